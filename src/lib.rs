@@ -1,0 +1,7 @@
+//! A regression harness for Asheron's Call physics.
+
+pub mod capture;
+pub mod event;
+pub mod geometry;
+pub mod id;
+pub mod observation;

@@ -1,0 +1,118 @@
+//! What a build reports: the only thing that snapshots and diffs know of it.
+
+use smallvec::SmallVec;
+
+use crate::event::{Contact, Place};
+use crate::geometry::{Cylinder, Rotation, Sphere, Vec3};
+use crate::id::{CellId, ModelId, ObjectId, OwnerKey};
+
+/// A stream is `Start`, then facts whose `at` never falls, then `End`.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Observation {
+    Start {
+        build: String,
+        reports: Reports,
+    },
+    /// Only the last fact of a kind for one owner and one `at` counts, and a build may repeat
+    /// what has not changed.
+    Fact {
+        at: u64,
+        owner: OwnerKey,
+        fact: Fact,
+    },
+    End {
+        at: u64,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Fact {
+    /// The owner's shape inventory.
+    Shapes {
+        model: ModelId,
+        shapes: Vec<Shape>,
+    },
+    /// The owner's flood set. The route is shown, never compared.
+    Cells {
+        route: Option<Route>,
+        cells: Cells,
+    },
+    Moved(Box<Moved>),
+    Gone,
+}
+
+/// A flood set: ascending, and empty for an owner that is listed nowhere.
+pub type Cells = SmallVec<[CellId; 4]>;
+
+bitflags::bitflags! {
+    /// What a build reports, and about which owners.
+    #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+    pub struct Reports: u8 {
+        const SHAPES = 1;
+        const CELLS = 1 << 1;
+        const MOVES = 1 << 2;
+        const LIVE = 1 << 3;
+        const STATIC = 1 << 4;
+    }
+}
+
+/// One thing that a mover collides with, in its owner's frame and already scaled.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Shape {
+    Bsp(BspShape),
+    Cylinder(Cylinder),
+    Sphere(Sphere),
+}
+
+/// A part with a physics tree.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct BspShape {
+    /// The part's GfxObj.
+    pub model: ModelId,
+    pub origin: Vec3,
+    pub rotation: Rotation,
+    pub scale: f32,
+    /// The tree's bounding sphere in the part's frame. It is one value, so that no shape can be
+    /// made from the radius without the centre: that slip once put 412 Setups in the wrong cells.
+    pub bounds: Sphere,
+}
+
+/// How a flood set was found.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Route {
+    Box,
+    Cylspheres,
+    SortingSphere,
+    ShapeSpheres,
+    /// The owner is not listed.
+    None,
+}
+
+impl Route {
+    pub const ALL: [Self; 5] =
+        [Self::Box, Self::Cylspheres, Self::SortingSphere, Self::ShapeSpheres, Self::None];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Box => "box",
+            Self::Cylspheres => "cylspheres",
+            Self::SortingSphere => "sorting-sphere",
+            Self::ShapeSpheres => "shape-spheres",
+            Self::None => "none",
+        }
+    }
+}
+
+/// The answer to one `move`.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Moved {
+    /// A blocked mover is still `ok`. When this is false the mover stays at `place`, its start, and
+    /// the other fields are empty and not compared.
+    pub ok: bool,
+    pub place: Place,
+    pub contact: Option<Contact>,
+    pub sliding: Option<Vec3>,
+    pub collision_normal: Option<Vec3>,
+    /// Live objects touched, in order of first touch.
+    pub hit: SmallVec<[ObjectId; 4]>,
+}

@@ -1,0 +1,1 @@
+//! Tests that read `../shared`. Each is ignored by default; `.ci/run` runs them.
