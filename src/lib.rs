@@ -1,6 +1,7 @@
 //! A regression harness for Asheron's Call physics.
 
 pub mod capture;
+pub mod dat;
 pub mod event;
 pub mod geometry;
 pub mod id;

@@ -1,1 +1,2 @@
 //! Tests that read `../shared`. Each is ignored by default; `.ci/run` runs them.
+mod data_files;
