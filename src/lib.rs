@@ -6,3 +6,4 @@ pub mod event;
 pub mod geometry;
 pub mod id;
 pub mod observation;
+mod wire;

@@ -2,11 +2,144 @@
 //!
 //! Nothing here knows physics.
 
-use std::fmt;
+mod handover;
+mod input;
+mod kind;
+pub mod limits;
+mod lines;
+pub mod trace;
 
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
+use std::net::SocketAddrV4;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::sync::Arc;
+
+use anyhow::{Context, bail, ensure};
+
+use self::kind::{Kind, TextKind};
+use self::lines::Lines;
 use crate::event::Event;
 use crate::id::OwnerKey;
 use crate::observation::{Fact, Reports};
+
+/// Reads a capture of any kind into `sink`. Errors say where in the file, but not which file.
+pub fn read(source: &Source, options: &Options, sink: &mut Sink) -> anyhow::Result<Notes> {
+    match source {
+        Source::Stdin => read_from(io::stdin(), options, sink),
+        Source::File(path) => {
+            ensure!(!path.is_dir(), "this is a folder; name a capture inside it");
+            let file = File::open(path).context("cannot open the file; check its path")?;
+            read_from(file, options, sink)
+        }
+    }
+}
+
+/// As [`read`], from any stream of bytes.
+pub fn read_from(
+    bytes: impl Read + Send,
+    options: &Options,
+    sink: &mut Sink,
+) -> anyhow::Result<Notes> {
+    if options.own_thread {
+        handover::across_threads(|sink| decode(bytes, options, sink), sink)
+    } else {
+        decode(bytes, options, sink)
+    }
+}
+
+fn decode(bytes: impl Read, options: &Options, sink: &mut Sink) -> anyhow::Result<Notes> {
+    let (kind, content) = input::open(bytes, options.progress.as_deref())?;
+    match kind {
+        Kind::Packets => bail!("packet captures cannot be read yet"),
+        Kind::Text => decode_text(Lines::new(content), options, sink),
+    }
+}
+
+fn decode_text(mut lines: Lines, options: &Options, sink: &mut Sink) -> anyhow::Result<Notes> {
+    ensure!(lines.advance()?, "the file is empty; record or export the capture again");
+    ensure!(options.client.is_none(), "only a packet capture has clients; leave out --client");
+    match TextKind::of(lines.bytes()).with_context(|| lines.location())? {
+        TextKind::Trace => trace::read(lines, sink),
+    }
+}
+
+/// Where a capture comes from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Source {
+    File(PathBuf),
+    Stdin,
+}
+
+impl<P: AsRef<Path>> From<P> for Source {
+    /// `-` is standard input.
+    fn from(path: P) -> Self {
+        let path = path.as_ref();
+        if path == Path::new("-") { Self::Stdin } else { Self::File(path.to_owned()) }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(f),
+            Self::Stdin => f.write_str("standard input"),
+        }
+    }
+}
+
+/// Is told, now and then, how many bytes of the file have been read in all.
+pub type Progress = dyn Fn(u64) + Send + Sync;
+
+#[derive(Clone)]
+pub struct Options {
+    /// The one client to take from a packet capture. `None` takes each in turn.
+    pub client: Option<Client>,
+    /// Add derived steps between the player's recorded positions.
+    pub walk: bool,
+    /// Decode on another thread. The sink still runs on the caller's.
+    pub own_thread: bool,
+    pub progress: Option<Arc<Progress>>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { client: None, walk: true, own_thread: false, progress: None }
+    }
+}
+
+/// Names one client of a packet capture.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Client {
+    /// In order of appearance, from 1.
+    Number(NonZeroUsize),
+    Endpoint(SocketAddrV4),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("a client is a number from 1, or an address and port such as 192.168.1.5:50123")]
+pub struct BadClient;
+
+impl FromStr for Client {
+    type Err = BadClient;
+
+    fn from_str(text: &str) -> Result<Self, BadClient> {
+        let number = text.parse().map(Self::Number);
+        number.or_else(|_| text.parse().map(Self::Endpoint)).map_err(|_| BadClient)
+    }
+}
+
+impl fmt::Display for Client {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Endpoint(endpoint) => endpoint.fmt(f),
+        }
+    }
+}
 
 /// What reading a capture gives, in order.
 #[derive(Debug, Clone, PartialEq)]

@@ -1,0 +1,154 @@
+//! A trace line as it is spelled. One flat struct reads faster than a tagged enum, and keeps
+//! column numbers in errors.
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use crate::event::Traits;
+use crate::id::{CellId, LandblockId, ModelId, MotionTableId, ObjectId, State};
+use crate::wire::WireContact;
+
+/// Declares [`Line`], so that its list of fields is written once.
+macro_rules! line {
+    ($($(#[$attribute:meta])* $field:ident: $type:ty,)*) => {
+        #[derive(Serialize, Deserialize)]
+        #[serde(deny_unknown_fields, expecting = "one JSON object")]
+        pub(super) struct Line {
+            pub ev: Ev,
+            $(
+                $(#[$attribute])*
+                #[serde(default, skip_serializing_if = "Option::is_none")]
+                pub $field: Option<$type>,
+            )*
+        }
+
+        impl Line {
+            pub(super) fn new(ev: Ev) -> Self {
+                Self { ev, $($field: None,)* }
+            }
+
+            /// The name of the first field that has a value.
+            pub(super) fn first_field(&self) -> Option<&'static str> {
+                $(if self.$field.is_some() { return Some(stringify!($field)); })*
+                None
+            }
+        }
+    };
+}
+
+line! {
+    at: u64,
+    id: ObjectId,
+    setup: ModelId,
+    cell: CellId,
+    origin: [f32; 3],
+    rotation: [f32; 4],
+    target: [f32; 3],
+    velocity: [f32; 3],
+    scale: f32,
+    state: State,
+    /// `null` is "none", which differs from leaving it out.
+    #[serde(deserialize_with = "present")]
+    motion_table: Option<MotionTableId>,
+    placement: u32,
+    parts: Vec<(u32, ModelId)>,
+    name: String,
+    place: bool,
+    traits: Vec<Trait>,
+    body: Box<Body>,
+    from: Box<Start>,
+    derived: bool,
+    landblock: LandblockId,
+    /// Seconds since the recording began.
+    t: f64,
+    version: u32,
+    landblocks: Landblocks,
+    mid_session: bool,
+    passed_over: u64,
+    remarks: Vec<String>,
+}
+
+fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(from).map(Some)
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Ev {
+    Position,
+    Move,
+    Spawn,
+    State,
+    Appearance,
+    Withdraw,
+    Despawn,
+    Load,
+    Unload,
+    Mark,
+    /// The header.
+    Trace,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Landblocks {
+    Explicit,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Trait {
+    Creature,
+    Player,
+    Pk,
+    PkLite,
+    Impenetrable,
+    Bypass,
+    /// Known only so that it can be refused by name.
+    #[serde(alias = "viewer")]
+    Camera,
+}
+
+impl Trait {
+    pub(super) const MEANINGS: [(Self, Traits); 6] = [
+        (Self::Creature, Traits::CREATURE),
+        (Self::Player, Traits::PLAYER),
+        (Self::Pk, Traits::PK),
+        (Self::PkLite, Traits::PK_LITE),
+        (Self::Impenetrable, Traits::IMPENETRABLE),
+        (Self::Bypass, Traits::BYPASS),
+    ];
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Body {
+    /// The foot, then perhaps the head.
+    pub spheres: Vec<Sphere>,
+    pub step_up: f32,
+    pub step_down: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Sphere {
+    pub origin: [f32; 3],
+    pub radius: f32,
+}
+
+/// A move's `from`.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Start {
+    pub cell: CellId,
+    pub origin: [f32; 3],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rotation: Option<[f32; 4]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub contact: Option<WireContact>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub on_walkable: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sliding: Option<[f32; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stall: Option<u8>,
+}
