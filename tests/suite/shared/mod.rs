@@ -1,2 +1,3 @@
 //! Tests that read `../shared`. Each is ignored by default; `.ci/run` runs them.
 mod data_files;
+pub mod holtburg;

@@ -1,5 +1,8 @@
 //! What the tests have in common.
 
+pub mod bytes;
+pub mod world;
+
 use std::path::{Path, PathBuf};
 
 /// A path inside `../shared`, which must exist.

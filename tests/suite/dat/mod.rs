@@ -1,0 +1,3 @@
+//! The data files, from bytes made here.
+
+mod built_worlds;

@@ -1,0 +1,109 @@
+//! Polygons, and the physics trees over them.
+
+use floodmark::geometry::{Aabb, Plane, Sphere, Vec3};
+
+use crate::support::bytes::{bytes, each, list, tag};
+
+/// Corners that run anticlockwise as seen from the side that the polygon faces.
+pub type Polygon = Vec<Vec3>;
+
+pub fn polygon(corners: &[[f32; 3]]) -> Polygon {
+    corners.iter().copied().map(Vec3::from_array).collect()
+}
+
+/// A box that is flat along one axis, as a polygon that faces up or down that axis.
+pub fn rectangle(flat: Aabb, axis: usize, faces_up: bool) -> Polygon {
+    let corner = |(far_u, far_v): (bool, bool)| {
+        let mut corner = flat.min;
+        for (along, is_far) in [((axis + 1) % 3, far_u), ((axis + 2) % 3, far_v)] {
+            corner[along] = if is_far { flat.max[along] } else { flat.min[along] };
+        }
+        corner
+    };
+    let mut corners = [(false, false), (true, false), (true, true), (false, true)].map(corner);
+    if !faces_up {
+        corners.reverse();
+    }
+    corners.to_vec()
+}
+
+/// A sphere that clears every corner by a centimetre, as the game's own do.
+pub fn bounds<'a>(polygons: impl IntoIterator<Item = &'a Polygon>) -> Sphere {
+    let corners: Vec<Vec3> = polygons.into_iter().flatten().copied().collect();
+    let around = Aabb::around(corners.iter().copied());
+    let centre = (around.min + around.max) / 2.0;
+    let reach = corners.iter().map(|corner| corner.distance(centre)).fold(0.0, f32::max);
+    Sphere { centre, radius: reach + 0.01 }
+}
+
+pub fn lies_in(polygon: &Polygon, plane: &Plane) -> bool {
+    polygon.iter().all(|&corner| plane.distance(corner).abs() < 0.001)
+}
+
+/// The polygons' planes, each once.
+pub fn planes<'a>(polygons: impl IntoIterator<Item = &'a Polygon>) -> Vec<Plane> {
+    let mut planes = Vec::new();
+    for polygon in polygons {
+        if !planes.iter().any(|plane| lies_in(polygon, plane)) {
+            planes.push(Plane::of_polygon(polygon));
+        }
+    }
+    planes
+}
+
+/// The vertex array that a record's polygons share.
+#[derive(Default)]
+pub struct Vertices(Vec<Vec3>);
+
+impl Vertices {
+    /// Encodes each polygon, one-sided and without texture indices, and takes in its corners.
+    pub fn polygons(&mut self, polygons: &[Polygon]) -> Vec<Vec<u8>> {
+        let encode = |(id, polygon): (u16, &Polygon)| {
+            let numbers = each(polygon.iter().map(|&corner| self.number(corner)));
+            bytes![id, polygon.len() as u8, 0x4u8, 0, -1i16, -1i16, numbers]
+        };
+        (0..).zip(polygons).map(encode).collect()
+    }
+
+    pub fn encode(&self) -> Vec<u8> {
+        let vertex = |(id, position): (u16, &Vec3)| bytes![id, 0u16, *position, Vec3::Z];
+        bytes![1, list((0..).zip(&self.0).map(vertex))]
+    }
+
+    fn number(&mut self, corner: Vec3) -> u16 {
+        let known = self.0.iter().position(|&other| other == corner);
+        self.0.extend(known.is_none().then_some(corner));
+        known.unwrap_or(self.0.len() - 1) as u16
+    }
+}
+
+fn leaf(solid: bool, bounds: Sphere, polygons: impl IntoIterator<Item = usize>) -> Vec<u8> {
+    bytes![tag(b"LEAF"), 0, solid, bounds, list(polygons.into_iter().map(|number| number as u16))]
+}
+
+fn split(plane: &Plane, positive: Vec<u8>, negative: Vec<u8>, bounds: Sphere) -> Vec<u8> {
+    bytes![tag(b"BPnN"), *plane, positive, negative, bounds]
+}
+
+/// A tree for any polygons: surfaces with no inside.
+pub fn one_leaf(polygons: &[Polygon], bounds: Sphere) -> Vec<u8> {
+    leaf(false, bounds, 0..polygons.len())
+}
+
+/// The tree of a convex solid whose faces look outwards: open before each, solid behind all.
+pub fn solid_tree(faces: &[Polygon], bounds: Sphere) -> Vec<u8> {
+    let inside = leaf(true, bounds, 0..faces.len());
+    let outside = || leaf(false, Sphere::default(), []);
+    planes(faces).iter().rfold(inside, |behind, plane| split(plane, outside(), behind, bounds))
+}
+
+/// The tree of a convex room whose walls look inwards: solid behind each that has no opening.
+pub fn room_tree(walls: &[Polygon], openings: &[Polygon]) -> Vec<u8> {
+    let whole = bounds(walls.iter().chain(openings));
+    planes(walls).iter().rfold(leaf(false, Sphere::default(), []), |before, plane| {
+        let numbers = (0..walls.len()).filter(|&number| lies_in(&walls[number], plane));
+        let solid = !openings.iter().any(|opening| lies_in(opening, plane));
+        let behind = leaf(solid, bounds(numbers.clone().map(|number| &walls[number])), numbers);
+        split(plane, before, behind, whole)
+    })
+}

@@ -1,0 +1,173 @@
+//! GfxObjs, Setups and motion tables.
+
+use floodmark::geometry::{Aabb, Cylinder, Frame, Sphere, Vec3};
+use floodmark::id::{ModelId, MotionTableId};
+
+use super::mesh::{self, Polygon, Vertices};
+use super::{Side, compact_list};
+use crate::support::bytes::{bytes, list, tag};
+
+#[derive(Clone)]
+pub struct Gfx {
+    pub polygons: Vec<Polygon>,
+    /// Of the root of each of its trees, and so its gate sphere.
+    pub bounds: Sphere,
+    pub degrade_table: Option<u32>,
+    physics_tree: Option<fn(&[Polygon], Sphere) -> Vec<u8>>,
+}
+
+impl Gfx {
+    /// Any polygons, all in one open leaf.
+    pub fn surfaces(polygons: Vec<Polygon>) -> Self {
+        let bounds = mesh::bounds(&polygons);
+        Self { polygons, bounds, degrade_table: None, physics_tree: Some(mesh::one_leaf) }
+    }
+
+    /// A convex solid with a real tree. Its faces look outwards.
+    pub fn convex(faces: Vec<Polygon>) -> Self {
+        Self { physics_tree: Some(mesh::solid_tree), ..Self::surfaces(faces) }
+    }
+
+    /// A solid box between two corners.
+    pub fn solid(min: [f32; 3], max: [f32; 3]) -> Self {
+        let bounds = Aabb { min: min.into(), max: max.into() };
+        Self::convex(Side::ALL.map(|side| side.face(bounds, true)).to_vec())
+    }
+
+    /// The same, but only drawn.
+    pub fn without_physics(self) -> Self {
+        Self { physics_tree: None, ..self }
+    }
+
+    pub fn degrades_by(self, table: u32) -> Self {
+        Self { degrade_table: Some(table), ..self }
+    }
+
+    pub(super) fn has_physics(&self) -> bool {
+        self.physics_tree.is_some()
+    }
+
+    pub(super) fn encode(&self) -> Vec<u8> {
+        let flags = u32::from(self.has_physics()) | 0x2 | self.degrade_table.map_or(0, |_| 0x8);
+        let mut vertices = Vertices::default();
+        let polygons = compact_list(vertices.polygons(&self.polygons));
+        let physics =
+            self.physics_tree.map(|tree| bytes![polygons, tree(&self.polygons, self.bounds)]);
+        let drawn = list(0..self.polygons.len() as u16);
+        let drawing = bytes![polygons, tag(b"BPOL"), [0xCDu8; 16], self.bounds, drawn];
+        bytes![flags, 0u8, vertices.encode(), physics, Vec3::ZERO, drawing, self.degrade_table]
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Setup {
+    pub parts: Vec<ModelId>,
+    /// Of a repeated key the last counts.
+    pub placements: Vec<(u32, Vec<Frame>)>,
+    pub default_scales: Vec<Vec3>,
+    pub cylinders: Vec<Cylinder>,
+    pub spheres: Vec<Sphere>,
+    pub height: f32,
+    pub radius: f32,
+    pub step_up: f32,
+    pub step_down: f32,
+    pub sorting_sphere: Sphere,
+    /// Flag 0x8, where it should not follow from the parts.
+    pub claims_bsp: Option<bool>,
+    pub animation: Option<u32>,
+    pub motion_table: Option<MotionTableId>,
+}
+
+impl Setup {
+    pub const DEFAULT: u32 = 0;
+    pub const RESTING: u32 = 0x65;
+
+    /// Parts that all stand at the origin, in the Default placement.
+    pub fn of(parts: impl IntoIterator<Item = ModelId>) -> Self {
+        Self::posed(parts.into_iter().map(|part| (part, Frame::IDENTITY)))
+    }
+
+    /// Parts, each with its frame in the Default placement.
+    pub fn posed(parts: impl IntoIterator<Item = (ModelId, Frame)>) -> Self {
+        let (parts, frames) = parts.into_iter().unzip();
+        Self { parts, placements: vec![(Self::DEFAULT, frames)], ..Self::default() }
+    }
+
+    /// The real human's spheres, height and steps.
+    pub(super) fn human(body: ModelId) -> Self {
+        Self { height: 1.835, radius: 0.48, ..Self::of([body]) }
+            .sphere([0.0, 0.0, 0.475], 0.48)
+            .sphere([0.0, 0.0, 1.35], 0.48)
+            .sorting([0.0, 0.0, 0.92], 0.92)
+            .steps(0.6, 1.5)
+    }
+
+    pub fn placement(mut self, key: u32, frames: &[Frame]) -> Self {
+        self.placements.push((key, frames.to_vec()));
+        self
+    }
+
+    pub fn scales(self, scales: &[[f32; 3]]) -> Self {
+        Self { default_scales: scales.iter().copied().map(Vec3::from).collect(), ..self }
+    }
+
+    pub fn cylinder(mut self, base: [f32; 3], radius: f32, height: f32) -> Self {
+        self.cylinders.push(Cylinder { base: base.into(), radius, height });
+        self
+    }
+
+    pub fn sphere(mut self, centre: [f32; 3], radius: f32) -> Self {
+        self.spheres.push(Sphere { centre: centre.into(), radius });
+        self
+    }
+
+    pub fn sorting(self, centre: [f32; 3], radius: f32) -> Self {
+        Self { sorting_sphere: Sphere { centre: centre.into(), radius }, ..self }
+    }
+
+    pub fn steps(self, step_up: f32, step_down: f32) -> Self {
+        Self { step_up, step_down, ..self }
+    }
+
+    pub fn animated_by(self, animation: u32) -> Self {
+        Self { animation: Some(animation), ..self }
+    }
+
+    pub fn moved_by(self, table: MotionTableId) -> Self {
+        Self { motion_table: Some(table), ..self }
+    }
+
+    pub(super) fn encode(&self, has_bsp_part: bool) -> Vec<u8> {
+        let flags = u32::from(!self.default_scales.is_empty()) << 1
+            | u32::from(self.claims_bsp.unwrap_or(has_bsp_part)) << 3;
+        let (no_holding_locations, no_connection_points, no_hooks, no_lights) = (0, 0, 0, 0);
+        bytes![
+            flags,
+            list(self.parts.clone()),
+            self.default_scales,
+            no_holding_locations,
+            no_connection_points,
+            list(self.placements.iter().map(|placement| bytes![*placement, no_hooks])),
+            list(self.cylinders.clone()),
+            list(self.spheres.clone()),
+            [self.height, self.radius, self.step_up, self.step_down],
+            self.sorting_sphere,
+            Sphere::default(),
+            no_lights,
+            [self.animation.unwrap_or(0), 0, self.motion_table.unwrap_or_default().0, 0, 0],
+        ]
+    }
+}
+
+/// An animation, its low and high frame, and the frames it plays in a second.
+#[derive(Clone, Copy)]
+pub struct Clip(pub u32, pub i32, pub i32, pub f32);
+
+/// A table of one style, "not in combat", whose default substate is "ready".
+pub(super) fn motion_table(clips: &[Clip]) -> Vec<u8> {
+    let (style, ready) = (0x8000_003Du32, 0x4100_0003u32);
+    let clip = |&Clip(animation, low, high, rate): &Clip| bytes![animation, low, high, rate];
+    let clips: Vec<_> = clips.iter().map(clip).collect();
+    let cycle = bytes![0x003D_0003, [clips.len() as u8, 0, 0, 0], clips];
+    bytes![style, list([(style, ready)]), list([cycle]), 0, 0]
+}
