@@ -147,11 +147,10 @@ impl Archive {
     }
 
     /// Writes every record that is held as two data files in `folder`, which is made if need be.
-    /// Each file is replaced whole or not at all.
+    /// Each file appears whole or not at all. A folder that has other data files is refused.
     pub fn write_folder(&self, folder: &Path) -> Result<()> {
-        File::BOTH.into_iter().try_for_each(|file| {
-            folder::write(folder, file, &self.rewrite(file, self.ids(file, 0..=u32::MAX)?)?)
-        })
+        let whole = |file| self.rewrite(file, self.ids(file, 0..=u32::MAX)?);
+        folder::write(folder, [whole(File::Portal)?, whole(File::Cell)?])
     }
 
     /// A new data file of those of the ascending `ids` that exist.

@@ -42,15 +42,31 @@ pub fn map(path: &Path) -> Result<Mmap> {
     map().with_context(|| format!("cannot open {}", path.display()))
 }
 
-pub fn write(folder: &Path, file: File, bytes: &[u8]) -> Result<()> {
-    let path = folder.join(file.name());
-    let write = || {
-        fs::create_dir_all(folder)?;
-        let mut output = AtomicWriteFile::open(&path)?;
-        output.write_all(bytes)?;
-        output.commit()
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+/// Writes the portal file and the cell file.
+pub fn write(folder: &Path, contents: [Vec<u8>; 2]) -> Result<()> {
+    fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    let names = names_in(folder)?;
+    let mut missing = Vec::new();
+    for (file, content) in File::BOTH.into_iter().zip(contents) {
+        match find(&names, file.name()) {
+            // It could be the user's only copy of the game's own file.
+            Some(name) => ensure!(
+                *map(&folder.join(name))? == content,
+                "{} already has {}, with other content; remove it, or name another folder",
+                folder.display(),
+                name.display()
+            ),
+            None => missing.push((folder.join(file.name()), content)),
+        }
+    }
+    missing.into_iter().try_for_each(|(path, content)| {
+        let write = || {
+            let mut output = AtomicWriteFile::open(&path)?;
+            output.write_all(&content)?;
+            output.commit()
+        };
+        write().with_context(|| format!("cannot write {}", path.display()))
+    })
 }
 
 fn names_in(folder: &Path) -> Result<Vec<OsString>> {

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use floodmark::dat::{EnvCell, Environment, GfxObj, LandBlockInfo};
-use floodmark::geometry::{Frame, Plane, Sphere, Vec3, vec3};
+use floodmark::dat::{Archive, EnvCell, Environment, GfxObj, LandBlockInfo, Polygons, Vertices};
+use floodmark::geometry::{Frame, Sphere, Vec3, vec3};
 use floodmark::id::{CellId, LandblockId, ModelId};
 use serde_json::Value;
 
@@ -45,18 +45,47 @@ pub fn holtburg() -> WorldBuilder {
     world
 }
 
+/// Holds a world's records against every dump: physics polygons, portals, origins and bounds.
+pub fn assert_has_the_dumps(archive: &Archive) {
+    let corners = |polygons: &Polygons, vertices: &Vertices| -> Vec<Polygon> {
+        let position = |&number: &u16| vertices.positions[usize::from(number)];
+        polygons.iter().map(|numbers| numbers.iter().map(position).collect()).collect()
+    };
+    let (cells, models) = (dumps("cells"), dumps("gfxobjs"));
+    assert_eq!((cells.len(), models.len()), (13, 4));
+    for dump in cells {
+        let (id, dumped) = (CellId(word(&dump["CellId"])), cell(&dump));
+        let cell: EnvCell = archive.get(id.0).unwrap().unwrap_or_else(|| panic!("no cell {id}"));
+        assert_eq!(cell.frame.origin, dumped.frame.origin, "{id}");
+        let environment: Environment = archive.get(cell.environment).unwrap().unwrap();
+        let structure = &environment.structures[usize::from(cell.structure)];
+        let physics = corners(&structure.physics_polygons, &structure.vertices);
+        assert_eq!(Some(physics), dumped.one_leaf, "{id}");
+        let drawn = corners(&structure.drawn_polygons, &structure.vertices);
+        let found = cell.portals.iter().map(|p| (p.flags, &drawn[usize::from(p.polygon)]));
+        assert!(found.eq(dumped.portals.iter().map(|p| (p.flags, &p.polygon))), "{id}");
+    }
+    for dump in models {
+        let gfx: GfxObj = archive.get(word(&dump["GfxObjId"])).unwrap().unwrap();
+        let physics = corners(&gfx.physics_polygons, &gfx.vertices);
+        assert_eq!(physics, polygons(&dump["ResolvedPolygons"]));
+        let radius = gfx.physics_tree.unwrap().nodes[0].bounds.radius;
+        assert_eq!(radius, float(&dump["BoundingSphereRadius"]));
+    }
+}
+
 /// The figures that come with the dumps.
 pub fn facts() -> Value {
     read(&shared("real/client/facts.json"))
 }
 
 /// Every dump of one kind: `cells` or `gfxobjs`.
-pub fn dumps(kind: &str) -> Vec<Value> {
+fn dumps(kind: &str) -> Vec<Value> {
     let folder = std::fs::read_dir(shared(&format!("real/client/{kind}"))).unwrap();
     folder.map(|entry| read(&entry.unwrap().path())).collect()
 }
 
-pub fn polygons(list: &Value) -> Vec<Polygon> {
+fn polygons(list: &Value) -> Vec<Polygon> {
     items(list).map(|polygon| items(&polygon["Vertices"]).map(vector).collect()).collect()
 }
 
@@ -134,19 +163,11 @@ fn the_rebuilt_cells_hold_the_points_that_retail_found_in_them() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn the_cottages_lead_in_and_the_shell_keeps_its_planes() {
+fn the_cottages_lead_in_and_the_dumps_read_back() {
     let archive = holtburg().archive();
     let info: LandBlockInfo = archive.get(HOLTBURG.info_record()).unwrap().unwrap();
     let entries = info.buildings.iter().flat_map(|building| &building.portals);
     let entries: Vec<_> = entries.map(|portal| (portal.entry_cell, portal.entry_portal)).collect();
     assert_eq!(entries, [(0x0145, 0), (0x0170, 0)]);
-
-    let shell: GfxObj = archive.get(info.buildings[0].model.0).unwrap().unwrap();
-    let dump = read(&shared("real/client/gfxobjs/0x01000A2B.gfxobj.json"));
-    assert_eq!(shell.physics_polygons.len(), 74);
-    for (numbers, dumped) in shell.physics_polygons.iter().zip(items(&dump["ResolvedPolygons"])) {
-        let corners = numbers.iter().map(|&n| shell.vertices.positions[usize::from(n)]);
-        let plane = Plane::of_polygon(&corners.collect::<Vec<_>>());
-        assert!(plane.normal.abs_diff_eq(vector(&dumped["Plane"]["Normal"]), 1e-6));
-    }
+    assert_has_the_dumps(&archive);
 }

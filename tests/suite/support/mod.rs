@@ -1,12 +1,14 @@
 //! What the tests have in common.
 
 pub mod bytes;
+pub mod totals;
 pub mod world;
 
 use std::path::{Path, PathBuf};
 
+use floodmark::dat::{Archive, File, RecordId};
+
 /// A path inside `../shared`, which must exist.
-#[allow(dead_code)]
 pub fn shared(path: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(path);
     assert!(path.exists(), "this test needs {}", path.display());
@@ -14,8 +16,16 @@ pub fn shared(path: &str) -> PathBuf {
 }
 
 /// Each line of a JSON Lines file inside `../shared`.
-#[allow(dead_code)]
 pub fn shared_lines(path: &str) -> Vec<serde_json::Value> {
     let text = std::fs::read_to_string(shared(path)).unwrap();
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// Every record of a world, inflated.
+pub fn records(archive: &Archive) -> Vec<(RecordId, Vec<u8>)> {
+    let ids = |file| {
+        archive.ids(file, 0..=u32::MAX).unwrap().into_iter().map(move |id| RecordId { file, id })
+    };
+    let read = |id| (id, archive.read(id).unwrap().unwrap().into_owned());
+    File::BOTH.into_iter().flat_map(ids).map(read).collect()
 }

@@ -7,13 +7,15 @@ use super::mesh::{self, Polygon, Vertices};
 use super::{Side, compact_list};
 use crate::support::bytes::{bytes, list, tag};
 
+type EncodeTree = fn(&[Polygon], Sphere) -> Vec<u8>;
+
 #[derive(Clone)]
 pub struct Gfx {
     pub polygons: Vec<Polygon>,
     /// Of the root of each of its trees, and so its gate sphere.
     pub bounds: Sphere,
     pub degrade_table: Option<u32>,
-    physics_tree: Option<fn(&[Polygon], Sphere) -> Vec<u8>>,
+    physics_tree: Option<EncodeTree>,
 }
 
 impl Gfx {
