@@ -29,7 +29,7 @@ pub enum Tag {
 }
 
 impl Tag {
-    #[inline]
+    #[inline(always)]
     fn read(reader: &mut Reader) -> Parsed<Self> {
         let tag = reader.u32()?;
         Ok(match &tag.to_be_bytes() {
@@ -85,7 +85,7 @@ impl TreeCounts {
     };
 
     /// Reads what precedes a node's children: its tag, and its plane or leaf number.
-    #[inline]
+    #[inline(always)]
     fn head(&mut self, reader: &mut Reader, is_root: bool) -> Parsed<(Tag, Plane)> {
         let tag = Tag::read(reader)?;
         let plane =
