@@ -178,6 +178,10 @@ fn a_damaged_directory_is_an_error_and_never_an_absent_record() {
         let met_twice = file.tree(&[1]);
         file.node(&[entry(5)], &[met_twice, met_twice])
     });
+    refused("out of order", |file| {
+        let children = [file.tree(&[11]), file.tree(&[12])];
+        file.node(&[entry(10)], &children)
+    });
     refused("16 levels", |file| (0..16).fold(file.tree(&[9]), |child, _| file.node(&[], &[child])));
 }
 
