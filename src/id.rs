@@ -189,6 +189,11 @@ impl ModelId {
     pub fn is_gfx_obj(self) -> bool {
         self.0 >> 24 == 0x01
     }
+
+    /// The word that goes before the id in text.
+    pub fn kind(self) -> &'static str {
+        if self.is_gfx_obj() { "gfxobj" } else { "setup" }
+    }
 }
 
 impl State {

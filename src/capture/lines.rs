@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read};
 
 use anyhow::{anyhow, ensure};
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use encoding_rs_io::DecodeReaderBytes;
 
 use super::Location;
 use super::input::Content;
@@ -18,8 +18,7 @@ pub(super) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub(super) fn new(content: Content<'a>) -> Self {
-        let text =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(content);
+        let text = crate::files::decoded(content);
         Self { text: BufReader::with_capacity(1 << 16, text), line: Vec::new(), number: 0 }
     }
 

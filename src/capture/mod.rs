@@ -28,14 +28,13 @@ use crate::observation::{Fact, Reports};
 
 /// Reads a capture of any kind into `sink`. Errors say where in the file, but not which file.
 pub fn read(source: &Source, options: &Options, sink: &mut Sink) -> anyhow::Result<Notes> {
-    match source {
-        Source::Stdin => read_from(io::stdin(), options, sink),
-        Source::File(path) => {
-            ensure!(!path.is_dir(), "this is a folder; name a capture inside it");
-            let file = File::open(path).context("cannot open the file; check its path")?;
-            read_from(file, options, sink)
-        }
-    }
+    read_from(source.open()?, options, sink)
+}
+
+/// The text of a file that is saved as captures may be: compressed or not, in UTF-8 or UTF-16.
+pub fn open_text(source: &Source) -> anyhow::Result<impl Read + use<>> {
+    let (_, content) = input::open(source.open()?, None)?;
+    Ok(crate::files::decoded(content))
 }
 
 /// As [`read`], from any stream of bytes.
@@ -72,6 +71,14 @@ fn decode_text(mut lines: Lines, options: &Options, sink: &mut Sink) -> anyhow::
 pub enum Source {
     File(PathBuf),
     Stdin,
+}
+
+impl Source {
+    fn open(&self) -> anyhow::Result<Box<dyn Read + Send>> {
+        let Self::File(path) = self else { return Ok(Box::new(io::stdin())) };
+        ensure!(!path.is_dir(), "this is a folder; name a capture inside it");
+        Ok(Box::new(File::open(path).context("cannot open the file; check its path")?))
+    }
 }
 
 impl<P: AsRef<Path>> From<P> for Source {

@@ -2,11 +2,10 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use atomic_write_file::AtomicWriteFile;
 use memmap2::Mmap;
 
 use super::File;
@@ -59,14 +58,7 @@ pub fn write(folder: &Path, contents: [Vec<u8>; 2]) -> Result<()> {
             None => missing.push((folder.join(file.name()), content)),
         }
     }
-    missing.into_iter().try_for_each(|(path, content)| {
-        let write = || {
-            let mut output = AtomicWriteFile::open(&path)?;
-            output.write_all(&content)?;
-            output.commit()
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))
-    })
+    missing.iter().try_for_each(|(path, content)| crate::files::write(path, content))
 }
 
 fn names_in(folder: &Path) -> Result<Vec<OsString>> {

@@ -1,6 +1,11 @@
 //! What a build reports: the only thing that snapshots and diffs know of it.
 
+mod reader;
+pub mod wire;
+
 use smallvec::SmallVec;
+
+pub use reader::Reader;
 
 use crate::event::{Contact, Place};
 use crate::geometry::{Cylinder, Rotation, Sphere, Vec3};
@@ -41,6 +46,20 @@ pub enum Fact {
     Gone,
 }
 
+impl Fact {
+    /// # Errors
+    /// If it holds a number that no file can.
+    pub fn ensure_finite(&self) -> anyhow::Result<()> {
+        let finite = match self {
+            Self::Shapes { shapes, .. } => shapes.iter().all(Shape::is_finite),
+            Self::Moved(moved) => moved.is_finite(),
+            Self::Cells { .. } | Self::Gone => true,
+        };
+        anyhow::ensure!(finite, "a number is not finite");
+        Ok(())
+    }
+}
+
 /// A flood set: ascending, and empty for an owner that is listed nowhere.
 pub type Cells = SmallVec<[CellId; 4]>;
 
@@ -56,12 +75,59 @@ bitflags::bitflags! {
     }
 }
 
+impl Reports {
+    /// Every kind of fact.
+    pub const ASPECTS: Self = Self::SHAPES.union(Self::CELLS).union(Self::MOVES);
+    /// Every kind of owner.
+    pub const OWNERS: Self = Self::LIVE.union(Self::STATIC);
+
+    /// As files spell them: `shapes`, `cells`, `moves`, `live`, `static`.
+    pub fn names(self) -> Vec<String> {
+        self.iter_names().map(|(name, _)| name.to_ascii_lowercase()).collect()
+    }
+
+    /// The one of these that has this name.
+    pub fn named(self, name: &str) -> Option<Self> {
+        self.iter_names().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, flag)| flag)
+    }
+
+    pub fn covers_owner(self, owner: OwnerKey) -> bool {
+        self.contains(if owner.is_live() { Self::LIVE } else { Self::STATIC })
+    }
+
+    pub fn covers(self, owner: OwnerKey, fact: &Fact) -> bool {
+        self.covers_owner(owner)
+            && self.intersects(match fact {
+                Fact::Shapes { .. } => Self::SHAPES,
+                Fact::Cells { .. } => Self::CELLS,
+                Fact::Moved(_) => Self::MOVES,
+                Fact::Gone => Self::SHAPES | Self::CELLS,
+            })
+    }
+}
+
 /// One thing that a mover collides with, in its owner's frame and already scaled.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Shape {
     Bsp(BspShape),
     Cylinder(Cylinder),
     Sphere(Sphere),
+}
+
+impl Shape {
+    fn is_finite(&self) -> bool {
+        let sphere = |sphere: &Sphere| sphere.centre.is_finite() && sphere.radius.is_finite();
+        match self {
+            Self::Bsp(BspShape { origin, rotation, scale, bounds, .. }) => {
+                let turn = rotation.to_array().into_iter().all(f32::is_finite);
+                origin.is_finite() && turn && scale.is_finite() && sphere(bounds)
+            }
+            Self::Cylinder(Cylinder { base, radius, height }) => {
+                base.is_finite() && radius.is_finite() && height.is_finite()
+            }
+            Self::Sphere(own) => sphere(own),
+        }
+    }
 }
 
 /// A part with a physics tree.
@@ -115,4 +181,14 @@ pub struct Moved {
     pub collision_normal: Option<Vec3>,
     /// Live objects touched, in order of first touch.
     pub hit: SmallVec<[ObjectId; 4]>,
+}
+
+impl Moved {
+    fn is_finite(&self) -> bool {
+        let plane = self.contact.unwrap_or_default().plane;
+        let normals = [Some(plane.normal), self.sliding, self.collision_normal];
+        self.place.origin.is_finite()
+            && plane.d.is_finite()
+            && normals.into_iter().flatten().all(Vec3::is_finite)
+    }
 }

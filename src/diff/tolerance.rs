@@ -1,0 +1,135 @@
+//! When two shapes, or the results of two steps, count as the same.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::event::{Contact, Place};
+use crate::geometry::{Rotation, Vec3, land};
+use crate::observation::{Moved, Shape};
+
+/// How far two normals may be apart.
+const NORMALS: f32 = 0.002;
+/// How far two scales, or the parts of two rotations, may be apart.
+const FACTORS: f32 = 0.001;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Tolerance {
+    /// The same numbers, as a snapshot's text has them.
+    #[default]
+    Exact,
+    /// Lengths within this many metres, and the rotations q and −q.
+    Metres(f32),
+}
+
+impl FromStr for Tolerance {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let metres = text.parse().ok().filter(|metres: &f32| metres.is_finite() && *metres >= 0.0);
+        metres.map(Self::Metres).ok_or("give a length in metres, such as 0.001")
+    }
+}
+
+impl fmt::Display for Tolerance {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.metres().fmt(f)
+    }
+}
+
+impl Tolerance {
+    /// The default between builds.
+    pub const MILLIMETRE: Self = Self::Metres(0.001);
+
+    fn metres(self) -> f32 {
+        match self {
+            Self::Exact => 0.0,
+            Self::Metres(metres) => metres,
+        }
+    }
+
+    /// A limit for what is not a length: fixed, unless lengths must be equal too.
+    fn unitless(self, limit: f32) -> f32 {
+        if self.metres() > 0.0 { limit } else { 0.0 }
+    }
+
+    fn same_length(self, a: f32, b: f32) -> bool {
+        (a - b).abs() <= self.metres()
+    }
+
+    fn same_point(self, a: Vec3, b: Vec3) -> bool {
+        a.abs_diff_eq(b, self.metres())
+    }
+
+    fn same_normal(self, a: Option<Vec3>, b: Option<Vec3>) -> bool {
+        a.zip(b).map_or(a == b, |(a, b)| a.abs_diff_eq(b, self.unitless(NORMALS)))
+    }
+
+    fn same_factor(self, a: f32, b: f32) -> bool {
+        (a - b).abs() <= self.unitless(FACTORS)
+    }
+
+    fn same_rotation(self, a: Rotation, b: Rotation) -> bool {
+        let same = |sign: f32| {
+            std::iter::zip(a.to_array(), b.to_array()).all(|(a, b)| self.same_factor(a, sign * b))
+        };
+        same(1.0) || (self != Self::Exact && same(-1.0))
+    }
+
+    fn same_contact(self, a: Contact, b: Contact, mover: Place) -> bool {
+        // `d` is measured from the landblock's corner, where the least tilt is worth centimetres,
+        // so planes may also agree where the mover stands.
+        let point = mover.origin + land::shift(mover.cell.landblock(), a.cell.landblock());
+        let agree_here = self.same_length(a.plane.distance(point), b.plane.distance(point));
+        (a.cell, a.water) == (b.cell, b.water)
+            && self.same_normal(Some(a.plane.normal), Some(b.plane.normal))
+            && (self.same_length(a.plane.d, b.plane.d) || (self.metres() > 0.0 && agree_here))
+    }
+
+    /// The first field in which two shapes differ, named as observations name it.
+    pub fn shape_difference(self, a: &Shape, b: &Shape) -> Option<&'static str> {
+        match (a, b) {
+            (Shape::Sphere(a), Shape::Sphere(b)) => first_differing([
+                ("origin", self.same_point(a.centre, b.centre)),
+                ("radius", self.same_length(a.radius, b.radius)),
+            ]),
+            (Shape::Cylinder(a), Shape::Cylinder(b)) => first_differing([
+                ("origin", self.same_point(a.base, b.base)),
+                ("radius", self.same_length(a.radius, b.radius)),
+                ("height", self.same_length(a.height, b.height)),
+            ]),
+            (Shape::Bsp(a), Shape::Bsp(b)) => first_differing([
+                ("model", a.model == b.model),
+                ("origin", self.same_point(a.origin, b.origin)),
+                ("rotation", self.same_rotation(a.rotation, b.rotation)),
+                ("scale", self.same_factor(a.scale, b.scale)),
+                ("radius", self.same_length(a.bounds.radius, b.bounds.radius)),
+                ("centre", self.same_point(a.bounds.centre, b.bounds.centre)),
+            ]),
+            _ => Some("kind"),
+        }
+    }
+
+    /// The first field in which two results differ, named as observations name it.
+    pub fn step_difference(self, a: &Moved, b: &Moved) -> Option<&'static str> {
+        let contacts = a.contact.zip(b.contact);
+        let same_contact = contacts
+            .map_or(a.contact == b.contact, |(one, other)| self.same_contact(one, other, a.place));
+        let failed = !a.ok;
+        first_differing([
+            ("ok", a.ok == b.ok),
+            ("cell", a.place.cell == b.place.cell),
+            ("origin", self.same_point(a.place.origin, b.place.origin)),
+            ("hit", failed || a.hit == b.hit),
+            ("contact", failed || same_contact),
+            ("sliding", failed || self.same_normal(a.sliding, b.sliding)),
+            (
+                "collision_normal",
+                failed || self.same_normal(a.collision_normal, b.collision_normal),
+            ),
+        ])
+    }
+}
+
+fn first_differing<const N: usize>(fields: [(&'static str, bool); N]) -> Option<&'static str> {
+    fields.into_iter().find(|(_, same)| !same).map(|(name, _)| name)
+}

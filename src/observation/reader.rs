@@ -1,0 +1,164 @@
+//! A whole stream of observations, from a file or an outside engine.
+
+use std::io::{BufRead, Read};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::Observation;
+use super::wire::{Line, Resolver};
+
+/// The longest line, in bytes.
+const LONGEST_LINE: u64 = 1 << 24;
+
+/// Gives `Start`, facts whose `at` never falls, and `End`; or an error that names the line.
+pub struct Reader<R> {
+    input: R,
+    line: Vec<u8>,
+    number: u64,
+    other_lines: u64,
+    stage: Stage,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    BeforeStart,
+    At(u64),
+    Ended,
+}
+
+impl<R: BufRead> Reader<R> {
+    pub fn new(input: R) -> Self {
+        Self { input, line: Vec::new(), number: 0, other_lines: 0, stage: Stage::BeforeStart }
+    }
+
+    /// Lines so far that were neither blank nor started with `{`, and were passed over.
+    pub fn other_lines(&self) -> u64 {
+        self.other_lines
+    }
+
+    /// The next observation, or `None` once the stream has ended as it should.
+    ///
+    /// # Errors
+    /// If a line is not an observation or is out of order, or the stream stops before `end`.
+    pub fn read(&mut self, resolve: &mut Resolver) -> Result<Option<Observation>> {
+        loop {
+            self.line.clear();
+            self.number += 1;
+            let read = (&mut self.input).take(LONGEST_LINE).read_until(b'\n', &mut self.line);
+            if read.with_context(|| format!("line {}", self.number))? == 0 {
+                return match self.stage {
+                    Stage::Ended => Ok(None),
+                    Stage::BeforeStart => bail!("it holds no observations: there is no \"start\""),
+                    Stage::At(at) => bail!(
+                        "line {}: the observations stop at event {at} with no \"end\"; the run \
+                         failed or its output was cut off, so run it again",
+                        self.number - 1
+                    ),
+                };
+            }
+            if let Some(found) =
+                self.parse(resolve).with_context(|| format!("line {}", self.number))?
+            {
+                return Ok(Some(found));
+            }
+        }
+    }
+
+    fn parse(&mut self, resolve: &mut Resolver) -> Result<Option<Observation>> {
+        ensure!((self.line.len() as u64) < LONGEST_LINE, "the line is longer than 16 MiB");
+        let line = self.line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&self.line).trim_ascii();
+        if !line.starts_with(b"{") {
+            self.other_lines += u64::from(!line.is_empty());
+            return Ok(None);
+        }
+        let line: Line = serde_json::from_slice(line).map_err(|error| {
+            // Its own line number is always 1.
+            anyhow::anyhow!(error.to_string().replace(" at line 1 column", " at column"))
+        })?;
+        let observation = line.into_observation(resolve)?;
+        self.stage = match (self.stage, &observation) {
+            (Stage::BeforeStart, Observation::Start { .. }) => Stage::At(0),
+            (Stage::BeforeStart, _) => bail!("the first observation must be \"start\""),
+            (Stage::Ended, _) => bail!("an observation follows \"end\""),
+            (Stage::At(_), Observation::Start { .. }) => bail!("there is a second \"start\""),
+            (Stage::At(last), Observation::Fact { at, .. } | Observation::End { at })
+                if *at < last =>
+            {
+                bail!("`at` falls from {last} to {at}; echo the `at` of the event being handled")
+            }
+            (Stage::At(_), Observation::Fact { at, .. }) => Stage::At(*at),
+            (Stage::At(_), Observation::End { .. }) => Stage::Ended,
+        };
+        Ok(Some(observation))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::observation::wire::{self, StaticName};
+
+    fn rewrite(text: &str) -> Result<(String, u64)> {
+        let mut reader = Reader::new(text.as_bytes());
+        let mut resolve = |name: StaticName| Ok(format!("0xA9B4FFFE#{}", name.origin.x).parse()?);
+        let mut out = Vec::new();
+        while let Some(observation) = reader.read(&mut resolve)? {
+            wire::write(&mut out, &observation)?;
+        }
+        Ok((String::from_utf8(out)?, reader.other_lines()))
+    }
+
+    #[test]
+    fn every_kind_of_line_is_written_as_it_was_read() {
+        let text = r#"{"obs":"start","version":1,"build":"retail"}
+{"obs":"shapes","at":2,"id":"0x80000001","model":"0x020000B9","shapes":[{"kind":"bsp","model":"0x01000012","origin":[0.0,0.0,1.25],"rotation":[1.0,0.0,0.0,0.0],"scale":1.0,"radius":1.81,"centre":[0.0,0.1,0.0]},{"kind":"cylinder","origin":[0.0,0.0,0.0],"radius":0.4,"height":1.2},{"kind":"sphere","origin":[0.0,0.0,0.475],"radius":0.48}]}
+{"obs":"cells","at":2,"id":"0x80000001","route":"box","cells":["0xA9B40016","0xA9B40118"]}
+{"obs":"moved","at":4,"id":"0x80000001","ok":true,"cell":"0xA9B40118","origin":[65.3,132.4,94.005],"contact":null,"sliding":null,"collision_normal":null,"hit":[]}
+{"obs":"moved","at":5,"id":"0x80000001","ok":true,"cell":"0xA9B40118","origin":[65.3,132.4,94.0],"contact":{"normal":[0.0,0.0,1.0],"d":-94.0,"cell":"0xA9B40118","water":false},"sliding":[1.0,0.0,0.0],"collision_normal":[0.0,1.0,0.0],"hit":["0x80000002"]}
+{"obs":"moved","at":6,"id":"0x80000001","ok":false,"cell":"0xA9B40118","origin":[65.3,132.4,94.0]}
+{"obs":"gone","at":8,"id":"0x80000001"}
+{"obs":"end","at":10}
+"#;
+        assert_eq!(rewrite(text).unwrap(), (text.to_owned(), 0));
+    }
+
+    #[test]
+    fn an_outside_engine_may_be_loose() {
+        let loose = "\u{FEFF}Starting up\r\n\r\n".to_owned()
+            + r#"{"reports":["cells","shapes"],"owners":["static"],"obs":"start","pid":7}
+{"obs":"cells","at":1,"model":"0x020000b9","landblock":"0xA9B4FFFF","origin":[3,0,0],"route":"mine","cells":[2847146241,"0xa9b40002","0xA9B40002"]}
+{"obs":"shapes","at":1,"id":"0xA9B4FFFE#3","model":"0x020000B9","shapes":[{"kind":"bsp","model":"0x01000012","origin":[-0.0,0,0],"radius":1,"centre":[0,0,0]}]}
+{"obs":"end","at":1}
+Done."#;
+        let tidy = r#"{"obs":"start","version":1,"build":"","reports":["shapes","cells"],"owners":["static"]}
+{"obs":"cells","at":1,"id":"0xA9B4FFFE#3","cells":["0xA9B40002","0xA9B40101"]}
+{"obs":"shapes","at":1,"id":"0xA9B4FFFE#3","model":"0x020000B9","shapes":[{"kind":"bsp","model":"0x01000012","origin":[0.0,0.0,0.0],"rotation":[1.0,0.0,0.0,0.0],"scale":1.0,"radius":1.0,"centre":[0.0,0.0,0.0]}]}
+{"obs":"end","at":1}
+"#;
+        assert_eq!(rewrite(&loose).unwrap(), (tidy.to_owned(), 2));
+    }
+
+    #[test]
+    fn a_broken_stream_is_refused_at_its_line() {
+        let shape = |shape: &str| {
+            format!(r#"{{"obs":"shapes","at":3,"id":1,"model":2,"shapes":[{{{shape}}}]}}"#)
+        };
+        let no_centre = shape(r#""kind":"bsp","model":1,"origin":[0,0,0],"radius":1"#);
+        let too_large = shape(r#""kind":"sphere","origin":[0,0,0],"radius":1e39"#);
+        for (last_line, cause) in [
+            (r#"{"obs":"gone","at":3,"id":1}"#, "no \"end\""),
+            (r#"{"obs":"gone","at":1,"id":1}"#, "falls from 2 to 1"),
+            (r#"{"obs":"end","at":1}"#, "falls from 2 to 1"),
+            (r#"{"obs":"gone","at":3}"#, "name the owner"),
+            (r#"{"obs":"start"}"#, "second"),
+            (r#"{"obs":"cells","at":3,"id":1,"cel"#, "EOF"),
+            (&no_centre, "centre"),
+            (&too_large, "finite"),
+        ] {
+            let start = r#"{"obs":"start"}
+{"obs":"gone","at":2,"id":1}"#;
+            let error = format!("{:#}", rewrite(&format!("{start}\n{last_line}")).unwrap_err());
+            assert!(error.starts_with("line 3") && error.contains(cause), "{error}");
+        }
+    }
+}

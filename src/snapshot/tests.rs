@@ -1,0 +1,199 @@
+use proptest::prelude::*;
+
+use super::script::{record, record_of};
+use super::*;
+use crate::geometry::{Cylinder, Sphere, vec3};
+use crate::id::{LandblockId, MotionTableId};
+use crate::observation::BspShape;
+
+/// The owners' lines, without blank ones.
+fn body(record: &Record) -> String {
+    let owners = record.owners.iter().map(|(owner, history)| format!("{owner}{history}"));
+    owners.collect::<String>().trim_end().to_owned()
+}
+
+#[test]
+fn changes_are_placed_by_the_owners_own_count() {
+    let script = "1 spawn 1 Door; 1 spheres 1 0.5; 1 cells 1 1
+        2 spawn 2; 3 position 1; 4 position 1; 4 cells 1 1 2
+        5 load 0xA9B3; 5 cells 1 1 2 3
+        6 position 1; 6 gone 1";
+    let expected = r#"0x00000001 "Door" setup 0x02000001
+  #1  shapes  sphere at (0, 0, 0) r 0.5
+  #1  cells   0xA9B40001
+  #3  cells   0xA9B40001 0xA9B40002
+  #3+  cells   0xA9B40001 0xA9B40002 0xA9B40003
+  #4  gone"#;
+    assert_eq!(body(&record(script)), expected);
+}
+
+#[test]
+fn observations_may_lag_behind_their_events() {
+    let prompt = "1 spawn 1; 1 cells 1 1; 2 position 1; 3 position 1; 3 cells 1 2; 4 position 1";
+    let lagging = "1 spawn 1; 2 position 1; 3 position 1; 4 position 1; 1 cells 1 1; 3 cells 1 2";
+    assert_eq!(record(prompt), record(lagging));
+    assert!(body(&record(lagging)).ends_with("#3  cells   0xA9B40002"));
+}
+
+#[test]
+fn repeats_and_all_but_the_last_fact_of_an_event_leave_no_line() {
+    let plain = "1 spawn 1; 1 spheres 1 1; 1 cells 1 1; 2 position 1; 3 spawn 1";
+    let noisy = "1 spawn 1; 1 cells 1 9; 1 cells 1 1; 1 spheres 1 1
+        2 position 1; 2 cells 1 9; 2 cells 1 1; 2 spheres 1 1
+        3 spawn 1; 3 gone 1; 3 spheres 1 1; 3 cells 1 1; 3 gone 7";
+    assert_eq!(record(noisy), record(plain));
+}
+
+#[test]
+fn a_static_counts_the_loads_and_unloads_of_its_own_landblock() {
+    let script = "1 load 0xA9B4; 1 cells 0xA9B4FFFE#0 1
+        3 load 0xA9B3; 3 cells 0xA9B4FFFE#0 1 2
+        4 unload 0xA9B4; 4 gone 0xA9B4FFFE#0
+        6 load 0xA9B4; 6 cells 0xA9B4FFFE#0 1 2";
+    let expected = "0xA9B4FFFE#0
+  #1  cells   0xA9B40001
+  #1  cells   0xA9B40001 0xA9B40002
+  #2  gone
+  #3  cells   0xA9B40001 0xA9B40002";
+    assert_eq!(body(&record(script)), expected);
+}
+
+#[test]
+fn what_a_build_does_not_claim_to_report_is_left_out() {
+    let script = "1 spawn 1; 1 spheres 1 1; 1 cells 1 1; 1 cells 0xA9B4FFFE#0 1";
+    let record = record_of(Reports::CELLS | Reports::LIVE, script);
+    assert_eq!(body(&record), "0x00000001 setup 0x02000001\n  #1  cells   0xA9B40001");
+}
+
+fn walk(steps: u64, x: impl Fn(u64) -> &'static str) -> Vec<MoveLine> {
+    let step =
+        |n| format!("{n} {} 1; {n} moved 1 {};", if n > 128 { "derived" } else { "move" }, x(n));
+    let mut record = record(&(1..=steps).map(step).collect::<String>());
+    record.owners.pop_first().unwrap().1.moves
+}
+
+#[test]
+fn steps_become_first_contacts_and_a_digest_for_each_64() {
+    let lines = walk(130, |n| if n >= 70 { "2 9" } else { "1" });
+    let shape = |line: &MoveLine| match line.what {
+        MoveSummary::Steps { first, last, .. } => (first, last, line.derived),
+        MoveSummary::Touches(_) => (line.when.at.unwrap(), 0, line.derived),
+    };
+    let shapes: Vec<_> = lines.iter().map(shape).collect();
+    assert_eq!(shapes, [(1, 64, false), (70, 0, false), (65, 128, false), (129, 130, true)]);
+}
+
+#[test]
+fn one_bit_of_one_step_changes_only_its_own_digest() {
+    let (plain, nudged) =
+        (walk(130, |_| "1"), walk(130, |n| if n == 70 { "1.0000001" } else { "1" }));
+    let same: Vec<_> = plain.iter().zip(&nudged).map(|(a, b)| a == b).collect();
+    assert_eq!(same, [true, false, true]);
+    assert_eq!(walk(3, |_| "-0.0")[0].what, walk(3, |_| "0")[0].what);
+}
+
+const EVERY_LINE: &str = r#"---
+source: floodmark
+---
+floodmark snapshot 1
+reports shapes cells moves
+owners live static
+
+0x7A9B4010 "A \"door\", (sic)\n\u001b" setup 0x020019FF
+  #1  shapes  bsp 0x010044B5 at (0, 0, 1.26) r 1.975
+          and bsp 0x010044B6 at (0, -1, 0) r 2 centre (0, 0.1, 0) rotation (0, 0, 0, 1) scale 1.5
+          and cylinder at (0, 0, 0) r 0.4 h 1.2
+  #1  cells   0xA9B40029 0xA9B4013F
+  #1+  cells   none
+  #2  missing cell 0xA9B40999
+  #4  gone
+  #5  shapes  of 0x02000001  sphere at (0, 0, 0.475) r 0.48
+  #7  touches 0x80000002 ends 0xA9B40029 (1, 2, 3)
+  #6  steps   1 to 2 digest 00000000000000ff ends 0xA9B40029 (1, 2, 3) derived
+
+0xA9B4FFFF#3.7.2 gfxobj 0x01000012
+  #1  shapes  none
+
+content
+  setup 0x020019FF  0123456789abcdef
+  motion-table 0x09000001  0000000000000001
+  landblock 0xA9B4FFFF  ffffffffffffffff
+end
+"#;
+
+#[test]
+fn every_kind_of_line_reads_back_as_written() {
+    let record = parse(EVERY_LINE).unwrap();
+    assert_eq!(record.to_file(), EVERY_LINE);
+
+    let door = &record.owners[&"0x7A9B4010".parse().unwrap()];
+    assert_eq!(door.name.as_deref(), Some("A \"door\", (sic)\n\u{1b}"));
+    let What::Shapes { shapes, .. } = &door.changes[0].what else { panic!() };
+    let turned = BspShape {
+        model: ModelId(0x0100_44B6),
+        origin: vec3(0.0, -1.0, 0.0),
+        rotation: [0.0, 0.0, 0.0, 1.0].into(),
+        scale: 1.5,
+        bounds: Sphere { centre: vec3(0.0, 0.1, 0.0), radius: 2.0 },
+    };
+    let cylinder = Cylinder { base: vec3(0.0, 0.0, 0.0), radius: 0.4, height: 1.2 };
+    assert_eq!(shapes[1..], [Shape::Bsp(turned), Shape::Cylinder(cylinder)]);
+    assert_eq!(record.content[&Content::MotionTable(MotionTableId(0x0900_0001))], 1);
+    assert_eq!(record.content[&Content::Landblock(LandblockId(0xA9B4))], u64::MAX);
+}
+
+#[test]
+fn the_header_line_ends_and_a_byte_order_mark_do_not_matter() {
+    let insta = EVERY_LINE.replace("source: floodmark", "source: tests/a.rs\nexpression: |\n  ---");
+    let saved = format!("\u{FEFF}{}", insta.replace('\n', "\r\n"));
+    assert_eq!(parse(&saved).unwrap(), parse(EVERY_LINE).unwrap());
+}
+
+#[test]
+fn a_snapshot_cut_off_anywhere_is_refused() {
+    for length in 0..EVERY_LINE.trim_end().len() {
+        assert!(parse(&EVERY_LINE[..length]).is_err(), "{length}");
+    }
+}
+
+#[test]
+fn damage_is_refused_at_its_line() {
+    for (from, to, line) in [
+        ("snapshot 1", "snapshot 2", 4),
+        ("r 1.975", "r NaN", 9),
+        ("  #4  gone", "<<<<<<< HEAD", 15),
+        ("#4  gone", "#1  gone", 15),
+        ("0xA9B4FFFF#3.7.2", "0x7A9B4010", 20),
+        ("0123456789abcdef", "0123", 24),
+        ("\nend\n", "\nend\nend\n", 28),
+    ] {
+        let error = parse(&EVERY_LINE.replace(from, to)).unwrap_err();
+        assert_eq!(error.to_string(), format!("line {line}"), "{error:#}");
+    }
+}
+
+proptest! {
+    #[test]
+    fn any_number_and_name_read_back(radius in prop::num::f32::ANY, name in any::<String>()) {
+        prop_assume!(radius.is_finite());
+        let mut record = record(&format!("1 spawn 1; 1 spheres 1 {radius:e}"));
+        for history in record.owners.values_mut() {
+            history.name = Some(name.clone());
+            history.changes[0].when.at = None;
+        }
+        prop_assert_eq!(parse(&record.to_file()).unwrap(), record);
+    }
+
+    #[test]
+    fn mangled_text_never_panics(
+        edits in prop::collection::vec((0..EVERY_LINE.len(), 0..30_usize, "[\"#\n 0-9a-fxé+-]{0,4}"), 1..4),
+    ) {
+        let mut text = EVERY_LINE.as_bytes().to_vec();
+        for (start, length, with) in edits {
+            text.splice(start.min(text.len())..(start + length).min(text.len()), with.bytes());
+        }
+        if let Ok(record) = parse(&String::from_utf8_lossy(&text)) {
+            prop_assert_eq!(parse(&record.to_file()).unwrap(), record);
+        }
+    }
+}
