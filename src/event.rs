@@ -137,6 +137,8 @@ bitflags::bitflags! {
         const IMPENETRABLE = 1 << 4;
         /// May enter houses that restrict entry.
         const BYPASS = 1 << 5;
+        /// A house that refuses entry to players.
+        const BARRED = 1 << 6;
     }
 }
 
@@ -158,6 +160,10 @@ pub struct Move {
     /// In the frame of the start cell's landblock.
     pub target: Vec3,
     pub velocity: Vec3,
+    /// The rotation to end with. `None`: unchanged.
+    pub rotation: Option<Rotation>,
+    /// The object that a missile is aimed at.
+    pub aim: Option<ObjectId>,
     /// In place of the Setup's.
     pub body: Option<Body>,
     /// Replaces the state that the last step left.
@@ -169,7 +175,16 @@ pub struct Move {
 impl Move {
     /// A step with every default.
     pub fn new(id: ObjectId, target: Vec3) -> Self {
-        Self { id, target, velocity: Vec3::ZERO, body: None, from: None, derived: false }
+        Self {
+            id,
+            target,
+            velocity: Vec3::ZERO,
+            rotation: None,
+            aim: None,
+            body: None,
+            from: None,
+            derived: false,
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! A regression harness for Asheron's Call physics.
 
+pub mod build;
 pub mod capture;
 pub mod dat;
 pub mod diff;
@@ -8,6 +9,10 @@ pub mod files;
 pub mod geometry;
 pub mod id;
 pub mod observation;
+pub mod physics;
+pub mod prepare;
+pub mod replay;
 pub mod snapshot;
 pub mod text;
 mod wire;
+pub mod world;

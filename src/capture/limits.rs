@@ -63,6 +63,7 @@ pub(super) fn admit_pose(place: Place, rotation: Option<&mut Rotation>) -> Resul
 fn admit_move(step: &mut Move) -> Result<(), Violation> {
     check_range("target", step.target, MAX_COORDINATE)?;
     check_range("velocity", step.velocity, MAX_COORDINATE)?;
+    step.rotation.as_mut().map_or(Ok(()), admit_rotation)?;
     step.body.as_ref().map_or(Ok(()), check_body)?;
     let Some(from) = &mut step.from else { return Ok(()) };
     admit_pose(from.place, from.rotation.as_mut())?;

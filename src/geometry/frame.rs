@@ -146,6 +146,12 @@ impl Frame {
         vec3(self.axes[0].dot(v), self.axes[1].dot(v), self.axes[2].dot(v))
     }
 
+    /// The outer frame's z axis in the local frame.
+    #[inline]
+    pub fn up_in_local(&self) -> Vec3 {
+        vec3(self.axes[0].z, self.axes[1].z, self.axes[2].z)
+    }
+
     /// A local point in the outer frame.
     #[inline]
     pub fn to_outer(&self, p: Vec3) -> Vec3 {

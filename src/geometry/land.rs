@@ -43,15 +43,26 @@ pub fn look_up(block: LandblockId, point: Vec3) -> Option<(CellId, Vec3)> {
     Some((cell, point + shift(block, cell.landblock())))
 }
 
+/// The land cell under a point, if that is in `block`.
+pub fn cell_within(block: LandblockId, point: Vec3) -> Option<CellId> {
+    look_up(block, point).map(|(cell, _)| cell).filter(|cell| cell.landblock() == block)
+}
+
 /// acdream's lookup, which never leaves the landblock.
 pub fn clamp(block: LandblockId, point: Vec3) -> CellId {
     let index = |value: f32| ((value / CELL_SIDE) as i32).clamp(0, 7) as u16;
     block.cell(8 * index(point.x) + index(point.y) + 1)
 }
 
+/// A land cell's place among its landblock's 64.
+#[inline]
+pub fn index(cell: CellId) -> usize {
+    usize::from(cell.low().wrapping_sub(1) & 63)
+}
+
 /// The south-west corner of a land cell, in its landblock's frame.
 #[inline]
 pub fn corner(cell: CellId) -> Vec3 {
-    let index = cell.low().wrapping_sub(1);
+    let index = index(cell) as u16;
     vec3(f32::from(index >> 3) * CELL_SIDE, f32::from(index & 7) * CELL_SIDE, 0.0)
 }

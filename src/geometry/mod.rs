@@ -93,6 +93,40 @@ pub struct Aabb {
 }
 
 impl Aabb {
+    pub const EVERYTHING: Self = Self { min: Vec3::NEG_INFINITY, max: Vec3::INFINITY };
+    pub const NOTHING: Self = Self { min: Vec3::INFINITY, max: Vec3::NEG_INFINITY };
+
+    #[inline]
+    pub fn cube(centre: Vec3, half_side: f32) -> Self {
+        Self { min: centre - half_side, max: centre + half_side }
+    }
+
+    #[inline]
+    #[must_use]
+    pub fn union(&self, other: &Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
+    #[inline]
+    #[must_use]
+    pub fn shifted(&self, shift: Vec3) -> Self {
+        Self { min: self.min + shift, max: self.max + shift }
+    }
+
+    #[inline]
+    pub fn is_clear_of(&self, other: &Self) -> bool {
+        self.min.x > other.max.x
+            || self.max.x < other.min.x
+            || self.min.y > other.max.y
+            || self.max.y < other.min.y
+            || self.min.z > other.max.z
+            || self.max.z < other.min.z
+    }
+
+    pub fn enclosing_sphere(&self) -> Sphere {
+        Sphere { centre: (self.min + self.max) * 0.5, radius: (self.max - self.min).length() * 0.5 }
+    }
+
     /// The bounds of the points; of none, the origin.
     pub fn around(points: impl IntoIterator<Item = Vec3>) -> Self {
         let mut points = points.into_iter();

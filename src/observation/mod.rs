@@ -191,4 +191,8 @@ impl Moved {
             && plane.d.is_finite()
             && normals.into_iter().flatten().all(Vec3::is_finite)
     }
+
+    pub fn failed(start: Place) -> Self {
+        Self { place: start, ..Self::default() }
+    }
 }

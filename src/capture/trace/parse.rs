@@ -196,6 +196,8 @@ fn step(line: &mut Line) -> Result<Move, Problem> {
         id: need!(line.id),
         target: need!(line.target).into(),
         velocity: line.velocity.take().unwrap_or_default().into(),
+        rotation: line.rotation.take().map(Into::into),
+        aim: line.aim.take(),
         body: line.body.take().as_deref().map(body).transpose()?,
         from: line.from.take().map(|from| start(*from)),
         derived: line.derived.take().unwrap_or_default(),

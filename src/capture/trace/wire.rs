@@ -44,6 +44,7 @@ line! {
     rotation: [f32; 4],
     target: [f32; 3],
     velocity: [f32; 3],
+    aim: ObjectId,
     scale: f32,
     state: State,
     /// `null` is "none", which differs from leaving it out.
@@ -103,19 +104,21 @@ pub(super) enum Trait {
     PkLite,
     Impenetrable,
     Bypass,
+    Barred,
     /// Known only so that it can be refused by name.
     #[serde(alias = "viewer")]
     Camera,
 }
 
 impl Trait {
-    pub(super) const MEANINGS: [(Self, Traits); 6] = [
+    pub(super) const MEANINGS: [(Self, Traits); 7] = [
         (Self::Creature, Traits::CREATURE),
         (Self::Player, Traits::PLAYER),
         (Self::Pk, Traits::PK),
         (Self::PkLite, Traits::PK_LITE),
         (Self::Impenetrable, Traits::IMPENETRABLE),
         (Self::Bypass, Traits::BYPASS),
+        (Self::Barred, Traits::BARRED),
     ];
 }
 

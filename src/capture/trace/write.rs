@@ -145,6 +145,8 @@ fn spell_move(step: &Move) -> Line {
     Line {
         target: Some(vector(step.target)),
         velocity: unless(Vec3::ZERO, step.velocity).map(vector),
+        rotation: step.rotation.map(quaternion),
+        aim: step.aim,
         body: step.body.map(spell_body).map(Box::new),
         from: step.from.map(spell_start).map(Box::new),
         derived: unless(false, step.derived),

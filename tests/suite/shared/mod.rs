@@ -1,3 +1,5 @@
 //! Tests that read `../shared`. Each is ignored by default; `.ci/run` runs them.
 mod data_files;
 pub mod holtburg;
+
+mod answers;

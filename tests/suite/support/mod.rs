@@ -4,6 +4,8 @@ pub mod bytes;
 pub mod totals;
 pub mod world;
 
+pub mod cases;
+
 use std::path::{Path, PathBuf};
 
 use floodmark::dat::{Archive, File, RecordId};

@@ -1,0 +1,44 @@
+//! The build that computes nothing, and reports what the capture itself holds.
+
+use anyhow::{Context, Result};
+
+use super::{Build, Engine, Observer};
+use crate::capture::Header;
+use crate::event::Prepared;
+use crate::id::OwnerKey;
+use crate::observation::{Fact, Observation};
+use crate::physics::Counts;
+
+pub(super) struct Recorded;
+
+impl Recorded {
+    pub fn start(header: &Header, out: &mut Observer) -> Result<Self> {
+        let reports = header.recorded.context(
+            "this capture holds no results of its own: the build `recorded` needs a client log or \
+             a resolve capture",
+        )?;
+        out(Observation::Start { build: Build::Recorded.to_string(), reports })?;
+        Ok(Self)
+    }
+}
+
+impl Engine for Recorded {
+    fn apply(&mut self, _event: &Prepared, _out: &mut Observer) -> Result<()> {
+        Ok(())
+    }
+
+    fn recorded(
+        &mut self,
+        at: u64,
+        owner: OwnerKey,
+        fact: &Fact,
+        out: &mut Observer,
+    ) -> Result<()> {
+        out(Observation::Fact { at, owner, fact: fact.clone() })
+    }
+
+    fn finish(&mut self, at: u64, out: &mut Observer) -> Result<Counts> {
+        out(Observation::End { at })?;
+        Ok(Counts::default())
+    }
+}

@@ -1,0 +1,176 @@
+//! Testing the trial against its own cell and the neighbours that it reaches.
+
+use super::{FOOT, HEAD, Mode, Outcome, Resolver, Spot, TreeSpace};
+use crate::event::Traits;
+use crate::geometry::{Sphere, Vec3, land};
+use crate::id::{CellId, ObjectId};
+use crate::physics::flood::Flood;
+use crate::physics::loaded::Cell;
+use crate::physics::watch::{Obstacle, Watcher};
+
+impl<'a, W: Watcher> Resolver<'a, W> {
+    /// The own cell, up to `tries` times, and then each neighbour once.
+    #[inline]
+    pub(super) fn test_cells(&mut self, tries: u32) -> Outcome {
+        let id = self.trial.id;
+        let Some(cell) = self.around.loaded.cell(id).filter(|_| self.trial.has_cell) else {
+            return Outcome::Blocked;
+        };
+        let mut outcome = Outcome::Clear;
+        for _ in 0..tries {
+            outcome = self.test_cell(id, cell);
+            match outcome {
+                Outcome::Clear => return self.test_neighbours(),
+                Outcome::Blocked => break,
+                Outcome::Moved | Outcome::Slid => {}
+            }
+        }
+        outcome
+    }
+
+    fn test_cell(&mut self, id: CellId, cell: Cell<'a>) -> Outcome {
+        let mut outcome = self.test_restriction(id, cell);
+        if outcome == Outcome::Clear {
+            outcome = self.test_fixtures(id, cell);
+        }
+        if outcome == Outcome::Clear && self.mode != Mode::PushOut {
+            outcome = self.test_objects(id);
+        }
+        if outcome == Outcome::Slid {
+            self.contact = None;
+        }
+        outcome
+    }
+
+    /// Terrain and a building's shell, or a room's own tree.
+    #[inline]
+    fn test_fixtures(&mut self, id: CellId, cell: Cell<'a>) -> Outcome {
+        let (block, pass) = (id.landblock(), self.pass());
+        match cell {
+            Cell::Room(_, room) => {
+                let space = TreeSpace { frame: &room.frame, block, scale: 1.0 };
+                let outcome = self.test_tree(room.tree().layout(), &space, pass, true);
+                self.met(id, Obstacle::Room, pass, outcome)
+            }
+            Cell::Land(loaded) => {
+                let outcome = self.test_terrain(id, &loaded.content.terrain);
+                self.met(id, Obstacle::Terrain, pass, outcome);
+                match loaded.site(id).and_then(|site| site.shell.as_ref()) {
+                    Some(shell) if outcome == Outcome::Clear => {
+                        // This is how a mover can be inside a building's solid shell.
+                        let outcome = self.test_part(shell, block, pass, !self.reached_indoors);
+                        self.met(id, Obstacle::Shell, pass, outcome)
+                    }
+                    _ => outcome,
+                }
+            }
+        }
+    }
+
+    /// A house keeps players out while it is unknown or barred.
+    #[inline]
+    fn test_restriction(&mut self, id: CellId, cell: Cell) -> Outcome {
+        if self.mover.traits & (Traits::PLAYER | Traits::BYPASS) != Traits::PLAYER {
+            return Outcome::Clear;
+        }
+        let house = match cell {
+            Cell::Room(_, room) => room.restriction,
+            Cell::Land(block) => block.content.restriction(id),
+        };
+        house.map_or(Outcome::Clear, |house| {
+            let outcome = self.ask_house(id, house);
+            self.met(id, Obstacle::Restriction, self.pass(), outcome)
+        })
+    }
+
+    fn ask_house(&mut self, id: CellId, house: ObjectId) -> Outcome {
+        let owners = self.around.owners;
+        let Some(house) = owners.slot(house.into()) else { return Outcome::Blocked };
+        if !owners[house].traits.contains(Traits::BARRED) {
+            return Outcome::Clear;
+        }
+        if !id.is_indoor() {
+            let half = land::CELL_SIDE / 2.0;
+            let shift = land::shift(self.accepted.id.landblock(), id.landblock());
+            let from_centre = self.accepted.frame.origin + shift - (land::corner(id) + half);
+            self.collision_normal = Some(match from_centre {
+                offset if offset.y < -half => Vec3::NEG_Y,
+                offset if offset.y > half => Vec3::Y,
+                offset if offset.x < -half => Vec3::NEG_X,
+                _ => Vec3::X,
+            });
+        }
+        Outcome::Blocked
+    }
+
+    fn test_neighbours(&mut self) -> Outcome {
+        let tested = self.trial.has_cell.then_some(self.trial.id);
+        let home = self.rebuild_list();
+        // Quirk: a climb in this loop rebuilds the list, and the loop goes on by index in the new one.
+        let mut next = 0;
+        while let Some(&id) = self.cells.get(next) {
+            next += 1;
+            if Some(id) != tested
+                && let Some(cell) = self.around.loaded.cell(id)
+            {
+                let outcome = self.test_cell(id, cell);
+                if outcome != Outcome::Clear {
+                    return outcome;
+                }
+            }
+        }
+        self.move_home(home)
+    }
+
+    #[inline]
+    fn move_home(&mut self, home: Option<CellId>) -> Outcome {
+        self.trial.has_cell = home.is_some();
+        let block = self.trial.id.landblock();
+        match home {
+            Some(home) => {
+                if !home.is_indoor() && home.landblock() != block {
+                    self.nudge(land::shift(block, home.landblock()));
+                }
+                self.trial.id = home;
+            }
+            None if self.settling => return Outcome::Blocked,
+            None if self.trial.id.is_indoor() => {}
+            None => {
+                let mut frame = self.trial.frame;
+                let Some((id, origin)) = land::look_up(block, frame.origin) else {
+                    return Outcome::Blocked;
+                };
+                frame.origin = origin;
+                self.set_trial(Spot { id, has_cell: false, frame });
+            }
+        }
+        Outcome::Clear
+    }
+
+    /// Lists the cells that the trial reaches, and gives the one that holds the foot's centre:
+    /// the first room that does, else the last land cell.
+    pub(super) fn rebuild_list(&mut self) -> Option<CellId> {
+        let (loaded, seed) = (self.around.loaded, self.trial.id);
+        let sphere = |index| Sphere { centre: self.centres[index], radius: self.radius_of(index) };
+        let body = [sphere(FOOT), sphere(HEAD)];
+        let body = &body[..1 + usize::from(self.has_head())];
+        let entered = Flood::new(loaded, true, seed, self.cells, &mut ()).spheres(body);
+        self.reached_indoors = seed.is_indoor() || entered;
+        loaded.cell(seed)?;
+        let mut home = None;
+        for &id in self.cells.iter() {
+            let centre = self.centres[FOOT] - self.shift_from(id.landblock());
+            match loaded.cell(id) {
+                Some(Cell::Room(_, room)) if room.contains(centre) => {
+                    self.reached_indoors = true;
+                    return Some(id);
+                }
+                Some(Cell::Land(block)) if block.content.terrain.under(id, centre).is_some() => {
+                    home = Some(id);
+                }
+                _ => {}
+            }
+        }
+        home
+    }
+}

@@ -1,0 +1,402 @@
+//! The retail movement resolver: one step of a mover, or the search for a place to put it.
+//!
+//! A move is cut into strides no longer than the foot's radius. Each stride makes a *trial* pose,
+//! *fits* it against terrain, rooms, shells and owners, and is then accepted or refused. Nothing
+//! is swept continuously: spheres are tested where they stand.
+//!
+//! Comments that say "quirk" mark what looks like a mistake and is the game's behaviour.
+
+mod cells;
+mod descent;
+mod fit;
+mod ground;
+mod objects;
+mod placement;
+mod polygon;
+mod primitives;
+mod strides;
+mod terrain;
+mod trees;
+
+use smallvec::SmallVec;
+
+pub use self::placement::Room;
+use super::Counts;
+use super::loaded::Loaded;
+use super::owner::Owner;
+use super::registry::{Registry, Slot};
+use super::rules::Rules;
+use super::space::Owners;
+use super::watch::{Encounter, Obstacle, PassedOver, Watcher};
+use crate::event::{Body, Contact, Footing, Place, Traits};
+use crate::geometry::{Frame, Plane, Rotation, Sphere, Vec3, land, unit, vec3};
+use crate::id::{CellId, LandblockId, ObjectId, State};
+use crate::observation::Moved;
+use crate::world::Face;
+
+/// A plane is walkable when its normal's z is at least this: slopes up to 48.38°.
+const FLOOR: f32 = 0.664_174_14;
+/// The slope limit of a mover that is not on walkable ground: 85°.
+const LANDING: f32 = 0.087_155_7;
+/// The step height, up and down, of a mover that is not on walkable ground.
+const SHORT_DROP: f32 = 0.04;
+/// How far below zero a lift may take the budget on terrain, spheres and cylinders.
+const BUDGET_FLOOR: f32 = -0.1;
+
+const FOOT: usize = 0;
+const HEAD: usize = 1;
+
+/// What an obstacle says to the trial pose.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outcome {
+    /// No objection, perhaps after a climb.
+    Clear,
+    /// The trial cannot be used.
+    Blocked,
+    /// The trial, or the question, has changed. Test again.
+    Moved,
+    /// The trial was deflected sideways. Test again.
+    Slid,
+}
+
+/// The question that an obstacle is asked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pass {
+    /// Push the mover out of the walls.
+    PushOut,
+    /// Does the mover overlap it?
+    Overlap,
+    /// Is there ground below? Here Blocked means yes.
+    Probe,
+    /// Lift the foot onto it.
+    Settle,
+    /// Back an airborne foot onto it.
+    Land,
+    /// The mover walks or flies into it.
+    Sweep,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Move,
+    Overlap,
+    PushOut,
+}
+
+/// All that a mover can meet.
+#[derive(Clone, Copy)]
+pub(super) struct Surroundings<'a> {
+    pub rules: &'a Rules,
+    pub loaded: &'a Loaded,
+    pub registry: &'a Registry,
+    pub owners: &'a Owners,
+}
+
+/// What stays fixed about the mover during a call.
+#[derive(Clone, Copy)]
+pub(super) struct Mover {
+    slot: Slot,
+    pub body: Body,
+    state: State,
+    traits: Traits,
+    turns_freely: bool,
+    /// The object that a missile is aimed at.
+    pub aim: Option<ObjectId>,
+}
+
+impl Mover {
+    #[inline]
+    pub fn of(slot: Slot, owner: &Owner) -> Self {
+        Self {
+            slot,
+            body: owner.body(),
+            state: owner.look.state,
+            traits: owner.traits,
+            turns_freely: owner.look.model.turns_freely,
+            aim: None,
+        }
+    }
+}
+
+/// Where a call leaves the mover.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival {
+    pub place: Place,
+    pub rotation: Rotation,
+    /// False where no loaded cell holds it.
+    pub has_cell: bool,
+    pub footing: Footing,
+}
+
+/// A pose. It keeps its id even where no loaded cell holds it.
+#[derive(Clone, Copy)]
+struct Spot {
+    id: CellId,
+    has_cell: bool,
+    frame: Frame,
+}
+
+/// The tree polygon that the foot last rested on.
+#[derive(Clone, Copy)]
+struct Support<'a> {
+    face: Face<'a>,
+    /// In the tree's space, like `up`.
+    foot: Sphere,
+    up: Vec3,
+    space: TreeSpace<'a>,
+}
+
+/// Where a tree stands.
+#[derive(Clone, Copy)]
+struct TreeSpace<'a> {
+    frame: &'a Frame,
+    block: LandblockId,
+    scale: f32,
+}
+
+/// A touch of a polygon that the mover is not approaching, to be acted on once all else is clear.
+#[derive(Clone, Copy)]
+struct Graze {
+    sphere: usize,
+    normal: Vec3,
+}
+
+pub(super) struct Resolver<'a, W> {
+    around: Surroundings<'a>,
+    counts: &'a mut Counts,
+    watcher: &'a mut W,
+    mover: Mover,
+    /// The foot's radius.
+    radius: f32,
+    refuses_ledges: bool,
+    stops_at_first_hit: bool,
+    /// Its rotation changes from stride to stride, while `centres` are not recomputed.
+    is_turning: bool,
+    /// These two describe the previous stride. `contact` describes the one under way.
+    in_contact: bool,
+    on_walkable: bool,
+
+    accepted: Spot,
+    trial: Spot,
+    saved: Spot,
+    /// The centres of foot and head. They are cached as the game caches them, which decides the
+    /// last bits: a nudge adds to them, and only setting a pose recomputes them.
+    accepted_centres: [Vec3; 2],
+    centres: [Vec3; 2],
+    /// The bottom of the foot, in the mover's own sense of down.
+    low_point: Vec3,
+
+    mode: Mode,
+    settling: bool,
+    climbing: bool,
+    probing: bool,
+    landing: bool,
+    /// Kept for when a climb or a landing fails.
+    obstacle_normal: Vec3,
+    /// A surface can be rested on only if its upward component is above this.
+    slope_limit: f32,
+    /// The height of the current settle.
+    drop: f32,
+    /// The share of the drop, or of a landing's travel, that lifts have not yet given back.
+    budget: f32,
+    support: Option<Support<'a>>,
+    graze: Option<Graze>,
+    /// The latest cell list reached indoors, so a shell's solid inside does not count.
+    reached_indoors: bool,
+    /// One list for all levels of nesting.
+    cells: &'a mut Vec<CellId>,
+
+    contact: Option<Contact>,
+    /// The previous stride's contact. Slides read its normal even when `remembers` is false.
+    remembered: Contact,
+    remembers: bool,
+    collision_normal: Option<Vec3>,
+    sliding: Option<Vec3>,
+    hit: SmallVec<[ObjectId; 4]>,
+    stall: u8,
+}
+
+impl<'a, W: Watcher> Resolver<'a, W> {
+    #[inline]
+    pub fn new(
+        around: Surroundings<'a>,
+        mover: Mover,
+        place: Place,
+        rotation: Rotation,
+        cells: &'a mut Vec<CellId>,
+        counts: &'a mut Counts,
+        watcher: &'a mut W,
+    ) -> Self {
+        let has_cell = around.loaded.cell(place.cell).is_some();
+        let spot = Spot { id: place.cell, has_cell, frame: Frame::new(place.origin, rotation) };
+        let mut resolver = Self {
+            around,
+            counts,
+            watcher,
+            mover,
+            radius: mover.body.foot.radius,
+            refuses_ledges: false,
+            stops_at_first_hit: false,
+            is_turning: false,
+            in_contact: false,
+            on_walkable: false,
+            accepted: spot,
+            trial: spot,
+            saved: spot,
+            accepted_centres: [Vec3::ZERO; 2],
+            centres: [Vec3::ZERO; 2],
+            low_point: Vec3::ZERO,
+            mode: Mode::Move,
+            settling: false,
+            climbing: false,
+            probing: false,
+            landing: false,
+            obstacle_normal: Vec3::ZERO,
+            slope_limit: 0.0,
+            drop: 0.0,
+            budget: 0.0,
+            support: None,
+            graze: None,
+            reached_indoors: false,
+            cells,
+            contact: None,
+            remembered: Contact::default(),
+            remembers: false,
+            collision_normal: None,
+            sliding: None,
+            hit: SmallVec::new(),
+            stall: 0,
+        };
+        resolver.recompute_centres();
+        resolver.accepted_centres = resolver.centres;
+        resolver
+    }
+
+    /// The answer of a move that succeeded.
+    #[inline]
+    pub fn answer(&mut self) -> Moved {
+        Moved {
+            ok: true,
+            place: Place { cell: self.accepted.id, origin: self.accepted.frame.origin },
+            contact: self.contact,
+            sliding: self.sliding,
+            collision_normal: self.collision_normal,
+            hit: std::mem::take(&mut self.hit),
+        }
+    }
+
+    /// The game keeps the stall count as bits: 1 and 2 each set theirs, and 0 and 3 clear them all.
+    #[inline]
+    pub fn arrival(&self, stall_before: u8) -> Arrival {
+        let Spot { id, has_cell, frame } = self.accepted;
+        let footing = Footing {
+            contact: self.contact,
+            on_walkable: self.contact.is_some_and(|contact| is_walkable(&contact.plane)),
+            sliding: self.sliding,
+            stall: if matches!(self.stall, 1 | 2) { self.stall.max(stall_before) } else { 0 },
+        };
+        let place = Place { cell: id, origin: frame.origin };
+        Arrival { place, rotation: frame.rotation(), has_cell, footing }
+    }
+
+    #[inline]
+    fn has_head(&self) -> bool {
+        self.mover.body.head.is_some()
+    }
+
+    /// The centres of foot and head at a pose. With no head, both are the foot's.
+    #[inline]
+    fn centres_at(&self, frame: &Frame) -> [Vec3; 2] {
+        let Body { foot, head, .. } = &self.mover.body;
+        let foot = frame.to_outer(foot.centre);
+        [foot, head.map_or(foot, |head| frame.to_outer(head.centre))]
+    }
+
+    #[inline]
+    fn radius_of(&self, sphere: usize) -> f32 {
+        self.mover.body.head.filter(|_| sphere == HEAD).map_or(self.radius, |head| head.radius)
+    }
+
+    fn recompute_centres(&mut self) {
+        self.centres = self.centres_at(&self.trial.frame);
+        let low_point = self.mover.body.foot.centre - vec3(0.0, 0.0, self.radius);
+        self.low_point = self.trial.frame.to_outer(low_point);
+    }
+
+    #[inline]
+    fn nudge(&mut self, by: Vec3) {
+        self.trial.frame.origin += by;
+        self.centres[FOOT] += by;
+        self.centres[HEAD] += by;
+        self.low_point += by;
+    }
+
+    #[inline]
+    fn set_trial(&mut self, spot: Spot) {
+        self.trial = spot;
+        self.recompute_centres();
+    }
+
+    #[inline]
+    fn restore(&mut self) {
+        self.set_trial(self.saved);
+    }
+
+    /// Makes the trial the accepted pose, and starts the next trial from it.
+    #[inline]
+    fn accept(&mut self) {
+        self.accepted = self.trial;
+        self.recompute_centres();
+        self.accepted_centres = self.centres;
+    }
+
+    /// How far a sphere has come in this stride.
+    #[inline]
+    fn travel_of(&self, sphere: usize) -> Vec3 {
+        let shift = land::shift(self.trial.id.landblock(), self.accepted.id.landblock());
+        shift + (self.centres[sphere] - self.accepted_centres[sphere])
+    }
+
+    /// What carries a point of `block` into the trial's landblock.
+    #[inline]
+    fn shift_from(&self, block: LandblockId) -> Vec3 {
+        land::shift(block, self.trial.id.landblock())
+    }
+
+    fn record(&mut self, normal: Vec3) {
+        self.collision_normal = Some(unit(normal).unwrap_or_default());
+    }
+
+    #[inline]
+    fn pass(&self) -> Pass {
+        match self.mode {
+            Mode::PushOut => Pass::PushOut,
+            Mode::Overlap => Pass::Overlap,
+            Mode::Move if self.probing => Pass::Probe,
+            Mode::Move if self.settling => Pass::Settle,
+            Mode::Move if self.landing => Pass::Land,
+            Mode::Move => Pass::Sweep,
+        }
+    }
+
+    /// Passes on an outcome, after telling the watcher.
+    #[inline]
+    fn met(&mut self, cell: CellId, obstacle: Obstacle, pass: Pass, outcome: Outcome) -> Outcome {
+        if W::ON {
+            self.watcher.met(Encounter { cell, obstacle, result: Ok((pass, outcome)) });
+        }
+        outcome
+    }
+
+    #[inline]
+    fn passed_over(&mut self, cell: CellId, obstacle: Obstacle, why: PassedOver) {
+        if W::ON {
+            self.watcher.met(Encounter { cell, obstacle, result: Err(why) });
+        }
+    }
+}
+
+#[inline]
+fn is_walkable(plane: &Plane) -> bool {
+    plane.normal.z >= FLOOR
+}

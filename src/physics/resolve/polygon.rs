@@ -1,0 +1,87 @@
+//! Predicates between a sphere and one polygon of a tree.
+
+use crate::geometry::{EPSILON, Sphere, Vec3};
+use crate::world::Face;
+
+/// How far below zero a lift onto a polygon may take the budget.
+const BUDGET_FLOOR: f32 = -0.5;
+
+/// Whether a disc in the polygon's plane meets it.
+#[inline]
+fn meets_disc(face: Face, centre: Vec3, radius_squared: f32) -> bool {
+    let mut is_inside = true;
+    for edge in face.edges {
+        let offset = centre - edge.from;
+        let side = offset.dot(edge.inward);
+        if side < 0.0 {
+            if edge.inward.length_squared() * radius_squared < side * side {
+                return false;
+            }
+            if (0.0..=edge.along.length_squared()).contains(&offset.dot(edge.along)) {
+                return true;
+            }
+            is_inside = false;
+        }
+        if offset.length_squared() <= radius_squared {
+            return true;
+        }
+    }
+    is_inside
+}
+
+/// Both faces count. A sphere that rests exactly on a polygon does not touch it.
+#[inline]
+pub fn touches(face: Face, sphere: &Sphere) -> bool {
+    let (height, radius) = (face.plane.distance(sphere.centre), sphere.radius - EPSILON);
+    if height.abs() > radius {
+        return false;
+    }
+    meets_disc(face, sphere.centre - face.plane.normal * height, radius * radius - height * height)
+}
+
+#[inline]
+pub fn is_floor_for(face: Face, sphere: &Sphere, up: Vec3, slope_limit: f32) -> bool {
+    up.dot(face.plane.normal) > slope_limit && touches(face, sphere)
+}
+
+/// The point of the plane straight below or above `centre`.
+#[inline]
+fn project(face: Face, centre: Vec3, up: Vec3) -> Option<Vec3> {
+    let slope = up.dot(face.plane.normal);
+    (slope.abs() >= EPSILON).then(|| centre - up * (face.plane.distance(centre) / slope))
+}
+
+/// Whether a disc as wide as the sphere, straight below it, meets the polygon.
+pub fn holds_footprint(face: Face, sphere: &Sphere, up: Vec3) -> bool {
+    project(face, sphere.centre, up)
+        .is_some_and(|point| meets_disc(face, point, sphere.radius * sphere.radius))
+}
+
+/// The inward normal of the first edge, not the nearest, that the point below `centre` is outside.
+pub fn crossed_edge(face: Face, centre: Vec3, up: Vec3) -> Option<Vec3> {
+    let point = project(face, centre, up)?;
+    let edge = face.edges.iter().find(|edge| (point - edge.from).dot(edge.inward) < 0.0)?;
+    Some(edge.inward * (1.0 / edge.inward.length()))
+}
+
+/// Backs a sphere along its motion until it is tangent to the polygon's plane, if the budget allows.
+#[inline]
+pub fn lift(face: Face, sphere: &mut Sphere, motion: Vec3, budget: &mut f32) -> bool {
+    let (speed, height) = (motion.dot(face.plane.normal), face.plane.distance(sphere.centre));
+    if speed.abs() <= EPSILON {
+        return false;
+    }
+    let time = if speed < 0.0 { height - sphere.radius } else { -sphere.radius - height } / speed;
+    let Some(left) = spend(*budget, time, BUDGET_FLOOR) else { return false };
+    sphere.centre -= motion * time;
+    *budget = left;
+    true
+}
+
+/// A budget after giving back a share of it, unless that gains or goes below `floor`. A result
+/// that is not a number is let through, as in the game.
+#[inline]
+pub fn spend(budget: f32, share: f32, floor: f32) -> Option<f32> {
+    let left = (1.0 - share) * budget;
+    if left >= budget || left < floor { None } else { Some(left) }
+}

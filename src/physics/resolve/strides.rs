@@ -1,0 +1,164 @@
+//! The stepping loop: cut a move into strides, steer each, and accept or refuse it.
+
+use super::{FOOT, Outcome, Resolver, is_walkable};
+use crate::event::{Contact, Footing, Move};
+use crate::geometry::{EPSILON, Frame, Plane, Vec3, unit, vec3};
+use crate::id::State;
+use crate::physics::watch::Watcher;
+use crate::physics::{MAX_STRIDES, Refusal};
+
+impl<W: Watcher> Resolver<'_, W> {
+    /// Resolves a move. It fails only for want of a cell, or when its first stride is steered to
+    /// nothing: a mover that is blocked succeeds and stays where it was.
+    #[inline]
+    pub fn travel(&mut self, footing: &Footing, step: &Move) -> Result<bool, Refusal> {
+        if !self.accepted.has_cell {
+            return Ok(false);
+        }
+        self.seed(footing, step.velocity);
+        let whole = step.target - self.accepted.frame.origin;
+        let radii = whole.length() / self.radius;
+        if radii > MAX_STRIDES {
+            return Err(Refusal::MoveTooLong { length: whole.length(), radius: self.radius });
+        }
+        let strides =
+            if radii > 1.0 { radii.ceil() as u32 } else { u32::from(whole != Vec3::ZERO) };
+        let planned = if strides > 1 { whole * (1.0 / strides as f32) } else { whole };
+
+        let start = self.accepted.frame.rotation();
+        let end = step.rotation.unwrap_or(start);
+        self.is_turning = end != start && !self.mover.turns_freely;
+        if end != start && (self.mover.turns_freely || strides == 0) {
+            self.accepted.frame = Frame::new(self.accepted.frame.origin, end);
+            self.set_trial(self.accepted);
+        }
+        for stride in 1..=strides {
+            let steered = self.steer(planned);
+            if steered.length_squared() < EPSILON * EPSILON {
+                return Ok(stride > 1);
+            }
+            if !self.mover.turns_freely {
+                let rotation = start.blend(end, stride as f32 / strides as f32);
+                self.trial.frame = Frame::new(self.trial.frame.origin, rotation);
+            }
+            (self.sliding, self.contact) = (None, None);
+            self.nudge(steered);
+            let outcome = self.fit(3);
+            self.judge(outcome, stride == strides);
+            if self.stall != 0 || (self.stops_at_first_hit && self.collision_normal.is_some()) {
+                break;
+            }
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn seed(&mut self, footing: &Footing, velocity: Vec3) {
+        self.refuses_ledges = self.mover.state.has(State::EDGE_SLIDE);
+        self.stops_at_first_hit = self.mover.state.has(State::MISSILE);
+        if let Some(contact) = footing.contact {
+            (self.remembered, self.remembers) = (contact, true);
+            // A jump gets away from its plane here; steering would hold it down.
+            if velocity.dot(contact.plane.normal) <= EPSILON {
+                (self.contact, self.in_contact) = (Some(contact), true);
+                self.on_walkable = footing.on_walkable;
+            }
+        }
+        self.sliding = footing.sliding.map(|normal| unit(normal).unwrap_or_default());
+        self.stall = footing.stall;
+    }
+
+    /// Bends a stride along the ground and along whatever the mover is pressing against.
+    #[inline]
+    pub(super) fn steer(&mut self, v: Vec3) -> Vec3 {
+        self.sliding = self.sliding.filter(|&normal| v.dot(normal) < 0.0);
+        let Some(contact) = self.contact else {
+            return self.sliding.map_or(v, |wall| v - wall * v.dot(wall));
+        };
+        let ground = contact.plane.normal;
+        let steered = match self.sliding {
+            Some(wall) => unit(ground.cross(wall)).map_or(Vec3::ZERO, |line| line * v.dot(line)),
+            None if v.dot(ground) <= 0.0 => v - ground * v.dot(ground),
+            None if ground.z.abs() > EPSILON => {
+                vec3(v.x, v.y, -(v.x * ground.x + v.y * ground.y) / ground.z)
+            }
+            None => v,
+        };
+        // On sloping terrain the foot rests deeper than tangent, and each stride starts by
+        // lifting it clear.
+        if !contact.water && contact.cell.0 != 0 {
+            let centre = self.centres[FOOT] - self.shift_from(contact.cell.landblock());
+            let height = contact.plane.distance(centre);
+            if height < self.radius - EPSILON {
+                let lift = (self.radius - height) / ground.z;
+                if lift.abs() < self.radius {
+                    self.nudge(vec3(0.0, 0.0, lift));
+                }
+            }
+        }
+        steered
+    }
+
+    #[inline]
+    fn judge(&mut self, outcome: Outcome, is_last: bool) {
+        let progressed = if outcome == Outcome::Clear {
+            let has_moved = !self.is_at_accepted_pose();
+            self.accept();
+            has_moved
+        } else {
+            self.refuse(is_last)
+        };
+        if let Some(normal) = self.collision_normal {
+            self.sliding = Some(unit(vec3(normal.x, normal.y, 0.0)).unwrap_or_default());
+        }
+        if self.mover.state.has(State::GRAVITY) {
+            self.stall = if progressed { 0 } else { (self.stall + 1).min(3) };
+            if self.stall == 3 {
+                self.give_floor();
+            }
+        }
+        self.remembered = self.contact.unwrap_or(self.remembered);
+        self.remembers = self.contact.is_some();
+        self.in_contact = self.contact.is_some();
+        self.on_walkable = self.contact.is_some_and(|contact| is_walkable(&contact.plane));
+    }
+
+    #[inline]
+    fn is_at_accepted_pose(&self) -> bool {
+        let (trial, accepted) = (&self.trial.frame, &self.accepted.frame);
+        let is_near = |(a, b): (f32, f32)| (a - b).abs() < EPSILON;
+        self.trial.id == self.accepted.id
+            && trial.origin.to_array().into_iter().zip(accepted.origin.to_array()).all(is_near)
+            && trial
+                .rotation()
+                .to_array()
+                .into_iter()
+                .zip(accepted.rotation().to_array())
+                .all(is_near)
+    }
+
+    /// Takes the trial back. Standing still on walkable ground counts as progress.
+    fn refuse(&mut self, is_last: bool) -> bool {
+        let height = self.remembered.plane.distance(self.accepted_centres[FOOT]);
+        let stands = self.remembers && height.abs() < self.radius + EPSILON;
+        if stands {
+            self.contact = Some(self.remembered);
+        }
+        self.collision_normal.get_or_insert(Vec3::Z);
+        self.set_trial(self.accepted);
+        // Only another stride could see the list.
+        if !is_last {
+            self.rebuild_list();
+        }
+        stands && self.on_walkable
+    }
+
+    /// A mover that has been stuck for three strides is given a floor to stand on.
+    fn give_floor(&mut self) {
+        let plane = Plane { normal: Vec3::Z, d: self.radius - self.centres[FOOT].z };
+        self.contact = Some(Contact { plane, cell: self.trial.id, water: false });
+        if !self.in_contact {
+            self.collision_normal = Some(Vec3::Z);
+        }
+    }
+}

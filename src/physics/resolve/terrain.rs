@@ -1,0 +1,52 @@
+//! Terrain as an obstacle. It ignores the head, the pass and the slope limit.
+
+use super::polygon::spend;
+use super::{BUDGET_FLOOR, FOOT, Outcome, Resolver, is_walkable};
+use crate::event::Contact;
+use crate::geometry::{EPSILON, vec3};
+use crate::id::{CellId, State};
+use crate::physics::watch::Watcher;
+use crate::world::Terrain;
+
+impl<W: Watcher> Resolver<'_, W> {
+    /// It is the bottom of the foot that rests on terrain, where on a polygon it rests tangent.
+    #[inline]
+    pub(super) fn test_terrain(&mut self, cell: CellId, terrain: &Terrain) -> Outcome {
+        let shift = self.shift_from(cell.landblock());
+        let low_point = self.low_point - shift;
+        let Some(&plane) = terrain.under(cell, low_point) else { return Outcome::Clear };
+        if terrain.is_open_sea && !self.mover.state.has(State::MISSILE) {
+            return Outcome::Blocked;
+        }
+        let depth = terrain.water_depth(cell, low_point);
+        let bottom = self.centres[FOOT] - shift - vec3(0.0, 0.0, self.radius);
+        let height = plane.distance(bottom) + depth.unwrap_or(0.0);
+        if height > EPSILON {
+            return Outcome::Clear;
+        }
+        let is_sunk = height < -EPSILON;
+        if is_sunk && self.probing {
+            return Outcome::Blocked;
+        }
+        // A walker enters a steep hillside with no contact; seeking ground then turns it back.
+        let is_usable = self.settling || !self.on_walkable || is_walkable(&plane);
+        if is_usable {
+            self.contact = Some(Contact { plane, cell, water: depth.is_some() });
+        }
+        if !self.in_contact && !self.settling {
+            self.record(plane.normal);
+        }
+        if !is_sunk || !is_usable {
+            return Outcome::Clear;
+        }
+        let lift = -height / plane.normal.z;
+        if self.settling {
+            match spend(self.budget, lift / (self.drop * self.budget), BUDGET_FLOOR) {
+                Some(budget) => self.budget = budget,
+                None => return Outcome::Blocked,
+            }
+        }
+        self.nudge(vec3(0.0, 0.0, lift));
+        Outcome::Moved
+    }
+}

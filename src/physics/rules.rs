@@ -1,0 +1,282 @@
+//! Rule sets: one value for each switch, read by the one code path of the physics.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// A point on which builds differ.
+pub struct Switch {
+    pub name: &'static str,
+    pub meaning: &'static str,
+    pub values: &'static [Value],
+    get: fn(&Rules) -> usize,
+    set: fn(&mut Rules, usize),
+}
+
+/// One setting of a [`Switch`].
+#[derive(Debug, PartialEq, Eq)]
+pub struct Value {
+    pub name: &'static str,
+    pub meaning: &'static str,
+}
+
+macro_rules! switches {
+    ($($field:ident: $kind:ident $name:literal $meaning:literal {
+        $($variant:ident $value:literal $says:literal,)+
+    })+) => {
+        $(
+            #[doc = $meaning]
+            #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+            pub enum $kind { $(#[doc = $says] $variant),+ }
+        )+
+
+        /// A value for each switch. Any combination is defined.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        pub struct Rules { $(pub $field: $kind),+ }
+
+        /// Every switch, in the order of the physics: shapes, then floods, then queries.
+        pub static SWITCHES: &[Switch] = &[$(Switch {
+            name: $name,
+            meaning: $meaning,
+            values: &[$(Value { name: $value, meaning: $says }),+],
+            get: |rules| rules.$field as usize,
+            set: |rules, index| rules.$field = [$($kind::$variant),+][index],
+        }),+];
+    };
+}
+
+switches! {
+    emission: Emission "emission" "Which shapes a live object gets" {
+        Additive "additive" "Its primitives and its BSP parts together",
+        ByParts "by-parts" "Its BSP parts if it has any after swaps, else its primitives",
+        ByFlag "by-flag" "Its BSP parts when HAS_PHYSICS_BSP is set, else its primitives",
+        BaseParts "base-parts" "Decides from the Setup's own parts, but emits from the swapped ones",
+        PrimitivesFirst "primitives-first" "Its primitives if it has any, so a door keeps its small sphere and loses its slab",
+    }
+    flag: Flag "flag" "Where a live object's HAS_PHYSICS_BSP comes from" {
+        Wire "wire" "The server's state word",
+        Derived "derived" "The Setup's own parts, whatever is swapped or sent",
+    }
+    priority: Priority "priority" "Which shapes a flood starts from when there are several kinds" {
+        Cylinders "cylinders" "Cylinders before all else",
+        Bsp "bsp" "BSP parts before all else",
+        Flag "flag" "BSP parts when HAS_PHYSICS_BSP is set, else cylinders",
+    }
+    bsp_flood: BspFlood "bsp-flood" "What stands for the parts in a BSP flood" {
+        Spheres "spheres" "The bounding sphere of each BSP part",
+        Boxes "boxes" "The box of every part",
+    }
+    bounds_centre: BoundsCentre "bounds-centre" "Where a BSP shape's bounding sphere is centred" {
+        Dropped "dropped" "On the part's origin",
+        Kept "kept" "Where the tree's root says",
+        Unscaled "unscaled" "Kept, but the object's scale is forgotten",
+        Unrotated "unrotated" "Kept, but the part's rotation is forgotten",
+        LiveOnly "live-only" "Kept for live objects, dropped for statics",
+    }
+    cap: Cap "cap" "Which lists of flood spheres are cut after ten" {
+        All "all" "Every list",
+        Cylinders "cylinders" "Only a list of cylinders",
+        None "none" "No list",
+    }
+    live_fallback: LiveFallback "live-fallback" "What a live object with no BSP and no cylspheres floods from" {
+        Shapes "shapes" "Its spheres",
+        Boxes "boxes" "The box of every part",
+        SortingSphere "sorting-sphere" "The Setup's sorting sphere",
+    }
+    static_fallback: StaticFallback "static-fallback" "What a static with no BSP and no cylspheres floods from" {
+        Shapes "shapes" "Its shapes",
+        Boxes "boxes" "The box of every part",
+    }
+    flood_scale: FloodScale "flood-scale" "Whether an object's scale enlarges its flood volumes" {
+        Scaled "scaled" "It scales all of them",
+        Authored "authored" "It only moves part origins, and for scenery not even those",
+    }
+    static_spheres: StaticSpheres "static-spheres" "What a static's spheres become" {
+        Cylinders "cylinders" "Cylinders as tall as they are wide",
+        Spheres "spheres" "Spheres",
+    }
+    degenerate: Degenerate "degenerate" "What happens to primitives of no radius or no height" {
+        Repaired "repaired" "No radius: dropped. No height: four radii tall",
+        Authored "authored" "They are used as they stand",
+    }
+    shapeless: Shapeless "shapeless" "Whether an object with no shapes is listed in cells" {
+        Unregistered "unregistered" "It is listed nowhere",
+        Flooded "flooded" "It is flooded like any other",
+    }
+    walk: Walk "walk" "The details of the walk from cell to cell" {
+        Acdream "acdream" "Spheres enter buildings in other landblocks, unloaded seeds and anchors flood, parts without a BSP are gated by their box, and an empty flood changes nothing",
+        Retail "retail" "Spheres stay out of buildings in other landblocks, unloaded seeds and anchors do not flood, camera-facing parts span a square, and an empty flood unlists",
+    }
+    pose: Pose "pose" "Which frames the parts stand in" {
+        Resting "resting" "The server's motion table, else the Resting placement",
+        Selected "selected" "The server's motion table, else the selected placement",
+        Playing "playing" "The first frame of the default state or animation, else the selected placement",
+    }
+    default_scale: DefaultScale "default-scale" "How a part's default scale enters its BSP shape" {
+        StaticX "static-x" "Its x component, for statics only",
+        AllZ "all-z" "Its z component, for every object",
+    }
+    detail_level: DetailLevel "detail-level" "When a degrade table's first level replaces the named part" {
+        Live "live" "For live objects",
+        Never "never" "Never",
+        Always "always" "Always",
+    }
+    markers: Markers "markers" "What happens to editor markers among a cell's objects" {
+        Dropped "dropped" "They are dropped",
+        SolidKept "solid-kept" "Those without a physics BSP are dropped",
+        Kept "kept" "They are kept",
+    }
+    outdoor_seed: OutdoorSeed "outdoor-seed" "The land cell of a static or building whose origin is outside its landblock" {
+        Clamped "clamped" "The nearest one of that landblock",
+        LookedUp "looked-up" "None: it is discarded",
+    }
+    hidden: Hidden "hidden" "Whether a hidden object stays in its cells" {
+        Suspended "suspended" "It is listed nowhere until it is shown and moved",
+        Listed "listed" "It stays listed",
+    }
+    query_dispatch: QueryDispatch "query-dispatch" "Whether a mover tests the primitives of an owner with HAS_PHYSICS_BSP" {
+        Flag "flag" "It passes over them",
+        None "none" "It tests them",
+    }
+    reach: Reach "reach" "Which shapes a mover discards as too far away" {
+        PartOrigin "part-origin" "Those whose origin is over 2 m out of reach",
+        BoundsCentre "bounds-centre" "Those whose bounding sphere is over 2 m out of reach",
+        None "none" "None",
+    }
+}
+
+impl Rules {
+    /// The September 2013 game client.
+    pub const RETAIL: Self = Self {
+        emission: Emission::ByFlag,
+        flag: Flag::Derived,
+        live_fallback: LiveFallback::SortingSphere,
+        flood_scale: FloodScale::Authored,
+        degenerate: Degenerate::Authored,
+        shapeless: Shapeless::Flooded,
+        walk: Walk::Retail,
+        pose: Pose::Playing,
+        default_scale: DefaultScale::AllZ,
+        detail_level: DetailLevel::Always,
+        markers: Markers::Kept,
+        outdoor_seed: OutdoorSeed::LookedUp,
+        ..Self::OPENAC
+    };
+
+    const OPENAC: Self = Self {
+        priority: Priority::Flag,
+        bsp_flood: BspFlood::Boxes,
+        live_fallback: LiveFallback::Boxes,
+        static_fallback: StaticFallback::Boxes,
+        static_spheres: StaticSpheres::Spheres,
+        pose: Pose::Selected,
+        detail_level: DetailLevel::Never,
+        markers: Markers::SolidKept,
+        hidden: Hidden::Listed,
+        reach: Reach::None,
+        ..Self::AFTER_CENTRE_FIX
+    };
+
+    const AFTER_CENTRE_FIX: Self = Self {
+        priority: Priority::Bsp,
+        bounds_centre: BoundsCentre::Kept,
+        cap: Cap::Cylinders,
+        ..Self::AFTER_EXCLUSIVITY_FIX
+    };
+
+    const AFTER_EXCLUSIVITY_FIX: Self = Self { emission: Emission::ByParts, ..Self::BEFORE_FIXES };
+
+    const BEFORE_FIXES: Self = Self {
+        emission: Emission::Additive,
+        flag: Flag::Wire,
+        priority: Priority::Cylinders,
+        bsp_flood: BspFlood::Spheres,
+        bounds_centre: BoundsCentre::Dropped,
+        cap: Cap::All,
+        live_fallback: LiveFallback::Shapes,
+        static_fallback: StaticFallback::Shapes,
+        flood_scale: FloodScale::Scaled,
+        static_spheres: StaticSpheres::Cylinders,
+        degenerate: Degenerate::Repaired,
+        shapeless: Shapeless::Unregistered,
+        walk: Walk::Acdream,
+        pose: Pose::Resting,
+        default_scale: DefaultScale::StaticX,
+        detail_level: DetailLevel::Live,
+        markers: Markers::Dropped,
+        outdoor_seed: OutdoorSeed::Clamped,
+        hidden: Hidden::Suspended,
+        query_dispatch: QueryDispatch::Flag,
+        reach: Reach::PartOrigin,
+    };
+
+    /// The named rule sets, oldest acdream build first.
+    pub const SETS: [(&str, Self); 5] = [
+        ("acdream-0d62a5ff", Self::BEFORE_FIXES),
+        ("acdream-4abd1b5e", Self::AFTER_EXCLUSIVITY_FIX),
+        ("acdream-b52967de", Self::AFTER_CENTRE_FIX),
+        ("openac", Self::OPENAC),
+        ("retail", Self::RETAIL),
+    ];
+
+    /// The switches on which two rule sets differ.
+    pub fn differences(self, other: Self) -> impl Iterator<Item = &'static Switch> {
+        SWITCHES.iter().filter(move |switch| switch.value(&self) != switch.value(&other))
+    }
+}
+
+impl Switch {
+    /// Its value in a rule set.
+    pub fn value(&self, rules: &Rules) -> &'static Value {
+        &self.values[(self.get)(rules)]
+    }
+
+    /// `rules` with this switch set to the value of that name, if it has one.
+    pub fn set(&self, mut rules: Rules, value: &str) -> Option<Rules> {
+        (self.set)(&mut rules, self.values.iter().position(|known| known.name == value)?);
+        Some(rules)
+    }
+}
+
+impl fmt::Debug for Switch {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+/// A name that is no rule set, switch or value.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{name:?} is not {wanted}: choose from {}", choices.join(", "))]
+pub struct UnknownRule {
+    name: String,
+    wanted: String,
+    choices: Vec<&'static str>,
+}
+
+impl FromStr for Rules {
+    type Err = UnknownRule;
+
+    /// Reads a rule set's name, then any number of `+switch=value`.
+    fn from_str(text: &str) -> Result<Self, UnknownRule> {
+        let unknown = |name: &str, wanted: &str, choices| UnknownRule {
+            name: name.to_owned(),
+            wanted: wanted.to_owned(),
+            choices,
+        };
+        let mut words = text.split('+').map(str::trim);
+        let name = words.next().unwrap_or_default();
+        let (_, base) = Self::SETS
+            .into_iter()
+            .find(|(known, _)| *known == name)
+            .ok_or_else(|| unknown(name, "a rule set", Self::SETS.map(|set| set.0).to_vec()))?;
+        words.try_fold(base, |rules, change| {
+            let (name, value) = change.split_once('=').unwrap_or((change, ""));
+            let switch = SWITCHES.iter().find(|switch| switch.name == name).ok_or_else(|| {
+                unknown(name, "a switch", SWITCHES.iter().map(|switch| switch.name).collect())
+            })?;
+            switch.set(rules, value).ok_or_else(|| {
+                let values = switch.values.iter().map(|value| value.name).collect();
+                unknown(value, &format!("a value of {name}"), values)
+            })
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! One pass over a capture: it is read once, prepared once, and given to each build.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result};
+
+use crate::build::{Build, Engine};
+use crate::capture::{Header, Item, Location, Notes, Sink};
+use crate::event::{Content, Prepared};
+use crate::observation::Observation;
+use crate::physics::Counts;
+use crate::prepare::Preparer;
+use crate::world::World;
+
+/// Hears a replay. It gets an event before any observation of that event, but a build's
+/// observations may lag far behind.
+pub trait Listener {
+    fn event(&mut self, event: &Prepared) -> Result<()>;
+
+    /// `side` is the build's index.
+    fn observation(&mut self, side: usize, observation: Observation) -> Result<()>;
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// Go on without a Setup or a cell that the world lacks.
+    pub allow_missing: bool,
+}
+
+/// What a replay rests on.
+#[derive(Debug, Clone, Default)]
+pub struct Outcome {
+    pub notes: Notes,
+    /// The number of the last event.
+    pub events: u64,
+    pub needs: BTreeSet<Content>,
+    /// For each build. Only the built-in core counts.
+    pub counts: Vec<Counts>,
+}
+
+/// Replays the items that `read` gives to its sink.
+pub fn run(
+    world: &World,
+    builds: &[Build],
+    options: &Options,
+    listener: &mut dyn Listener,
+    read: impl FnOnce(&mut Sink) -> Result<Notes>,
+) -> Result<Outcome> {
+    let preparer = Preparer::new(world, options.allow_missing);
+    let mut replay = Replay { world, builds, listener, preparer, engines: None };
+    let mut notes = read(&mut |item| replay.take(item))?;
+    replay.start(&Header::default())?;
+    let Replay { listener, preparer, engines, .. } = replay;
+    let findings = preparer.finish(&mut notes);
+    let counts = engines.into_iter().flatten().enumerate().map(|(side, mut engine)| {
+        engine.finish(findings.events, &mut |observation| listener.observation(side, observation))
+    });
+    Ok(Outcome {
+        counts: counts.collect::<Result<_>>()?,
+        notes,
+        events: findings.events,
+        needs: findings.needs,
+    })
+}
+
+struct Replay<'a> {
+    world: &'a World,
+    builds: &'a [Build],
+    listener: &'a mut dyn Listener,
+    preparer: Preparer<'a>,
+    /// They start at the first item, so that an unreadable capture starts no process.
+    engines: Option<Vec<Box<dyn Engine + 'a>>>,
+}
+
+impl Replay<'_> {
+    #[inline]
+    fn start(&mut self, header: &Header) -> Result<()> {
+        if self.engines.is_none() {
+            self.preparer.explicit_landblocks = header.explicit_landblocks;
+            let engines = self.builds.iter().enumerate().map(|(side, build)| {
+                build.start(self.world, header, &mut |observation| {
+                    self.listener.observation(side, observation)
+                })
+            });
+            self.engines = Some(engines.collect::<Result<_>>()?);
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, item: Item) -> Result<()> {
+        match &item {
+            Item::Header(header) => self.start(header)?,
+            _ => self.start(&Header::default())?,
+        }
+        let Self { listener, preparer, engines, .. } = self;
+        let engines = engines.as_deref_mut().unwrap_or_default();
+        match item {
+            Item::Header(_) => Ok(()),
+            Item::Event(entry) => {
+                let location = entry.location;
+                let done = preparer.push(entry, &mut |event| {
+                    listener.event(event)?;
+                    engines.iter_mut().enumerate().try_for_each(|(side, engine)| {
+                        engine.apply(event, &mut |observation| {
+                            listener.observation(side, observation)
+                        })
+                    })
+                });
+                if location == Location::Nowhere { done } else { done.context(location) }
+            }
+            Item::Recorded(owner, fact) => {
+                engines.iter_mut().enumerate().try_for_each(|(side, engine)| {
+                    let out = &mut |observation| listener.observation(side, observation);
+                    engine.recorded(preparer.at(), owner, &fact, out)
+                })
+            }
+        }
+    }
+}

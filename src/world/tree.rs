@@ -1,0 +1,154 @@
+//! A physics tree, laid out for descending.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use crate::dat::{NodeKind, PhysicsTree, Polygons};
+use crate::geometry::{Plane, Sphere, Vec3};
+
+/// Indexes a tree's nodes. A child that can answer nothing is given one past the end.
+pub type NodeId = u32;
+
+const NO_NODE: NodeId = NodeId::MAX;
+
+#[derive(Debug)]
+pub struct Tree {
+    bounds: Sphere,
+    stored: PhysicsTree,
+    polygons: Polygons,
+    vertices: Vec<Vec3>,
+    /// Floods need only `bounds`, so this waits for the first mover that comes near.
+    layout: OnceLock<Layout>,
+}
+
+#[derive(Debug)]
+pub struct Layout {
+    nodes: Vec<Node>,
+    /// The polygons of each leaf in turn.
+    faces: Vec<(Plane, Range<u32>)>,
+    edges: Vec<Edge>,
+}
+
+#[derive(Debug)]
+pub struct Node {
+    pub bounds: Sphere,
+    pub kind: Kind,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    Split {
+        plane: Plane,
+        positive: NodeId,
+        negative: NodeId,
+    },
+    /// It has at least one polygon.
+    Leaf {
+        is_solid: bool,
+        faces: Range<u32>,
+    },
+}
+
+/// A polygon: one surface, which faces along its plane's normal.
+#[derive(Debug, Clone, Copy)]
+pub struct Face<'a> {
+    pub plane: &'a Plane,
+    /// From the last vertex to the first, then in winding order.
+    pub edges: &'a [Edge],
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Edge {
+    pub from: Vec3,
+    pub along: Vec3,
+    /// In the polygon's plane, and as long as the edge.
+    pub inward: Vec3,
+}
+
+impl Tree {
+    pub(super) fn new(stored: PhysicsTree, polygons: Polygons, vertices: Vec<Vec3>) -> Self {
+        let bounds = stored.nodes.first().map(|root| root.bounds).unwrap_or_default();
+        Self { bounds, stored, polygons, vertices, layout: OnceLock::new() }
+    }
+
+    /// The root's bounding sphere.
+    #[inline]
+    pub fn bounds(&self) -> Sphere {
+        self.bounds
+    }
+
+    /// The vertices of every physics polygon, whether or not a leaf holds it.
+    pub fn polygons(&self) -> impl Iterator<Item = Vec<Vec3>> {
+        self.polygons.iter().map(|numbers| corners(numbers, &self.vertices).collect())
+    }
+
+    #[inline]
+    pub fn layout(&self) -> &Layout {
+        self.layout.get_or_init(|| self.lay_out())
+    }
+
+    fn lay_out(&self) -> Layout {
+        let mut edges = Vec::with_capacity(self.polygons.vertices.len());
+        let mut lay_out_polygon = |vertices: Vec<Vec3>| {
+            let (plane, start) = (Plane::of_polygon(&vertices), edges.len() as u32);
+            let before = vertices.last().into_iter().chain(&vertices);
+            edges.extend(before.zip(&vertices).map(|(&from, &to)| Edge {
+                from,
+                along: to - from,
+                inward: plane.normal.cross(to - from),
+            }));
+            (plane, start..edges.len() as u32)
+        };
+        let polygons: Vec<_> = self.polygons().map(&mut lay_out_polygon).collect();
+        let faces =
+            self.stored.polygons.iter().map(|&number| polygons[usize::from(number)].clone());
+
+        let stored = &self.stored.nodes;
+        let is_empty = |id: u32| matches!(&stored[id as usize].kind, NodeKind::Leaf { polygons, .. } if polygons.is_empty());
+        let mut kept = 0;
+        let mut renumber = |id| if is_empty(id) { NO_NODE } else { (kept, kept += 1).0 };
+        let new_ids: Vec<NodeId> = (0..stored.len() as u32).map(&mut renumber).collect();
+        let child = |id: Option<u32>| id.map_or(NO_NODE, |id| new_ids[id as usize]);
+        let nodes =
+            stored.iter().zip(&new_ids).filter(|(_, id)| **id != NO_NODE).map(|(node, _)| {
+                let kind = match node.kind.clone() {
+                    NodeKind::Leaf { solid, polygons } => {
+                        Kind::Leaf { is_solid: solid, faces: polygons }
+                    }
+                    NodeKind::Split { plane, positive, negative } => {
+                        Kind::Split { plane, positive: child(positive), negative: child(negative) }
+                    }
+                };
+                Node { bounds: node.bounds, kind }
+            });
+        Layout { nodes: nodes.collect(), faces: faces.collect(), edges }
+    }
+}
+
+impl Layout {
+    pub const ROOT: NodeId = 0;
+
+    #[inline]
+    pub fn node(&self, id: NodeId) -> Option<&Node> {
+        self.nodes.get(id as usize)
+    }
+
+    #[inline]
+    pub fn is_one_leaf(&self) -> bool {
+        matches!(self.nodes[..], [Node { kind: Kind::Leaf { .. }, .. }])
+    }
+
+    #[inline]
+    pub fn faces(&self, range: &Range<u32>) -> impl Iterator<Item = Face<'_>> {
+        let faces = &self.faces[range.start as usize..range.end as usize];
+        faces.iter().map(|(plane, edges)| Face {
+            plane,
+            edges: &self.edges[edges.start as usize..edges.end as usize],
+        })
+    }
+}
+
+/// The positions of a polygon's vertices.
+pub(super) fn corners(numbers: &[u16], vertices: &[Vec3]) -> impl Iterator<Item = Vec3> {
+    numbers.iter().map(|&number| vertices[usize::from(number)])
+}
