@@ -2,6 +2,7 @@
 
 pub mod build;
 pub mod capture;
+pub mod cli;
 pub mod dat;
 pub mod diff;
 pub mod event;
@@ -11,7 +12,10 @@ pub mod id;
 pub mod observation;
 pub mod physics;
 pub mod prepare;
+pub mod project;
 pub mod replay;
+pub mod report;
+pub mod runner;
 pub mod snapshot;
 pub mod text;
 mod wire;

@@ -61,6 +61,13 @@ impl Build {
         }
     }
 
+    /// Whether it has given all its observations of one event before it is given the next.
+    pub fn keeps_pace(&self) -> bool {
+        match self {
+            Self::Core { .. } | Self::Recorded => true,
+        }
+    }
+
     /// Starts a run, whose first observation is `Start`.
     pub fn start<'w>(
         &self,

@@ -1,0 +1,129 @@
+//! Options that several commands share.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+
+use super::output;
+use crate::build::Build;
+use crate::capture::{self, Client};
+use crate::diff::{self, Filter, Selector, Tolerance};
+use crate::report::{Judgement, Report, Verdict, json, text};
+use crate::text::argument;
+
+/// How a capture is read.
+#[derive(Args)]
+#[command(next_help_heading = "Reading captures")]
+pub struct Reading {
+    /// Take one client of a packet capture: its number from 1, or its address and port
+    #[arg(long)]
+    pub client: Option<Client>,
+    /// Add no derived steps between the player's recorded positions
+    #[arg(long)]
+    pub no_walk: bool,
+}
+
+impl Reading {
+    pub fn options(&self) -> capture::Options {
+        capture::Options { client: self.client, walk: !self.no_walk, ..Default::default() }
+    }
+}
+
+/// How captures are replayed.
+#[derive(Args)]
+#[command(next_help_heading = "Replaying")]
+pub struct Replaying {
+    /// A folder with the two data files, a pack, or `sample` [default: `world` in floodmark.toml,
+    /// else FLOODMARK_WORLD, else ACDREAM_DAT_DIR]
+    #[arg(long)]
+    pub world: Option<PathBuf>,
+    /// Go on when the world lacks a Setup or a cell, and record the owner as missing
+    #[arg(long)]
+    pub allow_missing: bool,
+    /// How many threads to use; the output does not depend on it [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    pub jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+impl Replaying {
+    /// The options that another command needs in order to see the same events, each after a space.
+    pub fn flags(&self) -> String {
+        let world = self.world.as_ref().map(|world| world.display().to_string());
+        [
+            flag("world", world),
+            flag("client", self.reading.client),
+            if self.reading.no_walk { " --no-walk" } else { "" }.to_owned(),
+            if self.allow_missing { " --allow-missing" } else { "" }.to_owned(),
+        ]
+        .concat()
+    }
+}
+
+/// ` --name value` as it would be typed, or nothing.
+pub fn flag(name: &str, value: Option<impl ToString>) -> String {
+    value.map(|value| format!(" --{name} {}", argument(&value.to_string()))).unwrap_or_default()
+}
+
+#[derive(Args)]
+pub struct OneBuild {
+    /// The build to run, such as `openac` or `retail+cap=none` [default: `build` in
+    /// floodmark.toml, else retail]
+    #[arg(long)]
+    pub build: Option<Build>,
+}
+
+/// What is compared, and how the result is shown.
+#[derive(Args)]
+#[command(next_help_heading = "Comparing")]
+pub struct Comparing {
+    /// Compare only these: owners, Setups, landblocks, `live`, `static`, or the aspects
+    /// `presence`, `shapes`, `cells` and `moves`
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    pub only: Vec<Selector>,
+    /// Leave these out; takes the same as --only
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    pub ignore: Vec<Selector>,
+    /// How far apart two lengths may be [default: 0.001 for diff; exact for check]
+    #[arg(long, value_name = "METRES")]
+    pub tolerance: Option<Tolerance>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+impl Comparing {
+    pub fn options(&self, default: Tolerance) -> diff::Options {
+        let filter = Filter { only: self.only.clone(), ignore: self.ignore.clone() };
+        diff::Options { tolerance: self.tolerance.unwrap_or(default), filter }
+    }
+
+    /// Shows a report, its problems first. `flags` are for the next command that it suggests.
+    pub fn show(&self, report: &Report, flags: &str) -> Result<Verdict> {
+        for case in &report.cases {
+            match &case.judgement {
+                Judgement::Compared(finding) => output::remarks(&case.path, &finding.notes),
+                Judgement::Failed(error) => output::error(error),
+                Judgement::NoBaseline => {}
+            }
+        }
+        if report.is_filtered_out() {
+            output::error("nothing compared: --only and --ignore leave no owner; widen them");
+        }
+        match self.format {
+            Format::Text => output::print(text::Text { report, flags })?,
+            Format::Json => output::print(json::render(report)?)?,
+        }
+        Ok(report.verdict())
+    }
+}

@@ -1,0 +1,72 @@
+//! `floodmark diff`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+
+use super::args::{Comparing, Replaying, flag};
+use super::plan::Plan;
+use crate::build::Build;
+use crate::diff::{Options, Tolerance};
+use crate::project::Project;
+use crate::project::captures::{self, Capture};
+use crate::report::{Case, Judgement, Report, Sides, Verdict};
+use crate::runner::saved;
+
+const EXAMPLES: &str = "\
+Examples:
+  floodmark diff town.pcap --before acdream-0d62a5ff --after acdream-4abd1b5e
+  floodmark diff traces --before retail --after retail+cap=none --only cells --format json
+  floodmark diff old.snap new.snap";
+
+/// Compare two builds on the same captures, or two snapshots or observation files
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Captures and folders of them; or, with no builds, two snapshots or two observation files
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The first build
+    #[arg(long, value_name = "BUILD")]
+    before: Option<Build>,
+    /// The second build. If only one is given, the other is the project's own
+    #[arg(long, value_name = "BUILD")]
+    after: Option<Build>,
+    #[command(flatten)]
+    comparing: Comparing,
+    #[command(flatten)]
+    replaying: Replaying,
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let options = args.comparing.options(Tolerance::MILLIMETRE);
+    let report = match (&args.before, &args.after) {
+        (None, None) => of_files(args, &options)?,
+        _ => of_builds(args, &options)?,
+    };
+    let flags = args.replaying.flags() + &flag("tolerance", args.comparing.tolerance);
+    args.comparing.show(&report, &flags)
+}
+
+fn of_builds(args: &Args, options: &Options) -> Result<Report> {
+    let project = Project::find()?;
+    let builds = [project.build(args.before.as_ref())?, project.build(args.after.as_ref())?];
+    let captures = captures::expand(&args.files)?;
+    let cases = Plan::new(&project, &args.replaying)?.each(&captures, |runner, capture| {
+        let finding = runner.compare(&capture.path, &builds, options);
+        Case::new(capture, finding.map_or_else(Judgement::failed, Judgement::from))
+    })?;
+    let [before, after] = builds.map(|build| build.to_string());
+    Ok(Report { sides: Sides::Builds { before, after }, cases, orphans: Vec::new() })
+}
+
+fn of_files(args: &Args, options: &Options) -> Result<Report> {
+    let [before, after] = &args.files[..] else {
+        bail!("give two builds with --before and --after, or exactly two files to compare");
+    };
+    let finding = saved::compare([before, after], options);
+    let judgement = finding.map_or_else(Judgement::failed, Judgement::from);
+    let cases = vec![Case::new(&Capture::new(after.clone()), judgement)];
+    let [before, after] = [before, after].map(|path| path.display().to_string());
+    Ok(Report { sides: Sides::Files { before, after }, cases, orphans: Vec::new() })
+}

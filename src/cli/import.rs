@@ -1,0 +1,60 @@
+//! `floodmark import`
+
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use super::args::Reading;
+use super::output;
+use super::progress::Progress;
+use crate::capture::{self, Source, trace};
+use crate::files;
+use crate::report::Verdict;
+use crate::text::{argument, counted, printable};
+
+const EXAMPLES: &str = "\
+Examples:
+  floodmark import town.pcap -o traces/town.jsonl.zst
+  floodmark import town.pcap --client 2 --no-walk -o -";
+
+/// Write a capture as a trace, which holds no account names or chat. Needs no world
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A trace or a packet capture, plain or zstd-compressed; `-` for standard input
+    capture: PathBuf,
+    /// The trace to write, compressed if its name ends in .zst; `-` for standard output
+    #[arg(long, short, value_name = "TRACE")]
+    output: PathBuf,
+    /// With 2 or more, decode on a thread of its own [default: 2]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let source = Source::from(&args.capture);
+    let import = |out: &mut dyn Write| {
+        let progress = Progress::of([&args.capture]).for_one_file();
+        let own_thread = args.jobs != Some(NonZeroUsize::MIN);
+        let options = capture::Options { own_thread, progress, ..args.reading.options() };
+        trace::import(&source, &options, out).with_context(|| source.to_string())
+    };
+
+    if args.output == Path::new("-") {
+        if let Some((_, notes)) = output::stream(import)? {
+            output::remarks_and_gaps(&source, &notes);
+        }
+        return Ok(Verdict::Clean);
+    }
+    files::ensure_distinct(&args.capture, &args.output)?;
+    let (events, notes) = files::write_trace(&args.output, import)?;
+    output::remarks_and_gaps(&source, &notes);
+    let (events, path) = (counted(events, "event"), args.output.display().to_string());
+    let (shown, typed) = (printable(&path), argument(&path));
+    output::print(format!("Wrote {events} to {shown}\nNext: floodmark replay {typed}\n"))?;
+    Ok(Verdict::Clean)
+}

@@ -1,0 +1,44 @@
+//! `floodmark init`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::output;
+use crate::project::init;
+use crate::report::Verdict;
+use crate::text::{argument, counted, printable};
+
+const EXAMPLES: &str = "\
+Examples:
+  floodmark init demo --sample
+  floodmark init .";
+
+/// Make a project: floodmark.toml, traces/ and snapshots/. Never replaces a file
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The project's folder, which is made if need be
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// Use the synthetic world, and add traces and baselines for it
+    #[arg(long)]
+    sample: bool,
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let files = init::create(&args.folder, args.sample)?;
+    for file in files.iter().filter(|file| file.kept) {
+        output::note(&format!("{} is there already, and was left as it is", file.path.display()));
+    }
+    let written = counted(files.iter().filter(|file| !file.kept).count() as u64, "file");
+    let folder = args.folder.display().to_string();
+    let next = if args.sample {
+        "floodmark check"
+    } else {
+        "name your world in floodmark.toml, put captures in traces/, and run floodmark accept"
+    };
+    let (shown, typed) = (printable(&folder), argument(&folder));
+    output::print(format!("Wrote {written} in {shown}\nNext: cd {typed}, then {next}\n"))?;
+    Ok(Verdict::Clean)
+}

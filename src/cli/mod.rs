@@ -1,0 +1,77 @@
+//! The command line: arguments to a checked plan, and a verdict to an exit code.
+//!
+//! Each command has a file with its arguments, its help and the calls that do its work.
+
+mod accept;
+mod args;
+mod check;
+mod diff;
+mod import;
+mod init;
+mod output;
+mod plan;
+mod progress;
+mod replay;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::report::Verdict;
+
+const AFTER_HELP: &str = "\
+Start here:
+  floodmark init demo --sample
+  cd demo
+  floodmark check
+
+Exit codes:
+  0  done, and no difference
+  1  drift, or a missing baseline
+  2  could not judge: bad arguments, unreadable input, another world, nothing compared";
+
+/// A regression harness for Asheron's Call physics: replay a capture, snapshot its flood sets,
+/// fail CI on drift.
+#[derive(Parser)]
+#[command(name = "floodmark", version, after_help = AFTER_HELP, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Replay(replay::Args),
+    Diff(diff::Args),
+    Check(check::Args),
+    Accept(accept::Args),
+    Import(import::Args),
+    Init(init::Args),
+}
+
+impl Command {
+    fn run(self) -> Result<Verdict> {
+        match self {
+            Self::Replay(args) => replay::run(&args),
+            Self::Diff(args) => diff::run(&args),
+            Self::Check(args) => check::run(&args),
+            Self::Accept(args) => accept::run(&args),
+            Self::Import(args) => import::run(&args),
+            Self::Init(args) => init::run(&args),
+        }
+    }
+}
+
+/// Runs the command that the process was given.
+pub fn main() -> ExitCode {
+    let verdict = Cli::parse().command.run().unwrap_or_else(|error| {
+        output::error(&format!("{error:#}"));
+        Verdict::Unjudged
+    });
+    ExitCode::from(match verdict {
+        Verdict::Clean => 0,
+        Verdict::Drift => 1,
+        Verdict::Unjudged => 2,
+    })
+}

@@ -1,0 +1,79 @@
+//! Options and `floodmark.toml` to an open world and a number of threads.
+
+use std::num::NonZeroUsize;
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::args::Replaying;
+use super::output;
+use super::progress::Progress;
+use crate::project::Project;
+use crate::project::captures::Capture;
+use crate::runner::Runner;
+use crate::world::World;
+use crate::{capture, replay};
+
+/// How many of a world's faults are shown.
+const MOST_FAULTS: usize = 10;
+
+pub struct Plan {
+    pub world: World,
+    pub jobs: usize,
+    pub capture: capture::Options,
+    pub replay: replay::Options,
+}
+
+impl Plan {
+    pub fn new(project: &Project, args: &Replaying) -> Result<Self> {
+        let jobs = args.jobs.or_else(|| std::thread::available_parallelism().ok());
+        Ok(Self {
+            world: World::new(project.world(args.world.as_deref())?.open()?),
+            jobs: jobs.map_or(1, NonZeroUsize::get),
+            capture: args.reading.options(),
+            replay: replay::Options { allow_missing: args.allow_missing },
+        })
+    }
+
+    /// Does `work` on one capture, showing `progress`.
+    pub fn one<T>(&self, progress: Progress, work: impl FnOnce(&Runner) -> T) -> T {
+        let result = work(&self.runner(&progress, self.jobs > 1));
+        self.finish(progress);
+        result
+    }
+
+    /// Does `work` on each capture, in parallel. The results are in the order of the captures.
+    pub fn each<T: Send>(
+        &self,
+        captures: &[Capture],
+        work: impl Fn(&Runner, &Capture) -> T + Sync,
+    ) -> Result<Vec<T>> {
+        let progress = Progress::of(captures.iter().map(|capture| &capture.path));
+        let spare_threads = self.jobs > captures.len();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.min(captures.len()));
+        let results = pool.build()?.install(|| {
+            let one_by_one = captures.par_iter().with_max_len(1);
+            one_by_one
+                .map(|capture| work(&self.runner(&progress, spare_threads), capture))
+                .collect()
+        });
+        self.finish(progress);
+        Ok(results)
+    }
+
+    fn runner(&self, progress: &Progress, own_thread: bool) -> Runner<'_> {
+        let progress = progress.for_one_file();
+        let capture = capture::Options { own_thread, progress, ..self.capture.clone() };
+        Runner { world: &self.world, capture, replay: &self.replay }
+    }
+
+    fn finish(&self, progress: Progress) {
+        drop(progress);
+        let mut faults = self.world.faults();
+        faults.sort();
+        faults.iter().take(MOST_FAULTS).for_each(|fault| output::note(fault));
+        if faults.len() > MOST_FAULTS {
+            output::note(&format!("the world has {} more such faults", faults.len() - MOST_FAULTS));
+        }
+    }
+}

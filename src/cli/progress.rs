@@ -1,0 +1,41 @@
+//! A bar of bytes read, on standard error when that is a terminal.
+
+use std::io::{self, IsTerminal};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::capture;
+
+/// The bar is cleared when this and all that it handed out are dropped.
+pub struct Progress(Option<ProgressBar>);
+
+impl Progress {
+    pub fn of(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        if !io::stderr().is_terminal() {
+            return Self(None);
+        }
+        let sizes = files.into_iter().filter_map(|path| path.as_ref().metadata().ok());
+        let total = sizes.map(|metadata| metadata.len()).sum();
+        let template = match total {
+            0 => "{spinner} {bytes} read",
+            _ => "{bar:30} {bytes} of {total_bytes}, {eta} left",
+        };
+        let style = ProgressStyle::with_template(template).expect("the template is valid");
+        Self(Some(ProgressBar::new(total).with_style(style).with_finish(ProgressFinish::AndClear)))
+    }
+
+    /// For a command that streams its result: no bar if it would run into that.
+    pub fn beside_output(file: &Path) -> Self {
+        if io::stdout().is_terminal() { Self(None) } else { Self::of([file]) }
+    }
+
+    pub fn for_one_file(&self) -> Option<Arc<capture::Progress>> {
+        let (bar, shown) = (self.0.clone()?, AtomicU64::new(0));
+        Some(Arc::new(move |read: u64| {
+            bar.inc(read.saturating_sub(shown.swap(read, Ordering::Relaxed)));
+        }))
+    }
+}

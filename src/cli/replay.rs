@@ -1,0 +1,79 @@
+//! `floodmark replay`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::ValueEnum;
+
+use super::args::{OneBuild, Replaying};
+use super::output;
+use super::plan::Plan;
+use super::progress::Progress;
+use crate::capture::Source;
+use crate::project::Project;
+use crate::report::Verdict;
+use crate::report::summary::{self, Summary};
+
+const EXAMPLES: &str = "\
+Examples:
+  floodmark replay town.pcap --world \"C:\\Turbine\\Asherons Call\"
+  floodmark replay traces/session.pcap --world sample --build openac --format jsonl > openac.jsonl";
+
+/// Replay a capture, and print a summary, the observations or the snapshot
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A trace or a packet capture, plain or zstd-compressed; `-` for standard input
+    capture: PathBuf,
+    /// What to print
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    build: OneBuild,
+    #[command(flatten)]
+    replaying: Replaying,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Format {
+    /// A summary for people
+    #[default]
+    Text,
+    /// Every observation, one a line
+    Jsonl,
+    /// What `accept` would write
+    Snapshot,
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let project = Project::find()?;
+    let build = project.build(args.build.build.as_ref())?;
+    let plan = Plan::new(&project, &args.replaying)?;
+    let path = &args.capture;
+    let source = Source::from(path);
+
+    match args.format {
+        Format::Text => {
+            let mut summary = Summary::default();
+            let progress = Progress::of([path]);
+            let outcome = plan.one(progress, |runner| runner.run(path, &[build], &mut summary))?;
+            output::remarks(&source, &outcome.notes);
+            let (capture, flags) = (&path.display().to_string(), &args.replaying.flags());
+            output::print(summary::Text { summary: &summary, capture, flags, outcome: &outcome })?;
+        }
+        Format::Jsonl => {
+            let progress = Progress::beside_output(path);
+            let written = output::stream(|out| plan.one(progress, |r| r.write(path, &build, out)))?;
+            if let Some(outcome) = written {
+                output::remarks_and_gaps(&source, &outcome.notes);
+            }
+        }
+        Format::Snapshot => {
+            let (record, outcome) =
+                plan.one(Progress::of([path]), |runner| runner.record(path, &build))?;
+            output::remarks_and_gaps(&source, &outcome.notes);
+            output::print(record.to_file())?;
+        }
+    }
+    Ok(Verdict::Clean)
+}

@@ -1,0 +1,69 @@
+//! A new project.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use include_dir::{Dir, include_dir};
+
+use super::{CONFIG, SNAPSHOTS, TRACES};
+use crate::files;
+
+static SAMPLE_TRACES: Dir = include_dir!("$CARGO_MANIFEST_DIR/traces");
+static SAMPLE_SNAPSHOTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/snapshots");
+
+const OWN_WORLD: &str = r"# The folder with client_portal.dat and client_cell_1.dat, or a pack, from this file's folder.
+# Single quotes keep backslashes as they are. Without this line, FLOODMARK_WORLD is used.
+# world = 'C:\Turbine\Asherons Call'
+";
+const SAMPLE_WORLD: &str = r#"# The synthetic world inside floodmark. Captures of the real game need the real data files.
+world = "sample"
+"#;
+const BUILD: &str = r#"
+# What `check` and `accept` run.
+# build = "retail"
+"#;
+const ATTRIBUTES: &str = "\
+*.snap text eol=lf
+*.pcap binary
+*.pcapng binary
+*.pack binary
+*.zst binary
+";
+
+/// A file of the new project.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Created {
+    pub path: PathBuf,
+    /// It was there already, and is left as it was.
+    pub kept: bool,
+}
+
+/// Makes a project in `folder`, with floodmark's own corpus if `sample` is set.
+///
+/// # Errors
+/// If a file or folder cannot be written.
+pub fn create(folder: &Path, sample: bool) -> Result<Vec<Created>> {
+    let config = [if sample { SAMPLE_WORLD } else { OWN_WORLD }, BUILD].concat();
+    let mut contents = vec![
+        (folder.join(CONFIG), config.as_bytes()),
+        (folder.join(".gitattributes"), ATTRIBUTES.as_bytes()),
+    ];
+    for (name, embedded) in [(TRACES, &SAMPLE_TRACES), (SNAPSHOTS, &SAMPLE_SNAPSHOTS)] {
+        let path = folder.join(name);
+        fs::create_dir_all(&path).with_context(|| format!("cannot make {}", path.display()))?;
+        // insta leaves `.snap.new` files beside the baselines while a test fails.
+        let is_corpus = |file: &&include_dir::File| file.path().extension() != Some("new".as_ref());
+        let corpus = embedded.files().filter(|file| sample && is_corpus(file));
+        contents.extend(corpus.map(|file| (path.join(file.path()), file.contents())));
+    }
+
+    let write = |(path, bytes): (PathBuf, &[u8])| {
+        let kept = path.symlink_metadata().is_ok();
+        if !kept {
+            files::write(&path, bytes)?;
+        }
+        Ok(Created { path, kept })
+    };
+    contents.into_iter().map(write).collect()
+}

@@ -1,0 +1,123 @@
+//! A user's project: `floodmark.toml`, and the folders of traces and baselines beside it.
+
+pub mod baseline;
+pub mod captures;
+pub mod init;
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::Deserialize;
+
+use crate::build::Build;
+use crate::dat::Archive;
+use crate::files;
+
+pub const CONFIG: &str = "floodmark.toml";
+pub const TRACES: &str = "traces";
+pub const SNAPSHOTS: &str = "snapshots";
+
+/// The word for the embedded world.
+const SAMPLE: &str = "sample";
+/// Where a world is looked for last, in order.
+const WORLD_VARIABLES: [&str; 2] = ["FLOODMARK_WORLD", "ACDREAM_DAT_DIR"];
+
+/// The contents of `floodmark.toml`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Config {
+    pub world: Option<PathBuf>,
+    pub build: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Project {
+    /// The folder of `floodmark.toml`, from the working folder; empty if it is the same, or if
+    /// there is none.
+    pub root: PathBuf,
+    pub config: Config,
+}
+
+/// Where a world's data is.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum WorldSource {
+    Sample,
+    /// A folder of data files, or a pack.
+    Path(PathBuf),
+}
+
+impl WorldSource {
+    /// `word` is `sample`, or a path from `base`.
+    pub fn new(word: &Path, base: &Path) -> Self {
+        if word.as_os_str() == SAMPLE { Self::Sample } else { Self::Path(base.join(word)) }
+    }
+
+    /// # Errors
+    /// If the data cannot be read.
+    pub fn open(&self) -> Result<Archive> {
+        match self {
+            Self::Sample => Ok(Archive::sample()),
+            Self::Path(path) => Archive::open(path),
+        }
+    }
+}
+
+impl Project {
+    /// The project that the working folder lies in, or one with no settings right there.
+    ///
+    /// # Errors
+    /// If its `floodmark.toml` cannot be read.
+    pub fn find() -> Result<Self> {
+        let here = env::current_dir().context("cannot tell the working folder")?;
+        match here.ancestors().position(|folder| folder.join(CONFIG).is_file()) {
+            Some(levels) => Self::open(std::iter::repeat_n("..", levels).collect()),
+            None => Ok(Self::default()),
+        }
+    }
+
+    /// # Errors
+    /// If the `floodmark.toml` in `root` cannot be read.
+    pub fn open(root: PathBuf) -> Result<Self> {
+        let path = root.join(CONFIG);
+        let config = files::read_toml(&path)?;
+        Ok(Self { root, config })
+    }
+
+    /// The world that `--world` names, else `floodmark.toml`, else the environment.
+    ///
+    /// # Errors
+    /// If none does. The sample is no fallback: its ids overlap the game's, so a real capture
+    /// would get plausible wrong answers.
+    pub fn world(&self, flag: Option<&Path>) -> Result<WorldSource> {
+        let here = Path::new("");
+        let from_environment = || {
+            let mut values = WORLD_VARIABLES.iter().filter_map(env::var_os);
+            values.find(|value| !value.is_empty()).map(|v| WorldSource::new(v.as_ref(), here))
+        };
+        let world = (flag.map(|word| WorldSource::new(word, here)))
+            .or_else(|| self.config.world.as_ref().map(|word| WorldSource::new(word, &self.root)))
+            .or_else(from_environment);
+        match world {
+            Some(world) => Ok(world),
+            None => bail!(
+                "no world is named; give the folder with client_portal.dat and client_cell_1.dat \
+                 as --world, as `world` in {CONFIG} or in FLOODMARK_WORLD (`--world sample` is \
+                 the synthetic world)"
+            ),
+        }
+    }
+
+    /// The build that `--build` names, else `floodmark.toml`, else `retail`.
+    ///
+    /// # Errors
+    /// If `floodmark.toml` names no known build.
+    pub fn build(&self, flag: Option<&Build>) -> Result<Build> {
+        if let Some(build) = flag {
+            return Ok(build.clone());
+        }
+        let name = self.config.build.as_deref().unwrap_or("retail");
+        let path = self.root.join(CONFIG);
+        name.parse().map_err(|error| anyhow!("{}: `build`: {error:#}", path.display()))
+    }
+}

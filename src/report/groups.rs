@@ -1,0 +1,68 @@
+//! Changed owners gathered by Setup and kind of change, with repeats across captures merged.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use super::{Case, Report, describe};
+use crate::diff::ChangedOwner;
+use crate::id::ModelId;
+
+/// Owners of one model whose shapes changed in the same way, for the same causes.
+pub struct Group<'a> {
+    pub model: Option<ModelId>,
+    /// The change of shapes in words, if they changed.
+    pub shapes: Option<String>,
+    pub causes: &'a [String],
+    pub entries: Vec<Entry<'a>>,
+}
+
+/// One owner's change, as the first capture that shows it has it.
+pub struct Entry<'a> {
+    pub changed: &'a ChangedOwner,
+    pub cases: Vec<&'a Case>,
+}
+
+impl Entry<'_> {
+    /// Lower is more alarming.
+    fn rank(&self) -> u8 {
+        let changed = self.changed;
+        match changed {
+            _ if changed.emptied.is_some() => 0,
+            _ if changed.moves.is_some() => 1,
+            _ if changed.presence.is_some() || changed.cells.is_some() => 2,
+            _ => 3,
+        }
+    }
+
+    /// Its shapes changed, and nothing else did.
+    pub fn is_shapes_only(&self) -> bool {
+        self.rank() == 3
+    }
+}
+
+/// The most alarming first, and then the largest.
+pub fn groups(report: &Report) -> Vec<Group<'_>> {
+    let mut gathered = BTreeMap::<_, BTreeMap<_, Entry>>::new();
+    for (case, changed) in report.changed() {
+        // Emptied owners have groups of their own, so that no other owner comes before one.
+        let shapes = changed.shapes.first().map(describe::shapes);
+        let group = (changed.emptied.is_none(), changed.model, shapes, &changed.causes[..]);
+        let cells = [&changed.cells, &changed.emptied]
+            .map(|change| change.as_ref().map(|change| (&change.before, &change.after)));
+        let presence = changed.presence.as_ref().map(describe::presence);
+        let moves = changed.moves.as_ref().map(describe::moves);
+        let entries = gathered.entry(group).or_default();
+        let entry = entries.entry((changed.owner, cells, presence, moves));
+        entry.or_insert(Entry { changed, cases: Vec::new() }).cases.push(case);
+    }
+
+    let mut groups: Vec<_> = (gathered.into_iter())
+        .map(|((_, model, shapes, causes), entries)| {
+            let mut entries: Vec<_> = entries.into_values().collect();
+            entries.sort_by_key(Entry::rank);
+            Group { model, shapes, causes, entries }
+        })
+        .collect();
+    groups.sort_by_key(|group| (group.entries[0].rank(), Reverse(group.entries.len())));
+    groups
+}

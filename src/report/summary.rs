@@ -1,0 +1,175 @@
+//! What `replay` says of one capture. Only spawns and shapes are looked at, so it costs a long
+//! replay nothing.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::{self, Display, Formatter};
+
+use anyhow::Result;
+use rustc_hash::FxHashMap;
+
+use super::describe;
+use super::text::BOLD;
+use crate::event::{Event, Prepared};
+use crate::id::{LandblockId, ModelId, ObjectId, OwnerKey};
+use crate::observation::{Fact, Observation, Shape};
+use crate::replay::{Listener, Outcome};
+use crate::text::{argument, counted, grouped, printable};
+
+const MOST_SETUPS: usize = 10;
+
+#[derive(Default)]
+pub struct Summary {
+    build: String,
+    landblocks: BTreeSet<LandblockId>,
+    statics: FxHashMap<OwnerKey, Collision>,
+    live: FxHashMap<ObjectId, ModelId>,
+    setups: FxHashMap<ModelId, Setup>,
+    missing: BTreeSet<ObjectId>,
+    derived_moves: u64,
+}
+
+#[derive(Clone, Copy)]
+enum Collision {
+    Bsp,
+    Primitives,
+    None,
+}
+
+/// As the first owner of a Setup had them.
+#[derive(Default)]
+struct Setup {
+    name: Option<String>,
+    inventory: Option<String>,
+}
+
+impl Listener for Summary {
+    fn event(&mut self, prepared: &Prepared) -> Result<()> {
+        match &prepared.event {
+            Event::Load(landblock) => drop(self.landblocks.insert(*landblock)),
+            Event::Move(step) => self.derived_moves += u64::from(step.derived),
+            Event::Spawn(spawn) => {
+                self.live.insert(spawn.id, spawn.setup);
+                let first = || Setup { name: spawn.name.clone(), inventory: None };
+                self.setups.entry(spawn.setup).or_insert_with(first);
+            }
+            _ => {}
+        }
+        self.missing.extend(prepared.missing.and_then(|_| prepared.event.object()));
+        Ok(())
+    }
+
+    fn observation(&mut self, _: usize, observation: Observation) -> Result<()> {
+        match observation {
+            Observation::Start { build, .. } => self.build = build,
+            Observation::Fact { owner, fact: Fact::Shapes { model, shapes }, .. } => {
+                if owner.is_live() {
+                    let inventory = &mut self.setups.entry(model).or_default().inventory;
+                    inventory.get_or_insert_with(|| describe::inventory(&shapes));
+                } else if shapes.iter().any(|shape| matches!(shape, Shape::Bsp(_))) {
+                    self.statics.insert(owner, Collision::Bsp);
+                } else {
+                    let kind =
+                        if shapes.is_empty() { Collision::None } else { Collision::Primitives };
+                    self.statics.insert(owner, kind);
+                }
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}
+
+/// A summary as text, with colour codes.
+pub struct Text<'a> {
+    pub summary: &'a Summary,
+    pub capture: &'a str,
+    /// Options that a further command needs to see the same thing, each after a space.
+    pub flags: &'a str,
+    pub outcome: &'a Outcome,
+}
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let Self { summary, capture, flags, outcome } = self;
+        writeln!(
+            f,
+            "{BOLD}{}{BOLD:#}   {}   {}, {}, {}",
+            printable(&summary.build),
+            printable(capture),
+            counted(outcome.events, "event"),
+            counted(summary.live.len() as u64, "live owner"),
+            counted(summary.statics.len() as u64, "static"),
+        )?;
+        summary.write_setups(f)?;
+        summary.write_landblocks(f)?;
+
+        writeln!(f)?;
+        for counts in &outcome.counts {
+            write!(
+                f,
+                "Ran {} and {}",
+                counted(counts.floods, "flood"),
+                counted(counts.moves, "move")
+            )?;
+            match summary.derived_moves {
+                0 => writeln!(f, ".")?,
+                derived => writeln!(f, ", {} of them derived, not recorded.", grouped(derived))?,
+            }
+            writeln!(
+                f,
+                "Moves passed over {} at query time, and the reach filter cut {}.",
+                counted(counts.skipped_primitives, "primitive"),
+                counted(counts.reach_filtered, "shape"),
+            )?;
+        }
+        if !summary.missing.is_empty() {
+            let owners = counted(summary.missing.len() as u64, "owner");
+            writeln!(f, "The world is missing a Setup or a cell of {owners}.")?;
+        }
+        describe::gaps(&[&outcome.notes]).iter().try_for_each(|line| writeln!(f, "{line}"))?;
+
+        let other = if summary.build == "retail" { "openac" } else { "retail" };
+        let (capture, build) = (argument(capture), argument(&summary.build));
+        writeln!(f, "Next: floodmark diff {capture} --before {build} --after {other}{flags}")
+    }
+}
+
+impl Summary {
+    fn write_setups(&self, f: &mut Formatter) -> fmt::Result {
+        let mut owners = BTreeMap::<ModelId, u64>::new();
+        self.live.values().for_each(|&model| *owners.entry(model).or_default() += 1);
+        let mut owners = Vec::from_iter(owners);
+        owners.sort_by_key(|&(_, count)| Reverse(count));
+
+        if !owners.is_empty() {
+            writeln!(f)?;
+        }
+        for (model, count) in owners.iter().take(MOST_SETUPS) {
+            let Setup { name, inventory } = &self.setups[model];
+            let label = describe::model(Some(*model), name.as_deref());
+            let inventory = inventory.as_deref().unwrap_or("shapes not reported");
+            writeln!(f, "{label}, {}: {inventory}", counted(*count, "owner"))?;
+        }
+        match owners.len().saturating_sub(MOST_SETUPS) {
+            0 => Ok(()),
+            rest => writeln!(f, "… and {}", counted(rest as u64, "more Setup")),
+        }
+    }
+
+    fn write_landblocks(&self, f: &mut Formatter) -> fmt::Result {
+        let mut rows: BTreeMap<_, _> = self.landblocks.iter().map(|&id| (id, [0_u64; 3])).collect();
+        for (owner, &collision) in &self.statics {
+            if let Some(landblock) = owner.landblock() {
+                rows.entry(landblock).or_default()[collision as usize] += 1;
+            }
+        }
+        if !rows.is_empty() {
+            writeln!(f, "\n{BOLD}landblock   statics      bsp  primitives  no collision{BOLD:#}")?;
+        }
+        rows.iter().try_for_each(|(landblock, [bsp, primitives, none])| {
+            let all = bsp + primitives + none;
+            writeln!(f, "{landblock}  {all:>7}  {bsp:>7}  {primitives:>10}  {none:>12}")
+        })
+    }
+}

@@ -1,0 +1,301 @@
+//! A report for a terminal. It holds colour codes, which the stream drops when it is not one.
+
+use std::fmt::{self, Display, Formatter};
+
+use anstyle::{AnsiColor, Style};
+
+use super::groups::{Entry, Group, groups};
+use super::{Case, Judgement, Report, Sides, Verdict, describe};
+use crate::diff::{CellsChange, ChangedOwner, MovesChange};
+use crate::event::Content;
+use crate::observation::Reports;
+use crate::snapshot::When;
+use crate::text::{argument, counted, grouped, listed, printable};
+
+const MOST_GROUPS: usize = 15;
+const MOST_IN_A_GROUP: usize = 5;
+const MOST_CASES: usize = 20;
+/// With no more changed owners than this, each is shown in full.
+const MOST_IN_DETAIL: usize = 3;
+const MOST_DETAIL_LINES: usize = 12;
+
+pub(super) const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const RED: Style = AnsiColor::Red.on_default();
+const GREEN: Style = AnsiColor::Green.on_default();
+
+pub struct Text<'a> {
+    pub report: &'a Report,
+    /// Options that a further command needs to see the same thing, each after a space.
+    pub flags: &'a str,
+}
+
+impl Display for Text<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let groups = groups(self.report);
+        if self.report.findings().next().is_some() {
+            self.heading(f)?;
+            self.changes(f, &groups)?;
+            writeln!(f)?;
+        }
+        self.cases(f)?;
+        self.basis(f)?;
+
+        let next = self.next_command(groups.first().map(|group| &group.entries[0]));
+        let lines = match self.report.sides {
+            _ if self.is_several() => [next, Some(self.tally())],
+            Sides::Baselines { .. } => [Some(self.tally()), next],
+            _ => [None, next],
+        };
+        lines.iter().flatten().try_for_each(|line| writeln!(f, "{line}"))
+    }
+}
+
+impl Text<'_> {
+    fn is_several(&self) -> bool {
+        self.report.cases.len() > 1
+    }
+
+    fn heading(&self, f: &mut Formatter) -> fmt::Result {
+        let report = self.report;
+        let [before, after] = report.sides.names().map(printable);
+        write!(f, "{BOLD}{before} → {after}{BOLD:#}   ")?;
+        match (&report.sides, &report.cases[..]) {
+            (Sides::Files { .. }, _) => {}
+            (_, [case]) => write!(f, "{}   ", printable(&case.path))?,
+            (_, cases) => write!(f, "{}   ", counted(cases.len() as u64, "capture"))?,
+        }
+        let changed = grouped(report.changed().count() as u64);
+        writeln!(f, "{}, {changed} changed", counted(report.compared().owners, "owner"))
+    }
+
+    fn changes(&self, f: &mut Formatter, groups: &[Group]) -> fmt::Result {
+        let entries = |groups: &[Group]| groups.iter().map(|group| group.entries.len()).sum();
+        let in_detail = MOST_IN_DETAIL >= entries(groups);
+        let (shown, rest) = groups.split_at(groups.len().min(MOST_GROUPS));
+        for group in shown {
+            self.group(f, group, in_detail)?;
+        }
+        if !rest.is_empty() {
+            let owners = counted(entries(rest) as u64, "more owner");
+            let groups = counted(rest.len() as u64, "group");
+            writeln!(
+                f,
+                "\n… {owners} in {groups}: narrow with --only, or see all with --format json"
+            )?;
+        }
+        Ok(())
+    }
+
+    fn group(&self, f: &mut Formatter, group: &Group, in_detail: bool) -> fmt::Result {
+        let name = group.entries[0].changed.name.as_deref();
+        let name = name.filter(|_| group.entries.iter().all(|e| e.changed.name.as_deref() == name));
+        let owners = counted(group.entries.len() as u64, "owner");
+        write!(f, "\n{BOLD}{}{BOLD:#}, {owners}", describe::model(group.model, name))?;
+        if let Some(shapes) = &group.shapes {
+            write!(f, ": {shapes}")?;
+        }
+        if !group.causes.is_empty() {
+            write!(f, "   cause: {}", printable(&group.causes.join(", ")))?;
+        }
+        writeln!(f)?;
+
+        let worth_a_line = group.entries.iter().filter(|entry| !entry.is_shapes_only()).count();
+        let shown = if in_detail { group.entries.len() } else { worth_a_line.max(1) };
+        let (shown, rest) = group.entries.split_at(shown.min(MOST_IN_A_GROUP));
+        for entry in shown {
+            self.entry(f, entry, in_detail)?;
+        }
+        let compared_cells = self.reports_everywhere(Reports::CELLS);
+        match rest.first() {
+            None => Ok(()),
+            Some(entry) if entry.is_shapes_only() && compared_cells => {
+                writeln!(f, "  {DIM}{} more with the same cells as before{DIM:#}", rest.len())
+            }
+            Some(_) => writeln!(f, "  {DIM}and {} more{DIM:#}", grouped(rest.len() as u64)),
+        }
+    }
+
+    fn entry(&self, f: &mut Formatter, entry: &Entry, in_detail: bool) -> fmt::Result {
+        let mut label = entry.changed.owner.to_string();
+        for (n, (when, line)) in self.lines(entry.changed, in_detail).into_iter().enumerate() {
+            write!(f, "  {label}  {:<10}  {line}", when.map(describe::when).unwrap_or_default())?;
+            if n == 0 && self.is_several() {
+                let names: Vec<_> = entry.cases.iter().map(|case| printable(&case.name)).collect();
+                write!(f, "   {DIM}in {}{DIM:#}", listed(&names, 2))?;
+            }
+            writeln!(f)?;
+            label = " ".repeat(label.len());
+        }
+        Ok(())
+    }
+
+    /// What is said of one owner: at least one line.
+    fn lines(&self, changed: &ChangedOwner, in_detail: bool) -> Vec<(Option<When>, String)> {
+        let mut lines = Vec::new();
+        if let Some(change) = &changed.presence {
+            lines.push((Some(change.when), describe::presence(change)));
+        }
+        let later_emptied = changed.emptied.iter().filter(|_| changed.emptied != changed.cells);
+        for change in changed.cells.iter().chain(later_emptied) {
+            lines.push((Some(change.when), cells_line(change)));
+        }
+        if in_detail && changed.floods_differing > 1 {
+            lines.push((
+                None,
+                format!("{} floods differ in all", grouped(changed.floods_differing)),
+            ));
+        }
+        if let Some(change) = changed.shapes.first().filter(|_| in_detail || lines.is_empty()) {
+            lines.push((Some(change.when), "shapes differ".to_owned()));
+            let shapes = if in_detail { describe::shape_lines(change) } else { Vec::new() };
+            lines.extend(capped(shapes.into_iter().map(|line| (None, line))));
+        }
+        if let Some(change) = &changed.moves {
+            let [headline, before, after] = describe::moves(change);
+            lines.push((Some(change.when()), headline));
+            lines.push((None, format!("{RED}− {before}{RED:#}")));
+            lines.push((None, format!("{GREEN}+ {after}{GREEN:#}")));
+            if let (MovesChange::Steps(steps), true) = (change, in_detail) {
+                let further = steps.further.iter().take(MOST_DETAIL_LINES);
+                lines.extend(further.map(|step| (Some(step.when), describe::step(step))));
+            }
+        }
+        lines
+    }
+
+    /// What is wrong with each case, where the groups do not say.
+    fn cases(&self, f: &mut Formatter) -> fmt::Result {
+        let lines: Vec<_> = self.report.cases.iter().filter_map(|c| self.case_line(c)).collect();
+        lines.iter().take(MOST_CASES).try_for_each(|line| writeln!(f, "{line}"))?;
+        if lines.len() > MOST_CASES {
+            writeln!(f, "… and {}", counted((lines.len() - MOST_CASES) as u64, "more capture"))?;
+        }
+        let orphans: Vec<_> =
+            self.report.orphans.iter().map(|name| format!("{}.snap", printable(name))).collect();
+        if !orphans.is_empty() {
+            writeln!(f, "Snapshots with no trace: {}.", listed(&orphans, MOST_CASES))?;
+        }
+        Ok(())
+    }
+
+    fn case_line(&self, case: &Case) -> Option<String> {
+        let content = |label: &str, content: &[Content]| {
+            let names: Vec<_> = content.iter().map(ToString::to_string).collect();
+            (!names.is_empty()).then(|| format!("{label} {}", listed(&names, 3)))
+        };
+        let said: Vec<String> = match &case.judgement {
+            Judgement::NoBaseline => vec!["no baseline".to_owned()],
+            Judgement::Failed(_) if self.is_several() => vec!["could not be judged".to_owned()],
+            Judgement::Failed(_) => Vec::new(),
+            Judgement::Compared(finding) => {
+                let changed = finding.diff.changed.len() as u64;
+                let parts = [
+                    (changed > 0 && self.is_several())
+                        .then(|| format!("{} changed", counted(changed, "owner"))),
+                    content("no longer needs", &finding.diff.content_removed),
+                    content("now needs", &finding.diff.content_added),
+                ];
+                parts.into_iter().flatten().collect()
+            }
+        };
+        (!said.is_empty()).then(|| format!("{}: {}", printable(&case.name), said.join("; ")))
+    }
+
+    fn reports_everywhere(&self, aspect: Reports) -> bool {
+        self.report.findings().all(|(_, finding)| finding.diff.common.contains(aspect))
+    }
+
+    /// What the verdict rests on.
+    fn basis(&self, f: &mut Formatter) -> fmt::Result {
+        let (report, compared) = (self.report, self.report.compared());
+        if compared.owners == 0 {
+            return Ok(());
+        }
+        let count = |has: fn(&ChangedOwner) -> bool| {
+            report.changed().filter(|(_, changed)| has(changed)).count() as u64
+        };
+        match count(|changed| changed.emptied.is_some()) {
+            0 if report.findings().all(|(_, found)| found.diff.is_clean()) => {
+                write!(f, "{GREEN}No difference.{GREEN:#} ")?;
+            }
+            0 if compared.floods > 0 => write!(f, "No owner lost all its cells. ")?,
+            0 => {}
+            1 => write!(f, "{RED}1 owner lost all its cells.{RED:#} ")?,
+            many => write!(f, "{RED}{} owners lost all their cells.{RED:#} ", grouped(many))?,
+        }
+        let (floods, moves) = (counted(compared.floods, "flood"), counted(compared.moves, "move"));
+        write!(f, "Compared {}, {floods} and {moves}", counted(compared.owners, "owner"))?;
+        match count(|changed| changed.moves.is_some()) {
+            0 if compared.moves == 0 => writeln!(f, ".")?,
+            0 => writeln!(f, "; no move differs.")?,
+            movers => writeln!(f, "; the moves of {} differ.", counted(movers, "owner"))?,
+        }
+
+        let common = report.findings().map(|(_, finding)| finding.diff.common);
+        let left_out = Reports::all() - common.fold(Reports::all(), Reports::intersection);
+        for name in left_out.names() {
+            let owners = if Reports::OWNERS.named(&name).is_some() { " owners" } else { "" };
+            writeln!(
+                f,
+                "Left out: {name}{owners} not compared, since a side does not report them."
+            )?;
+        }
+        let notes: Vec<_> = report.findings().map(|(_, finding)| &finding.notes).collect();
+        describe::gaps(&notes).iter().try_for_each(|sentence| writeln!(f, "{sentence}"))
+    }
+
+    fn tally(&self) -> String {
+        let [clean, drifted, unjudged] =
+            [Verdict::Clean, Verdict::Drift, Verdict::Unjudged].map(|v| self.report.count(v));
+        let style = if self.report.verdict() == Verdict::Clean { GREEN } else { RED };
+        let filtered = match self.report.cases.len() - clean - drifted - unjudged {
+            0 => String::new(),
+            count => format!(", {count} left out by the filter"),
+        };
+        format!("{style}{clean} clean, {drifted} drifted, {unjudged} unjudged{filtered}{style:#}")
+    }
+
+    fn next_command(&self, first: Option<&Entry>) -> Option<String> {
+        let (flags, report) = (self.flags, self.report);
+        let compare = match &report.sides {
+            Sides::Baselines { .. } => {
+                let drifted = report.cases.iter().filter(|case| case.verdict() == Verdict::Drift);
+                let names: Vec<_> =
+                    drifted.map(|case| format!(" {}", argument(&case.name))).collect();
+                let names = match names.len() {
+                    0 => return None,
+                    1..=MOST_CASES => names.concat(),
+                    _ => String::new(),
+                };
+                return Some(format!("If this is intended: floodmark accept{names}{flags}"));
+            }
+            Sides::Files { before, after } => format!("{} {}", argument(before), argument(after)),
+            Sides::Builds { before, after } => {
+                let [path, before, after] =
+                    [&first?.cases[0].path, before, after].map(|w| argument(w));
+                format!("{path} --before {before} --after {after}")
+            }
+        };
+        let owner = argument(&first?.changed.owner.to_string());
+        Some(if report.changed().count() > MOST_IN_DETAIL {
+            format!("One owner in full: floodmark diff {compare}{flags} --only {owner}")
+        } else {
+            format!("Every field: floodmark diff {compare}{flags} --format json")
+        })
+    }
+}
+
+fn cells_line(change: &CellsChange) -> String {
+    let parts = std::iter::zip([RED, GREEN], describe::cells(change))
+        .filter(|(_, part)| !part.is_empty())
+        .map(|(style, part)| format!("{style}{part:<12}{style:#} "));
+    format!("{}  {}", parts.collect::<String>(), change.class().name())
+}
+
+fn capped(
+    lines: impl ExactSizeIterator<Item = (Option<When>, String)>,
+) -> impl Iterator<Item = (Option<When>, String)> {
+    let rest = lines.len().checked_sub(MOST_DETAIL_LINES).filter(|&rest| rest > 0);
+    lines.take(MOST_DETAIL_LINES).chain(rest.map(|rest| (None, format!("and {rest} more"))))
+}

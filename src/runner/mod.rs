@@ -1,0 +1,130 @@
+//! One capture through one build or two, to a record, a diff or a stream of observations.
+
+pub mod saved;
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::build::Build;
+use crate::capture::{self, Source};
+use crate::diff::{self, Pair};
+use crate::event::Prepared;
+use crate::observation::{Observation, wire};
+use crate::replay::{self, Listener, Outcome};
+use crate::report::Finding;
+use crate::snapshot::{Record, Recorder};
+use crate::world::World;
+
+/// How captures are read and replayed. Each error of its methods names the capture.
+pub struct Runner<'a> {
+    pub world: &'a World,
+    pub capture: capture::Options,
+    pub replay: &'a replay::Options,
+}
+
+impl Runner<'_> {
+    /// Replays the capture at `path`, which is `-` for standard input.
+    pub fn run(
+        &self,
+        path: &Path,
+        builds: &[Build],
+        listener: &mut dyn Listener,
+    ) -> Result<Outcome> {
+        let source = Source::from(path);
+        let read = |sink: &mut capture::Sink| capture::read(&source, &self.capture, sink);
+        replay::run(self.world, builds, self.replay, listener, read).with_context(|| name(path))
+    }
+
+    /// Writes the observations as JSON Lines.
+    pub fn write(&self, path: &Path, build: &Build, out: &mut dyn Write) -> Result<Outcome> {
+        self.run(path, std::slice::from_ref(build), &mut Writing(out))
+    }
+
+    /// The record that a snapshot holds, with its content hashes.
+    pub fn record(&self, path: &Path, build: &Build) -> Result<(Record, Outcome)> {
+        let mut recording = Recording { recorder: Recorder::default(), build };
+        let outcome = self.run(path, std::slice::from_ref(build), &mut recording)?;
+        let hashes = outcome.needs.iter().map(|&content| Ok((content, self.world.hash(content)?)));
+        let content = hashes.collect::<Result<_>>().with_context(|| name(path))?;
+        Ok((Record { content, ..recording.recorder.finish() }, outcome))
+    }
+
+    /// As [`Self::record`], but a record that could guard nothing is an error.
+    pub fn record_something(&self, path: &Path, build: &Build) -> Result<(Record, Outcome)> {
+        let (record, outcome) = self.record(path, build)?;
+        diff::ensure_comparable(&record).with_context(|| name(path))?;
+        Ok((record, outcome))
+    }
+
+    /// Compares two builds, decoding the capture once.
+    pub fn compare(
+        &self,
+        path: &Path,
+        builds: &[Build; 2],
+        options: &diff::Options,
+    ) -> Result<Finding> {
+        let mut comparing = Comparing { pair: Pair::new(options), builds };
+        let Outcome { notes, counts, .. } = self.run(path, builds, &mut comparing)?;
+        let diff = comparing.pair.finish().with_context(|| name(path))?;
+        Ok(Finding { diff, notes, counts })
+    }
+}
+
+fn name(path: &Path) -> String {
+    Source::from(path).to_string()
+}
+
+fn record_event(recorder: &mut Recorder, build: &Build, prepared: &Prepared) {
+    if build.keeps_pace() {
+        recorder.advance(prepared.at);
+    }
+    recorder.event(prepared);
+}
+
+struct Writing<'a>(&'a mut dyn Write);
+
+impl Listener for Writing<'_> {
+    fn event(&mut self, _: &Prepared) -> Result<()> {
+        Ok(())
+    }
+
+    fn observation(&mut self, _: usize, observation: Observation) -> Result<()> {
+        wire::write(&mut *self.0, &observation)
+    }
+}
+
+struct Recording<'a> {
+    recorder: Recorder,
+    build: &'a Build,
+}
+
+impl Listener for Recording<'_> {
+    fn event(&mut self, prepared: &Prepared) -> Result<()> {
+        record_event(&mut self.recorder, self.build, prepared);
+        Ok(())
+    }
+
+    fn observation(&mut self, _: usize, observation: Observation) -> Result<()> {
+        self.recorder.observe(observation)
+    }
+}
+
+struct Comparing<'a> {
+    pair: Pair<'a>,
+    builds: &'a [Build; 2],
+}
+
+impl Listener for Comparing<'_> {
+    fn event(&mut self, prepared: &Prepared) -> Result<()> {
+        for (recorder, build) in self.pair.recorders.iter_mut().zip(self.builds) {
+            record_event(recorder, build, prepared);
+        }
+        Ok(())
+    }
+
+    fn observation(&mut self, side: usize, observation: Observation) -> Result<()> {
+        self.pair.observe(side, observation)
+    }
+}

@@ -1,0 +1,109 @@
+//! Comparing results that were saved: two snapshots, or two files of observations.
+
+use std::io::{BufRead, BufReader, Cursor, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::name;
+use crate::capture::{self, Notes, Source};
+use crate::diff::{self, Pair};
+use crate::observation::{Observation, Reader, wire};
+use crate::project::baseline;
+use crate::report::Finding;
+use crate::snapshot;
+use crate::text::counted;
+
+/// How much of a file is looked at to tell its kind.
+const HEAD_BYTES: u64 = 1 << 20;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Snapshot,
+    Observations,
+}
+
+/// # Errors
+/// If a file cannot be read, the two are of different kinds, or nothing can be compared.
+pub fn compare(paths: [&Path; 2], options: &diff::Options) -> Result<Finding> {
+    let [before, after] = paths.map(|path| open(path).with_context(|| name(path)));
+    let ((kind, before), (other_kind, after)) = (before?, after?);
+    let both = || paths.map(name).join(" and ");
+    ensure!(
+        kind == other_kind,
+        "{}: one is a snapshot and one holds observations; write both with the same `replay --format`",
+        both()
+    );
+
+    let mut notes = Notes::default();
+    let diff = match kind {
+        Kind::Snapshot => diff::compare(
+            &baseline::read(paths[0], before)?,
+            &baseline::read(paths[1], after)?,
+            options,
+        ),
+        Kind::Observations => observe(paths, [before, after], options, &mut notes)?.finish(),
+    };
+    Ok(Finding { diff: diff.with_context(both)?, notes, counts: Vec::new() })
+}
+
+fn open(path: &Path) -> Result<(Kind, impl BufRead + use<>)> {
+    let mut text = capture::open_text(&Source::from(path))?;
+    let mut head = Vec::new();
+    text.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
+    let kind = if snapshot::is_snapshot(&head) {
+        Kind::Snapshot
+    } else if head.windows(5).any(|word| word == b"\"obs\"") {
+        Kind::Observations
+    } else {
+        bail!(
+            "this is neither a snapshot nor a file of observations; to compare two builds on a \
+             capture, give --before and --after"
+        );
+    };
+    Ok((kind, BufReader::new(Cursor::new(head).chain(text))))
+}
+
+/// Reads both files in step, so that neither's moves pile up.
+fn observe<'a>(
+    paths: [&Path; 2],
+    inputs: [impl BufRead; 2],
+    options: &'a diff::Options,
+    notes: &mut Notes,
+) -> Result<Pair<'a>> {
+    let mut pair = Pair::new(options);
+    let mut readers = inputs.map(Reader::new);
+    let mut resolve = |named: wire::StaticName| {
+        bail!(
+            "a static of {} has no `id`, and finding its key takes a world; write the file with \
+             `floodmark replay --format jsonl`",
+            named.model
+        )
+    };
+    let (mut ends, mut finished) = ([0; 2], [false; 2]);
+    while let Some(side) =
+        (0..2).filter(|&side| !finished[side]).min_by_key(|&side| pair.recorders[side].reached())
+    {
+        let in_file = || name(paths[side]);
+        match readers[side].read(&mut resolve).with_context(in_file)? {
+            None => finished[side] = true,
+            Some(observation) => {
+                if let Observation::End { at } = observation {
+                    ends[side] = at;
+                }
+                pair.observe(side, observation).with_context(in_file)?;
+            }
+        }
+    }
+
+    let [before, after] = paths.map(name);
+    if ends[0] != ends[1] {
+        let ends = format!("{before} ends at event {} and {after} at event {}", ends[0], ends[1]);
+        notes.remarks.push(format!("{ends}, so they are not of the same capture."));
+    }
+    for (reader, file) in readers.iter().zip([before, after]).filter(|(r, _)| r.other_lines() > 0) {
+        let lines = counted(reader.other_lines(), "line");
+        notes.remarks.push(format!("Passed over {lines} of other output in {file}."));
+    }
+    Ok(pair)
+}
