@@ -29,7 +29,8 @@ pub fn open_text(path: &Path) -> Result<impl Read + use<>> {
 /// If the file cannot be read or is not a `T`. The message names the file and the line.
 pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
     let name = || path.display().to_string();
-    let text = std::io::read_to_string(open_text(path)?).with_context(name)?;
+    let text = std::io::read_to_string(open_text(path)?)
+        .with_context(|| format!("cannot read {} as UTF-8 or UTF-16 text", name()))?;
     toml::from_str(&text).with_context(name)
 }
 

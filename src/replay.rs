@@ -8,7 +8,7 @@ use crate::build::{Build, Engine};
 use crate::capture::{Header, Item, Location, Notes, Sink};
 use crate::event::{Content, Prepared};
 use crate::observation::Observation;
-use crate::physics::Counts;
+pub use crate::physics::Counts;
 use crate::prepare::Preparer;
 use crate::world::World;
 

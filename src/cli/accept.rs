@@ -2,11 +2,10 @@
 
 use anyhow::Result;
 
-use super::args::{OneBuild, Replaying, flag};
+use super::args::Corpus;
 use super::output;
-use super::plan::Plan;
+use super::plan::CorpusPlan;
 use crate::project::baseline::Written;
-use crate::project::{Project, captures};
 use crate::report::Verdict;
 use crate::text::printable;
 
@@ -19,21 +18,13 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Accept only these traces
-    #[arg(value_name = "NAME")]
-    names: Vec<String>,
     #[command(flatten)]
-    build: OneBuild,
-    #[command(flatten)]
-    replaying: Replaying,
+    corpus: Corpus,
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
-    let project = Project::find()?;
-    let build = project.build(args.build.build.as_ref())?;
-    let traces = captures::select(&project.traces()?, &args.names)?;
-
-    let results = Plan::new(&project, &args.replaying)?.each(&traces, |runner, trace| {
+    let CorpusPlan { project, build, traces, plan, .. } = CorpusPlan::new(&args.corpus)?;
+    let results = plan.each(&traces, |runner, trace| {
         let (record, outcome) = runner.record_something(&trace.path, &build)?;
         anyhow::Ok((project.accept(trace, &record)?, outcome.notes))
     })?;
@@ -59,7 +50,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
         let path = printable(&project.baseline_path(trace).display().to_string());
         text += &format!("{label:<8} {path}\n");
     }
-    let flags = flag("build", args.build.build.as_ref()) + &args.replaying.flags();
+    let flags = args.corpus.flags();
     let build = printable(&build.to_string());
     text += &format!("{build}: {written} written, {unchanged} unchanged, {failed} failed\n");
     output::print(text + &format!("Next: floodmark check{flags}\n"))?;

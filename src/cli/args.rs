@@ -76,6 +76,25 @@ pub struct OneBuild {
     pub build: Option<Build>,
 }
 
+/// Which of a project's traces are run, and by what.
+#[derive(Args)]
+pub struct Corpus {
+    /// Take only these traces [default: all]
+    #[arg(value_name = "NAME")]
+    pub names: Vec<String>,
+    #[command(flatten)]
+    pub build: OneBuild,
+    #[command(flatten)]
+    pub replaying: Replaying,
+}
+
+impl Corpus {
+    /// As [`Replaying::flags`], with the build.
+    pub fn flags(&self) -> String {
+        flag("build", self.build.build.as_ref()) + &self.replaying.flags()
+    }
+}
+
 /// What is compared, and how the result is shown.
 #[derive(Args)]
 #[command(next_help_heading = "Comparing")]

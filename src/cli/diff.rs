@@ -10,7 +10,7 @@ use crate::build::Build;
 use crate::diff::{Options, Tolerance};
 use crate::project::Project;
 use crate::project::captures::{self, Capture};
-use crate::report::{Case, Judgement, Report, Sides, Verdict};
+use crate::report::{Judgement, Report, Sides, Verdict};
 use crate::runner::saved;
 
 const EXAMPLES: &str = "\
@@ -54,7 +54,7 @@ fn of_builds(args: &Args, options: &Options) -> Result<Report> {
     let captures = captures::expand(&args.files)?;
     let cases = Plan::new(&project, &args.replaying)?.each(&captures, |runner, capture| {
         let finding = runner.compare(&capture.path, &builds, options);
-        Case::new(capture, finding.map_or_else(Judgement::failed, Judgement::from))
+        capture.case(finding.map_or_else(Judgement::failed, Judgement::from))
     })?;
     let [before, after] = builds.map(|build| build.to_string());
     Ok(Report { sides: Sides::Builds { before, after }, cases, orphans: Vec::new() })
@@ -66,7 +66,7 @@ fn of_files(args: &Args, options: &Options) -> Result<Report> {
     };
     let finding = saved::compare([before, after], options);
     let judgement = finding.map_or_else(Judgement::failed, Judgement::from);
-    let cases = vec![Case::new(&Capture::new(after.clone()), judgement)];
+    let cases = vec![Capture::new(after.clone()).case(judgement)];
     let [before, after] = [before, after].map(|path| path.display().to_string());
     Ok(Report { sides: Sides::Files { before, after }, cases, orphans: Vec::new() })
 }

@@ -38,7 +38,8 @@ pub fn run(args: &Args) -> Result<Verdict> {
     } else {
         "name your world in floodmark.toml, put captures in traces/, and run floodmark accept"
     };
-    let (shown, typed) = (printable(&folder), argument(&folder));
-    output::print(format!("Wrote {written} in {shown}\nNext: cd {typed}, then {next}\n"))?;
+    let enter =
+        if folder == "." { String::new() } else { format!("cd {}, then ", argument(&folder)) };
+    output::print(format!("Wrote {written} in {}\nNext: {enter}{next}\n", printable(&folder)))?;
     Ok(Verdict::Clean)
 }

@@ -5,11 +5,12 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::args::Replaying;
+use super::args::{Corpus, Replaying};
 use super::output;
 use super::progress::Progress;
+use crate::build::Build;
 use crate::project::Project;
-use crate::project::captures::Capture;
+use crate::project::captures::{self, Capture};
 use crate::runner::Runner;
 use crate::world::World;
 use crate::{capture, replay};
@@ -22,6 +23,31 @@ pub struct Plan {
     pub jobs: usize,
     pub capture: capture::Options,
     pub replay: replay::Options,
+}
+
+/// A plan for a project's own traces.
+pub struct CorpusPlan {
+    pub project: Project,
+    pub build: Build,
+    /// The traces that were asked for.
+    pub traces: Vec<Capture>,
+    /// Names of baselines that belong to no trace at all.
+    pub orphans: Vec<String>,
+    pub plan: Plan,
+}
+
+impl CorpusPlan {
+    pub fn new(args: &Corpus) -> Result<Self> {
+        let project = Project::find()?;
+        let all = project.traces()?;
+        Ok(Self {
+            build: project.build(args.build.build.as_ref())?,
+            traces: captures::select(&all, &args.names)?,
+            orphans: project.orphans(&all),
+            plan: Plan::new(&project, &args.replaying)?,
+            project,
+        })
+    }
 }
 
 impl Plan {

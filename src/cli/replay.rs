@@ -72,7 +72,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
             let (record, outcome) =
                 plan.one(Progress::of([path]), |runner| runner.record(path, &build))?;
             output::remarks_and_gaps(&source, &outcome.notes);
-            output::print(record.to_file())?;
+            output::stream(|out| Ok(out.write_all(record.to_file().as_bytes())?))?;
         }
     }
     Ok(Verdict::Clean)

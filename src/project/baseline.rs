@@ -1,10 +1,9 @@
 //! The files in `snapshots/`: checking a trace against its own, and writing it.
 
 use std::collections::BTreeSet;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 
 use super::captures::Capture;
 use super::{Project, SNAPSHOTS};
@@ -22,19 +21,6 @@ pub enum Written {
     Unchanged,
 }
 
-/// Reads a snapshot from the start of its text. `path` is for messages.
-///
-/// # Errors
-/// If it cannot be read, or is damaged.
-pub fn read(path: &Path, mut input: impl Read) -> Result<Record> {
-    let mut text = String::new();
-    input.read_to_string(&mut text).with_context(|| format!("cannot read {}", path.display()))?;
-    snapshot::parse(&text).map_err(|error| {
-        let advice = "restore it from version control, or write it again";
-        anyhow!("{}: {error:#}; {advice}", path.display())
-    })
-}
-
 impl Project {
     pub fn baseline_path(&self, trace: &Capture) -> PathBuf {
         self.root.join(SNAPSHOTS).join(format!("{}.snap", trace.name))
@@ -43,13 +29,15 @@ impl Project {
     /// The trace's baseline, if it has one.
     ///
     /// # Errors
-    /// As [`read`].
+    /// As [`snapshot::read`], with the path.
     pub fn baseline(&self, trace: &Capture) -> Result<Option<Record>> {
         let path = self.baseline_path(trace);
         if matches!(path.try_exists(), Ok(false)) {
             return Ok(None);
         }
-        read(&path, files::open_text(&path)?).map(Some)
+        snapshot::read(files::open_text(&path)?)
+            .map(Some)
+            .with_context(|| path.display().to_string())
     }
 
     /// Replays a trace and compares it with its baseline, which it never changes.

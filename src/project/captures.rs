@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
 use super::{Project, TRACES};
+use crate::report::{Case, Judgement};
 use crate::text::listed;
 
 /// Extensions that may be stacked, as in `town.pcap.zst`. Any other dot is part of the name.
@@ -35,6 +36,11 @@ impl Capture {
             (name, kind_is_off) = (stem, kind_is_off || last != "zst");
         }
         Self { name: name.to_owned(), path }
+    }
+
+    /// Its entry in a report.
+    pub fn case(&self, judgement: Judgement) -> Case {
+        Case { name: self.name.clone(), path: self.path.display().to_string(), judgement }
     }
 }
 

@@ -6,8 +6,9 @@ use super::{Case, Judgement, Verdict, describe};
 use crate::diff::{self, ChangedOwner, Compared};
 use crate::id::{CellId, ModelId, OwnerKey};
 use crate::observation::{Route, wire};
-use crate::physics;
+use crate::replay;
 use crate::snapshot::{MoveLine, When};
+use crate::text::printable;
 
 /// The whole report on one line.
 ///
@@ -27,7 +28,8 @@ pub fn render(report: &super::Report) -> serde_json::Result<String> {
         traces: report.cases.iter().map(Trace::from).collect(),
         orphans: &report.orphans,
     };
-    Ok(serde_json::to_string(&document)? + "\n")
+    // Names are untrusted, and JSON alone leaves some control characters as they are.
+    Ok(printable(&serde_json::to_string(&document)?) + "\n")
 }
 
 #[derive(Serialize)]
@@ -73,6 +75,7 @@ struct Trace<'a> {
 struct Basis<'a> {
     #[serde(flatten)]
     compared: Totals,
+    filtered_out: u64,
     reports: Vec<String>,
     left_out: Vec<String>,
     content_removed: Vec<String>,
@@ -92,9 +95,9 @@ struct Counts {
     reach_filtered: u64,
 }
 
-impl From<&physics::Counts> for Counts {
-    fn from(counts: &physics::Counts) -> Self {
-        let physics::Counts { floods, moves, skipped_primitives, reach_filtered, .. } = *counts;
+impl From<&replay::Counts> for Counts {
+    fn from(counts: &replay::Counts) -> Self {
+        let replay::Counts { floods, moves, skipped_primitives, reach_filtered, .. } = *counts;
         Self { floods, moves, skipped_primitives, reach_filtered }
     }
 }
@@ -109,6 +112,7 @@ impl<'a> From<&'a Case> for Trace<'a> {
         };
         let basis = case.finding().map(|super::Finding { diff, notes, counts }| Basis {
             compared: diff.compared.into(),
+            filtered_out: diff.filtered_out,
             reports: diff.common.names(),
             left_out: diff.left_out.names(),
             content_removed: diff.content_removed.iter().map(ToString::to_string).collect(),

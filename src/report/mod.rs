@@ -8,8 +8,7 @@ pub mod text;
 
 use crate::capture::Notes;
 use crate::diff::{ChangedOwner, Compared, Diff};
-use crate::physics::Counts;
-use crate::project::captures::Capture;
+use crate::replay::Counts;
 
 /// The result of one `diff` or `check`.
 #[derive(Debug, Clone)]
@@ -93,10 +92,6 @@ impl Judgement {
 }
 
 impl Case {
-    pub fn new(capture: &Capture, judgement: Judgement) -> Self {
-        Self { name: capture.name.clone(), path: capture.path.display().to_string(), judgement }
-    }
-
     pub fn finding(&self) -> Option<&Finding> {
         match &self.judgement {
             Judgement::Compared(finding) => Some(finding),

@@ -103,8 +103,9 @@ impl Text<'_> {
         let worth_a_line = group.entries.iter().filter(|entry| !entry.is_shapes_only()).count();
         let shown = if in_detail { group.entries.len() } else { worth_a_line.max(1) };
         let (shown, rest) = group.entries.split_at(shown.min(MOST_IN_A_GROUP));
+        let width = shown.iter().map(|entry| entry.changed.owner.to_string().len()).max();
         for entry in shown {
-            self.entry(f, entry, in_detail)?;
+            self.entry(f, entry, width.unwrap_or(0), in_detail)?;
         }
         let compared_cells = self.reports_everywhere(Reports::CELLS);
         match rest.first() {
@@ -116,16 +117,26 @@ impl Text<'_> {
         }
     }
 
-    fn entry(&self, f: &mut Formatter, entry: &Entry, in_detail: bool) -> fmt::Result {
+    fn entry(
+        &self,
+        f: &mut Formatter,
+        entry: &Entry,
+        width: usize,
+        in_detail: bool,
+    ) -> fmt::Result {
         let mut label = entry.changed.owner.to_string();
         for (n, (when, line)) in self.lines(entry.changed, in_detail).into_iter().enumerate() {
-            write!(f, "  {label}  {:<10}  {line}", when.map(describe::when).unwrap_or_default())?;
+            write!(
+                f,
+                "  {label:width$}  {:<10}  {line}",
+                when.map(describe::when).unwrap_or_default()
+            )?;
             if n == 0 && self.is_several() {
                 let names: Vec<_> = entry.cases.iter().map(|case| printable(&case.name)).collect();
                 write!(f, "   {DIM}in {}{DIM:#}", listed(&names, 2))?;
             }
             writeln!(f)?;
-            label = " ".repeat(label.len());
+            label.clear();
         }
         Ok(())
     }
@@ -149,7 +160,9 @@ impl Text<'_> {
         if let Some(change) = changed.shapes.first().filter(|_| in_detail || lines.is_empty()) {
             lines.push((Some(change.when), "shapes differ".to_owned()));
             let shapes = if in_detail { describe::shape_lines(change) } else { Vec::new() };
-            lines.extend(capped(shapes.into_iter().map(|line| (None, line))));
+            let rest = shapes.len().checked_sub(MOST_DETAIL_LINES).filter(|&rest| rest > 0);
+            lines.extend(shapes.into_iter().take(MOST_DETAIL_LINES).map(|line| (None, line)));
+            lines.extend(rest.map(|rest| (None, format!("and {rest} more"))));
         }
         if let Some(change) = &changed.moves {
             let [headline, before, after] = describe::moves(change);
@@ -241,6 +254,10 @@ impl Text<'_> {
                 "Left out: {name}{owners} not compared, since a side does not report them."
             )?;
         }
+        match report.findings().map(|(_, finding)| finding.diff.filtered_out).sum() {
+            0 => {}
+            owners => writeln!(f, "The filter left out {}.", counted(owners, "owner"))?,
+        }
         let notes: Vec<_> = report.findings().map(|(_, finding)| &finding.notes).collect();
         describe::gaps(&notes).iter().try_for_each(|sentence| writeln!(f, "{sentence}"))
     }
@@ -291,11 +308,4 @@ fn cells_line(change: &CellsChange) -> String {
         .filter(|(_, part)| !part.is_empty())
         .map(|(style, part)| format!("{style}{part:<12}{style:#} "));
     format!("{}  {}", parts.collect::<String>(), change.class().name())
-}
-
-fn capped(
-    lines: impl ExactSizeIterator<Item = (Option<When>, String)>,
-) -> impl Iterator<Item = (Option<When>, String)> {
-    let rest = lines.len().checked_sub(MOST_DETAIL_LINES).filter(|&rest| rest > 0);
-    lines.take(MOST_DETAIL_LINES).chain(rest.map(|rest| (None, format!("and {rest} more"))))
 }

@@ -9,7 +9,6 @@ use super::name;
 use crate::capture::{self, Notes, Source};
 use crate::diff::{self, Pair};
 use crate::observation::{Observation, Reader, wire};
-use crate::project::baseline;
 use crate::report::Finding;
 use crate::snapshot;
 use crate::text::counted;
@@ -37,11 +36,10 @@ pub fn compare(paths: [&Path; 2], options: &diff::Options) -> Result<Finding> {
 
     let mut notes = Notes::default();
     let diff = match kind {
-        Kind::Snapshot => diff::compare(
-            &baseline::read(paths[0], before)?,
-            &baseline::read(paths[1], after)?,
-            options,
-        ),
+        Kind::Snapshot => {
+            let read = |input, path| snapshot::read(input).with_context(|| name(path));
+            diff::compare(&read(before, paths[0])?, &read(after, paths[1])?, options)
+        }
         Kind::Observations => observe(paths, [before, after], options, &mut notes)?.finish(),
     };
     Ok(Finding { diff: diff.with_context(both)?, notes, counts: Vec::new() })

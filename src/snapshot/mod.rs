@@ -14,7 +14,7 @@ mod walk;
 
 use std::collections::BTreeMap;
 
-pub use parse::parse;
+pub use parse::{parse, read};
 pub use print::{Point, ShapeText};
 pub use recorder::{Recorder, Step};
 

@@ -2,6 +2,7 @@
 //! can never pass as a shorter one.
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -11,6 +12,21 @@ use crate::event::{Content, Missing, Place};
 use crate::geometry::{Cylinder, Rotation, Sphere, Vec3};
 use crate::id::{ModelId, OwnerKey};
 use crate::observation::{BspShape, Cells, Reports, Shape};
+
+/// The largest snapshot, in bytes.
+const LARGEST: u64 = 1 << 30;
+
+/// As [`parse`], from UTF-8 bytes, with advice in its errors.
+///
+/// # Errors
+/// Also if the input cannot be read or is too large.
+pub fn read(input: impl Read) -> Result<Record> {
+    let mut bytes = Vec::new();
+    let length = input.take(LARGEST + 1).read_to_end(&mut bytes)? as u64;
+    ensure!(length <= LARGEST, "the snapshot is larger than 1 GiB; split its trace");
+    parse(&String::from_utf8_lossy(&bytes))
+        .map_err(|error| anyhow!("{error:#}; restore it from version control, or write it again"))
+}
 
 /// Reads a whole snapshot file, with any header of insta's and either line end.
 ///
