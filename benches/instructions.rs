@@ -1,0 +1,27 @@
+//! Runs the flood or move cases of a world a given number of times, for `tools/instructions`.
+
+mod workload;
+
+use std::path::Path;
+
+use workload::{Floods, Moves, Workload};
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    // `cargo bench` and `cargo test` run every target, with arguments of their own.
+    let [kind, folder, passes] = &arguments[..] else { return };
+    let (folder, passes) = (Path::new(folder), passes.parse().expect("a number of passes"));
+    let world = workload::open(folder);
+    let cases = match kind.as_str() {
+        "floods" => repeat(Floods::new(&world, folder), passes),
+        "moves" => repeat(Moves::new(&world, folder, "moves"), passes),
+        "leaps" => repeat(Moves::new(&world, folder, "leaps"), passes),
+        other => panic!("{other} is not floods, moves or leaps"),
+    };
+    println!("{cases}");
+}
+
+fn repeat(mut workload: impl Workload, passes: u32) -> usize {
+    (0..passes).for_each(|_| workload.pass());
+    workload.cases()
+}

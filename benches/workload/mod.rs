@@ -1,0 +1,116 @@
+//! The peers' workloads: physics only, with the cases parsed and the objects made beforehand.
+
+#[path = "../../tests/suite/support/cases.rs"]
+pub mod cases;
+
+use std::collections::BTreeMap;
+use std::hint::black_box;
+use std::path::Path;
+
+use floodmark::build::Core;
+use floodmark::dat::Archive;
+use floodmark::event::{Move, Position, Spawn};
+use floodmark::id::ObjectId;
+use floodmark::physics::{Rules, Space};
+use floodmark::world::World;
+use serde_json::Value;
+
+pub trait Workload {
+    fn cases(&self) -> usize;
+
+    /// Runs every case once.
+    fn pass(&mut self);
+}
+
+pub fn open(folder: &Path) -> World {
+    World::new(Archive::open(folder).expect("a world folder"))
+}
+
+/// A core with every landblock loaded and its statics flooded.
+pub fn load<'w>(world: &'w World, loads: &[floodmark::event::Event]) -> Core<'w> {
+    let mut core = Core::new(world, Space::new(Rules::RETAIL));
+    for load in loads {
+        core.perform(load).unwrap();
+    }
+    core
+}
+
+fn lines(folder: &Path, name: &str) -> Vec<Value> {
+    let text = std::fs::read_to_string(folder.join(name).with_extension("jsonl")).unwrap();
+    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+/// Makes one object, out of the world, for each Setup and scale.
+#[derive(Default)]
+struct Cast(BTreeMap<(u32, u32), ObjectId>);
+
+impl Cast {
+    fn object(&mut self, core: &mut Core, spawn: &Spawn) -> ObjectId {
+        let id = ObjectId(cases::ALONE.0 + self.0.len() as u32);
+        *self.0.entry((spawn.setup.0, spawn.scale.to_bits())).or_insert_with(|| {
+            core.perform(&Spawn { id, place: None, ..spawn.clone() }.into()).unwrap();
+            id
+        })
+    }
+}
+
+/// Set the pose, pose the parts, walk, list the owner in its cells, and unlist it.
+pub struct Floods<'w>(Core<'w>, Vec<Position>);
+
+impl<'w> Floods<'w> {
+    pub fn new(world: &'w World, folder: &Path) -> Self {
+        let (mut core, mut cast) = (load(world, &cases::loads(folder)), Cast::default());
+        let position = |line: &Value| {
+            let spawn = cases::spawn(line, cases::ALONE);
+            let (id, place) = (cast.object(&mut core, &spawn), spawn.place.unwrap());
+            Position { id, place, rotation: Some(spawn.rotation), placement: None, search: false }
+        };
+        let positions = lines(folder, "floods").iter().map(position).collect();
+        Self(core, positions)
+    }
+}
+
+impl Workload for Floods<'_> {
+    fn cases(&self) -> usize {
+        self.1.len()
+    }
+
+    fn pass(&mut self) {
+        let Self(Core { space, .. }, positions) = self;
+        for position in positions {
+            space.position(black_box(position)).unwrap();
+            space.withdraw(position.id);
+            black_box(space.changes());
+            space.forget_changes();
+        }
+    }
+}
+
+/// Seed the mover and resolve, with no write-back.
+pub struct Moves<'w>(Core<'w>, Vec<Move>);
+
+impl<'w> Moves<'w> {
+    pub fn new(world: &'w World, folder: &Path, file: &str) -> Self {
+        let (mut core, mut cast) = (load(world, &cases::loads(folder)), Cast::default());
+        for object in lines(folder, "scene") {
+            let id = serde_json::from_value(object["id"].clone()).unwrap();
+            core.perform(&cases::spawn(&object, id).into()).unwrap();
+        }
+        let step = |line| cases::step(line, cast.object(&mut core, &cases::mover(line, cases::ALONE)));
+        let steps = lines(folder, file).iter().map(step).collect();
+        Self(core, steps)
+    }
+}
+
+impl Workload for Moves<'_> {
+    fn cases(&self) -> usize {
+        self.1.len()
+    }
+
+    fn pass(&mut self) {
+        let Self(Core { space, .. }, steps) = self;
+        for step in steps {
+            black_box(space.resolve(black_box(step)).unwrap());
+        }
+    }
+}
