@@ -1,4 +1,4 @@
-//! What an event may hold, whichever kind of capture it came from.
+//! The limits on a capture, and on what an event may hold whichever kind it came from.
 //!
 //! The limits are far above real use. They keep one flood from asking for millions of cells.
 
@@ -9,6 +9,15 @@ use crate::id::{CellId, ModelId};
 pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// The largest zstd window, as a power of two.
 pub const MAX_WINDOW_LOG: u32 = 27;
+/// One record of a pcap file, or block of a pcapng file.
+pub const MAX_RECORD_BYTES: usize = 16 << 20;
+pub const MAX_PENDING_FRAGMENT_BYTES: usize = 32 << 20;
+pub const MAX_PARKED_MESSAGES: usize = 1 << 16;
+/// Beyond this, the object's oldest parked message is passed over.
+pub const MAX_PARKED_FOR_ONE_OBJECT: usize = 1 << 10;
+/// Each direction counts as one.
+pub const MAX_CONNECTIONS: usize = 1 << 16;
+pub const MAX_CLIENTS: usize = 1 << 10;
 pub const MAX_SCALE: f32 = 100.0;
 /// In metres, along each axis.
 pub const MAX_COORDINATE: f32 = 100_000.0;
@@ -46,11 +55,15 @@ pub fn admit(event: &mut Event) -> Result<(), Violation> {
     }
 }
 
-pub(super) fn admit_spawn(spawn: &mut Spawn) -> Result<(), Violation> {
-    if !spawn.setup.is_setup() && !spawn.setup.is_gfx_obj() {
-        return Err(Violation::Setup(spawn.setup));
+pub(super) fn check_model(setup: ModelId, scale: f32) -> Result<(), Violation> {
+    if !setup.is_setup() && !setup.is_gfx_obj() {
+        return Err(Violation::Setup(setup));
     }
-    check_size("scale", spawn.scale, MAX_SCALE)?;
+    check_size("scale", scale, MAX_SCALE)
+}
+
+fn admit_spawn(spawn: &mut Spawn) -> Result<(), Violation> {
+    check_model(spawn.setup, spawn.scale)?;
     spawn.place.map_or(Ok(()), check_place)?;
     admit_rotation(&mut spawn.rotation)
 }
@@ -60,7 +73,7 @@ pub(super) fn admit_pose(place: Place, rotation: Option<&mut Rotation>) -> Resul
     rotation.map_or(Ok(()), admit_rotation)
 }
 
-fn admit_move(step: &mut Move) -> Result<(), Violation> {
+pub(super) fn admit_move(step: &mut Move) -> Result<(), Violation> {
     check_range("target", step.target, MAX_COORDINATE)?;
     check_range("velocity", step.velocity, MAX_COORDINATE)?;
     step.rotation.as_mut().map_or(Ok(()), admit_rotation)?;

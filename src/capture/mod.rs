@@ -7,6 +7,7 @@ mod input;
 mod kind;
 pub mod limits;
 mod lines;
+pub mod pcap;
 pub mod trace;
 
 use std::fmt;
@@ -18,7 +19,7 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 
 use self::kind::{Kind, TextKind};
 use self::lines::Lines;
@@ -53,7 +54,7 @@ pub fn read_from(
 fn decode(bytes: impl Read, options: &Options, sink: &mut Sink) -> anyhow::Result<Notes> {
     let (kind, content) = input::open(bytes, options.progress.as_deref())?;
     match kind {
-        Kind::Packets => bail!("packet captures cannot be read yet"),
+        Kind::Packets => pcap::read(content, options, sink),
         Kind::Text => decode_text(Lines::new(content), options, sink),
     }
 }

@@ -7,7 +7,7 @@ mod archive;
 pub mod container;
 mod folder;
 pub mod pack;
-mod reader;
+pub(crate) mod reader;
 mod record;
 
 use std::fmt;

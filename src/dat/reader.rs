@@ -13,9 +13,9 @@ pub struct Malformed {
     pub cause: Box<str>,
 }
 
-pub(super) type Parsed<T> = Result<T, Malformed>;
+pub(crate) type Parsed<T> = Result<T, Malformed>;
 
-pub(super) struct Reader<'a> {
+pub(crate) struct Reader<'a> {
     rest: &'a [u8],
     length: usize,
 }

@@ -1,0 +1,287 @@
+//! One client's view of the world: which messages it obeyed, as events.
+//!
+//! This file has the session's course: entering, parking, time and leaving. `objects` has the
+//! rules for each object's stamps.
+
+mod objects;
+mod parking;
+mod range;
+mod spawn;
+mod walk;
+
+use std::collections::VecDeque;
+
+use anyhow::ensure;
+
+use self::objects::Objects;
+use self::parking::Parking;
+pub(super) use self::spawn::admit;
+use super::message::{Change, Description, Message, Report};
+use super::{MICROS_PER_SECOND, Moment};
+use crate::capture::limits::MAX_PARKED_MESSAGES;
+use crate::capture::{Entry, Item, Notes, Sink};
+use crate::event::{Event, Place};
+use crate::id::{ModelId, ObjectId};
+
+/// How long the client keeps an object that is out of range, or messages for one that never came.
+const LIFETIME: i64 = 25 * MICROS_PER_SECOND;
+/// How far a login's other messages can overtake the one that names the player.
+const OVERTAKING: i64 = 2 * MICROS_PER_SECOND;
+/// Where the player's reports are parked until his id is known. No object has this id.
+const NAMELESS: ObjectId = ObjectId(0);
+/// How many of those reports the server's repeat of one can lag behind.
+const ECHO_LAG: usize = 8;
+
+pub(super) struct Session {
+    objects: Objects,
+    parking: Parking,
+    /// Parked messages whose turn has come again.
+    released: VecDeque<Message>,
+    visit: Visit,
+    now: Moment,
+    /// Microseconds that only go forward, whatever the file's clock does.
+    clock: i64,
+    mid_session: bool,
+    assumed_player: Option<ObjectId>,
+}
+
+/// What is known of one stay in the world.
+#[derive(Default)]
+struct Visit {
+    /// The recording has its beginning, so the player's description is to be expected.
+    seen_from_start: bool,
+    /// The player has entered, so another entry means another visit.
+    under_way: bool,
+    /// The clock at its first message about an object.
+    began: Option<i64>,
+    /// The player's latest reports, while his id is unknown.
+    reported: VecDeque<Place>,
+}
+
+impl Session {
+    pub(super) fn new(walk: bool) -> Self {
+        Self {
+            objects: Objects::new(walk),
+            parking: Parking::default(),
+            released: VecDeque::new(),
+            visit: Visit::default(),
+            now: Moment::default(),
+            clock: 0,
+            mid_session: false,
+            assumed_player: None,
+        }
+    }
+
+    /// Takes a message that has passed [`admit`].
+    pub(super) fn take(
+        &mut self,
+        message: Message,
+        moment: Moment,
+        sink: &mut Sink,
+    ) -> anyhow::Result<()> {
+        self.advance(moment, sink)?;
+        self.dispatch(message);
+        while let Some(message) = self.released.pop_front() {
+            self.dispatch(message);
+            self.flush(self.now.micros, sink)?;
+        }
+        ensure!(
+            self.parking.len() <= MAX_PARKED_MESSAGES,
+            "{}: more than the limit of {MAX_PARKED_MESSAGES} parked messages wait for objects \
+             that were never made; record again, from the login",
+            moment.location()
+        );
+        self.flush(self.now.micros, sink)
+    }
+
+    /// Lets time pass until the client's last packet.
+    pub(super) fn run_out(&mut self, last: Option<Moment>, sink: &mut Sink) -> anyhow::Result<()> {
+        last.map_or(Ok(()), |moment| self.advance(moment, sink))
+    }
+
+    /// Clears the way for another client, after a mark.
+    pub(super) fn turn_to(&mut self, name: String, sink: &mut Sink) -> anyhow::Result<()> {
+        self.objects.events.push(Event::Mark(name));
+        self.end_visit();
+        self.flush(self.now.micros, sink)
+    }
+
+    pub(super) fn into_notes(mut self) -> Notes {
+        self.end_visit();
+        let assumed = self.assumed_player.map(|id| {
+            format!(
+                "The recording lacks the creation of the player {id}, who was assumed to be a \
+                 human (Setup {}).",
+                ModelId::HUMAN
+            )
+        });
+        let steps = self.objects.derived_steps;
+        let derived = (steps > 0).then(|| {
+            format!(
+                "{steps} moves were derived from the player's recorded positions, not recorded; \
+                 --no-walk leaves them out."
+            )
+        });
+        Notes {
+            passed_over: self.parking.discarded(),
+            mid_session: self.mid_session,
+            remarks: assumed.into_iter().chain(derived).collect(),
+        }
+    }
+
+    fn advance(&mut self, moment: Moment, sink: &mut Sink) -> anyhow::Result<()> {
+        // Any longer silence has the same effect, and the clock then cannot overflow.
+        let (before, passed) = (self.now.micros, moment.micros - self.now.micros);
+        let started = self.clock;
+        self.clock += passed.clamp(0, LIFETIME);
+        self.now = moment;
+        self.parking.expire(self.clock);
+        while let Some(deadline) = self.objects.expire_one(self.clock) {
+            self.flush(before + (deadline - started), sink)?;
+        }
+        Ok(())
+    }
+
+    fn flush(&mut self, micros: i64, sink: &mut Sink) -> anyhow::Result<()> {
+        let location = self.now.location();
+        self.objects.events.drain(..).try_for_each(|event| {
+            let time = Some(micros.max(0) as f64 / MICROS_PER_SECOND as f64);
+            sink(Item::Event(Entry { event, time, at: None, location }))
+        })
+    }
+
+    fn dispatch(&mut self, message: Message) {
+        if message.is_about_an_object() {
+            self.visit.began.get_or_insert(self.clock);
+        }
+        if let Some(id) = self.echoed_player(&message) {
+            // It waits behind the reports that came before it.
+            self.parking.park(id, message, self.clock);
+            return self.identify(id);
+        }
+        if let Some(id) = self.awaited_by(&message) {
+            return self.parking.park(id, message, self.clock);
+        }
+        match message {
+            Message::Create(object) if !self.objects.is_replaced_by(&object) => {
+                self.objects.merge(*object, self.clock);
+            }
+            Message::Create(object) | Message::Update(object) => self.build(*object),
+            Message::Change { id, instance, change } => {
+                self.objects.change(id, instance, change, self.clock);
+            }
+            Message::Remove(id) => self.objects.delete(id),
+            Message::Report(report) => self.report(report),
+            Message::Player(id) => self.enter(id),
+            Message::Addressee(id) => self.identify(id),
+            Message::Teleport(_) => self.objects.interrupt_walk(),
+            Message::LogOff => {
+                self.end_visit();
+                self.visit.seen_from_start = true;
+            }
+        }
+    }
+
+    /// The server repeats each of the player's reports with his id, which gives the id away.
+    fn echoed_player(&self, message: &Message) -> Option<ObjectId> {
+        let Message::Change { id, change: Change::Position(update), .. } = message else {
+            return None;
+        };
+        (*id != NAMELESS && self.visit.reported.contains(&update.pose.place)).then_some(*id)
+    }
+
+    /// The object that must be built before the message can be judged.
+    fn awaited_by(&mut self, message: &Message) -> Option<ObjectId> {
+        match *message {
+            Message::Create(ref object) | Message::Update(ref object) => {
+                object.holder().filter(|&holder| !self.knows(holder))
+            }
+            Message::Change { id, instance, .. }
+                if !self.knows(id) || self.objects.is_older_than(id, instance) =>
+            {
+                Some(id)
+            }
+            Message::Change { change: Change::Hold { child, .. }, .. } => {
+                (!self.knows(child)).then_some(child)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the object exists. The player of a recording that began late always does.
+    fn knows(&mut self, id: ObjectId) -> bool {
+        if self.objects.player() == Some(id) && !self.visit.seen_from_start {
+            self.assume_player(id);
+        }
+        self.objects.contains(id)
+    }
+
+    fn assume_player(&mut self, id: ObjectId) {
+        if !self.objects.contains(id) {
+            self.objects.assume_human(id);
+            self.assumed_player.get_or_insert(id);
+            self.visit.under_way = true;
+            self.mid_session = true;
+        }
+    }
+
+    fn build(&mut self, object: Description) {
+        let id = object.id;
+        self.objects.build(object, self.clock);
+        self.release(&[id]);
+    }
+
+    /// Dispatches parked messages next, in the order in which they came.
+    fn release(&mut self, ids: &[ObjectId]) {
+        for message in self.parking.release(ids).rev() {
+            self.released.push_front(message);
+        }
+    }
+
+    fn report(&mut self, report: Report) {
+        if let Some(id) = self.objects.player() {
+            self.visit.under_way = true;
+            self.assume_player(id);
+            return self.objects.report(id, report, self.clock);
+        }
+        if self.visit.reported.len() == ECHO_LAG {
+            self.visit.reported.pop_front();
+        }
+        self.visit.reported.push_back(report.pose.place);
+        // Otherwise it crossed with the log-off, and belongs to a world that is gone.
+        if !self.visit.seen_from_start {
+            self.visit.under_way = true;
+            self.parking.park(NAMELESS, Message::Report(report), self.clock);
+        }
+    }
+
+    fn identify(&mut self, id: ObjectId) {
+        if self.objects.player().is_none() && id != NAMELESS {
+            self.objects.set_player(id, self.clock);
+            self.visit.reported.clear();
+            self.release(&[NAMELESS, id]);
+        }
+    }
+
+    fn enter(&mut self, id: ObjectId) {
+        let is_old = self.visit.began.is_some_and(|began| self.clock - began > OVERTAKING);
+        if self.visit.under_way || (is_old && !self.visit.seen_from_start) {
+            self.end_visit();
+        }
+        self.visit = Visit { seen_from_start: true, under_way: true, ..Visit::default() };
+        self.objects.set_player(id, self.clock);
+    }
+
+    fn end_visit(&mut self) {
+        let visit = std::mem::take(&mut self.visit);
+        self.mid_session |= visit.began.is_some() && !visit.seen_from_start;
+        self.objects.clear();
+        self.parking.expire(i64::MAX);
+    }
+}
+
+impl Message {
+    fn is_about_an_object(&self) -> bool {
+        matches!(self, Self::Create(_) | Self::Update(_) | Self::Change { .. } | Self::Report(_))
+    }
+}

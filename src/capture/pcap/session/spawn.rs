@@ -1,0 +1,81 @@
+//! What a description means as a spawn, and which messages are too damaged to obey.
+
+use std::mem;
+
+use crate::capture::limits::{self, Violation};
+use crate::capture::pcap::message::{Change, Description, Message, Pose, Report};
+use crate::event::{MotionTable, RESTING, Spawn, Traits};
+use crate::id::{ModelId, ObjectId, State};
+
+const CREATURE_TYPE: u32 = 0x10;
+const TRAIT_FLAGS: [(u32, Traits); 5] = [
+    (0x8, Traits::PLAYER),
+    (0x20, Traits::PK),
+    (0x200_0000, Traits::PK_LITE),
+    (0x20_0000, Traits::IMPENETRABLE),
+    (0x40_0000, Traits::BYPASS),
+];
+/// The state of a player who is in the world.
+const PLAYER_STATE: State = State(0x40_0408);
+
+/// Holds a message to the limits of the events that it could become. This comes before any stamp
+/// is stored, so that a damaged message cannot make a good one look stale.
+pub(in crate::capture::pcap) fn admit(mut message: Message) -> Result<Message, Violation> {
+    let pose = match &mut message {
+        Message::Create(object) | Message::Update(object) => {
+            limits::check_model(object.setup.unwrap_or_default(), object.scale.unwrap_or(1.0))?;
+            // A held item often carries its holder's position, and a cell of 0 is no position.
+            let is_held = object.holder().is_some();
+            object.pose.take_if(|pose| is_held || pose.place.cell.0 == 0);
+            object.pose.as_mut()
+        }
+        Message::Change { change: Change::Position(update), .. } => Some(&mut update.pose),
+        Message::Report(Report { pose, .. }) => Some(pose),
+        _ => None,
+    };
+    if let Some(Pose { place, rotation }) = pose {
+        limits::admit_pose(*place, Some(rotation))?;
+    }
+    Ok(message)
+}
+
+/// The player of a recording that lacks his description.
+pub(super) fn human(id: ObjectId) -> Spawn {
+    Spawn {
+        state: Some(PLAYER_STATE),
+        traits: Traits::CREATURE | Traits::PLAYER,
+        ..Spawn::new(id, ModelId::HUMAN, None)
+    }
+}
+
+impl Description {
+    pub(super) fn holder(&self) -> Option<ObjectId> {
+        self.parent.map(|(id, _)| id).filter(|id| id.0 != 0)
+    }
+
+    pub(super) fn effective_placement(&self) -> u32 {
+        self.placement.unwrap_or(if self.moving { RESTING } else { 0 })
+    }
+
+    /// Takes the name and the parts.
+    pub(super) fn take_spawn(&mut self) -> Spawn {
+        let flagged = TRAIT_FLAGS.into_iter().filter(|&(flags, _)| self.flags & flags == flags);
+        let mut traits: Traits = flagged.map(|(_, meaning)| meaning).collect();
+        traits.set(Traits::CREATURE, self.item_type & CREATURE_TYPE != 0);
+        let motion_table = self.motion_table.filter(|table| table.0 != 0);
+        Spawn {
+            id: self.id,
+            setup: self.setup.unwrap_or_default(),
+            place: self.pose.map(|pose| pose.place),
+            rotation: self.pose.map(|pose| pose.rotation).unwrap_or_default(),
+            scale: self.scale.unwrap_or(1.0),
+            state: Some(self.state),
+            motion_table: motion_table.map_or(MotionTable::None, MotionTable::Named),
+            placement: self.effective_placement(),
+            parts: mem::take(&mut self.parts),
+            name: Some(mem::take(&mut self.name)).filter(|name| !name.is_empty()),
+            search: false,
+            traits,
+        }
+    }
+}
