@@ -14,7 +14,8 @@ fn time(criterion: &mut Criterion, name: &str, mut workload: impl Workload) {
 }
 
 fn physics(criterion: &mut Criterion) {
-    let folder = PathBuf::from(std::env::var_os("BENCH_WORLD").unwrap_or("../shared/worlds/full".into()));
+    let folder =
+        PathBuf::from(std::env::var_os("BENCH_WORLD").unwrap_or("../shared/worlds/full".into()));
     let world = workload::open(&folder);
     time(criterion, "floods", Floods::new(&world, &folder));
     time(criterion, "moves", Moves::new(&world, &folder, "moves"));

@@ -96,7 +96,8 @@ impl<'w> Moves<'w> {
             let id = serde_json::from_value(object["id"].clone()).unwrap();
             core.perform(&cases::spawn(&object, id).into()).unwrap();
         }
-        let step = |line| cases::step(line, cast.object(&mut core, &cases::mover(line, cases::ALONE)));
+        let step =
+            |line| cases::step(line, cast.object(&mut core, &cases::mover(line, cases::ALONE)));
         let steps = lines(folder, file).iter().map(step).collect();
         Self(core, steps)
     }

@@ -1,5 +1,7 @@
 //! Every test that goes through the public library or the binary, as one program.
 
+mod commands;
+mod corpus;
 mod dat;
 mod retail;
 mod shared;
