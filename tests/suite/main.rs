@@ -1,5 +1,6 @@
 //! Every test that goes through the public library or the binary, as one program.
 
+mod capture;
 mod commands;
 mod corpus;
 mod dat;

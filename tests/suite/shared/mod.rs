@@ -1,4 +1,5 @@
 //! Tests that read `../shared`. Each is ignored by default; `.ci/run` runs them.
+mod captures;
 mod data_files;
 pub mod holtburg;
 

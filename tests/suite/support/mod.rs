@@ -1,6 +1,7 @@
 //! What the tests have in common.
 
 pub mod bytes;
+pub mod packets;
 pub mod project;
 pub mod totals;
 pub mod world;

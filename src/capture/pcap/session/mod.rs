@@ -228,12 +228,13 @@ impl Session {
     fn build(&mut self, object: Description) {
         let id = object.id;
         self.objects.build(object, self.clock);
-        self.release(&[id]);
+        let parked = self.parking.release(id);
+        self.dispatch_next(parked);
     }
 
-    /// Dispatches parked messages next, in the order in which they came.
-    fn release(&mut self, ids: &[ObjectId]) {
-        for message in self.parking.release(ids).rev() {
+    /// Queued rather than called, so that a long chain of held objects cannot overflow the stack.
+    fn dispatch_next(&mut self, messages: Vec<Message>) {
+        for message in messages.into_iter().rev() {
             self.released.push_front(message);
         }
     }
@@ -259,7 +260,8 @@ impl Session {
         if self.objects.player().is_none() && id != NAMELESS {
             self.objects.set_player(id, self.clock);
             self.visit.reported.clear();
-            self.release(&[NAMELESS, id]);
+            let parked = self.parking.release_player(id);
+            self.dispatch_next(parked);
         }
     }
 
@@ -276,7 +278,7 @@ impl Session {
         let visit = std::mem::take(&mut self.visit);
         self.mid_session |= visit.began.is_some() && !visit.seen_from_start;
         self.objects.clear();
-        self.parking.expire(i64::MAX);
+        self.parking.clear();
     }
 }
 

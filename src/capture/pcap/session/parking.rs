@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use rustc_hash::FxHashMap;
 
-use super::LIFETIME;
+use super::{LIFETIME, NAMELESS};
 use crate::capture::limits::MAX_PARKED_FOR_ONE_OBJECT;
 use crate::capture::pcap::message::Message;
 use crate::id::ObjectId;
@@ -13,6 +13,9 @@ use crate::id::ObjectId;
 pub(super) struct Parking {
     placeholders: FxHashMap<ObjectId, Placeholder>,
     deadlines: BTreeSet<(i64, ObjectId)>,
+    /// The latest discarded messages that may yet turn out to be the player's. He was there all
+    /// along, so the client never parked those.
+    lapsed: VecDeque<(ObjectId, (u64, Message))>,
     parked: u64,
     waiting: usize,
     discarded: u64,
@@ -53,20 +56,36 @@ impl Parking {
         }
     }
 
-    /// The messages for these objects, in the order in which they came.
-    pub(super) fn release(
-        &mut self,
-        ids: &[ObjectId],
-    ) -> impl DoubleEndedIterator<Item = Message> + use<> {
-        let mut messages: Vec<_> = ids.iter().flat_map(|&id| self.remove(id)).collect();
+    /// The messages for an object, in the order in which they came.
+    pub(super) fn release(&mut self, id: ObjectId) -> Vec<Message> {
+        self.remove(id).into_iter().map(|(_, message)| message).collect()
+    }
+
+    /// The same for a player whose id has just been learnt, with his reports, however old.
+    pub(super) fn release_player(&mut self, player: ObjectId) -> Vec<Message> {
+        let own = self.lapsed.drain(..).filter(|&(id, _)| id == player || id == NAMELESS);
+        let mut messages: Vec<_> = own.map(|(_, message)| message).collect();
+        self.discarded -= messages.len() as u64;
+        messages.extend([NAMELESS, player].into_iter().flat_map(|id| self.remove(id)));
         messages.sort_by_key(|&(order, _)| order);
-        messages.into_iter().map(|(_, message)| message)
+        messages.into_iter().map(|(_, message)| message).collect()
     }
 
     pub(super) fn expire(&mut self, clock: i64) {
         while let Some(&(_, id)) = self.deadlines.first().filter(|first| first.0 <= clock) {
-            self.discarded += self.remove(id).len() as u64;
+            let messages = self.remove(id);
+            self.discarded += messages.len() as u64;
+            let is_character = id.0 >> 28 == 5;
+            if is_character || id == NAMELESS {
+                self.lapsed.extend(messages.into_iter().map(|message| (id, message)));
+                self.lapsed.drain(..self.lapsed.len().saturating_sub(MAX_PARKED_FOR_ONE_OBJECT));
+            }
         }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.expire(i64::MAX);
+        self.lapsed.clear();
     }
 
     fn remove(&mut self, id: ObjectId) -> VecDeque<(u64, Message)> {

@@ -1,0 +1,6 @@
+//! Reading captures of each kind.
+
+mod connections;
+mod files;
+mod sessions;
+mod traces;

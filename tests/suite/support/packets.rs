@@ -1,0 +1,168 @@
+//! Packet captures built byte by byte, without any of the readers' code.
+
+use floodmark::capture::{self, Item, Notes, Options};
+use floodmark::event::Event;
+
+use super::bytes::{aligned, bytes};
+
+pub const PLAYER: u32 = 0x5000_0001;
+pub const TOWN: u32 = 0xA9B4_0001;
+/// The server's port, then the client's.
+pub const DOWN: [u16; 2] = [9001, 50_000];
+pub const UP: [u16; 2] = [50_000, 9000];
+
+pub fn read_with(file: &[u8], options: &Options) -> anyhow::Result<(Vec<Event>, Notes)> {
+    let mut events = Vec::new();
+    let notes = capture::read_from(file, options, &mut |item| {
+        if let Item::Event(entry) = item {
+            events.push(entry.event);
+        }
+        Ok(())
+    })?;
+    Ok((events, notes))
+}
+
+pub fn read(file: &[u8]) -> (Vec<Event>, Notes) {
+    read_with(file, &Options::default()).unwrap()
+}
+
+pub fn refusal(file: &[u8]) -> String {
+    format!("{:#}", read_with(file, &Options::default()).unwrap_err())
+}
+
+/// Each event in a word or two, with the low byte of its object's id and its x.
+pub fn story(events: &[Event]) -> String {
+    let tell = |event: &Event| {
+        let debug = format!("{event:?}").to_lowercase();
+        let id = event.object().map(|id| format!(" {}", id.0 & 0xFF)).unwrap_or_default();
+        let x = event.place().map(|place| format!("@{}", place.origin.x)).unwrap_or_default();
+        format!("{}{id}{x}", debug.split('(').next().unwrap())
+    };
+    events.iter().map(tell).collect::<Vec<_>>().join(", ")
+}
+
+/// A pcap file of raw IP packets.
+#[derive(Default)]
+pub struct Recording {
+    pub packets: Vec<(u32, Vec<u8>)>,
+    pub second: u32,
+    pub number: u32,
+}
+
+impl Recording {
+    pub fn of(messages: impl IntoIterator<Item = Vec<u8>>) -> Self {
+        let mut recording = Self::default();
+        recording.play(messages);
+        recording
+    }
+
+    /// Each in a packet of its own, from the side that sends such messages.
+    pub fn play(&mut self, messages: impl IntoIterator<Item = Vec<u8>>) -> &mut Self {
+        for message in messages {
+            self.send(if message.starts_with(&[0xB1, 0xF7]) { UP } else { DOWN }, message);
+        }
+        self
+    }
+
+    pub fn send(&mut self, ports: [u16; 2], message: Vec<u8>) -> &mut Self {
+        self.number += 1;
+        self.packet(ports, self.number + 1, 0x6, fragment([self.number, 0], 0, 1, &message))
+    }
+
+    pub fn packet(&mut self, ports: [u16; 2], number: u32, flags: u32, body: Vec<u8>) -> &mut Self {
+        let payload = bytes![number, flags, 0, 0, body.len() as u16, 0_u16, body];
+        let udp = [ports[0], ports[1], payload.len() as u16 + 8, 0].map(u16::to_be_bytes);
+        // The length is 0, as the in-client logger writes it.
+        let ip = [0x45_u8, 0, 0, 0, 0, 0, 0, 0, 64, 17, 0, 0, 127, 0, 0, 1, 127, 0, 0, 1];
+        self.packets.push((self.second, bytes![ip, udp, payload]));
+        self
+    }
+
+    pub fn offer(&mut self, port: u16, cookie: u32) -> &mut Self {
+        self.packet([port, UP[0]], 0, 0x4_0000, bytes![0, 0, cookie, [0; 5]])
+    }
+
+    pub fn wait(&mut self, seconds: u32) -> &mut Self {
+        self.second += seconds;
+        self
+    }
+
+    pub fn file(&self) -> Vec<u8> {
+        self.framed(101, &[])
+    }
+
+    pub fn framed(&self, link_type: u32, link_header: &[u8]) -> Vec<u8> {
+        let mut file = bytes![0xA1B2_C3D4_u32, 2_u16, 4_u16, 0, 0, 65_535, link_type];
+        for (second, packet) in &self.packets {
+            let frame = [link_header, packet].concat();
+            file.extend(bytes![*second, 0, frame.len(), frame.len(), frame]);
+        }
+        file
+    }
+
+    pub fn story(&self) -> String {
+        story(&read(&self.file()).0)
+    }
+}
+
+pub fn fragment(id: [u32; 2], index: u16, count: u16, data: &[u8]) -> Vec<u8> {
+    bytes![id, count, data.len() as u16 + 16, index, 10_u16, data.to_vec()]
+}
+
+fn pose(cell: u32, x: f32) -> Vec<u8> {
+    bytes![cell, x, 12.0, 94.0, 1.0, 0.0, 0.0, 0.0]
+}
+
+/// A CreateObject.
+#[derive(Clone, Copy)]
+pub struct Create {
+    pub opcode: u32,
+    pub id: u32,
+    pub cell: u32,
+    pub x: f32,
+    pub scale: f32,
+    pub parent: Option<u32>,
+    pub instance: u16,
+    /// For position, state and appearance.
+    pub stamp: u16,
+}
+
+impl Create {
+    pub fn of(id: u32) -> Self {
+        let (opcode, cell) = (0xF745, TOWN);
+        Self { opcode, id, cell, x: 10.0, scale: 1.0, parent: None, instance: 5, stamp: 5 }
+    }
+
+    pub fn bytes(self) -> Vec<u8> {
+        let Self { opcode, id, cell, x, scale, parent, instance, stamp } = self;
+        let present = 0x8081 | parent.map_or(0, |_| 0x20);
+        let physics = bytes![present, 0x408, pose(cell, x), 0x0200_0123, parent.map(|id| (id, 1))];
+        let stamps = [stamp, 0, stamp, 0, 5, 0, 5, stamp, instance, 0];
+        bytes![opcode, id, 0x11, physics, scale, stamps, 0, "Door", 1_u16, 1_u16, 0x10, 0x28]
+    }
+}
+
+pub fn create(id: u32) -> Vec<u8> {
+    Create::of(id).bytes()
+}
+
+pub fn login() -> [Vec<u8>; 2] {
+    [bytes![0xF746, PLAYER], create(PLAYER)]
+}
+
+pub fn state(id: u32, instance: u16, stamp: u16) -> Vec<u8> {
+    bytes![0xF74B, id, 0x40C, instance, stamp]
+}
+
+pub fn delete(id: u32) -> Vec<u8> {
+    bytes![0xF747, id, 5_u16, 0_u16]
+}
+
+/// The stamps are position, teleport and force position.
+pub fn position(id: u32, x: f32, contact: bool, stamps: [u16; 3]) -> Vec<u8> {
+    bytes![0xF748, id, u32::from(contact) * 4, pose(TOWN, x), 5_u16, stamps]
+}
+
+pub fn report(cell: u32, x: f32, contact: bool) -> Vec<u8> {
+    aligned(bytes![0xF7B1, 1, 0xF753, pose(cell, x), [5_u16, 0, 5, 5], u8::from(contact)])
+}
