@@ -1,6 +1,7 @@
 //! Rotations and frames. Every rotation of a vector goes through [`Frame`]'s matrix.
 
-use super::{Aabb, EPSILON, Vec3, vec3};
+use super::wide::{f32x4, lanes, spread, vector};
+use super::{Aabb, EPSILON, Vec3, WideBox};
 
 /// A quaternion, kept as it was given: the game's own are only nearly of unit length.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -69,14 +70,12 @@ impl Rotation {
     #[inline]
     #[must_use]
     pub fn after(self, inner: Self) -> Self {
-        let (a, b) = (self, inner);
-        Self {
-            w: a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
-            x: a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
-            y: a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
-            z: a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
-        }
-        .normalised()
+        let (Self { w, x, y, z }, b) = (self, inner);
+        let product = f32x4::splat(w) * f32x4::from_array([b.w, b.x, b.y, b.z])
+            + f32x4::splat(x) * f32x4::from_array([-b.x, b.w, -b.z, b.y])
+            + f32x4::splat(y) * f32x4::from_array([-b.y, b.z, b.w, -b.x])
+            + f32x4::splat(z) * f32x4::from_array([-b.z, -b.y, b.x, b.w]);
+        Self::from(product.to_array()).normalised()
     }
 
     /// The game's spherical blend towards `end`, at a fraction `t` of the way.
@@ -104,7 +103,9 @@ pub struct Frame {
     pub origin: Vec3,
     rotation: Rotation,
     /// Where the local x, y and z axes point.
-    axes: [Vec3; 3],
+    axes: [f32x4; 3],
+    /// Where the outer axes point in the local frame.
+    inverse: [f32x4; 3],
 }
 
 impl Default for Frame {
@@ -113,20 +114,40 @@ impl Default for Frame {
     }
 }
 
+/// The three matrix terms of a vector, to be added in this order.
+#[inline]
+fn terms(axes: &[f32x4; 3], v: f32x4) -> [f32x4; 3] {
+    let [x, y, z] = spread(v);
+    [axes[0] * x, axes[1] * y, axes[2] * z]
+}
+
+#[inline]
+fn apply(axes: &[f32x4; 3], v: f32x4) -> f32x4 {
+    let [x, y, z] = terms(axes, v);
+    x + y + z
+}
+
 impl Frame {
-    pub const IDENTITY: Self =
-        Self { origin: Vec3::ZERO, rotation: Rotation::IDENTITY, axes: Vec3::AXES };
+    pub const IDENTITY: Self = {
+        let axes = [
+            f32x4::from_array([1.0, 0.0, 0.0, 0.0]),
+            f32x4::from_array([0.0, 1.0, 0.0, 0.0]),
+            f32x4::from_array([0.0, 0.0, 1.0, 0.0]),
+        ];
+        Self { origin: Vec3::ZERO, rotation: Rotation::IDENTITY, axes, inverse: axes }
+    };
 
     #[inline]
     pub fn new(origin: Vec3, rotation: Rotation) -> Self {
         let Rotation { w, x, y, z } = rotation;
         let (x2, y2, z2) = (x + x, y + y, z + z);
         let axes = [
-            vec3(1.0 - y * y2 - z * z2, x * y2 + w * z2, x * z2 - w * y2),
-            vec3(x * y2 - w * z2, 1.0 - x * x2 - z * z2, y * z2 + w * x2),
-            vec3(x * z2 + w * y2, y * z2 - w * x2, 1.0 - x * x2 - y * y2),
+            f32x4::from_array([1.0 - y * y2 - z * z2, x * y2 + w * z2, x * z2 - w * y2, 0.0]),
+            f32x4::from_array([x * y2 - w * z2, 1.0 - x * x2 - z * z2, y * z2 + w * x2, 0.0]),
+            f32x4::from_array([x * z2 + w * y2, y * z2 - w * x2, 1.0 - x * x2 - y * y2, 0.0]),
         ];
-        Self { origin, rotation, axes }
+        let [inverse @ .., _] = f32x4::transpose([axes[0], axes[1], axes[2], f32x4::ZERO]);
+        Self { origin, rotation, axes, inverse }
     }
 
     #[inline]
@@ -137,25 +158,26 @@ impl Frame {
     /// A local direction in the outer frame.
     #[inline]
     pub fn rotate(&self, v: Vec3) -> Vec3 {
-        self.axes[0] * v.x + self.axes[1] * v.y + self.axes[2] * v.z
+        vector(apply(&self.axes, lanes(v)))
     }
 
     /// An outer direction in the local frame.
     #[inline]
     pub fn unrotate(&self, v: Vec3) -> Vec3 {
-        vec3(self.axes[0].dot(v), self.axes[1].dot(v), self.axes[2].dot(v))
+        vector(apply(&self.inverse, lanes(v)))
     }
 
     /// The outer frame's z axis in the local frame.
     #[inline]
     pub fn up_in_local(&self) -> Vec3 {
-        vec3(self.axes[0].z, self.axes[1].z, self.axes[2].z)
+        vector(self.inverse[2])
     }
 
     /// A local point in the outer frame.
     #[inline]
     pub fn to_outer(&self, p: Vec3) -> Vec3 {
-        self.origin + self.axes[0] * p.x + self.axes[1] * p.y + self.axes[2] * p.z
+        let [x, y, z] = terms(&self.axes, lanes(p));
+        vector(lanes(self.origin) + x + y + z)
     }
 
     /// An outer point in the local frame.
@@ -171,40 +193,54 @@ impl Frame {
         Self::new(self.to_outer(origin), self.rotation.after(rotation))
     }
 
-    /// This frame as seen from `other`. `shift` first carries it into `other`'s landblock.
-    /// The result is for transforming only.
+    /// A local box, as it stands in the outer frame.
     #[inline]
-    pub fn seen_from(&self, other: &Self, shift: Vec3) -> Transform {
-        Transform {
-            origin: other.to_local(self.origin + shift),
-            axes: self.axes.map(|axis| other.unrotate(axis)),
-        }
+    pub fn carry(&self, local: WideBox) -> TurnedBox {
+        TurnedBox { origin: lanes(self.origin), axes: self.axes, local }
     }
 
     /// The outer bounds of a local box.
-    #[inline]
     pub fn refit(&self, local: &Aabb) -> Aabb {
-        Transform { origin: self.origin, axes: self.axes }.refit(local)
+        self.carry((*local).into()).bounds().into()
     }
 }
 
-/// A frame without its quaternion.
+/// A box with axes of its own.
 #[derive(Debug, Clone, Copy)]
-pub struct Transform {
-    origin: Vec3,
-    axes: [Vec3; 3],
+pub struct TurnedBox {
+    origin: f32x4,
+    axes: [f32x4; 3],
+    local: WideBox,
 }
 
-impl Transform {
-    /// The outer bounds of a local box. Summing each term's least and greatest value in the order
-    /// of [`Frame::to_outer`] gives the same bits as transforming all eight corners.
+impl TurnedBox {
+    /// The origin of its frame.
     #[inline]
-    pub fn refit(&self, local: &Aabb) -> Aabb {
-        let mut bounds = Aabb { min: self.origin, max: self.origin };
-        for n in 0..3 {
-            let (low, high) = (self.axes[n] * local.min[n], self.axes[n] * local.max[n]);
-            bounds.min += low.min(high);
-            bounds.max += low.max(high);
+    pub fn origin(&self) -> Vec3 {
+        vector(self.origin)
+    }
+
+    /// The same box in a frame's local space. `shift` first carries it into that frame's landblock.
+    #[inline]
+    #[must_use]
+    pub fn seen_from(&self, other: &Frame, shift: Vec3) -> Self {
+        let [x, y, z] = self.axes;
+        Self {
+            origin: apply(&other.inverse, self.origin + lanes(shift) - lanes(other.origin)),
+            axes: [apply(&other.inverse, x), apply(&other.inverse, y), apply(&other.inverse, z)],
+            local: self.local,
+        }
+    }
+
+    /// Summing each term's least and greatest value in the order of [`Frame::to_outer`] gives the
+    /// same bits as transforming all eight corners.
+    #[inline]
+    pub fn bounds(&self) -> WideBox {
+        let (low, high) = (terms(&self.axes, self.local.min), terms(&self.axes, self.local.max));
+        let mut bounds = WideBox { min: self.origin, max: self.origin };
+        for axis in 0..3 {
+            bounds.min += low[axis].fast_min(high[axis]);
+            bounds.max += low[axis].fast_max(high[axis]);
         }
         bounds
     }

@@ -48,6 +48,14 @@ pub fn cell_within(block: LandblockId, point: Vec3) -> Option<CellId> {
     look_up(block, point).map(|(cell, _)| cell).filter(|cell| cell.landblock() == block)
 }
 
+/// Whether a cell is a land cell, and a circle is so far inside it that no rounding could matter.
+#[inline]
+pub fn is_well_within(cell: CellId, centre: Vec3, radius: f32) -> bool {
+    let (offset, room) = (centre - corner(cell), CELL_SIDE / 2.0 - 0.01 - radius.abs());
+    let is_near_middle = |offset: f32| (offset - CELL_SIDE / 2.0).abs() < room;
+    !cell.is_indoor() && is_near_middle(offset.x) && is_near_middle(offset.y)
+}
+
 /// acdream's lookup, which never leaves the landblock.
 pub fn clamp(block: LandblockId, point: Vec3) -> CellId {
     let index = |value: f32| ((value / CELL_SIDE) as i32).clamp(0, 7) as u16;

@@ -5,8 +5,10 @@
 
 mod frame;
 pub mod land;
+mod wide;
 
-pub use frame::{Frame, Rotation, Transform};
+pub use self::wide::{Margins, Planes, WideBox};
+pub use frame::{Frame, Rotation, TurnedBox};
 pub use glam::{Vec3, vec3};
 
 /// The game's one general tolerance, in metres. It is often compared with a squared length.
@@ -107,22 +109,6 @@ impl Aabb {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }
 
-    #[inline]
-    #[must_use]
-    pub fn shifted(&self, shift: Vec3) -> Self {
-        Self { min: self.min + shift, max: self.max + shift }
-    }
-
-    #[inline]
-    pub fn is_clear_of(&self, other: &Self) -> bool {
-        self.min.x > other.max.x
-            || self.max.x < other.min.x
-            || self.min.y > other.max.y
-            || self.max.y < other.min.y
-            || self.min.z > other.max.z
-            || self.max.z < other.min.z
-    }
-
     pub fn enclosing_sphere(&self) -> Sphere {
         Sphere { centre: (self.min + self.max) * 0.5, radius: (self.max - self.min).length() * 0.5 }
     }
@@ -147,13 +133,5 @@ impl Aabb {
             let take_max = glam::BVec3::new(n & 1 != 0, n & 2 != 0, n & 4 != 0);
             Vec3::select(take_max, self.max, self.min)
         })
-    }
-
-    /// The greatest signed distance of any corner. Rounding is monotonic, so summing the larger
-    /// of each term gives the same bits as trying all eight.
-    #[inline]
-    pub fn farthest_beyond(&self, plane: &Plane) -> f32 {
-        let terms = (plane.normal * self.min).max(plane.normal * self.max);
-        terms.x + terms.y + terms.z + plane.d
     }
 }

@@ -4,7 +4,7 @@
 //! rows in order, so that order is part of the behaviour.
 
 use super::loaded::BlockTable;
-use crate::geometry::{Aabb, land};
+use crate::geometry::{WideBox, land};
 use crate::id::{CellId, LandblockId};
 
 /// An owner's place in the list of owners.
@@ -17,7 +17,7 @@ pub(super) struct Row {
     link: u32,
     /// Holds all that a mover could touch, in the frame of this cell's landblock. Valid once the
     /// owner has been posed.
-    pub bounds: Aabb,
+    pub bounds: WideBox,
 }
 
 /// An owner's side of a row. Knowing the row makes removal quick in a crowded cell.
@@ -92,7 +92,7 @@ impl Registry {
     }
 
     /// Gives each of an owner's rows its bounds, which are in the frame of `home`.
-    pub fn set_bounds(&mut self, owner: Slot, bounds: Aabb, home: LandblockId) {
+    pub fn set_bounds(&mut self, owner: Slot, bounds: WideBox, home: LandblockId) {
         for &Link { cell, row } in &self.links[owner as usize] {
             let shift = land::shift(home, cell.landblock());
             self.rows.get_mut(cell.landblock())[index(cell)][row as usize].bounds =
@@ -113,7 +113,7 @@ impl Registry {
         }
         let (rows, links) = (&mut lists[index], &mut self.links[owner as usize]);
         let row = rows.len() as u32;
-        rows.push(Row { owner, link: links.len() as u32, bounds: Aabb::default() });
+        rows.push(Row { owner, link: links.len() as u32, bounds: WideBox::default() });
         links.push(Link { cell, row });
     }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::tree::corners;
 use super::{Tree, World, checked_frame};
 use crate::dat::{self, RecordId};
-use crate::geometry::{EPSILON, Frame, Plane, Vec3};
+use crate::geometry::{EPSILON, Frame, Plane, Planes, Vec3};
 use crate::id::{CellId, ObjectId};
 
 /// The portal flag that says that the polygon faces into its own cell.
@@ -17,6 +17,7 @@ const FACES_INWARD: u16 = 0x2;
 #[derive(Debug)]
 pub(super) struct Structure {
     bounds: Vec<Plane>,
+    wide_bounds: Planes,
     drawn: dat::Polygons,
     vertices: Vec<Vec3>,
     tree: Tree,
@@ -60,6 +61,12 @@ impl Room {
         &self.structure.bounds
     }
 
+    /// The same planes, to be measured four at a time.
+    #[inline]
+    pub fn wide_bounds(&self) -> &Planes {
+        &self.structure.wide_bounds
+    }
+
     /// Its floor and walls, in its own space.
     #[inline]
     pub fn tree(&self) -> &Tree {
@@ -82,9 +89,8 @@ impl Room {
     /// Whether it holds a point of its landblock's frame. A room with no portal holds none.
     #[inline]
     pub fn contains(&self, point: Vec3) -> bool {
-        let point = self.frame.to_local(point);
-        !self.portals.is_empty()
-            && !self.bounds().iter().any(|plane| plane.distance(point) < -EPSILON)
+        let mut margins = self.wide_bounds().margins_of_point(self.frame.to_local(point), 0.0);
+        !self.portals.is_empty() && !margins.any(|margins| margins.any_below(-EPSILON))
     }
 }
 
@@ -147,6 +153,7 @@ impl World {
         let build = |stored: dat::CellStructure| {
             let vertices = stored.vertices.positions;
             Arc::new(Structure {
+                wide_bounds: Planes::new(&stored.cell_tree.planes),
                 bounds: stored.cell_tree.planes,
                 drawn: stored.drawn_polygons,
                 tree: Tree::new(stored.physics_tree, stored.physics_polygons, vertices.clone()),

@@ -4,12 +4,16 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::dat::{NodeKind, PhysicsTree, Polygons};
-use crate::geometry::{Plane, Sphere, Vec3};
+use crate::geometry::{Aabb, Plane, Sphere, Vec3, WideBox};
 
 /// Indexes a tree's nodes. A child that can answer nothing is given one past the end.
 pub type NodeId = u32;
 
 const NO_NODE: NodeId = NodeId::MAX;
+/// Metres: more than rounding adds to a touch, and less than real bounds clear their polygons by.
+const ROUNDING: f32 = 0.002;
+/// Twice a polygon's area, in square metres.
+const LEAST_AREA: f32 = 1e-4;
 
 #[derive(Debug)]
 pub struct Tree {
@@ -31,7 +35,12 @@ pub struct Layout {
 
 #[derive(Debug)]
 pub struct Node {
+    /// No sphere that is clear of this touches a polygon below the node. Its fourth axis is the z
+    /// of their normals, so that a search for floors can pass over walls.
+    pub extent: WideBox,
     pub bounds: Sphere,
+    /// `bounds` holds every polygon below, so a search for a touch need not test it.
+    pub is_enclosed: bool,
     pub kind: Kind,
 }
 
@@ -63,6 +72,32 @@ pub struct Edge {
     pub along: Vec3,
     /// In the polygon's plane, and as long as the edge.
     pub inward: Vec3,
+}
+
+impl Face<'_> {
+    /// How far from its vertices' hull a sphere's surface can be and still touch it. That is
+    /// without limit if it has so little area that its plane means nothing.
+    fn slack(self) -> f32 {
+        let first = self.edges.first().map_or(Vec3::ZERO, |edge| edge.from);
+        let area: Vec3 = self.edges.iter().map(|edge| (edge.from - first).cross(edge.along)).sum();
+        let warp = self
+            .edges
+            .iter()
+            .fold(0.0, |warp, edge| self.plane.distance(edge.from).abs().max(warp));
+        if area.length() > LEAST_AREA { ROUNDING + 4.0 * warp } else { f32::INFINITY }
+    }
+
+    fn extent(self) -> WideBox {
+        let (Aabb { min, max }, slack) =
+            (Aabb::around(self.edges.iter().map(|edge| edge.from)), self.slack());
+        let up = if slack.is_finite() { self.plane.normal.z } else { 1.0 };
+        WideBox::around(min, max, slack).with_fourth_axis(up, up)
+    }
+
+    fn is_inside(self, bounds: &Sphere) -> bool {
+        let radius = bounds.radius - self.slack();
+        self.edges.iter().all(|edge| edge.from.distance(bounds.centre) < radius)
+    }
 }
 
 impl Tree {
@@ -119,14 +154,48 @@ impl Tree {
                         Kind::Split { plane, positive: child(positive), negative: child(negative) }
                     }
                 };
-                Node { bounds: node.bounds, kind }
+                Node { extent: WideBox::default(), bounds: node.bounds, is_enclosed: false, kind }
             });
-        Layout { nodes: nodes.collect(), faces: faces.collect(), edges }
+        let mut layout = Layout { nodes: nodes.collect(), faces: faces.collect(), edges };
+        layout.measure();
+        layout
     }
 }
 
 impl Layout {
     pub const ROOT: NodeId = 0;
+
+    /// Fills in each node's extent. Children come after their parents, and the faces below a node
+    /// are one run.
+    fn measure(&mut self) {
+        let mut runs = vec![0..0; self.nodes.len()];
+        for id in (0..self.nodes.len()).rev() {
+            let (run, extent) = match &self.nodes[id].kind {
+                Kind::Leaf { faces, .. } => {
+                    (faces.clone(), self.faces(faces).map(Face::extent).reduce(|a, b| a.union(&b)))
+                }
+                Kind::Split { positive, negative, .. } => {
+                    let children =
+                        [*positive, *negative].into_iter().filter(|&child| child != NO_NODE);
+                    let run = children
+                        .clone()
+                        .map(|child| runs[child as usize].clone())
+                        .filter(|run| !run.is_empty());
+                    (
+                        run.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
+                            .unwrap_or_default(),
+                        children
+                            .map(|child| self.nodes[child as usize].extent)
+                            .reduce(|a, b| a.union(&b)),
+                    )
+                }
+            };
+            let is_enclosed = self.faces(&run).all(|face| face.is_inside(&self.nodes[id].bounds));
+            let node = &mut self.nodes[id];
+            (node.extent, node.is_enclosed) = (extent.unwrap_or(Aabb::NOTHING.into()), is_enclosed);
+            runs[id] = run;
+        }
+    }
 
     #[inline]
     pub fn node(&self, id: NodeId) -> Option<&Node> {

@@ -1,7 +1,7 @@
 //! The box walk, which measures the box of every part.
 
 use super::{Flood, Way};
-use crate::geometry::{Aabb, EPSILON, Frame, Plane, Sphere, Vec3, land};
+use crate::geometry::{Aabb, EPSILON, Frame, Plane, Sphere, TurnedBox, Vec3, WideBox, land};
 use crate::id::{CellId, LandblockId};
 use crate::physics::MAX_FLOOD_CELLS;
 use crate::physics::loaded::{Block, Cell};
@@ -11,14 +11,12 @@ use crate::world::{Building, Room};
 
 /// A part in the frame of the seed's landblock.
 pub struct PosedBox {
-    frame: Frame,
-    /// In the part's own frame.
-    bounds: Aabb,
+    bounds: TurnedBox,
     gate: Option<Sphere>,
     faces_camera: bool,
     /// The gate's centre and the box in the space of the room that was asked about last.
     local_gate: (CellId, Vec3),
-    local_bounds: (CellId, Aabb),
+    local_bounds: (CellId, WideBox),
 }
 
 /// The outdoor rectangle has more than [`MAX_FLOOD_CELLS`].
@@ -30,8 +28,7 @@ impl PosedBox {
         let frame = part.frame(owner);
         Self {
             gate: part.gate.map(|gate| Sphere { centre: frame.to_outer(gate.centre), ..gate }),
-            frame,
-            bounds: part.bounds,
+            bounds: frame.carry(part.bounds.into()),
             faces_camera: part.faces_camera,
             local_gate: Default::default(),
             local_bounds: Default::default(),
@@ -49,10 +46,9 @@ impl PosedBox {
 
     /// Always refitted from the part's own box, never from one that was refitted before.
     #[inline]
-    fn bounds_in(&mut self, room: &Room, shift: Vec3) -> Aabb {
+    fn bounds_in(&mut self, room: &Room, shift: Vec3) -> WideBox {
         if self.local_bounds.0 != room.id {
-            self.local_bounds =
-                (room.id, self.frame.seen_from(&room.frame, shift).refit(&self.bounds));
+            self.local_bounds = (room.id, self.bounds.seen_from(&room.frame, shift).bounds());
         }
         self.local_bounds.1
     }
@@ -95,7 +91,9 @@ impl<W: Watcher> Flood<'_, W> {
     ) -> Result<Option<LandblockId>, TooWide> {
         self.went_outdoors = true;
         let home = self.seed.landblock();
-        let Some(origin) = parts.first().map(|first| first.frame.origin) else { return Ok(None) };
+        let Some(origin) = parts.first().map(|first| first.bounds.origin()) else {
+            return Ok(None);
+        };
         let anchor = land::look_up(home, origin).map(|(anchor, _)| anchor);
         let is_usable = anchor.is_some_and(|anchor| {
             !self.is_retail || self.loaded.block(anchor.landblock()).is_some()
@@ -107,10 +105,14 @@ impl<W: Watcher> Flood<'_, W> {
         };
 
         let span = |part: &PosedBox| match part.gate {
-            gate if part.faces_camera => Aabb::cube(origin, gate.map_or(0.0, |gate| gate.radius)),
-            _ => part.frame.refit(&part.bounds),
+            gate if part.faces_camera => {
+                WideBox::around(origin, origin, gate.map_or(0.0, |gate| gate.radius))
+            }
+            _ => part.bounds.bounds(),
         };
-        let all = parts.iter().fold(Aabb::NOTHING, |all, part| all.union(&span(part)));
+        let all = Aabb::from(
+            parts.iter().fold(WideBox::from(Aabb::NOTHING), |all, part| all.union(&span(part))),
+        );
         let (column, row) = anchor.grid();
         let (low, high) = (land::grid_at(home, all.min), land::grid_at(home, all.max));
         let columns = low.0.min(column)..high.0.max(column) + 1;
@@ -126,7 +128,7 @@ impl<W: Watcher> Flood<'_, W> {
                 let Some(cell) = CellId::from_grid(column, row) else { continue };
                 let is_inside = !W::ON || columns.contains(&column) && rows.contains(&row);
                 if W::ON {
-                    let spans = parts.iter().map(span);
+                    let spans = parts.iter().map(span).map(Aabb::from);
                     let (part, margin) = reach_into(cell, home, origin, spans);
                     let way = Way::direct(from, cell);
                     self.decide(Test::Rectangle, way, Some(part), Some(margin), is_inside);
@@ -235,8 +237,7 @@ impl<W: Watcher> Flood<'_, W> {
         shift: Vec3,
     ) -> bool {
         let bounds = part.bounds_in(room, shift);
-        let margins = room.bounds().iter().map(|plane| bounds.farthest_beyond(plane) + EPSILON);
-        self.within_bounds(way, volume, margins, |margin| margin < 0.0)
+        self.within_bounds(way, volume, room.wide_bounds().margins_of_box(&bounds, EPSILON), 0.0)
     }
 }
 

@@ -7,10 +7,11 @@ mod boxes;
 mod spheres;
 
 pub(super) use boxes::{PosedBox, TooWide};
+pub(super) use spheres::Buildings;
 
 use super::loaded::{Block, Loaded};
 use super::watch::{Decision, Test, Watcher};
-use crate::geometry::{Vec3, land};
+use crate::geometry::{Margins, Vec3, land};
 use crate::id::CellId;
 use crate::world::Room;
 
@@ -108,19 +109,25 @@ impl<'a, W: Watcher> Flood<'a, W> {
         passed
     }
 
-    /// Whether no bounding plane of a cell rejects a volume, given how far it reaches inside each.
+    /// Whether a volume reaches at least `limit` inside every bounding plane of a cell.
     #[inline]
     fn within_bounds(
         &mut self,
         way: Way,
         volume: usize,
-        mut margins: impl Iterator<Item = f32>,
-        rejects: impl Fn(f32) -> bool,
+        mut margins: impl Iterator<Item = Margins>,
+        limit: f32,
     ) -> bool {
         if !W::ON {
-            return !margins.any(rejects);
+            return !margins.any(|margins| margins.any_below(limit));
         }
-        let least = margins.reduce(f32::min);
-        self.decide(Test::CellBounds, way, Some(volume), least, !least.is_some_and(rejects))
+        let least = margins.map(Margins::least).reduce(f32::min);
+        self.decide(
+            Test::CellBounds,
+            way,
+            Some(volume),
+            least,
+            least.is_none_or(|least| least >= limit),
+        )
     }
 }

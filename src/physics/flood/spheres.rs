@@ -16,19 +16,26 @@ const ACDREAM_UNLOADED_PADDING: f32 = 0.02;
 const NEIGHBOURS: [(i32, i32); 8] =
     [(1, 0), (1, 1), (1, -1), (-1, 0), (-1, 1), (-1, -1), (0, 1), (0, -1)];
 
+/// What a walk came to do with the buildings on its land cells.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Buildings {
+    NoneNear,
+    Passed,
+    Entered,
+}
+
 impl<W: Watcher> Flood<'_, W> {
-    /// Lists the cells that the spheres reach, and says whether they entered a building from
-    /// outside. An outdoor seed is not listed for its own sake.
+    /// Lists the cells that the spheres reach. An outdoor seed is not listed for its own sake.
     #[inline]
-    pub fn spheres(&mut self, spheres: &[Sphere]) -> bool {
+    pub fn spheres(&mut self, spheres: &[Sphere]) -> Buildings {
         if self.seed.is_indoor() {
             self.add_seed();
         } else {
             self.land_under_spheres(self.seed, spheres);
         }
-        let mut entered = false;
+        let mut buildings = Buildings::NoneNear;
         if spheres.is_empty() || self.loaded.cell(self.seed).is_none() {
-            return entered;
+            return buildings;
         }
         let mut next = 0;
         while let Some(&cell) = self.cells.get(next) {
@@ -36,14 +43,15 @@ impl<W: Watcher> Flood<'_, W> {
                 Some(Cell::Room(block, room)) => self.spheres_leave_room(block, room, spheres),
                 Some(Cell::Land(block)) => {
                     if let Some(site) = block.site(cell) {
-                        entered |= self.spheres_enter(block, cell, &site.building, spheres);
+                        buildings =
+                            buildings.max(self.spheres_enter(block, cell, &site.building, spheres));
                     }
                 }
                 None => {}
             }
             next += 1;
         }
-        entered
+        buildings
     }
 
     /// Cuts a static's list down to its own EnvCell and the cells that this can see.
@@ -73,6 +81,10 @@ impl<W: Watcher> Flood<'_, W> {
             return;
         }
         for (volume, &Sphere { centre, radius }) in spheres.iter().enumerate() {
+            if !W::ON && land::is_well_within(self.seed, centre, radius) {
+                self.add(self.seed);
+                continue;
+            }
             let Some((under, point)) = land::look_up(self.seed.landblock(), centre) else { return };
             let offset = point - land::corner(under);
             // How far the sphere reaches over the west, east, south and north borders.
@@ -172,8 +184,12 @@ impl<W: Watcher> Flood<'_, W> {
         spheres.iter().enumerate().any(|(volume, sphere)| {
             let centre = room.frame.to_local(sphere.centre + shift);
             let reach = sphere.radius + CELL_PADDING;
-            let margins = room.bounds().iter().map(|plane| plane.distance(centre) + reach);
-            self.within_bounds(way, volume, margins, |margin| margin < least)
+            self.within_bounds(
+                way,
+                volume,
+                room.wide_bounds().margins_of_point(centre, reach),
+                least,
+            )
         })
     }
 
@@ -183,15 +199,15 @@ impl<W: Watcher> Flood<'_, W> {
         from: CellId,
         building: &Building,
         spheres: &[Sphere],
-    ) -> bool {
+    ) -> Buildings {
         let shift = self.sphere_shift(from);
-        let mut entered = false;
+        let mut entered = Buildings::Passed;
         for (index, entrance) in building.entrances.iter().enumerate() {
             let way = Way { from, to: Some(entrance.cell), portal: Some(index) };
             if let Some(room) = self.neighbour(block, entrance.cell)
                 && self.spheres_reach_room(way, room, spheres, shift)
             {
-                entered = true;
+                entered = Buildings::Entered;
                 self.add(room.id);
             }
         }

@@ -4,9 +4,19 @@ use super::{FOOT, HEAD, Mode, Outcome, Resolver, Spot, TreeSpace};
 use crate::event::Traits;
 use crate::geometry::{Sphere, Vec3, land};
 use crate::id::{CellId, ObjectId};
-use crate::physics::flood::Flood;
+use crate::physics::flood::{Buildings, Flood};
 use crate::physics::loaded::Cell;
 use crate::physics::watch::{Obstacle, Watcher};
+
+/// What the cell list was last built for. A stride asks for the same list several times.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Listing {
+    seed: CellId,
+    centres: [Vec3; 2],
+    /// Only land cells were in question, so height plays no part.
+    is_level: bool,
+    home: Option<CellId>,
+}
 
 impl<'a, W: Watcher> Resolver<'a, W> {
     /// The own cell, up to `tries` times, and then each neighbour once.
@@ -149,22 +159,38 @@ impl<'a, W: Watcher> Resolver<'a, W> {
 
     /// Lists the cells that the trial reaches, and gives the one that holds the foot's centre:
     /// the first room that does, else the last land cell.
+    #[inline]
     pub(super) fn rebuild_list(&mut self) -> Option<CellId> {
-        let (loaded, seed) = (self.around.loaded, self.trial.id);
-        let sphere = |index| Sphere { centre: self.centres[index], radius: self.radius_of(index) };
+        let (Listing { seed, centres, is_level, home }, [foot, head]) =
+            (self.listing, self.centres);
+        let is_same = |a: Vec3, b: Vec3| a.x == b.x && a.y == b.y && (is_level || a.z == b.z);
+        if seed == self.trial.id && is_same(centres[FOOT], foot) && is_same(centres[HEAD], head) {
+            return home;
+        }
+        self.walk();
+        self.listing.home
+    }
+
+    fn walk(&mut self) {
+        let (loaded, seed, centres) = (self.around.loaded, self.trial.id, self.centres);
+        let sphere =
+            |index: usize| Sphere { centre: centres[index], radius: self.radius_of(index) };
         let body = [sphere(FOOT), sphere(HEAD)];
         let body = &body[..1 + usize::from(self.has_head())];
-        let entered = Flood::new(loaded, true, seed, self.cells, &mut ()).spheres(body);
-        self.reached_indoors = seed.is_indoor() || entered;
-        loaded.cell(seed)?;
+        let buildings = Flood::new(loaded, true, seed, self.cells, &mut ()).spheres(body);
+        let home = loaded.cell(seed).and_then(|_| self.find_home());
+        self.reached_indoors = seed.is_indoor() || buildings == Buildings::Entered;
+        let is_level = !seed.is_indoor() && buildings == Buildings::NoneNear;
+        self.listing = Listing { seed, centres, is_level, home };
+    }
+
+    #[inline]
+    fn find_home(&self) -> Option<CellId> {
         let mut home = None;
         for &id in self.cells.iter() {
             let centre = self.centres[FOOT] - self.shift_from(id.landblock());
-            match loaded.cell(id) {
-                Some(Cell::Room(_, room)) if room.contains(centre) => {
-                    self.reached_indoors = true;
-                    return Some(id);
-                }
+            match self.around.loaded.cell(id) {
+                Some(Cell::Room(_, room)) if room.contains(centre) => return Some(id),
                 Some(Cell::Land(block)) if block.content.terrain.under(id, centre).is_some() => {
                     home = Some(id);
                 }

@@ -6,36 +6,89 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::polygon;
-use crate::geometry::{EPSILON, Sphere, Vec3};
-use crate::world::{Face, Kind, Layout, NodeId};
+use crate::geometry::{EPSILON, Sphere, Vec3, WideBox};
+use crate::world::{Face, Kind, Layout, Node, NodeId};
+
+/// A sphere in search of polygons that it touches.
+struct Query {
+    sphere: Sphere,
+    /// Holds the sphere, and on its fourth axis the z of the normals that are of interest.
+    extent: WideBox,
+}
+
+impl Query {
+    #[inline]
+    fn new(sphere: Sphere, least_up: f32) -> Self {
+        let extent = WideBox::around(sphere.centre, sphere.centre, sphere.radius);
+        Self { sphere, extent: extent.with_fourth_axis(least_up, f32::INFINITY) }
+    }
+
+    #[inline]
+    fn for_any(sphere: Sphere) -> Self {
+        Self::new(sphere, f32::NEG_INFINITY)
+    }
+
+    /// In a tree that is nearly upright, a floor's normal has a z near its slope limit or above.
+    #[inline]
+    fn for_floors(sphere: Sphere, Floors { up, slope_limit }: Floors) -> Self {
+        if (up.z - 1.0).abs() < 0.01 {
+            Self::new(sphere, slope_limit - up.x.abs() - up.y.abs() - 0.02)
+        } else {
+            Self::for_any(sphere)
+        }
+    }
+
+    /// The game culls by bounds alone. The extent only spares visits that could find nothing.
+    #[inline]
+    fn may_touch(&self, node: &Node) -> bool {
+        !node.extent.is_clear_of(&self.extent)
+            && (node.is_enclosed || node.bounds.overlaps(&self.sphere))
+    }
+}
 
 /// Offers `visit` each polygon near a sphere, which it may move.
 #[inline]
 fn descend<'t, B>(
     tree: &'t Layout,
-    mut id: NodeId,
-    sphere: &mut Sphere,
-    visit: &mut impl FnMut(Face<'t>, &mut Sphere) -> ControlFlow<B>,
+    id: NodeId,
+    query: &mut Query,
+    visit: &mut impl FnMut(Face<'t>, &mut Query) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
-    while let Some(node) = tree.node(id).filter(|node| node.bounds.overlaps(sphere)) {
-        match &node.kind {
+    match tree.node(id) {
+        Some(node) if query.may_touch(node) => descend_into(tree, node, query, visit),
+        _ => Continue(()),
+    }
+}
+
+fn descend_into<'t, B>(
+    tree: &'t Layout,
+    mut node: &'t Node,
+    query: &mut Query,
+    visit: &mut impl FnMut(Face<'t>, &mut Query) -> ControlFlow<B>,
+) -> ControlFlow<B> {
+    loop {
+        let next = match &node.kind {
             Kind::Leaf { faces, .. } => {
-                return tree.faces(faces).try_for_each(|face| visit(face, sphere));
+                return tree.faces(faces).try_for_each(|face| visit(face, query));
             }
             &Kind::Split { plane, positive, negative } => {
-                let (height, reach) = (plane.distance(sphere.centre), sphere.radius - EPSILON);
+                let (height, reach) =
+                    (plane.distance(query.sphere.centre), query.sphere.radius - EPSILON);
                 if height >= reach {
-                    id = positive;
-                    continue;
+                    positive
+                } else {
+                    if height > -reach {
+                        descend(tree, positive, query, visit)?;
+                    }
+                    negative
                 }
-                if height > -reach && tree.node(positive).is_some() {
-                    descend(tree, positive, sphere, visit)?;
-                }
-                id = negative;
             }
+        };
+        match tree.node(next) {
+            Some(child) if query.may_touch(child) => node = child,
+            _ => return Continue(()),
         }
     }
-    Continue(())
 }
 
 pub enum Strike<'t> {
@@ -45,10 +98,10 @@ pub enum Strike<'t> {
     Grazed(Face<'t>),
 }
 
-pub fn first_strike(tree: &Layout, mut sphere: Sphere, motion: Vec3) -> Option<Strike<'_>> {
+pub fn first_strike(tree: &Layout, sphere: Sphere, motion: Vec3) -> Option<Strike<'_>> {
     let mut grazed = None;
-    let struck = descend(tree, Layout::ROOT, &mut sphere, &mut |face, sphere| {
-        if polygon::touches(face, sphere) {
+    let struck = descend(tree, Layout::ROOT, &mut Query::for_any(sphere), &mut |face, query| {
+        if polygon::touches(face, &query.sphere) {
             if motion.dot(face.plane.normal) < 0.0 {
                 return Break(face);
             }
@@ -75,21 +128,26 @@ pub fn lift<'t>(
     budget: &mut f32,
 ) -> Option<Face<'t>> {
     let mut last = None;
-    let _ = descend::<()>(tree, Layout::ROOT, sphere, &mut |face, sphere| {
-        if polygon::is_floor_for(face, sphere, floors.up, floors.slope_limit)
-            && polygon::lift(face, sphere, motion, budget)
-        {
-            last = Some(face);
-        }
-        Continue(())
-    });
+    let _ = descend::<()>(
+        tree,
+        Layout::ROOT,
+        &mut Query::for_floors(*sphere, floors),
+        &mut |face, query| {
+            if polygon::is_floor_for(face, sphere, floors.up, floors.slope_limit)
+                && polygon::lift(face, sphere, motion, budget)
+            {
+                (last, *query) = (Some(face), Query::for_floors(*sphere, floors));
+            }
+            Continue(())
+        },
+    );
     last
 }
 
-pub fn has_ground_below(tree: &Layout, mut sphere: Sphere, floors: Floors) -> bool {
+pub fn has_ground_below(tree: &Layout, sphere: Sphere, floors: Floors) -> bool {
     let footprint = Sphere { radius: sphere.radius * 0.5, ..sphere };
-    descend(tree, Layout::ROOT, &mut sphere, &mut |face, sphere| {
-        let is_ground = polygon::is_floor_for(face, sphere, floors.up, floors.slope_limit)
+    descend(tree, Layout::ROOT, &mut Query::for_floors(sphere, floors), &mut |face, _| {
+        let is_ground = polygon::is_floor_for(face, &sphere, floors.up, floors.slope_limit)
             && polygon::holds_footprint(face, &footprint, floors.up);
         if is_ground { Break(()) } else { Continue(()) }
     })
@@ -97,37 +155,26 @@ pub fn has_ground_below(tree: &Layout, mut sphere: Sphere, floors: Floors) -> bo
 }
 
 /// Whether the sphere touches a polygon or, where that counts, has its centre in a solid leaf.
-pub fn overlaps_solid(tree: &Layout, sphere: &Sphere, centre_counts: bool) -> bool {
-    overlaps_below(tree, Layout::ROOT, sphere, centre_counts)
+pub fn overlaps_solid(tree: &Layout, sphere: Sphere, centre_counts: bool) -> bool {
+    let mut touch = |face, query: &mut Query| {
+        if polygon::touches(face, &query.sphere) { Break(()) } else { Continue(()) }
+    };
+    (centre_counts && is_buried(tree, &sphere))
+        || descend(tree, Layout::ROOT, &mut Query::for_any(sphere), &mut touch).is_break()
 }
 
-fn overlaps_below(tree: &Layout, mut id: NodeId, sphere: &Sphere, mut centre_counts: bool) -> bool {
+/// Whether the descent reaches a solid leaf by the children that hold the centre. The leaf's own
+/// bounds are not consulted.
+#[inline]
+fn is_buried(tree: &Layout, sphere: &Sphere) -> bool {
+    let mut id = Layout::ROOT;
     while let Some(node) = tree.node(id) {
-        match &node.kind {
-            Kind::Leaf { is_solid, faces } => {
-                return (*is_solid && centre_counts)
-                    || (node.bounds.overlaps(sphere)
-                        && tree.faces(faces).any(|face| polygon::touches(face, sphere)));
-            }
+        id = match node.kind {
+            Kind::Leaf { is_solid, .. } => return is_solid,
             Kind::Split { .. } if !node.bounds.overlaps(sphere) => break,
-            &Kind::Split { plane, positive, negative } => {
-                let (height, reach) = (plane.distance(sphere.centre), sphere.radius - EPSILON);
-                if height >= reach {
-                    id = positive;
-                    continue;
-                }
-                if height > -reach {
-                    let holds_centre = centre_counts && height >= 0.0;
-                    if tree.node(positive).is_some()
-                        && overlaps_below(tree, positive, sphere, holds_centre)
-                    {
-                        return true;
-                    }
-                    centre_counts &= height < 0.0;
-                }
-                id = negative;
-            }
-        }
+            Kind::Split { plane, positive, .. } if plane.distance(sphere.centre) >= 0.0 => positive,
+            Kind::Split { negative, .. } => negative,
+        };
     }
     false
 }

@@ -205,6 +205,7 @@ pub(super) struct Resolver<'a, W> {
     reached_indoors: bool,
     /// One list for all levels of nesting.
     cells: &'a mut Vec<CellId>,
+    listing: cells::Listing,
 
     contact: Option<Contact>,
     /// The previous stride's contact. Slides read its normal even when `remembers` is false.
@@ -259,6 +260,7 @@ impl<'a, W: Watcher> Resolver<'a, W> {
             graze: None,
             reached_indoors: false,
             cells,
+            listing: cells::Listing::default(),
             contact: None,
             remembered: Contact::default(),
             remembers: false,

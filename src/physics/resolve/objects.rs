@@ -3,7 +3,7 @@
 use super::primitives::Primitive;
 use super::{FOOT, HEAD, Mode, Outcome, Pass, Resolver};
 use crate::event::Traits;
-use crate::geometry::{Aabb, Cylinder, Sphere, Vec3};
+use crate::geometry::{Cylinder, Sphere, Vec3, WideBox};
 use crate::id::{CellId, OwnerKey, State};
 use crate::observation::Shape;
 use crate::physics::registry::Slot;
@@ -54,7 +54,7 @@ impl<'a, W: Watcher> Resolver<'a, W> {
 
     /// Holds the foot and the head, in the frame of a cell's landblock.
     #[inline]
-    fn bounds_in(&self, cell: CellId) -> Aabb {
+    fn bounds_in(&self, cell: CellId) -> WideBox {
         let mut reach = self.radius.max(self.radius_of(HEAD)) + BOUNDS_PADDING;
         if self.is_turning {
             // Trees see the spheres where the pose puts them, which the cached centres lag behind.
@@ -62,8 +62,7 @@ impl<'a, W: Watcher> Resolver<'a, W> {
             reach +=
                 2.0 * body.foot.centre.length().max(body.head.unwrap_or(body.foot).centre.length());
         }
-        let (foot, head) = (self.centres[FOOT], self.centres[HEAD]);
-        let bounds = Aabb { min: foot.min(head) - reach, max: foot.max(head) + reach };
+        let bounds = WideBox::around(self.centres[FOOT], self.centres[HEAD], reach);
         if cell.landblock() == self.trial.id.landblock() {
             bounds
         } else {

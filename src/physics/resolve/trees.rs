@@ -82,7 +82,7 @@ impl<'a, W: Watcher> Resolver<'a, W> {
         match pass {
             Pass::Overlap => {
                 let overlaps =
-                    |sphere: Sphere| descent::overlaps_solid(tree, &sphere, centre_counts);
+                    |sphere: Sphere| descent::overlaps_solid(tree, sphere, centre_counts);
                 blocked_if(overlaps(foot) || self.head_in(space).is_some_and(overlaps))
             }
             Pass::Probe => blocked_if(descent::has_ground_below(tree, foot, self.floors_in(space))),

@@ -149,7 +149,7 @@ impl<W: Watcher> Space<W> {
             if let Some(owner) = &mut self.owners.slots[slot as usize]
                 && let Some(cell) = owner.cell
             {
-                self.registry.set_bounds(slot, owner.pose(&self.rules), cell.landblock());
+                self.registry.set_bounds(slot, owner.pose(&self.rules).into(), cell.landblock());
             }
         }
     }
