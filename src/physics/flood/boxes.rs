@@ -67,7 +67,8 @@ impl<W: Watcher> Flood<'_, W> {
         while let Some(&cell) = self.cells.get(next) {
             match self.loaded.cell(cell) {
                 Some(Cell::Room(block, room)) => {
-                    if self.boxes_leave_room(block, room, parts) {
+                    let reached_outdoors = self.boxes_leave_room(block, room, parts);
+                    if reached_outdoors {
                         awaited = self.land_under_boxes(cell, parts)?;
                     }
                 }
