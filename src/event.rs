@@ -120,7 +120,7 @@ pub enum MotionTable {
 }
 
 /// Puts another GfxObj in one slot of a Setup.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct PartSwap {
     pub index: u32,
     pub model: ModelId,

@@ -1,16 +1,14 @@
 //! The built-in core as a build: events in, the physics' changes out.
 
-use std::sync::Arc;
-
 use anyhow::{Context, Result};
 
 use super::{Engine, Observer};
-use crate::event::{Event, MotionTable, PartSwap, Prepared, Spawn};
+use crate::event::{Event, MotionTable, Prepared, Spawn};
 use crate::observation::{Cells, Fact, Observation, Reports, Route};
 use crate::physics::shapes::Look;
 use crate::physics::watch::Watcher;
 use crate::physics::{Change, Counts, Object, Rules, Space};
-use crate::world::{Mesh, World};
+use crate::world::World;
 
 pub struct Core<'w, W = ()> {
     world: &'w World,
@@ -52,7 +50,7 @@ impl<'w, W: Watcher> Core<'w, W> {
             }
             Event::Unload(id) => self.space.unload(*id),
             Event::State(id, state) => self.space.set_state(*id, *state),
-            Event::Appearance(id, parts) => self.space.set_swaps(*id, self.swaps(parts)?),
+            Event::Appearance(id, parts) => self.space.set_swaps(*id, self.world.swaps(parts)?),
             Event::Withdraw(id) => self.space.withdraw(*id),
             Event::Despawn(id) => self.space.despawn(*id),
             Event::Mark(_) => {}
@@ -65,7 +63,7 @@ impl<'w, W: Watcher> Core<'w, W> {
         let model = model.with_context(|| format!("the world has no setup {}", spawn.setup))?;
         let fresh = Look::new(model, spawn.scale, None);
         let look = Look {
-            swaps: self.swaps(&spawn.parts)?,
+            swaps: self.world.swaps(&spawn.parts)?,
             state: spawn.state.unwrap_or(fresh.state),
             placement: spawn.placement,
             motion: match spawn.motion_table {
@@ -76,13 +74,6 @@ impl<'w, W: Watcher> Core<'w, W> {
             ..fresh
         };
         Ok(Object { id: spawn.id, look, traits: spawn.traits, rotation: spawn.rotation })
-    }
-
-    /// A swap to a part that cannot be loaded is ignored.
-    fn swaps(&self, parts: &[PartSwap]) -> Result<Vec<(u32, Arc<Mesh>)>> {
-        let load =
-            |part: &PartSwap| Ok(self.world.mesh(part.model)?.map(|mesh| (part.index, mesh)));
-        parts.iter().filter_map(|part| load(part).transpose()).collect()
     }
 
     #[inline]

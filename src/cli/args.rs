@@ -3,12 +3,13 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 
 use super::output;
 use crate::build::Build;
 use crate::capture::{self, Client};
+use crate::diff::contract::Contract;
 use crate::diff::{self, Filter, Selector, Tolerance};
 use crate::report::{Judgement, Report, Verdict, json, text};
 use crate::text::argument;
@@ -109,6 +110,9 @@ pub struct Comparing {
     /// How far apart two lengths may be [default: 0.001 for diff; exact for check]
     #[arg(long, value_name = "METRES")]
     pub tolerance: Option<Tolerance>,
+    /// A contract: a TOML file that says what must and may change. Anything else fails
+    #[arg(long, value_name = "FILE")]
+    pub expect: Option<PathBuf>,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
@@ -124,7 +128,25 @@ pub enum Format {
 impl Comparing {
     pub fn options(&self, default: Tolerance) -> diff::Options {
         let filter = Filter { only: self.only.clone(), ignore: self.ignore.clone() };
-        diff::Options { tolerance: self.tolerance.unwrap_or(default), filter }
+        diff::Options {
+            tolerance: self.tolerance.unwrap_or(default),
+            filter,
+            keeps_roster: self.expect.is_some(),
+        }
+    }
+
+    /// The contract of `--expect`, for a run whose side after is this build, or else a file.
+    pub fn contract(&self, after: Option<&Build>) -> Result<Option<Contract>> {
+        let Some(path) = &self.expect else { return Ok(None) };
+        let contract = Contract::read(path)?;
+        ensure!(
+            contract.skipped_primitives.is_none() || after.and_then(Build::rules).is_some(),
+            "{}: only a rule set counts `skipped-primitives`, and the side after is {}; take the \
+             key out",
+            contract.name,
+            after.map_or("a file".to_owned(), Build::to_string)
+        );
+        Ok(Some(contract))
     }
 
     /// Shows a report, its problems first. `flags` are for the next command that it suggests.

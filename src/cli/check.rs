@@ -5,12 +5,14 @@ use anyhow::Result;
 use super::args::{Comparing, Corpus};
 use super::plan::CorpusPlan;
 use crate::diff::Tolerance;
+use crate::diff::contract::Trial;
 use crate::report::{Report, Sides, Verdict};
 
 const EXAMPLES: &str = "\
 Examples:
   floodmark check
-  floodmark check session --build openac --only cells";
+  floodmark check session --build openac --only cells
+  floodmark check --build acdream-4abd1b5e --expect contracts/exclusivity.toml";
 
 /// Replay everything in traces/ against snapshots/. Never changes a baseline
 #[derive(clap::Args)]
@@ -25,9 +27,14 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Verdict> {
     let CorpusPlan { project, build, traces, orphans, plan } = CorpusPlan::new(&args.corpus)?;
     let options = args.comparing.options(Tolerance::Exact);
+    let contract = args.comparing.contract(Some(&build))?;
     let cases = plan.each(&traces, |runner, trace| {
         trace.case(project.check(runner, trace, &build, &options))
     })?;
     let sides = Sides::Baselines { build: build.to_string() };
-    args.comparing.show(&Report { sides, cases, orphans }, &args.corpus.flags())
+    let mut report = Report { sides, cases, orphans, ruling: None };
+    if let Some(contract) = &contract {
+        report.hold_to(Trial::new(contract, Some(&plan.world), &options));
+    }
+    args.comparing.show(&report, &args.corpus.flags())
 }

@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use super::args::{Comparing, Replaying, flag};
 use super::plan::Plan;
 use crate::build::Build;
+use crate::diff::contract::Trial;
 use crate::diff::{Options, Tolerance};
 use crate::project::Project;
 use crate::project::captures::{self, Capture};
@@ -17,6 +18,7 @@ const EXAMPLES: &str = "\
 Examples:
   floodmark diff town.pcap --before acdream-0d62a5ff --after acdream-4abd1b5e
   floodmark diff traces --before retail --after retail+cap=none --only cells --format json
+  floodmark diff traces --before git:HEAD --after worktree --expect my-fix.toml
   floodmark diff old.snap new.snap";
 
 /// Compare two builds on the same captures, or two snapshots or observation files
@@ -52,21 +54,36 @@ fn of_builds(args: &Args, options: &Options) -> Result<Report> {
     let project = Project::find()?;
     let builds = [project.build(args.before.as_ref())?, project.build(args.after.as_ref())?];
     let captures = captures::expand(&args.files)?;
-    let cases = Plan::new(&project, &args.replaying)?.each(&captures, |runner, capture| {
+    let contract = args.comparing.contract(Some(&builds[1]))?;
+    let plan = Plan::new(&project, &args.replaying)?;
+    let cases = plan.each(&captures, |runner, capture| {
         let finding = runner.compare(&capture.path, &builds, options);
         capture.case(finding.map_or_else(Judgement::failed, Judgement::from))
     })?;
     let [before, after] = builds.map(|build| build.to_string());
-    Ok(Report { sides: Sides::Builds { before, after }, cases, orphans: Vec::new() })
+    let sides = Sides::Builds { before, after };
+    let mut report = Report { sides, cases, orphans: Vec::new(), ruling: None };
+    if let Some(contract) = &contract {
+        report.hold_to(Trial::new(contract, Some(&plan.world), options));
+    }
+    Ok(report)
 }
 
 fn of_files(args: &Args, options: &Options) -> Result<Report> {
     let [before, after] = &args.files[..] else {
         bail!("give two builds with --before and --after, or exactly two files to compare");
     };
+    let contract = args.comparing.contract(None)?;
     let finding = saved::compare([before, after], options);
     let judgement = finding.map_or_else(Judgement::failed, Judgement::from);
     let cases = vec![Capture::new(after.clone()).case(judgement)];
     let [before, after] = [before, after].map(|path| path.display().to_string());
-    Ok(Report { sides: Sides::Files { before, after }, cases, orphans: Vec::new() })
+    let sides = Sides::Files { before, after };
+    let mut report = Report { sides, cases, orphans: Vec::new(), ruling: None };
+    if let Some(contract) = &contract {
+        let open = || Plan::new(&Project::find()?, &args.replaying).map(|plan| plan.world);
+        let world = contract.needs_world().then(open).transpose()?;
+        report.hold_to(Trial::new(contract, world.as_ref(), options));
+    }
+    Ok(report)
 }

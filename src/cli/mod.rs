@@ -12,6 +12,7 @@ mod output;
 mod plan;
 mod progress;
 mod replay;
+mod rules;
 
 use std::process::ExitCode;
 
@@ -27,8 +28,8 @@ Start here:
   floodmark check
 
 Exit codes:
-  0  done, and no difference
-  1  drift, or a missing baseline
+  0  done, and no difference, or only what --expect allows
+  1  drift, a missing baseline, or a broken contract
   2  could not judge: bad arguments, unreadable input, another world, nothing compared";
 
 /// A regression harness for Asheron's Call physics: replay a capture, snapshot its flood sets,
@@ -47,6 +48,7 @@ enum Command {
     Check(check::Args),
     Accept(accept::Args),
     Import(import::Args),
+    Rules(rules::Args),
     Init(init::Args),
 }
 
@@ -58,6 +60,7 @@ impl Command {
             Self::Check(args) => check::run(&args),
             Self::Accept(args) => accept::run(&args),
             Self::Import(args) => import::run(&args),
+            Self::Rules(args) => rules::run(&args),
             Self::Init(args) => init::run(&args),
         }
     }

@@ -56,13 +56,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn compares(&self, aspect: Aspect) -> bool {
-        self.options.filter.selects_aspect(aspect)
-            && self.common.intersects(match aspect {
-                Aspect::Presence => Reports::SHAPES | Reports::CELLS,
-                Aspect::Shapes => Reports::SHAPES,
-                Aspect::Cells => Reports::CELLS,
-                Aspect::Moves => Reports::MOVES,
-            })
+        self.options.compares(aspect, self.common)
     }
 
     pub fn owner(

@@ -1,8 +1,10 @@
 //! Two records to changes keyed by owner. Nothing here knows how they are shown.
 
+pub mod contract;
 mod filter;
 mod history;
 mod pair;
+mod roster;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -14,6 +16,7 @@ use anyhow::{Result, bail, ensure};
 
 pub use filter::{Filter, Selector};
 pub use pair::Pair;
+pub use roster::Member;
 pub use steps::{StepChange, StepChanges};
 pub use tolerance::Tolerance;
 
@@ -23,13 +26,31 @@ use crate::observation::{Cells, Reports, Route, Shape};
 use crate::snapshot::{Change, History, MoveLine, Record, What, When};
 use crate::text::listed;
 
-const NOTHING_COMPARED: &str =
-    "nothing compared: no owner has shapes, cells or moves; record a session with objects in it";
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "nothing compared: no owner has shapes, cells or moves; record a session with objects in it"
+)]
+pub struct NothingCompared;
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
     pub tolerance: Tolerance,
     pub filter: Filter,
+    /// Fill in [`Diff::roster`].
+    pub keeps_roster: bool,
+}
+
+impl Options {
+    /// Whether an aspect is compared between sides that both report `common`.
+    fn compares(&self, aspect: Aspect, common: Reports) -> bool {
+        self.filter.selects_aspect(aspect)
+            && common.intersects(match aspect {
+                Aspect::Presence => Reports::SHAPES | Reports::CELLS,
+                Aspect::Shapes => Reports::SHAPES,
+                Aspect::Cells => Reports::CELLS,
+                Aspect::Moves => Reports::MOVES,
+            })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -43,6 +64,8 @@ pub struct Diff {
     pub filtered_out: u64,
     /// Owners that lost all their cells first, then ascending.
     pub changed: Vec<ChangedOwner>,
+    /// Every owner compared, ascending, if the options ask for it.
+    pub roster: Vec<Member>,
     /// Content that the events of only one side need.
     pub content_removed: Vec<Content>,
     pub content_added: Vec<Content>,
@@ -257,7 +280,7 @@ pub fn ensure_comparable(record: &Record) -> Result<()> {
     let is_result = |change: &Change| !matches!(change.what, What::Missing(_));
     let has_results =
         |history: &History| !history.moves.is_empty() || history.changes.iter().any(is_result);
-    ensure!(record.owners.values().any(has_results), NOTHING_COMPARED);
+    ensure!(record.owners.values().any(has_results), NothingCompared);
     Ok(())
 }
 
@@ -287,6 +310,7 @@ fn compare_with_steps(
         compared: Compared::default(),
         filtered_out: 0,
         changed: Vec::new(),
+        roster: Vec::new(),
         content_removed: only_in(before, after),
         content_added: only_in(after, before),
     };
@@ -305,9 +329,12 @@ fn compare_with_steps(
         let (changed, compared) = comparison.owner(owner, sides, steps.as_mut());
         diff.filtered_out += u64::from(compared.owners == 0 && !options.filter.is_empty());
         diff.compared += compared;
+        if options.keeps_roster && compared.owners > 0 {
+            diff.roster.push(Member::new(owner, sides));
+        }
         diff.changed.extend(changed);
     }
-    ensure!(diff.compared.owners + diff.filtered_out > 0, NOTHING_COMPARED);
+    ensure!(diff.compared.owners + diff.filtered_out > 0, NothingCompared);
     diff.changed.sort_by_key(|changed| changed.emptied.is_none());
     Ok(diff)
 }

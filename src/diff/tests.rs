@@ -8,7 +8,7 @@ use crate::snapshot::script::{self, Line, record, record_of};
 fn options(only: &[&str], ignore: &[&str]) -> Options {
     let parse = |words: &[&str]| words.iter().map(|word| word.parse().unwrap()).collect();
     let filter = Filter { only: parse(only), ignore: parse(ignore) };
-    Options { tolerance: Tolerance::MILLIMETRE, filter }
+    Options { tolerance: Tolerance::MILLIMETRE, filter, keeps_roster: false }
 }
 
 fn diff(before: &str, after: &str) -> Diff {

@@ -40,7 +40,12 @@ impl Capture {
 
     /// Its entry in a report.
     pub fn case(&self, judgement: Judgement) -> Case {
-        Case { name: self.name.clone(), path: self.path.display().to_string(), judgement }
+        Case {
+            name: self.name.clone(),
+            path: self.path.display().to_string(),
+            judgement,
+            breaches: None,
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Case, Judgement, Verdict, describe};
+use super::{Case, Judgement, Verdict, contract, describe};
 use crate::diff::{self, ChangedOwner, Compared};
 use crate::id::{CellId, ModelId, OwnerKey};
 use crate::observation::{Route, wire};
@@ -27,6 +27,7 @@ pub fn render(report: &super::Report) -> serde_json::Result<String> {
         changed: report.changed().map(|(case, changed)| Changed::new(case, changed)).collect(),
         traces: report.cases.iter().map(Trace::from).collect(),
         orphans: &report.orphans,
+        contract: contract::Json::of(report),
     };
     // Names are untrusted, and JSON alone leaves some control characters as they are.
     Ok(printable(&serde_json::to_string(&document)?) + "\n")
@@ -45,6 +46,8 @@ struct Document<'a> {
     changed: Vec<Changed<'a>>,
     traces: Vec<Trace<'a>>,
     orphans: &'a [String],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    contract: Option<contract::Json<'a>>,
 }
 
 #[derive(Serialize)]

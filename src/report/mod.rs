@@ -1,12 +1,15 @@
 //! What a run found, and the ways of showing it. Nothing here knows physics.
 
+pub mod contract;
 pub mod describe;
 mod groups;
 pub mod json;
+pub mod rules;
 pub mod summary;
 pub mod text;
 
 use crate::capture::Notes;
+use crate::diff::contract::{Breach, Ruling};
 use crate::diff::{ChangedOwner, Compared, Diff};
 use crate::replay::Counts;
 
@@ -17,6 +20,8 @@ pub struct Report {
     pub cases: Vec<Case>,
     /// Names of baselines that have no trace.
     pub orphans: Vec<String>,
+    /// `Some` once it is held to a contract.
+    pub ruling: Option<Ruling>,
 }
 
 /// What was compared with what.
@@ -43,6 +48,8 @@ pub struct Case {
     pub name: String,
     pub path: String,
     pub judgement: Judgement,
+    /// `Some` once it is held to a contract.
+    pub breaches: Option<Vec<Breach>>,
 }
 
 #[derive(Debug, Clone)]
@@ -100,8 +107,9 @@ impl Case {
     }
 
     pub fn verdict(&self) -> Verdict {
+        let passes = |diff: &Diff| self.breaches.as_ref().map_or(diff.is_clean(), Vec::is_empty);
         match &self.judgement {
-            Judgement::Compared(finding) if finding.diff.is_clean() => Verdict::Clean,
+            Judgement::Compared(finding) if passes(&finding.diff) => Verdict::Clean,
             Judgement::Compared(_) | Judgement::NoBaseline => Verdict::Drift,
             Judgement::Failed(_) => Verdict::Unjudged,
         }
@@ -144,7 +152,8 @@ impl Report {
     }
 
     pub fn verdict(&self) -> Verdict {
-        let worst = self.cases.iter().map(Case::verdict).max();
+        let breach = self.breaches().next().map(|_| Verdict::Drift);
+        let worst = self.cases.iter().map(Case::verdict).chain(breach).max();
         worst.filter(|_| !self.is_filtered_out()).unwrap_or(Verdict::Unjudged)
     }
 }

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use anstyle::{AnsiColor, Style};
 
 use super::groups::{Entry, Group, groups};
-use super::{Case, Judgement, Report, Sides, Verdict, describe};
+use super::{Case, Judgement, Report, Sides, Verdict, contract, describe};
 use crate::diff::{CellsChange, ChangedOwner, MovesChange};
 use crate::event::Content;
 use crate::observation::Reports;
@@ -20,9 +20,9 @@ const MOST_IN_DETAIL: usize = 3;
 const MOST_DETAIL_LINES: usize = 12;
 
 pub(super) const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const RED: Style = AnsiColor::Red.on_default();
-const GREEN: Style = AnsiColor::Green.on_default();
+pub(super) const DIM: Style = Style::new().dimmed();
+pub(super) const RED: Style = AnsiColor::Red.on_default();
+pub(super) const GREEN: Style = AnsiColor::Green.on_default();
 
 pub struct Text<'a> {
     pub report: &'a Report,
@@ -40,6 +40,7 @@ impl Display for Text<'_> {
         }
         self.cases(f)?;
         self.basis(f)?;
+        contract::write(f, self.report)?;
 
         let next = self.next_command(groups.first().map(|group| &group.entries[0]));
         let lines = match self.report.sides {
@@ -303,7 +304,7 @@ impl Text<'_> {
     }
 }
 
-fn cells_line(change: &CellsChange) -> String {
+pub(super) fn cells_line(change: &CellsChange) -> String {
     let parts = std::iter::zip([RED, GREEN], describe::cells(change))
         .filter(|(_, part)| !part.is_empty())
         .map(|(style, part)| format!("{style}{part:<12}{style:#} "));

@@ -12,13 +12,13 @@ pub(crate) mod script;
 mod tests;
 mod walk;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use parse::{parse, read};
 pub use print::{Point, ShapeText};
 pub use recorder::{Recorder, Step};
 
-use crate::event::{Content, Missing, Place};
+use crate::event::{Content, Missing, PartSwap, Place};
 use crate::id::{ModelId, ObjectId, OwnerKey};
 use crate::observation::{Cells, Reports, Route, Shape};
 
@@ -43,6 +43,15 @@ pub struct History {
     /// In order of time; within one event, in the order of [`What`]'s variants.
     pub changes: Vec<Change>,
     pub moves: Vec<MoveLine>,
+    /// Each that its events gave it. They are not part of the text.
+    pub outfits: BTreeSet<Outfit>,
+}
+
+/// A model with its part swaps.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Outfit {
+    pub model: ModelId,
+    pub parts: Vec<PartSwap>,
 }
 
 #[derive(Debug, Clone, PartialEq)]

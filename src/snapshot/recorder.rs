@@ -6,9 +6,9 @@ use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 
 use super::walk::Walk;
-use super::{Change, History, OwnCount, Record, What, When};
+use super::{Change, History, Outfit, OwnCount, Record, What, When};
 use crate::event::{Event, Missing, Prepared};
-use crate::id::{LandblockId, ObjectId, OwnerKey};
+use crate::id::{LandblockId, ModelId, ObjectId, OwnerKey};
 use crate::observation::{Fact, Moved, Observation, Reports};
 
 /// One resolved step, once no later observation can replace it.
@@ -47,6 +47,8 @@ enum Subject {
 struct Slot {
     owner: OwnerKey,
     history: History,
+    /// That of its latest spawn.
+    setup: Option<ModelId>,
     walk: Option<Box<Walk>>,
     /// Its own events so far, and the `at` and kind of the last.
     events: u32,
@@ -102,12 +104,21 @@ impl Recorder {
 
     fn object_event(&mut self, id: ObjectId, prepared: &Prepared) -> Subject {
         let slot = self.slot(id.into());
-        if let Event::Spawn(spawn) = &prepared.event {
-            let history = &mut self.slots[slot as usize].history;
-            history.model.get_or_insert(spawn.setup);
-            if history.name.is_none() {
-                history.name.clone_from(&spawn.name);
+        let Slot { history, setup, .. } = &mut self.slots[slot as usize];
+        let parts = match &prepared.event {
+            Event::Spawn(spawn) => {
+                *setup = Some(spawn.setup);
+                history.model.get_or_insert(spawn.setup);
+                if history.name.is_none() {
+                    history.name.clone_from(&spawn.name);
+                }
+                Some(&spawn.parts)
             }
+            Event::Appearance(_, parts) => Some(parts),
+            _ => None,
+        };
+        if let Some((parts, model)) = parts.zip(*setup) {
+            history.outfits.insert(Outfit { model, parts: parts.clone() });
         }
         let derived = matches!(&prepared.event, Event::Move(step) if step.derived);
         Subject::Object { slot, derived, missing: prepared.missing }
@@ -232,6 +243,7 @@ impl Slot {
         Self {
             owner,
             history: History::default(),
+            setup: None,
             walk: None,
             events: 0,
             last_event: 0,

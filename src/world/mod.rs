@@ -4,6 +4,7 @@
 //! leads nowhere is noted as a fault, and the rest is built without it.
 
 mod cache;
+mod class;
 mod landblock;
 mod model;
 mod motion;
@@ -19,6 +20,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result, ensure};
 
 use self::cache::Cache;
+pub use self::class::{Class, Makeup, Models};
 pub use self::landblock::{Building, Entrance, Landblock, Static};
 pub use self::model::{FirstLevel, Mesh, Model, Stance};
 pub use self::motion::DefaultState;

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::{DefaultState, Tree, World, ensure_finite, numbers_of};
 use crate::dat::{self, RecordId};
+use crate::event::PartSwap;
 use crate::geometry::{Aabb, Cylinder, Sphere, Vec3};
 use crate::id::{ModelId, MotionTableId};
 
@@ -125,6 +126,12 @@ impl World {
     /// A GfxObj, if the world has it.
     pub fn mesh(&self, id: ModelId) -> Result<Option<Arc<Mesh>>> {
         self.mesh_at_level(id, true)
+    }
+
+    /// Each swap's slot and mesh. A swap to a part that cannot be loaded is ignored.
+    pub fn swaps(&self, parts: &[PartSwap]) -> Result<Vec<(u32, Arc<Mesh>)>> {
+        let load = |part: &PartSwap| Ok(self.mesh(part.model)?.map(|mesh| (part.index, mesh)));
+        parts.iter().filter_map(|part| load(part).transpose()).collect()
     }
 
     fn mesh_at_level(&self, id: ModelId, follows_table: bool) -> Result<Option<Arc<Mesh>>> {

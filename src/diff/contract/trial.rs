@@ -1,0 +1,186 @@
+//! Holding the diffs of one run to a contract.
+
+use anyhow::{Context, Result, bail};
+use rustc_hash::FxHashMap;
+
+use super::{Breach, Clause, Contract, Ruling, ShapeKind};
+use crate::diff::{Aspect, ChangedOwner, Diff, Member, Options, ShapesChange};
+use crate::observation::Reports;
+use crate::snapshot::Outfit;
+use crate::text::{counted, grouped, listed};
+use crate::world::{Models, World};
+
+pub struct Trial<'a> {
+    contract: &'a Contract,
+    world: Option<&'a World>,
+    options: &'a Options,
+    matched: Vec<u64>,
+    moves: u64,
+    skipped_primitives: u64,
+}
+
+impl<'a> Trial<'a> {
+    /// `options` are those of the diffs, and keep the roster. There is a world if the contract
+    /// needs one.
+    pub fn new(contract: &'a Contract, world: Option<&'a World>, options: &'a Options) -> Self {
+        let matched = vec![0; contract.clauses.len()];
+        Self { contract, world, options, matched, moves: 0, skipped_primitives: 0 }
+    }
+
+    /// The breaches in one capture's diff, whose second build passed over so many primitives.
+    ///
+    /// # Errors
+    /// If the contract binds something that was not compared, or a record is damaged.
+    pub fn hear(&mut self, diff: &Diff, skipped_primitives: u64) -> Result<Vec<Breach>> {
+        self.ensure_compared(diff.common)?;
+        self.moves += diff.compared.moves;
+        self.skipped_primitives += skipped_primitives;
+
+        let changed: FxHashMap<_, _> = diff.changed.iter().map(|one| (one.owner, one)).collect();
+        let mut breaches = Vec::new();
+        for member in &diff.roster {
+            let changed = changed.get(&member.owner).copied();
+            let model = member.outfits.first().map(|outfit| outfit.model);
+            let mut breach = |term, clause, message| {
+                breaches.push(Breach { term, clause, owner: Some(member.owner), model, message });
+            };
+            let mut unexpected = changed.map(ChangedOwner::aspects).unwrap_or_default();
+            let mut first_match = None;
+            for (number, clause) in (1..).zip(&self.contract.clauses) {
+                if self.matches(clause, member)? {
+                    self.matched[number - 1] += 1;
+                    first_match.get_or_insert(number);
+                    unexpected
+                        .retain(|one| !clause.must.contains(one) && !clause.may.contains(one));
+                    for (term, message) in self.broken_terms(clause, changed) {
+                        breach(term, Some(number), message);
+                    }
+                }
+            }
+            if !unexpected.is_empty() {
+                let why = match first_match {
+                    Some(_) => "which neither `must` nor `may` names",
+                    None => "and no [[change]] matches it",
+                };
+                breach("unexpected", first_match, format!("{} changed, {why}", names(&unexpected)));
+            }
+        }
+        if !diff.content_removed.is_empty() || !diff.content_added.is_empty() {
+            let message = "the trace needs other Setups or landblocks than its baseline did";
+            breaches.push(of_no_owner("unexpected", None, message.to_owned()));
+        }
+        Ok(breaches)
+    }
+
+    /// Judges the terms that are about the whole run.
+    pub fn finish(self) -> Ruling {
+        let unmatched = (1..).zip(&self.matched).filter(|(_, owners)| **owners == 0);
+        let proves_nothing = "no owner matches it, so this run proves nothing about it";
+        let mut breaches: Vec<_> = unmatched
+            .map(|(number, _)| of_no_owner("change", Some(number), proves_nothing.to_owned()))
+            .collect();
+        if let Some(least) = self.contract.min_moves.filter(|&least| self.moves < least) {
+            let message =
+                format!("compared {}, fewer than {}", counted(self.moves, "move"), grouped(least));
+            breaches.push(of_no_owner("min-moves", None, message));
+        }
+        let skipped = self.skipped_primitives;
+        if let Some(wanted) = self.contract.skipped_primitives.filter(|&wanted| skipped != wanted) {
+            let (skipped, wanted) = (counted(skipped, "primitive"), grouped(wanted));
+            let message =
+                format!("the second build passed over {skipped} at query time, not {wanted}");
+            breaches.push(of_no_owner("skipped-primitives", None, message));
+        }
+        Ruling { contract: self.contract.name.clone(), matched: self.matched, breaches }
+    }
+
+    /// A term about something that nobody looked at would hold whatever the builds do.
+    fn ensure_compared(&self, common: Reports) -> Result<()> {
+        for clause in &self.contract.clauses {
+            let bound = (clause.must.iter().map(|&aspect| ("must", aspect)))
+                .chain(clause.shapes_removed.as_ref().map(|_| ("shapes-removed", Aspect::Shapes)))
+                .chain(clause.never_empty.then_some(("never-empty", Aspect::Cells)));
+            for (term, aspect) in bound {
+                if !self.options.compares(aspect, common) {
+                    bail!(
+                        "{}: `{term}` is about {}, which a side does not report or the filter \
+                         leaves out; compare them, or take the term out",
+                        self.contract.name,
+                        aspect.name()
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn matches(&self, clause: &Clause, member: &Member) -> Result<bool> {
+        if !clause.owners.include(member.owner) {
+            return Ok(false);
+        }
+        for Outfit { model, parts } in &member.outfits {
+            let is_included = match self.world {
+                Some(world) => clause.models.include(world, *model, parts)?,
+                None => clause.models.names(*model).context("a class of models needs a world")?,
+            };
+            if is_included {
+                return Ok(true);
+            }
+        }
+        // An engine that reports cells alone does not say what a static's model is.
+        Ok(clause.models == Models::ALL)
+    }
+
+    fn broken_terms(
+        &self,
+        clause: &Clause,
+        changed: Option<&ChangedOwner>,
+    ) -> Vec<(&'static str, String)> {
+        let mut broken = Vec::new();
+        let differing = changed.map(ChangedOwner::aspects).unwrap_or_default();
+        let mut same = clause.must.clone();
+        same.retain(|aspect| !differing.contains(aspect));
+        if !same.is_empty() {
+            broken.push(("must", format!("{} did not change", names(&same))));
+        }
+        let Some(changed) = changed else { return broken };
+        if let Some(kinds) = &clause.shapes_removed {
+            let fault = changed.shapes.iter().find_map(|change| self.removal_fault(change, kinds));
+            broken.extend(fault.map(|fault| ("shapes-removed", fault.to_owned())));
+        }
+        let loses_all =
+            |change: &ShapesChange| !change.before.is_empty() && change.after.is_empty();
+        if clause.never_empty && changed.emptied.is_some() {
+            broken.push(("never-empty", "it lost all its cells".to_owned()));
+        } else if clause.never_empty && changed.shapes.iter().any(loses_all) {
+            broken.push(("never-empty", "it lost all its shapes".to_owned()));
+        }
+        broken
+    }
+
+    fn removal_fault(&self, change: &ShapesChange, kinds: &[ShapeKind]) -> Option<&'static str> {
+        let is_removed = |shape| kinds.contains(&ShapeKind::of(shape));
+        let kept: Vec<_> = change.before.iter().filter(|shape| !is_removed(shape)).collect();
+        let differs = |(old, new)| self.options.tolerance.shape_difference(old, new).is_some();
+        if change.after.len() < kept.len() {
+            Some("it lost a shape of another kind")
+        } else if change.after.iter().any(is_removed) {
+            Some("it still has a shape of a kind that was to go")
+        } else if change.after.len() > kept.len() {
+            Some("it gained a shape")
+        } else if std::iter::zip(kept, &change.after).any(differs) {
+            Some("a shape that was to stay is not as it was")
+        } else {
+            matches!(change.models, [Some(old), Some(new)] if old != new)
+                .then_some("it has another model")
+        }
+    }
+}
+
+fn of_no_owner(term: &'static str, clause: Option<usize>, message: String) -> Breach {
+    Breach { term, clause, owner: None, model: None, message }
+}
+
+fn names(aspects: &[Aspect]) -> String {
+    listed(&aspects.iter().map(|aspect| aspect.name()).collect::<Vec<_>>(), Aspect::ALL.len())
+}

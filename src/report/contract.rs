@@ -1,0 +1,124 @@
+//! A report held to a contract, and what it then says of that.
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Formatter};
+
+use serde::Serialize;
+
+use super::text::{GREEN, RED};
+use super::{Case, Judgement, Report, Verdict, describe};
+use crate::diff::contract::{Breach, Ruling, Trial};
+use crate::id::{ModelId, OwnerKey};
+use crate::text::{counted, grouped, printable};
+
+/// How many owners are named for each kind of breach.
+const MOST_OWNERS: usize = 5;
+
+impl Report {
+    /// Makes the contract, not the lack of any change, decide each verdict.
+    pub fn hold_to(&mut self, mut trial: Trial) {
+        for case in &mut self.cases {
+            let Some(finding) = case.finding() else { continue };
+            let skipped = finding.counts.last().map_or(0, |counts| counts.skipped_primitives);
+            match trial.hear(&finding.diff, skipped) {
+                Ok(breaches) => case.breaches = Some(breaches),
+                Err(error) => case.judgement = Judgement::failed(error.context(case.path.clone())),
+            }
+        }
+        self.ruling = Some(trial.finish());
+    }
+
+    /// Every breach of the contract, with its case unless it is one of the whole run.
+    pub fn breaches(&self) -> impl Iterator<Item = (Option<&Case>, &Breach)> {
+        let of_cases = self.cases.iter().flat_map(|case| {
+            case.breaches.iter().flatten().map(move |breach| (Some(case), breach))
+        });
+        let of_run = self.ruling.iter().flat_map(|ruling| &ruling.breaches);
+        of_cases.chain(of_run.map(|breach| (None, breach)))
+    }
+}
+
+/// `[[change]] 1, must: shapes did not change`
+pub fn headline(breach: &Breach) -> String {
+    let Breach { term, message, .. } = breach;
+    match breach.clause {
+        Some(number) if *term == "change" => format!("[[change]] {number}: {message}"),
+        Some(number) => format!("[[change]] {number}, {term}: {message}"),
+        None => format!("{term}: {message}"),
+    }
+}
+
+pub(super) fn write(f: &mut Formatter, report: &Report) -> fmt::Result {
+    let Some(Ruling { contract, matched, .. }) = &report.ruling else { return Ok(()) };
+    if report.findings().next().is_none() {
+        return Ok(());
+    }
+    let contract = printable(contract);
+    let mut kinds = BTreeMap::<_, Vec<_>>::new();
+    for (case, breach) in report.breaches() {
+        kinds.entry(headline(breach)).or_default().push((case, breach));
+    }
+    if kinds.is_empty() && report.verdict() != Verdict::Clean {
+        return writeln!(f, "The contract {contract} holds for what could be compared.");
+    }
+    if kinds.is_empty() {
+        write!(f, "{GREEN}The contract {contract} is kept.{GREEN:#}")?;
+        for (number, owners) in (1..).zip(matched) {
+            write!(f, " [[change]] {number} matches {}.", counted(*owners, "owner"))?;
+        }
+        return writeln!(f);
+    }
+    writeln!(f, "{RED}The contract {contract} is broken:{RED:#}")?;
+    for (headline, breaches) in kinds {
+        writeln!(f, "  {headline}")?;
+        for (case, breach) in breaches.iter().take(MOST_OWNERS) {
+            let Some(case) = case else { continue };
+            let model = describe::model(breach.model, None);
+            let owner = breach.owner.map(|owner| format!("{owner}  {model}  ")).unwrap_or_default();
+            writeln!(f, "    {owner}in {}", printable(&case.name))?;
+        }
+        if breaches.len() > MOST_OWNERS {
+            writeln!(f, "    and {} more", grouped((breaches.len() - MOST_OWNERS) as u64))?;
+        }
+    }
+    Ok(())
+}
+
+/// The `contract` of the JSON report.
+#[derive(Serialize)]
+pub(super) struct Json<'a> {
+    path: &'a str,
+    kept: bool,
+    matched: &'a [u64],
+    breaches: Vec<JsonBreach<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonBreach<'a> {
+    term: &'static str,
+    change: Option<usize>,
+    trace: Option<&'a str>,
+    id: Option<OwnerKey>,
+    model: Option<ModelId>,
+    message: &'a str,
+}
+
+impl<'a> Json<'a> {
+    pub fn of(report: &'a Report) -> Option<Self> {
+        let ruling = report.ruling.as_ref()?;
+        let breaches = report.breaches().map(|(case, breach)| JsonBreach {
+            term: breach.term,
+            change: breach.clause,
+            trace: case.map(|case| &case.name[..]),
+            id: breach.owner,
+            model: breach.model,
+            message: &breach.message,
+        });
+        Some(Self {
+            path: &ruling.contract,
+            kept: report.verdict() == Verdict::Clean,
+            matched: &ruling.matched,
+            breaches: breaches.collect(),
+        })
+    }
+}
