@@ -15,6 +15,7 @@ use crate::event::{
 };
 use crate::geometry::Sphere;
 use crate::id::ModelId;
+use crate::text::printable;
 
 /// How much of the parser's complaint is shown, since it can quote a whole line.
 const MAX_COMPLAINT_CHARS: usize = 500;
@@ -74,11 +75,6 @@ fn complaint(error: &serde_json::Error) -> String {
         Category::Syntax | Category::Io => "each line must be one JSON object",
     };
     format!("{}; {advice}", cause.chars().take(MAX_COMPLAINT_CHARS).collect::<String>())
-}
-
-/// Text from the file that goes to a terminal as floodmark's own words.
-fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{FFFD}")
 }
 
 /// Reads one line, and holds its event to the [`limits`].
