@@ -17,6 +17,7 @@ pub mod replay;
 pub mod report;
 pub mod runner;
 pub mod snapshot;
+pub mod sweep;
 pub mod text;
 mod wire;
 pub mod world;

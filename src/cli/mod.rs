@@ -13,6 +13,7 @@ mod plan;
 mod progress;
 mod replay;
 mod rules;
+mod sweep;
 
 use std::process::ExitCode;
 
@@ -48,6 +49,7 @@ enum Command {
     Check(check::Args),
     Accept(accept::Args),
     Import(import::Args),
+    Sweep(sweep::Args),
     Rules(rules::Args),
     Init(init::Args),
 }
@@ -60,6 +62,7 @@ impl Command {
             Self::Check(args) => check::run(&args),
             Self::Accept(args) => accept::run(&args),
             Self::Import(args) => import::run(&args),
+            Self::Sweep(args) => sweep::run(&args),
             Self::Rules(args) => rules::run(&args),
             Self::Init(args) => init::run(&args),
         }

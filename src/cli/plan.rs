@@ -1,6 +1,7 @@
 //! Options and `floodmark.toml` to an open world and a number of threads.
 
 use std::num::NonZeroUsize;
+use std::path::Path;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -52,13 +53,38 @@ impl CorpusPlan {
 
 impl Plan {
     pub fn new(project: &Project, args: &Replaying) -> Result<Self> {
-        let jobs = args.jobs.or_else(|| std::thread::available_parallelism().ok());
         Ok(Self {
-            world: World::new(project.world(args.world.as_deref())?.open()?),
-            jobs: jobs.map_or(1, NonZeroUsize::get),
             capture: args.reading.options(),
             replay: replay::Options { allow_missing: args.allow_missing },
+            ..Self::of_world(project, args.world.as_deref(), args.jobs)?
         })
+    }
+
+    /// For a command that reads no capture.
+    pub fn of_world(
+        project: &Project,
+        world: Option<&Path>,
+        jobs: Option<NonZeroUsize>,
+    ) -> Result<Self> {
+        let jobs = jobs.or_else(|| std::thread::available_parallelism().ok());
+        Ok(Self {
+            world: World::new(project.world(world)?.open()?),
+            jobs: jobs.map_or(1, NonZeroUsize::get),
+            capture: capture::Options::default(),
+            replay: replay::Options::default(),
+        })
+    }
+
+    /// Does `work` on a pool of the plan's threads, showing `progress`.
+    pub fn in_parallel<T: Send>(
+        &self,
+        progress: Progress,
+        work: impl FnOnce(&Progress) -> Result<T> + Send,
+    ) -> Result<T> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.jobs).build()?;
+        let result = pool.install(|| work(&progress));
+        self.finish(progress);
+        result
     }
 
     /// Does `work` on one capture, showing `progress`.

@@ -1,4 +1,4 @@
-//! A bar of bytes read, on standard error when that is a terminal.
+//! A bar of bytes read or steps done, on standard error when that is a terminal.
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
@@ -13,6 +13,22 @@ use crate::capture;
 pub struct Progress(Option<ProgressBar>);
 
 impl Progress {
+    pub const NONE: Self = Self(None);
+
+    /// For work that tells of each step through [`Self::step`].
+    pub fn of_steps() -> Self {
+        let bar = || ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
+        Self(io::stderr().is_terminal().then(bar))
+    }
+
+    /// One more of `all` steps is done.
+    pub fn step(&self, all: usize) {
+        if let Some(bar) = &self.0 {
+            bar.set_length(all as u64);
+            bar.inc(1);
+        }
+    }
+
     pub fn of(files: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
         if !io::stderr().is_terminal() {
             return Self(None);

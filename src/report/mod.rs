@@ -6,6 +6,7 @@ mod groups;
 pub mod json;
 pub mod rules;
 pub mod summary;
+pub mod sweep;
 pub mod text;
 
 use crate::capture::Notes;

@@ -271,7 +271,10 @@ impl Text<'_> {
             0 => String::new(),
             count => format!(", {count} left out by the filter"),
         };
-        format!("{style}{clean} clean, {drifted} drifted, {unjudged} unjudged{filtered}{style:#}")
+        let broken = self.report.breaches().next().map_or("", |_| "; the contract is broken");
+        format!(
+            "{style}{clean} clean, {drifted} drifted, {unjudged} unjudged{filtered}{broken}{style:#}"
+        )
     }
 
     fn next_command(&self, first: Option<&Entry>) -> Option<String> {
