@@ -7,7 +7,7 @@ mod frame;
 pub mod land;
 mod wide;
 
-pub use self::wide::{Margins, Planes, WideBox};
+pub use self::wide::{Boxes, Margins, Planes, WideBox};
 pub use frame::{Frame, Rotation, TurnedBox};
 pub use glam::{Vec3, vec3};
 

@@ -4,7 +4,7 @@
 
 pub(super) use wide::f32x4;
 
-use super::{Aabb, Plane, Vec3, vec3};
+use super::{Aabb, Plane, Sphere, Vec3, vec3};
 
 /// The fourth lane is 0.
 #[inline]
@@ -54,13 +54,6 @@ impl WideBox {
         Self { min: a.fast_min(b) - reach, max: a.fast_max(b) + reach }
     }
 
-    /// The same box with a range on a fourth axis, which then has to overlap too.
-    #[inline]
-    #[must_use]
-    pub fn with_fourth_axis(self, min: f32, max: f32) -> Self {
-        Self { min: self.min.replace_const::<3>(min), max: self.max.replace_const::<3>(max) }
-    }
-
     #[inline]
     #[must_use]
     pub fn union(&self, other: &Self) -> Self {
@@ -85,6 +78,45 @@ impl WideBox {
         let normal = lanes(plane.normal);
         let terms = vector((normal * self.min).fast_max(normal * self.max));
         terms.x + terms.y + terms.z + plane.d
+    }
+}
+
+/// A list of boxes, to be tested four at a time.
+#[derive(Debug)]
+pub struct Boxes {
+    /// The least x, y and z, and the greatest. Spare lanes hold nothing.
+    groups: Box<[[[f32x4; 3]; 2]]>,
+}
+
+impl Boxes {
+    pub fn new(boxes: &[Aabb]) -> Self {
+        let group = |boxes: &[Aabb]| {
+            let boxes: [_; 4] =
+                std::array::from_fn(|lane| *boxes.get(lane).unwrap_or(&Aabb::NOTHING));
+            [boxes.map(|one| one.min), boxes.map(|one| one.max)].map(|corners| {
+                [0, 1, 2].map(|axis| f32x4::from_array(corners.map(|corner| corner[axis])))
+            })
+        };
+        Self { groups: boxes.chunks(4).map(group).collect() }
+    }
+
+    /// Whether `test` passes for the index of any box that overlaps a sphere's.
+    #[inline]
+    pub fn any_near(&self, sphere: &Sphere, test: impl Fn(usize) -> bool) -> bool {
+        let bounds = WideBox::around(sphere.centre, sphere.centre, sphere.radius);
+        let (low, high) = (spread(bounds.min), spread(bounds.max));
+        for (group, [min, max]) in self.groups.iter().enumerate() {
+            let overlap =
+                |axis: usize| min[axis].simd_lt(high[axis]) & low[axis].simd_lt(max[axis]);
+            let mut near = (overlap(0) & overlap(1) & overlap(2)).to_bitmask();
+            while near != 0 {
+                if test(4 * group + near.trailing_zeros() as usize) {
+                    return true;
+                }
+                near &= near - 1;
+            }
+        }
+        false
     }
 }
 

@@ -4,16 +4,18 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::dat::{NodeKind, PhysicsTree, Polygons};
-use crate::geometry::{Aabb, Plane, Sphere, Vec3, WideBox};
+use crate::geometry::{Aabb, Boxes, Plane, Sphere, Vec3};
 
 /// Indexes a tree's nodes. A child that can answer nothing is given one past the end.
 pub type NodeId = u32;
 
 const NO_NODE: NodeId = NodeId::MAX;
-/// Metres: more than rounding adds to a touch, and less than real bounds clear their polygons by.
+/// Metres: far more than rounding can add to a touch.
 const ROUNDING: f32 = 0.002;
 /// Twice a polygon's area, in square metres.
 const LEAST_AREA: f32 = 1e-4;
+/// With more polygons than this, descending is quicker than scanning them.
+const MOST_SCANNED: usize = 128;
 
 #[derive(Debug)]
 pub struct Tree {
@@ -31,16 +33,13 @@ pub struct Layout {
     /// The polygons of each leaf in turn.
     faces: Vec<(Plane, Range<u32>)>,
     edges: Vec<Edge>,
+    /// Around each of `faces`, unless there are too many to scan.
+    extents: Option<Boxes>,
 }
 
 #[derive(Debug)]
 pub struct Node {
-    /// No sphere that is clear of this touches a polygon below the node. Its fourth axis is the z
-    /// of their normals, so that a search for floors can pass over walls.
-    pub extent: WideBox,
     pub bounds: Sphere,
-    /// `bounds` holds every polygon below, so a search for a touch need not test it.
-    pub is_enclosed: bool,
     pub kind: Kind,
 }
 
@@ -87,16 +86,10 @@ impl Face<'_> {
         if area.length() > LEAST_AREA { ROUNDING + 4.0 * warp } else { f32::INFINITY }
     }
 
-    fn extent(self) -> WideBox {
-        let (Aabb { min, max }, slack) =
-            (Aabb::around(self.edges.iter().map(|edge| edge.from)), self.slack());
-        let up = if slack.is_finite() { self.plane.normal.z } else { 1.0 };
-        WideBox::around(min, max, slack).with_fourth_axis(up, up)
-    }
-
-    fn is_inside(self, bounds: &Sphere) -> bool {
-        let radius = bounds.radius - self.slack();
-        self.edges.iter().all(|edge| edge.from.distance(bounds.centre) < radius)
+    /// No sphere that is clear of this touches it.
+    fn extent(self) -> Aabb {
+        let Aabb { min, max } = Aabb::around(self.edges.iter().map(|edge| edge.from));
+        Aabb { min: min - self.slack(), max: max + self.slack() }
     }
 }
 
@@ -154,48 +147,20 @@ impl Tree {
                         Kind::Split { plane, positive: child(positive), negative: child(negative) }
                     }
                 };
-                Node { extent: WideBox::default(), bounds: node.bounds, is_enclosed: false, kind }
+                Node { bounds: node.bounds, kind }
             });
-        let mut layout = Layout { nodes: nodes.collect(), faces: faces.collect(), edges };
-        layout.measure();
+        let mut layout =
+            Layout { nodes: nodes.collect(), faces: faces.collect(), edges, extents: None };
+        if layout.faces.len() <= MOST_SCANNED {
+            let all = layout.faces(&(0..layout.faces.len() as u32));
+            layout.extents = Some(Boxes::new(&all.map(Face::extent).collect::<Vec<_>>()));
+        }
         layout
     }
 }
 
 impl Layout {
     pub const ROOT: NodeId = 0;
-
-    /// Fills in each node's extent. Children come after their parents, and the faces below a node
-    /// are one run.
-    fn measure(&mut self) {
-        let mut runs = vec![0..0; self.nodes.len()];
-        for id in (0..self.nodes.len()).rev() {
-            let (run, extent) = match &self.nodes[id].kind {
-                Kind::Leaf { faces, .. } => {
-                    (faces.clone(), self.faces(faces).map(Face::extent).reduce(|a, b| a.union(&b)))
-                }
-                Kind::Split { positive, negative, .. } => {
-                    let children =
-                        [*positive, *negative].into_iter().filter(|&child| child != NO_NODE);
-                    let run = children
-                        .clone()
-                        .map(|child| runs[child as usize].clone())
-                        .filter(|run| !run.is_empty());
-                    (
-                        run.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end))
-                            .unwrap_or_default(),
-                        children
-                            .map(|child| self.nodes[child as usize].extent)
-                            .reduce(|a, b| a.union(&b)),
-                    )
-                }
-            };
-            let is_enclosed = self.faces(&run).all(|face| face.is_inside(&self.nodes[id].bounds));
-            let node = &mut self.nodes[id];
-            (node.extent, node.is_enclosed) = (extent.unwrap_or(Aabb::NOTHING.into()), is_enclosed);
-            runs[id] = run;
-        }
-    }
 
     #[inline]
     pub fn node(&self, id: NodeId) -> Option<&Node> {
@@ -207,13 +172,22 @@ impl Layout {
         matches!(self.nodes[..], [Node { kind: Kind::Leaf { .. }, .. }])
     }
 
+    /// False if none of the polygons near a sphere passes a test. Most queries touch nothing, and
+    /// this finds that out sooner than a descent, which then has the last word on the rest.
     #[inline]
-    pub fn faces(&self, range: &Range<u32>) -> impl Iterator<Item = Face<'_>> {
-        let faces = &self.faces[range.start as usize..range.end as usize];
-        faces.iter().map(|(plane, edges)| Face {
-            plane,
-            edges: &self.edges[edges.start as usize..edges.end as usize],
-        })
+    pub fn may_have(&self, near: &Sphere, test: impl Fn(Face) -> bool) -> bool {
+        let passes = |index: usize| test(self.face(&self.faces[index]));
+        self.extents.as_ref().is_none_or(|extents| extents.any_near(near, passes))
+    }
+
+    #[inline]
+    pub fn faces(&self, range: &Range<u32>) -> impl Iterator<Item = Face<'_>> + use<'_> {
+        self.faces[range.start as usize..range.end as usize].iter().map(|face| self.face(face))
+    }
+
+    #[inline]
+    fn face<'a>(&'a self, (plane, edges): &'a (Plane, Range<u32>)) -> Face<'a> {
+        Face { plane, edges: &self.edges[edges.start as usize..edges.end as usize] }
     }
 }
 

@@ -39,7 +39,9 @@ impl<'a, W: Watcher> Resolver<'a, W> {
     }
 
     fn test_cell(&mut self, id: CellId, cell: Cell<'a>) -> Outcome {
-        let mut outcome = self.test_restriction(id, cell);
+        let is_restricted = self.mover.traits & (Traits::PLAYER | Traits::BYPASS) == Traits::PLAYER;
+        let mut outcome =
+            if is_restricted { self.test_restriction(id, cell) } else { Outcome::Clear };
         if outcome == Outcome::Clear {
             outcome = self.test_fixtures(id, cell);
         }
@@ -80,9 +82,6 @@ impl<'a, W: Watcher> Resolver<'a, W> {
     /// A house keeps players out while it is unknown or barred.
     #[inline]
     fn test_restriction(&mut self, id: CellId, cell: Cell) -> Outcome {
-        if self.mover.traits & (Traits::PLAYER | Traits::BYPASS) != Traits::PLAYER {
-            return Outcome::Clear;
-        }
         let house = match cell {
             Cell::Room(_, room) => room.restriction,
             Cell::Land(block) => block.content.restriction(id),

@@ -6,89 +6,42 @@
 use std::ops::ControlFlow::{self, Break, Continue};
 
 use super::polygon;
-use crate::geometry::{EPSILON, Sphere, Vec3, WideBox};
-use crate::world::{Face, Kind, Layout, Node, NodeId};
-
-/// A sphere in search of polygons that it touches.
-struct Query {
-    sphere: Sphere,
-    /// Holds the sphere, and on its fourth axis the z of the normals that are of interest.
-    extent: WideBox,
-}
-
-impl Query {
-    #[inline]
-    fn new(sphere: Sphere, least_up: f32) -> Self {
-        let extent = WideBox::around(sphere.centre, sphere.centre, sphere.radius);
-        Self { sphere, extent: extent.with_fourth_axis(least_up, f32::INFINITY) }
-    }
-
-    #[inline]
-    fn for_any(sphere: Sphere) -> Self {
-        Self::new(sphere, f32::NEG_INFINITY)
-    }
-
-    /// In a tree that is nearly upright, a floor's normal has a z near its slope limit or above.
-    #[inline]
-    fn for_floors(sphere: Sphere, Floors { up, slope_limit }: Floors) -> Self {
-        if (up.z - 1.0).abs() < 0.01 {
-            Self::new(sphere, slope_limit - up.x.abs() - up.y.abs() - 0.02)
-        } else {
-            Self::for_any(sphere)
-        }
-    }
-
-    /// The game culls by bounds alone. The extent only spares visits that could find nothing.
-    #[inline]
-    fn may_touch(&self, node: &Node) -> bool {
-        !node.extent.is_clear_of(&self.extent)
-            && (node.is_enclosed || node.bounds.overlaps(&self.sphere))
-    }
-}
+use crate::geometry::{EPSILON, Sphere, Vec3};
+use crate::world::{Face, Kind, Layout, NodeId};
 
 /// Offers `visit` each polygon near a sphere, which it may move.
-#[inline]
 fn descend<'t, B>(
     tree: &'t Layout,
-    id: NodeId,
-    query: &mut Query,
-    visit: &mut impl FnMut(Face<'t>, &mut Query) -> ControlFlow<B>,
+    mut id: NodeId,
+    sphere: &mut Sphere,
+    visit: &mut impl FnMut(Face<'t>, &mut Sphere) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
-    match tree.node(id) {
-        Some(node) if query.may_touch(node) => descend_into(tree, node, query, visit),
-        _ => Continue(()),
-    }
-}
-
-fn descend_into<'t, B>(
-    tree: &'t Layout,
-    mut node: &'t Node,
-    query: &mut Query,
-    visit: &mut impl FnMut(Face<'t>, &mut Query) -> ControlFlow<B>,
-) -> ControlFlow<B> {
-    loop {
-        let next = match &node.kind {
+    while let Some(node) = tree.node(id).filter(|node| node.bounds.overlaps(sphere)) {
+        match &node.kind {
             Kind::Leaf { faces, .. } => {
-                return tree.faces(faces).try_for_each(|face| visit(face, query));
+                return tree.faces(faces).try_for_each(|face| visit(face, sphere));
             }
             &Kind::Split { plane, positive, negative } => {
-                let (height, reach) =
-                    (plane.distance(query.sphere.centre), query.sphere.radius - EPSILON);
+                let (height, reach) = (plane.distance(sphere.centre), sphere.radius - EPSILON);
                 if height >= reach {
-                    positive
-                } else {
-                    if height > -reach {
-                        descend(tree, positive, query, visit)?;
-                    }
-                    negative
+                    id = positive;
+                    continue;
                 }
+                if height > -reach && tree.node(positive).is_some() {
+                    descend(tree, positive, sphere, visit)?;
+                }
+                id = negative;
             }
-        };
-        match tree.node(next) {
-            Some(child) if query.may_touch(child) => node = child,
-            _ => return Continue(()),
         }
     }
+    Continue(())
+}
+
+/// Whether the descent meets a polygon that passes a test, which only one that is touched can.
+#[inline]
+fn meets(tree: &Layout, mut sphere: Sphere, test: impl Fn(Face) -> bool) -> bool {
+    let mut visit = |face, _: &mut Sphere| if test(face) { Break(()) } else { Continue(()) };
+    tree.may_have(&sphere, &test) && descend(tree, Layout::ROOT, &mut sphere, &mut visit).is_break()
 }
 
 pub enum Strike<'t> {
@@ -98,10 +51,18 @@ pub enum Strike<'t> {
     Grazed(Face<'t>),
 }
 
-pub fn first_strike(tree: &Layout, sphere: Sphere, motion: Vec3) -> Option<Strike<'_>> {
-    let mut grazed = None;
-    let struck = descend(tree, Layout::ROOT, &mut Query::for_any(sphere), &mut |face, query| {
-        if polygon::touches(face, &query.sphere) {
+#[inline]
+pub fn first_strike(
+    tree: &Layout,
+    mut sphere: Sphere,
+    motion: impl FnOnce() -> Vec3,
+) -> Option<Strike<'_>> {
+    if !tree.may_have(&sphere, |face| polygon::touches(face, &sphere)) {
+        return None;
+    }
+    let (motion, mut grazed) = (motion(), None);
+    let struck = descend(tree, Layout::ROOT, &mut sphere, &mut |face, sphere| {
+        if polygon::touches(face, sphere) {
             if motion.dot(face.plane.normal) < 0.0 {
                 return Break(face);
             }
@@ -119,7 +80,15 @@ pub struct Floors {
     pub slope_limit: f32,
 }
 
+impl Floors {
+    #[inline]
+    fn touched(self, face: Face, sphere: &Sphere) -> bool {
+        self.up.dot(face.plane.normal) > self.slope_limit && polygon::touches(face, sphere)
+    }
+}
+
 /// Lets every floor that the sphere touches lift it, and gives the last that did.
+#[inline]
 pub fn lift<'t>(
     tree: &'t Layout,
     sphere: &mut Sphere,
@@ -127,56 +96,57 @@ pub fn lift<'t>(
     floors: Floors,
     budget: &mut f32,
 ) -> Option<Face<'t>> {
+    let may_lift = |face: Face| {
+        floors.touched(face, sphere)
+            && polygon::lift(face, &mut { *sphere }, motion, &mut { *budget })
+    };
+    if !tree.may_have(sphere, may_lift) {
+        return None;
+    }
     let mut last = None;
-    let _ = descend::<()>(
-        tree,
-        Layout::ROOT,
-        &mut Query::for_floors(*sphere, floors),
-        &mut |face, query| {
-            if polygon::is_floor_for(face, sphere, floors.up, floors.slope_limit)
-                && polygon::lift(face, sphere, motion, budget)
-            {
-                (last, *query) = (Some(face), Query::for_floors(*sphere, floors));
-            }
-            Continue(())
-        },
-    );
+    let _ = descend::<()>(tree, Layout::ROOT, sphere, &mut |face, sphere| {
+        if floors.touched(face, sphere) && polygon::lift(face, sphere, motion, budget) {
+            last = Some(face);
+        }
+        Continue(())
+    });
     last
 }
 
 pub fn has_ground_below(tree: &Layout, sphere: Sphere, floors: Floors) -> bool {
     let footprint = Sphere { radius: sphere.radius * 0.5, ..sphere };
-    descend(tree, Layout::ROOT, &mut Query::for_floors(sphere, floors), &mut |face, _| {
-        let is_ground = polygon::is_floor_for(face, &sphere, floors.up, floors.slope_limit)
-            && polygon::holds_footprint(face, &footprint, floors.up);
-        if is_ground { Break(()) } else { Continue(()) }
+    meets(tree, sphere, |face| {
+        floors.touched(face, &sphere) && polygon::holds_footprint(face, &footprint, floors.up)
     })
-    .is_break()
 }
 
 /// Whether the sphere touches a polygon or, where that counts, has its centre in a solid leaf.
+#[inline]
 pub fn overlaps_solid(tree: &Layout, sphere: Sphere, centre_counts: bool) -> bool {
-    let mut touch = |face, query: &mut Query| {
-        if polygon::touches(face, &query.sphere) { Break(()) } else { Continue(()) }
-    };
     (centre_counts && is_buried(tree, &sphere))
-        || descend(tree, Layout::ROOT, &mut Query::for_any(sphere), &mut touch).is_break()
+        || meets(tree, sphere, |face| polygon::touches(face, &sphere))
 }
 
 /// Whether the descent reaches a solid leaf by the children that hold the centre. The leaf's own
 /// bounds are not consulted.
 #[inline]
 fn is_buried(tree: &Layout, sphere: &Sphere) -> bool {
-    let mut id = Layout::ROOT;
-    while let Some(node) = tree.node(id) {
-        id = match node.kind {
-            Kind::Leaf { is_solid, .. } => return is_solid,
-            Kind::Split { .. } if !node.bounds.overlaps(sphere) => break,
-            Kind::Split { plane, positive, .. } if plane.distance(sphere.centre) >= 0.0 => positive,
-            Kind::Split { negative, .. } => negative,
-        };
-    }
-    false
+    let solid_leaf = |culls: bool| {
+        let mut id = Layout::ROOT;
+        while let Some(node) = tree.node(id) {
+            id = match node.kind {
+                Kind::Leaf { is_solid, .. } => return is_solid,
+                Kind::Split { .. } if culls && !node.bounds.overlaps(sphere) => break,
+                Kind::Split { plane, positive, .. } if plane.distance(sphere.centre) >= 0.0 => {
+                    positive
+                }
+                Kind::Split { negative, .. } => negative,
+            };
+        }
+        false
+    };
+    // Few paths end in a solid leaf, so only those have their bounds tested.
+    solid_leaf(false) && solid_leaf(true)
 }
 
 /// The state of a search for the polygon to push a sphere out through.

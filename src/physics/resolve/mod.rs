@@ -168,6 +168,8 @@ pub(super) struct Resolver<'a, W> {
     mover: Mover,
     /// The foot's radius.
     radius: f32,
+    /// The greater of the foot's radius and the head's.
+    widest: f32,
     refuses_ledges: bool,
     stops_at_first_hit: bool,
     /// Its rotation changes from stride to stride, while `centres` are not recomputed.
@@ -236,6 +238,7 @@ impl<'a, W: Watcher> Resolver<'a, W> {
             watcher,
             mover,
             radius: mover.body.foot.radius,
+            widest: mover.body.foot.radius.max(mover.body.head.map_or(0.0, |head| head.radius)),
             refuses_ledges: false,
             stops_at_first_hit: false,
             is_turning: false,

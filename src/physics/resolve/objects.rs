@@ -55,7 +55,7 @@ impl<'a, W: Watcher> Resolver<'a, W> {
     /// Holds the foot and the head, in the frame of a cell's landblock.
     #[inline]
     fn bounds_in(&self, cell: CellId) -> WideBox {
-        let mut reach = self.radius.max(self.radius_of(HEAD)) + BOUNDS_PADDING;
+        let mut reach = self.widest + BOUNDS_PADDING;
         if self.is_turning {
             // Trees see the spheres where the pose puts them, which the cached centres lag behind.
             let body = &self.mover.body;

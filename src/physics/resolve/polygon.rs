@@ -7,7 +7,7 @@ use crate::world::Face;
 const BUDGET_FLOOR: f32 = -0.5;
 
 /// Whether a disc in the polygon's plane meets it.
-#[inline]
+#[inline(never)]
 fn meets_disc(face: Face, centre: Vec3, radius_squared: f32) -> bool {
     let mut is_inside = true;
     for edge in face.edges {
@@ -30,18 +30,13 @@ fn meets_disc(face: Face, centre: Vec3, radius_squared: f32) -> bool {
 }
 
 /// Both faces count. A sphere that rests exactly on a polygon does not touch it.
-#[inline]
+#[inline(always)]
 pub fn touches(face: Face, sphere: &Sphere) -> bool {
     let (height, radius) = (face.plane.distance(sphere.centre), sphere.radius - EPSILON);
     if height.abs() > radius {
         return false;
     }
     meets_disc(face, sphere.centre - face.plane.normal * height, radius * radius - height * height)
-}
-
-#[inline]
-pub fn is_floor_for(face: Face, sphere: &Sphere, up: Vec3, slope_limit: f32) -> bool {
-    up.dot(face.plane.normal) > slope_limit && touches(face, sphere)
 }
 
 /// The point of the plane straight below or above `centre`.

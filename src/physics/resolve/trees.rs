@@ -126,9 +126,9 @@ impl<'a, W: Watcher> Resolver<'a, W> {
 
     #[inline]
     fn sweep_tree(&mut self, tree: &Layout, space: &TreeSpace, foot: Sphere) -> Outcome {
-        let motion = self.motion_in(space, &foot);
+        let motion = |resolver: &Self| resolver.motion_in(space, &foot);
         let normal = |face: Face| space.frame.rotate(face.plane.normal);
-        let by_foot = descent::first_strike(tree, foot, motion);
+        let by_foot = descent::first_strike(tree, foot, || motion(self));
         match by_foot {
             Some(Strike::Struck(face)) if self.in_contact => {
                 return self.climb_or_slide(normal(face));
@@ -145,7 +145,7 @@ impl<'a, W: Watcher> Resolver<'a, W> {
             None => {}
         }
         let Some(head) = self.head_in(space) else { return Outcome::Clear };
-        match (descent::first_strike(tree, head, motion), by_foot) {
+        match (descent::first_strike(tree, head, || motion(self)), by_foot) {
             (Some(Strike::Struck(face) | Strike::Grazed(face)), _) if !self.in_contact => {
                 self.record(normal(face));
                 return Outcome::Blocked;
