@@ -1,10 +1,11 @@
 //! One pass over a capture: it is read once, prepared once, and given to each build.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use crate::build::{Build, Engine};
+use crate::build::{Build, DEFAULT_TIMEOUT, Engine, EngineFailure};
 use crate::capture::{Header, Item, Location, Notes, Sink};
 use crate::event::{Content, Prepared};
 use crate::observation::Observation;
@@ -25,6 +26,8 @@ pub trait Listener {
 pub struct Options {
     /// Go on without a Setup or a cell that the world lacks.
     pub allow_missing: bool,
+    /// How long an outside engine may get no further, if not [`DEFAULT_TIMEOUT`].
+    pub timeout: Option<Duration>,
 }
 
 /// What a replay rests on.
@@ -47,13 +50,17 @@ pub fn run(
     read: impl FnOnce(&mut Sink) -> Result<Notes>,
 ) -> Result<Outcome> {
     let preparer = Preparer::new(world, options.allow_missing);
-    let mut replay = Replay { world, builds, listener, preparer, engines: None };
+    let timeout = options.timeout.unwrap_or(DEFAULT_TIMEOUT);
+    let mut replay = Replay { world, builds, timeout, listener, preparer, engines: None };
     let mut notes = read(&mut |item| replay.take(item))?;
     replay.start(&Header::default())?;
     let Replay { listener, preparer, engines, .. } = replay;
     let findings = preparer.finish(&mut notes);
     let counts = engines.into_iter().flatten().enumerate().map(|(side, mut engine)| {
-        engine.finish(findings.events, &mut |observation| listener.observation(side, observation))
+        let out = &mut |observation| listener.observation(side, observation);
+        let counts = engine.finish(findings.events, out)?;
+        notes.remarks.extend(engine.remark());
+        Ok(counts)
     });
     Ok(Outcome {
         counts: counts.collect::<Result<_>>()?,
@@ -66,6 +73,7 @@ pub fn run(
 struct Replay<'a> {
     world: &'a World,
     builds: &'a [Build],
+    timeout: Duration,
     listener: &'a mut dyn Listener,
     preparer: Preparer<'a>,
     /// They start at the first item, so that an unreadable capture starts no process.
@@ -78,7 +86,7 @@ impl Replay<'_> {
         if self.engines.is_none() {
             self.preparer.explicit_landblocks = header.explicit_landblocks;
             let engines = self.builds.iter().enumerate().map(|(side, build)| {
-                build.start(self.world, header, &mut |observation| {
+                build.start(self.world, header, self.timeout, &mut |observation| {
                     self.listener.observation(side, observation)
                 })
             });
@@ -106,7 +114,10 @@ impl Replay<'_> {
                         })
                     })
                 });
-                if location == Location::Nowhere { done } else { done.context(location) }
+                done.map_err(|error| {
+                    let is_elsewhere = location == Location::Nowhere || error.is::<EngineFailure>();
+                    if is_elsewhere { error } else { error.context(location) }
+                })
             }
             Item::Recorded(owner, fact) => {
                 engines.iter_mut().enumerate().try_for_each(|(side, engine)| {

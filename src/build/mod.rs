@@ -1,20 +1,26 @@
-//! Prepared events to observations: by the built-in core, or from the capture's own results.
+//! Prepared events to observations: by the built-in core, by an outside engine, or from the
+//! capture's own results.
 
 mod builtin;
+mod outside;
 mod recorded;
 
 use std::fmt;
 use std::str::FromStr;
+use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail, ensure};
 
 pub use self::builtin::Core;
+use self::outside::Outside;
+pub use self::outside::{DEFAULT_TIMEOUT, EngineFailure};
 use self::recorded::Recorded;
 use crate::capture::Header;
 use crate::event::Prepared;
 use crate::id::OwnerKey;
 use crate::observation::{Fact, Observation};
 use crate::physics::{Counts, Rules};
+use crate::process::Program;
 use crate::world::World;
 
 /// Whatever turns events into observations.
@@ -24,6 +30,12 @@ pub enum Build {
     Core { name: String, rules: Rules },
     /// The results that the capture itself holds.
     Recorded,
+    /// An outside engine that is ready to run.
+    Exec { name: String, program: Program },
+    /// The user's engine in the working tree. `Project::build` makes an `Exec` of it.
+    Worktree,
+    /// The same at a revision.
+    Git(String),
 }
 
 /// Takes a build's observations.
@@ -46,6 +58,11 @@ pub trait Engine {
 
     /// Gives all that is left, then `End`. `at` is the number of the last event.
     fn finish(&mut self, at: u64, out: &mut Observer) -> Result<Counts>;
+
+    /// What a verdict should say about a run that has finished.
+    fn remark(&self) -> Option<String> {
+        None
+    }
 }
 
 impl Build {
@@ -63,21 +80,25 @@ impl Build {
 
     /// Whether it has given all its observations of one event before it is given the next.
     pub fn keeps_pace(&self) -> bool {
-        match self {
-            Self::Core { .. } | Self::Recorded => true,
-        }
+        matches!(self, Self::Core { .. } | Self::Recorded)
     }
 
-    /// Starts a run, whose first observation is `Start`.
+    /// Starts a run, whose first observation is `Start`. An outside engine may be silent for
+    /// `timeout`.
     pub fn start<'w>(
         &self,
         world: &'w World,
         header: &Header,
+        timeout: Duration,
         out: &mut Observer,
     ) -> Result<Box<dyn Engine + 'w>> {
         Ok(match self {
             Self::Core { name, rules } => Box::new(Core::start(world, name, *rules, out)?),
             Self::Recorded => Box::new(Recorded::start(header, out)?),
+            Self::Exec { name, program } => {
+                Box::new(Outside::start(world, name, program, timeout)?)
+            }
+            Self::Worktree | Self::Git(_) => bail!("`{self}` has not been built"),
         })
     }
 }
@@ -88,6 +109,14 @@ impl FromStr for Build {
     fn from_str(text: &str) -> Result<Self> {
         Ok(match text.trim() {
             "recorded" => Self::Recorded,
+            "worktree" => Self::Worktree,
+            name if let Some(line) = name.strip_prefix("exec:") => {
+                Self::Exec { name: name.to_owned(), program: Program::parse(line)? }
+            }
+            name if let Some(revision) = name.strip_prefix("git:") => {
+                ensure!(!revision.is_empty(), "name a revision, as in git:HEAD~1");
+                Self::Git(revision.trim().to_owned())
+            }
             name => Self::Core { name: name.to_owned(), rules: name.parse()? },
         })
     }
@@ -96,7 +125,9 @@ impl FromStr for Build {
 impl fmt::Display for Build {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Core { name, .. } => f.write_str(name),
+            Self::Core { name, .. } | Self::Exec { name, .. } => f.write_str(name),
+            Self::Worktree => f.write_str("worktree"),
+            Self::Git(revision) => write!(f, "git:{revision}"),
             Self::Recorded => f.write_str("recorded"),
         }
     }

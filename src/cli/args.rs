@@ -2,8 +2,9 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 
 use super::output;
@@ -46,8 +47,16 @@ pub struct Replaying {
     /// How many threads to use; the output does not depend on it [default: one for each core]
     #[arg(long, short, value_name = "N")]
     pub jobs: Option<NonZeroUsize>,
+    /// Give up on an outside engine that gets no further for this long [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
     #[command(flatten)]
     pub reading: Reading,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).context("give a number of seconds above 0")
 }
 
 impl Replaying {
@@ -56,6 +65,7 @@ impl Replaying {
         let world = self.world.as_ref().map(|world| world.display().to_string());
         [
             flag("world", world),
+            flag("timeout", self.timeout.map(|time| time.as_secs_f64())),
             flag("client", self.reading.client),
             if self.reading.no_walk { " --no-walk" } else { "" }.to_owned(),
             if self.allow_missing { " --allow-missing" } else { "" }.to_owned(),
@@ -71,8 +81,9 @@ pub fn flag(name: &str, value: Option<impl ToString>) -> String {
 
 #[derive(Args)]
 pub struct OneBuild {
-    /// The build to run, such as `openac` or `retail+cap=none` [default: `build` in
-    /// floodmark.toml, else retail]
+    /// The build to run, such as `openac`, `retail+cap=none`, `exec:COMMAND`, `worktree` or
+    /// `git:REV` [default: `build` in floodmark.toml, else worktree if it has an [engine], else
+    /// retail]
     #[arg(long)]
     pub build: Option<Build>,
 }

@@ -22,6 +22,9 @@ pub struct Args {
     corpus: Corpus,
     #[command(flatten)]
     comparing: Comparing,
+    /// Exit with 125 in place of 2, so that `git bisect run` skips a commit that cannot be judged
+    #[arg(long)]
+    bisect_run: bool,
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {

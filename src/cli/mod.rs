@@ -4,8 +4,10 @@
 
 mod accept;
 mod args;
+mod bisect;
 mod check;
 mod diff;
+mod engine;
 mod import;
 mod init;
 mod output;
@@ -51,6 +53,8 @@ enum Command {
     Import(import::Args),
     Sweep(sweep::Args),
     Rules(rules::Args),
+    Bisect(bisect::Args),
+    Engine(engine::Args),
     Init(init::Args),
 }
 
@@ -64,6 +68,8 @@ impl Command {
             Self::Import(args) => import::run(&args),
             Self::Sweep(args) => sweep::run(&args),
             Self::Rules(args) => rules::run(&args),
+            Self::Bisect(args) => bisect::run(&args),
+            Self::Engine(args) => engine::run(&args),
             Self::Init(args) => init::run(&args),
         }
     }
@@ -71,13 +77,23 @@ impl Command {
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
-    let verdict = Cli::parse().command.run().unwrap_or_else(|error| {
+    // Looked for by hand, since `git bisect run` must not take a refused argument for drift.
+    let is_bisecting = std::env::args_os().any(|argument| argument == "--bisect-run");
+    let outcome = match Cli::try_parse() {
+        Ok(cli) => cli.command.run(),
+        Err(error) if error.use_stderr() => {
+            error.print().map(|()| Verdict::Unjudged).map_err(Into::into)
+        }
+        Err(help) => help.exit(),
+    };
+    let verdict = outcome.unwrap_or_else(|error| {
         output::error(&format!("{error:#}"));
         Verdict::Unjudged
     });
     ExitCode::from(match verdict {
         Verdict::Clean => 0,
         Verdict::Drift => 1,
+        Verdict::Unjudged if is_bisecting => 125,
         Verdict::Unjudged => 2,
     })
 }

@@ -42,10 +42,11 @@ impl CorpusPlan {
         let project = Project::find()?;
         let all = project.traces()?;
         Ok(Self {
-            build: project.build(args.build.build.as_ref())?,
             traces: captures::select(&all, &args.names)?,
             orphans: project.orphans(&all),
             plan: Plan::new(&project, &args.replaying)?,
+            // Last, so that a slip in the arguments does not wait for a compiler.
+            build: project.build(args.build.build.as_ref())?,
             project,
         })
     }
@@ -55,7 +56,7 @@ impl Plan {
     pub fn new(project: &Project, args: &Replaying) -> Result<Self> {
         Ok(Self {
             capture: args.reading.options(),
-            replay: replay::Options { allow_missing: args.allow_missing },
+            replay: replay::Options { allow_missing: args.allow_missing, timeout: args.timeout },
             ..Self::of_world(project, args.world.as_deref(), args.jobs)?
         })
     }

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
-use std::path::Path;
-use std::sync::Arc;
+use std::path::{self, Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
 
 use super::container::{Container, Entry, Header, Writer};
 use super::{File, Iterations, Record, RecordId, folder, pack};
+use crate::process::Scratch;
 
 /// The two data files of a world. Opening reads their headers and nothing more, and a damaged
 /// record fails alone, when it is asked for. A clone shares the bytes.
@@ -19,6 +20,10 @@ pub struct Archive {
     files: [DataFile; 2],
     /// In a pack of part of a world, the records that the whole world is known to lack.
     absent: Option<Arc<BTreeSet<RecordId>>>,
+    /// The folder that it was opened from.
+    home: Option<PathBuf>,
+    /// Otherwise, a folder that it has been written to. It goes with the last clone.
+    copy: Arc<Mutex<Option<Scratch>>>,
 }
 
 /// A pack of part of a world was asked for a record that it knows nothing about.
@@ -74,7 +79,10 @@ impl Archive {
     /// Opens a folder that holds the two data files, in any letter case, or a pack.
     pub fn open(path: &Path) -> Result<Self> {
         if path.is_dir() {
-            return Ok(Self::new(folder::open(path)?, None));
+            return Ok(Self {
+                home: Some(path::absolute(path)?),
+                ..Self::new(folder::open(path)?, None)
+            });
         }
         let bytes = folder::map(path).with_context(|| {
             format!("a world is a folder with {}, a pack, or `sample`", folder::BOTH_NAMES)
@@ -95,7 +103,7 @@ impl Archive {
     }
 
     pub(super) fn new(files: [DataFile; 2], absent: Option<BTreeSet<RecordId>>) -> Self {
-        Self { files, absent: absent.map(Arc::new) }
+        Self { files, absent: absent.map(Arc::new), home: None, copy: Arc::default() }
     }
 
     /// Whether this is a pack of only the records that some traces need.
@@ -151,6 +159,21 @@ impl Archive {
     pub fn write_folder(&self, folder: &Path) -> Result<()> {
         let whole = |file| self.rewrite(file, self.ids(file, 0..=u32::MAX)?);
         folder::write(folder, [whole(File::Portal)?, whole(File::Cell)?])
+    }
+
+    /// The absolute path of a folder with the two data files, for another program to read. A
+    /// world that came from no folder is written to a temporary one, once.
+    pub fn folder(&self) -> Result<PathBuf> {
+        if let Some(home) = &self.home {
+            return Ok(home.clone());
+        }
+        let mut copy = self.copy.lock().expect("no thread panics while writing the files");
+        if let Some(scratch) = &*copy {
+            return Ok(scratch.path().to_owned());
+        }
+        let scratch = Scratch::within(&std::env::temp_dir(), "floodmark-world-")?;
+        self.write_folder(scratch.path())?;
+        Ok(copy.insert(scratch).path().to_owned())
     }
 
     /// A new data file of those of the ascending `ids` that exist.

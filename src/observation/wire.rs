@@ -1,6 +1,7 @@
 //! Observations as JSON Lines. These types are the format; [`super::Reader`] reads a whole stream.
 
 use std::io::Write;
+use std::mem::{Discriminant, discriminant};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
@@ -123,6 +124,8 @@ pub struct Moved {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct StaticName {
     pub at: u64,
+    /// The kind of fact that the line gives.
+    pub kind: Discriminant<Fact>,
     pub model: ModelId,
     pub landblock: LandblockId,
     pub origin: Vec3,
@@ -154,7 +157,7 @@ impl From<&Observation> for Line {
             Observation::End { at } => return Self::End { at },
             Observation::Fact { at, owner, ref fact } => (at, owner, fact),
         };
-        let owner = Owner { id: Some(id), model: None, landblock: None, origin: None };
+        let owner = Owner::from(id);
         match fact {
             Fact::Shapes { model, shapes } => Self::Shapes {
                 at,
@@ -189,23 +192,19 @@ impl Line {
             Self::Shapes { at, owner, shapes } => {
                 let model = owner.model.context("missing field `model`")?;
                 let shapes = shapes.into_iter().map(Into::into).collect();
-                (at, owner.key(at, resolve)?, Fact::Shapes { model, shapes })
+                (at, owner, Fact::Shapes { model, shapes })
             }
             Self::Cells { at, owner, route, mut cells } => {
                 cells.sort_unstable();
                 cells.dedup();
                 let route = Route::ALL.into_iter().find(|own| Some(own.name()) == route.as_deref());
-                (
-                    at,
-                    owner.key(at, resolve)?,
-                    Fact::Cells { route, cells: Cells::from_slice(&cells) },
-                )
+                (at, owner, Fact::Cells { route, cells: Cells::from_slice(&cells) })
             }
-            Self::Moved { at, id, moved } => (at, id, Fact::Moved(Box::new(moved.into()))),
-            Self::Gone { at, owner } => (at, owner.key(at, resolve)?, Fact::Gone),
+            Self::Moved { at, id, moved } => (at, id.into(), Fact::Moved(Box::new(moved.into()))),
+            Self::Gone { at, owner } => (at, owner, Fact::Gone),
         };
         fact.ensure_finite()?;
-        Ok(Observation::Fact { at, owner, fact })
+        Ok(Observation::Fact { at, owner: owner.key(at, &fact, resolve)?, fact })
     }
 }
 
@@ -219,13 +218,25 @@ fn flags(names: Option<Vec<String>>, all: Reports) -> Result<Reports> {
     names.iter().map(flag).collect()
 }
 
+impl From<OwnerKey> for Owner {
+    fn from(id: OwnerKey) -> Self {
+        Self { id: Some(id), model: None, landblock: None, origin: None }
+    }
+}
+
 impl Owner {
-    fn key(&self, at: u64, resolve: &mut Resolver) -> Result<OwnerKey> {
+    fn key(&self, at: u64, fact: &Fact, resolve: &mut Resolver) -> Result<OwnerKey> {
         match *self {
             Self { id: Some(id), .. } => Ok(id),
             Self {
                 model: Some(model), landblock: Some(landblock), origin: Some(origin), ..
-            } => resolve(StaticName { at, model, landblock, origin: origin.into() }),
+            } => resolve(StaticName {
+                at,
+                kind: discriminant(fact),
+                model,
+                landblock,
+                origin: origin.into(),
+            }),
             _ => bail!("name the owner by `id`, or a static by `model`, `landblock` and `origin`"),
         }
     }

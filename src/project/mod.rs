@@ -6,6 +6,7 @@ pub mod init;
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
@@ -13,6 +14,8 @@ use serde::Deserialize;
 use crate::build::Build;
 use crate::dat::Archive;
 use crate::files;
+use crate::process::Program;
+use crate::revision::{Recipe, Revisions};
 
 pub const CONFIG: &str = "floodmark.toml";
 pub const TRACES: &str = "traces";
@@ -29,6 +32,7 @@ const WORLD_VARIABLES: [&str; 2] = ["FLOODMARK_WORLD", "ACDREAM_DAT_DIR"];
 pub struct Config {
     pub world: Option<PathBuf>,
     pub build: Option<String>,
+    pub engine: Option<Recipe>,
 }
 
 #[derive(Debug, Default)]
@@ -37,6 +41,8 @@ pub struct Project {
     /// there is none.
     pub root: PathBuf,
     pub config: Config,
+    /// The working tree's engine, once this command has built it.
+    worktree: OnceLock<Program>,
 }
 
 /// Where a world's data is.
@@ -81,7 +87,7 @@ impl Project {
     pub fn open(root: PathBuf) -> Result<Self> {
         let path = root.join(CONFIG);
         let config = files::read_toml(&path)?;
-        Ok(Self { root, config })
+        Ok(Self { root, config, worktree: OnceLock::new() })
     }
 
     /// The world that `--world` names, else `floodmark.toml`, else the environment.
@@ -108,16 +114,55 @@ impl Project {
         }
     }
 
-    /// The build that `--build` names, else `floodmark.toml`, else `retail`.
+    /// The build that `--build` names, else `floodmark.toml`, else `worktree` if there is an
+    /// `[engine]`, else `retail`. The user's engine is built here, so it is ready to start.
     ///
     /// # Errors
-    /// If `floodmark.toml` names no known build.
+    /// If `floodmark.toml` names no known build, or the engine cannot be built.
     pub fn build(&self, flag: Option<&Build>) -> Result<Build> {
-        if let Some(build) = flag {
-            return Ok(build.clone());
-        }
-        let name = self.config.build.as_deref().unwrap_or("retail");
+        let build = flag.cloned().map_or_else(|| self.default_build(), Ok)?;
+        let name = build.to_string();
+        let program = match &build {
+            Build::Worktree if let Some(program) = self.worktree.get() => program.clone(),
+            Build::Worktree => {
+                let program = self.recipe()?.make("the working tree", &self.root)?;
+                self.worktree.get_or_init(|| program).clone()
+            }
+            Build::Git(revision) => {
+                let revisions = self.revisions()?;
+                revisions.program(&revisions.repository.commit(revision)?)?
+            }
+            Build::Exec { program, .. } if flag.is_none() => program.within(&self.root),
+            _ => return Ok(build),
+        };
+        Ok(Build::Exec { name, program })
+    }
+
+    fn default_build(&self) -> Result<Build> {
         let path = self.root.join(CONFIG);
-        name.parse().map_err(|error| anyhow!("{}: `build`: {error:#}", path.display()))
+        match &self.config.build {
+            Some(name) => {
+                name.parse().map_err(|error| anyhow!("{}: `build`: {error:#}", path.display()))
+            }
+            None if self.config.engine.is_some() => Ok(Build::Worktree),
+            None => Ok(Build::retail()),
+        }
+    }
+
+    /// What builds the user's engine at its revisions.
+    ///
+    /// # Errors
+    /// If there is no `[engine]`, and as [`Revisions::new`].
+    pub fn revisions(&self) -> Result<Revisions<'_>> {
+        Revisions::new(self.recipe()?, &self.root)
+    }
+
+    fn recipe(&self) -> Result<&Recipe> {
+        self.config.engine.as_ref().with_context(|| {
+            format!(
+                "building your engine needs an [engine] section in {CONFIG}, with the commands \
+                 `build` and `run`; `floodmark init DIR --engine` writes an example"
+            )
+        })
     }
 }

@@ -1,6 +1,7 @@
 //! One capture through one build or two, to a record, a diff or a stream of observations.
 
 pub mod saved;
+pub mod serve;
 
 use std::io::Write;
 use std::path::Path;

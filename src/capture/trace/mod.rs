@@ -14,6 +14,13 @@ use super::{Item, Notes, Sink};
 /// The newest version of the format, which is the one written.
 pub const VERSION: u32 = 1;
 
+/// Reads a trace that is still being written: each line is passed on before the next is asked for.
+pub fn read_live(text: impl std::io::Read, sink: &mut Sink) -> anyhow::Result<Notes> {
+    let mut lines = Lines::new(Box::new(text));
+    ensure!(lines.advance()?, "it is empty; send a trace");
+    read(lines, sink)
+}
+
 /// Reads from the present line to the end.
 pub(super) fn read(mut lines: Lines, sink: &mut Sink) -> anyhow::Result<Notes> {
     let mut notes = None;

@@ -1,0 +1,42 @@
+//! `floodmark engine`
+
+use std::io;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::output;
+use crate::build::Build;
+use crate::project::Project;
+use crate::report::Verdict;
+use crate::runner::serve;
+use crate::world::World;
+
+const EXAMPLES: &str = "\
+It reads a trace on standard input and writes observations on standard output. It ignores
+floodmark.toml, so that it cannot call itself or read another world.
+
+Examples:
+  floodmark diff traces --before retail --after \"exec:floodmark engine --build openac\"
+  floodmark engine --world sample < traces/two-shaped-door.jsonl";
+
+/// Run the built-in core as an outside engine: the reference for adapters
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A rule set, such as `openac` or `retail+cap=none`
+    #[arg(long, value_name = "RULES", default_value = "retail")]
+    build: Build,
+    /// A folder with the two data files, a pack, or `sample` [default: FLOODMARK_WORLD, else
+    /// ACDREAM_DAT_DIR]
+    #[arg(long)]
+    world: Option<PathBuf>,
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let build = &args.build;
+    ensure!(build.rules().is_some(), "`{build}` is not a rule set; give one such as `openac`");
+    let world = World::new(Project::default().world(args.world.as_deref())?.open()?);
+    output::stream(|out| serve::serve(&world, build, io::stdin().lock(), out))?;
+    Ok(Verdict::Clean)
+}

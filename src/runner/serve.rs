@@ -1,0 +1,58 @@
+//! The engine's side of the protocol.
+
+use std::cell::RefCell;
+use std::io::{self, Read, Write};
+
+use anyhow::{Context, Result};
+
+use crate::build::Build;
+use crate::capture::{Sink, trace};
+use crate::event::Prepared;
+use crate::observation::{Observation, Reports, wire};
+use crate::replay::{self, Listener};
+use crate::world::World;
+
+/// Answers the trace on `input` with the observations of a rule set. All answers are out before it
+/// waits for more, so a driver may send one line at a time.
+///
+/// # Errors
+/// If the trace cannot be replayed, or `out` cannot be written.
+pub fn serve(world: &World, build: &Build, input: impl Read, out: &mut dyn Write) -> Result<()> {
+    let start = Observation::Start { build: build.to_string(), reports: Reports::all() };
+    wire::write(&mut *out, &start)?;
+    let out = RefCell::new(out);
+    let read = |sink: &mut Sink| trace::read_live(Flushing { input, out: &out }, sink);
+    let (builds, options) = (std::slice::from_ref(build), replay::Options::default());
+    replay::run(world, builds, &options, &mut Answering(&out), read).context("standard input")?;
+    Ok(())
+}
+
+type Out<'a> = RefCell<&'a mut dyn Write>;
+
+struct Flushing<'a, 'o, R> {
+    input: R,
+    out: &'a Out<'o>,
+}
+
+impl<R: Read> Read for Flushing<'_, '_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.out.borrow_mut().flush()?;
+        self.input.read(buffer)
+    }
+}
+
+struct Answering<'a, 'o>(&'a Out<'o>);
+
+impl Listener for Answering<'_, '_> {
+    fn event(&mut self, _: &Prepared) -> Result<()> {
+        Ok(())
+    }
+
+    fn observation(&mut self, _: usize, observation: Observation) -> Result<()> {
+        match observation {
+            // Written already, since a driver may wait for it before it sends anything.
+            Observation::Start { .. } => Ok(()),
+            _ => wire::write(&mut **self.0.borrow_mut(), &observation),
+        }
+    }
+}
