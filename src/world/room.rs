@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::tree::corners;
-use super::{Tree, World, checked_frame};
+use super::{Tree, World, checked_frame, ensure_finite};
 use crate::dat::{self, RecordId};
 use crate::geometry::{EPSILON, Frame, Plane, Planes, Vec3};
 use crate::id::{CellId, ObjectId};
@@ -162,6 +162,9 @@ impl World {
         };
         self.environments.get(environment, || {
             let record = self.archive.get::<dat::Environment>(environment)?;
+            let structures = record.iter().flat_map(|record| &record.structures);
+            let sums = structures.map(|stored| stored.vertices.positions.iter().sum::<Vec3>());
+            ensure_finite(RecordId::portal(environment), sums.map(Vec3::element_sum))?;
             Ok(record.map(|record| record.structures.into_iter().map(build).collect()))
         })
     }

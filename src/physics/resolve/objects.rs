@@ -44,11 +44,13 @@ impl<'a, W: Watcher> Resolver<'a, W> {
         Outcome::Clear
     }
 
-    /// Whether the mover, standing where it is, overlaps an owner.
+    /// Whether the mover, standing where it is, overlaps an owner that is about to turn solid.
     pub fn stands_in(&mut self, owner: Slot) -> bool {
         self.mode = Mode::Overlap;
         let owner = &self.around.owners[owner];
-        self.exemption(owner, false).is_none()
+        let state = owner.look.state.with(State::ETHEREAL, false);
+        (state.has(State::STATIC) || !self.mover.state.has(State::ETHEREAL))
+            && self.exemption(owner, state, false).is_none()
             && self.test_shapes(self.trial.id, owner, Pass::Overlap) != Outcome::Clear
     }
 
@@ -74,7 +76,7 @@ impl<'a, W: Watcher> Resolver<'a, W> {
         let is_static = owner.look.state.has(State::STATIC);
         let is_intangible = owner.look.state.has(State::ETHEREAL)
             || (self.mover.state.has(State::ETHEREAL) && !is_static);
-        if let Some(why) = self.exemption(owner, is_intangible) {
+        if let Some(why) = self.exemption(owner, owner.look.state, is_intangible) {
             self.passed_over(cell, Obstacle::Owner(owner.key, None), why);
             return Outcome::Clear;
         }
@@ -98,8 +100,8 @@ impl<'a, W: Watcher> Resolver<'a, W> {
     }
 
     #[inline]
-    fn exemption(&self, owner: &Owner, is_intangible: bool) -> Option<PassedOver> {
-        let (state, mover) = (owner.look.state, &self.mover);
+    fn exemption(&self, owner: &Owner, state: State, is_intangible: bool) -> Option<PassedOver> {
+        let mover = &self.mover;
         let (both, either) = (mover.traits & owner.traits, mover.traits | owner.traits);
         let players_collide =
             either.contains(Traits::IMPENETRABLE) || both.intersects(Traits::PK | Traits::PK_LITE);

@@ -51,9 +51,6 @@ impl<W: Watcher> Space<W> {
     pub(super) fn flood(&mut self, slot: Slot, cause: Cause) -> Result<(), Refusal> {
         let mut awaits = Landblocks::new();
         let walked = self.walk_from(slot, &mut awaits)?;
-        if !awaits.is_empty() || !self.owners[slot].awaits.is_empty() {
-            self.await_only(slot, &awaits);
-        }
         // acdream abandons a registration whose flood is empty.
         if walked
             && self.walk.is_empty()
@@ -61,6 +58,9 @@ impl<W: Watcher> Space<W> {
             && cause != Cause::Birth
         {
             return Ok(());
+        }
+        if !awaits.is_empty() || !self.owners[slot].awaits.is_empty() {
+            self.await_only(slot, &awaits);
         }
         self.list(slot, cause);
         Ok(())
@@ -144,7 +144,8 @@ impl<W: Watcher> Space<W> {
     /// whose own cell goes is not in the world at all.
     pub(super) fn unlist_from(&mut self, slot: Slot, block: LandblockId) {
         let owner = &self.owners[slot];
-        if self.is_suspended(owner) {
+        // A suspended owner, even one that has been shown again, waits for a move and not a load.
+        if self.registry.cells(slot).len() == 0 && owner.awaits.is_empty() {
             return;
         }
         let loses_seed = owner.cell.is_some_and(|seed| seed.landblock() == block);
