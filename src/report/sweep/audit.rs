@@ -170,3 +170,29 @@ fn value(value: &Value) -> Json {
 fn decimal(number: f32) -> f64 {
     (number + 0.0).to_string().parse().expect("a float reads back")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_the_retail_files_published_figures_stand_beside_ours() {
+        let rules = "acdream-4abd1b5e".parse().unwrap();
+        let audit = Audit {
+            build: "acdream-4abd1b5e".to_owned(),
+            models: "all".to_owned(),
+            census: Census::of(&[]),
+            containment: Containment::of(&[], &rules, 1.0),
+            is_retail: true,
+            requires_containment: false,
+            errors: Vec::new(),
+        };
+        let (text, json) =
+            (anstream::adapter::strip_str(&audit.to_string()).to_string(), audit.json());
+        assert!(text.contains("0  ≠     5,935  Setups in all"), "{text}");
+        assert!(text.contains("0            0  Setups whose BSP flag"), "{text}");
+        assert!(text.contains("marked ≠ differ") && text.contains("Published: 412."), "{text}");
+        assert_eq!(json["published"]["census"]["both"], 172);
+        assert_eq!(json["published"]["differing"][0], "setups");
+    }
+}

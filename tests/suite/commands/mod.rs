@@ -1,9 +1,12 @@
 //! Each command and exit code, through the real binary on the sample world.
 
 mod check;
+mod contracts;
 mod diff;
 mod project;
 mod replay;
+mod rules;
+mod sweep;
 
 /// A door with a cylinder and a BSP part. acdream-0d62a5ff lists it in 0xA9B40114 alone, and
 /// acdream-4abd1b5e, which drops the cylinder, in 0xA9B40113 too.

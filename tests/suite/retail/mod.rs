@@ -3,6 +3,7 @@
 //! The figures are those in the tests of OpenAC, Dereth, DatReaderWriter and ACE. These tests have
 //! not yet been run on the real files.
 
+mod census;
 mod containers;
 mod records;
 mod totals;

@@ -2,5 +2,6 @@
 mod captures;
 mod data_files;
 pub mod holtburg;
+mod sweep;
 
 mod answers;
