@@ -54,7 +54,7 @@ pub struct Replaying {
     pub reading: Reading,
 }
 
-fn seconds(text: &str) -> Result<Duration> {
+pub fn seconds(text: &str) -> Result<Duration> {
     let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     time.filter(|time| !time.is_zero()).context("give a number of seconds above 0")
 }

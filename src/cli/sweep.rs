@@ -2,13 +2,14 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
 use serde_json::json;
 
-use super::args::Format;
+use super::args::{Format, seconds};
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
@@ -17,6 +18,7 @@ use crate::capture::limits::MAX_SCALE;
 use crate::diff::Tolerance;
 use crate::id::LandblockId;
 use crate::project::Project;
+use crate::replay;
 use crate::report::Verdict;
 use crate::report::sweep::{Audit, Radius};
 use crate::sweep::Selection;
@@ -27,6 +29,8 @@ use crate::text::{counted, printable};
 use crate::world::{Class, Models};
 
 const MOST_ERRORS: usize = 20;
+/// Each thread holds a run in memory, and perhaps two outside engines.
+const MOST_JOBS_UNASKED: usize = 4;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,7 +57,7 @@ pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// How many threads to use; the output does not depend on it [default: one for each core]
+    /// How many threads to use; the output does not depend on it [default: one for each core, up to 4]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
 
@@ -81,6 +85,10 @@ pub struct Args {
     /// How far apart two lengths may be [default: 0.001]
     #[arg(long, value_name = "METRES", requires = "two", help_heading = "Two builds")]
     tolerance: Option<Tolerance>,
+    /// Give up on an outside engine that gets no further for this long [default: 60]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(requires = "two", help_heading = "Two builds")]
+    timeout: Option<Duration>,
 }
 
 fn classes() -> impl TypedValueParser<Value = Class> {
@@ -95,7 +103,10 @@ fn scale(text: &str) -> Result<f32, String> {
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let project = Project::find()?;
-    let plan = Plan::of_world(&project, args.world.as_deref(), args.jobs)?;
+    let mut plan = Plan::of_world(&project, args.world.as_deref(), args.jobs)?;
+    if args.jobs.is_none() {
+        plan.jobs = plan.jobs.min(MOST_JOBS_UNASKED);
+    }
     if plan.world.archive().is_partial() {
         output::note("this pack holds only what some traces need, so that is all that is swept");
     }
@@ -118,7 +129,7 @@ fn list(args: &Args, plan: &Plan, class: Class) -> Result<Verdict> {
 fn audit(args: &Args, project: &Project, plan: &Plan) -> Result<Verdict> {
     let build = match &args.build {
         Some(build) => build.clone(),
-        None => Some(project.build(None)?)
+        None => Some(project.default_build()?)
             .filter(|own| own.rules().is_some())
             .unwrap_or(Build::retail()),
     };
@@ -153,6 +164,7 @@ fn compare(args: &Args, project: &Project, plan: &Plan) -> Result<Verdict> {
     let scope = Scope {
         builds: &builds,
         tolerance: args.tolerance.unwrap_or(Tolerance::MILLIMETRE),
+        replay: &replay::Options { timeout: args.timeout, ..Default::default() },
         models: &args.models,
         landblocks: &args.landblocks,
     };

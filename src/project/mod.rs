@@ -138,7 +138,11 @@ impl Project {
         Ok(Build::Exec { name, program })
     }
 
-    fn default_build(&self) -> Result<Build> {
+    /// The project's own build, with nothing built yet.
+    ///
+    /// # Errors
+    /// If `floodmark.toml` names no known build.
+    pub fn default_build(&self) -> Result<Build> {
         let path = self.root.join(CONFIG);
         match &self.config.build {
             Some(name) => {

@@ -1,6 +1,7 @@
 //! The blast radius between two builds: which Setups change, and which statics.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
@@ -15,6 +16,7 @@ use crate::diff::{
 use crate::id::{LandblockId, ModelId, OwnerKey};
 use crate::observation::Reports;
 use crate::physics::Refusal;
+use crate::replay;
 use crate::world::{Models, World};
 
 /// The most changed statics that are kept one by one. All of them are counted.
@@ -29,6 +31,7 @@ const MODELS_IN_A_RUN: usize = 1000;
 pub struct Scope<'a> {
     pub builds: &'a [Build; 2],
     pub tolerance: Tolerance,
+    pub replay: &'a replay::Options,
     pub models: &'a Models,
     /// Whose statics. If empty, every landblock's, and the Setups too.
     pub landblocks: &'a [LandblockId],
@@ -66,8 +69,8 @@ pub struct ChangedSetup {
     pub aspects: Vec<Aspect>,
     /// At the first pose where they differ.
     pub shapes: Option<ShapesChange>,
-    /// Each pose at which the cells differ.
-    pub cells: Vec<(&'static str, CellsChange)>,
+    /// The index of each pose at which the cells differ.
+    pub cells: Vec<(usize, CellsChange)>,
 }
 
 #[derive(Debug)]
@@ -139,12 +142,17 @@ impl Blast {
 
         let options =
             &Options { tolerance: scope.tolerance, keeps_roster: true, ..Default::default() };
-        let (builds, models, poses) = (scope.builds, scope.models, &blast.poses);
-        let runs = Runs { world, builds, options, landblocks: &landblocks, poses, models };
-        let found = (batches.par_iter())
-            .map(|&batch| Self::of_batch(&runs, batch).inspect(|_| progress(batches.len())))
-            .try_reduce(Self::default, |one, other| Ok(one.merge(other)))?;
-        let mut blast = blast.merge(found);
+        let (Scope { builds, replay, models, .. }, poses) = (scope, &blast.poses);
+        let runs = Runs { world, builds, replay, options, landblocks: &landblocks, poses, models };
+        // One total, in place of one for each thread. The order of merging leaves no trace in it.
+        let total = Mutex::new(Self::default());
+        let failure = batches.par_iter().with_max_len(1).find_map_first(|&batch| {
+            let found = Self::of_batch(&runs, batch);
+            progress(batches.len());
+            found.map(|found| total.lock().expect("merging does not panic").merge(found)).err()
+        });
+        failure.map_or(Ok(()), Err)?;
+        blast.merge(total.into_inner().expect("merging does not panic"));
         blast.setups.sort_by_key(|one| (one.class() != Some(CellsClass::Emptied), one.model));
         blast.keep_first_statics();
         Ok(blast)
@@ -180,7 +188,9 @@ impl Blast {
             Batch::Models(models) => halves(models).map(Batch::Models),
             Batch::Landblocks(ids) => halves(ids).map(Batch::Landblocks),
         };
-        Ok(Self::of_batch(runs, halves[0])?.merge(Self::of_batch(runs, halves[1])?))
+        let mut blast = Self::of_batch(runs, halves[0])?;
+        blast.merge(Self::of_batch(runs, halves[1])?);
+        Ok(blast)
     }
 
     fn of_run(run: &Run) -> Self {
@@ -192,8 +202,7 @@ impl Blast {
         let mut blast = Self::of_run(&run);
         let Some(mut diff) = run.diff else { return Ok(blast) };
         let spawned = |owner| {
-            let found =
-                runs.spawned(owner).and_then(|(n, pose)| Some((*models.get(n)?, pose.name)));
+            let found = runs.spawned(owner).and_then(|(n, pose)| Some((*models.get(n)?, pose)));
             found.with_context(|| format!("a build reports {owner}, which no event made"))
         };
         let compared = diff.roster.iter().map(|member| Ok(spawned(member.owner)?.0));
@@ -233,7 +242,7 @@ impl Blast {
         blast
     }
 
-    fn merge(mut self, other: Self) -> Self {
+    fn merge(&mut self, other: Self) {
         self.common = self.common.into_iter().chain(other.common).reduce(Reports::intersection);
         self.setups_compared += other.setups_compared;
         self.setups.extend(other.setups);
@@ -245,7 +254,6 @@ impl Blast {
         add_counts(&mut self.static_models, other.static_models);
         add_counts(&mut self.static_classes, other.static_classes);
         self.errors.extend(other.errors);
-        self
     }
 
     fn keep_first_statics(&mut self) {
@@ -253,12 +261,11 @@ impl Blast {
             |one: &ChangedStatic| one.cells.as_ref().is_none_or(|cells| !cells.after.is_empty());
         self.statics.sort_unstable_by_key(|one| (keeps_cells(one), one.owner));
         self.statics.truncate(MOST_STATICS_KEPT);
-        self.statics.shrink_to_fit();
     }
 }
 
 impl ChangedSetup {
-    fn add(&mut self, pose: &'static str, changed: ChangedOwner) {
+    fn add(&mut self, pose: usize, changed: ChangedOwner) {
         let aspects = changed.aspects();
         let differs = |aspect: &Aspect| aspects.contains(aspect) || self.aspects.contains(aspect);
         self.aspects = Aspect::ALL.into_iter().filter(differs).collect();

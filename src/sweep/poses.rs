@@ -10,26 +10,26 @@ use crate::world::{Landblock, Portal, Room, World};
 /// Holtburg. Looking here first spares the game's own world a search for a house.
 const TOWN: LandblockId = LandblockId(0xA9B4);
 
-/// Name, x and y in the landblock, heading and scale. Each is at another distance from the borders
-/// of its land cell, so that volumes of any size cross some and not others.
-const OUTDOORS: [(&str, f32, f32, f64, f32); 5] = [
-    ("on a land cell's corner", 96.1, 96.3, 0.0, 1.0),
-    ("near a land cell's corner", 95.3, 73.4, 125.0, 1.0),
-    ("near a landblock's corner", 189.4, 5.2, 230.0, 1.0),
-    ("in the middle of a land cell", 58.3, 133.1, 310.0, 1.0),
-    ("near a land cell's corner, enlarged", 96.6, 118.1, 40.0, 1.75),
+/// x and y in the landblock, heading and scale. Their distances from the borders of their land cells
+/// rise in steps, from 0.1 m to 11 m, so that a volume of any size crosses some and not others.
+const OUTDOORS: [(f32, f32, f64, f32); 9] = [
+    (96.1, 96.3, 0.0, 1.0),
+    (47.5, 96.2, 70.0, 1.0),
+    (95.3, 73.4, 125.0, 1.0),
+    (121.0, 46.0, 175.0, 1.0),
+    (189.2, 5.2, 230.0, 1.0),
+    (55.5, 133.0, 310.0, 1.0),
+    (96.45, 119.25, 40.0, 1.75),
+    (70.7, 74.2, 160.0, 1.75),
+    (3.7, 185.7, 280.0, 1.75),
 ];
 
-/// Name, whether the portal is an exit, metres before it, heading and scale.
-const INDOORS: [(&str, bool, f32, f64, f32); 3] = [
-    ("inside an outer doorway", true, 0.35, 20.0, 1.0),
-    ("before an inner doorway", false, 0.6, 200.0, 1.0),
-    ("before an inner doorway, reduced", false, 0.25, 100.0, 0.6),
-];
+/// Whether the doorway is an exit, metres before it, heading and scale.
+const INDOORS: [(bool, f32, f64, f32); 3] =
+    [(true, 0.35, 20.0, 1.0), (false, 0.6, 200.0, 1.0), (false, 0.25, 100.0, 0.6)];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Pose {
-    pub name: &'static str,
     pub place: Place,
     pub rotation: Rotation,
     pub scale: f32,
@@ -41,26 +41,22 @@ pub fn choose(world: &World, landblocks: &BTreeSet<LandblockId>) -> Vec<Pose> {
         let ids = landblocks.get(&TOWN).into_iter().chain(landblocks);
         ids.filter_map(|&id| world.landblock(id).ok().flatten())
     };
-    let pose = |name, place, heading, scale| Pose {
-        name,
-        place,
-        rotation: Rotation::facing(heading, 0.0),
-        scale,
-    };
+    let pose =
+        |place, heading, scale| Pose { place, rotation: Rotation::facing(heading, 0.0), scale };
     let mut poses = Vec::new();
     if let Some(block) = sound().next() {
-        poses.extend(OUTDOORS.map(|(name, x, y, heading, scale)| {
-            pose(name, on_the_ground(&block, vec3(x, y, 0.0)), heading, scale)
+        poses.extend(OUTDOORS.map(|(x, y, heading, scale)| {
+            pose(on_the_ground(&block, vec3(x, y, 0.0)), heading, scale)
         }));
     }
-    for (name, is_exit, metres, heading, scale) in INDOORS {
+    for (is_exit, metres, heading, scale) in INDOORS {
         let place = sound().find_map(|block| {
             block.rooms().iter().find_map(|room| {
                 let mut portals = room.portals.iter().filter(|p| p.leads_to.is_none() == is_exit);
                 portals.find_map(|portal| before_doorway(room, portal, metres))
             })
         });
-        poses.extend(place.map(|place| pose(name, place, heading, scale)));
+        poses.extend(place.map(|place| pose(place, heading, scale)));
     }
     poses
 }

@@ -21,6 +21,7 @@ const FIRST_ID: u32 = 0x8000_0001;
 pub struct Runs<'a> {
     pub world: &'a World,
     pub builds: &'a [Build; 2],
+    pub replay: &'a replay::Options,
     pub options: &'a Options,
     /// All that the world has.
     pub landblocks: &'a BTreeSet<LandblockId>,
@@ -44,7 +45,7 @@ impl Runs<'_> {
         let sites: Vec<_> = self.poses.iter().map(|pose| pose.place.cell.landblock()).collect();
         let placed = models.iter().flat_map(|&model| self.poses.iter().map(move |at| (model, at)));
         let events = (FIRST_ID..).map(ObjectId).zip(placed).flat_map(|(id, (model, pose))| {
-            let Pose { place, rotation, scale, .. } = *pose;
+            let Pose { place, rotation, scale } = *pose;
             let spawn = Spawn { rotation, scale, ..Spawn::new(id, model, Some(place)) };
             [spawn.into(), Event::Despawn(id)]
         });
@@ -52,10 +53,10 @@ impl Runs<'_> {
     }
 
     /// Which of a run's models, and which pose, a live owner stands for.
-    pub fn spawned(&self, owner: OwnerKey) -> Option<(usize, &Pose)> {
+    pub fn spawned(&self, owner: OwnerKey) -> Option<(usize, usize)> {
         let OwnerKey::Live(ObjectId(id)) = owner else { return None };
         let number = id.checked_sub(FIRST_ID)? as usize;
-        Some((number / self.poses.len(), &self.poses[number % self.poses.len()]))
+        Some((number / self.poses.len(), number % self.poses.len()))
     }
 
     /// Compares the statics of some landblocks, which are ascending.
@@ -97,7 +98,7 @@ impl Runs<'_> {
             events.map(Item::from).try_for_each(sink)?;
             Ok(Notes::default())
         };
-        replay::run(self.world, self.builds, &replay::Options::default(), &mut listener, read)?;
+        replay::run(self.world, self.builds, self.replay, &mut listener, read)?;
         let diff = match listener.pair.finish() {
             Err(error) if error.is::<NothingCompared>() => None,
             result => Some(result?),

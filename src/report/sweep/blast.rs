@@ -183,7 +183,6 @@ impl Radius<'_> {
             left_out: self.left_out(),
             poses: (blast.poses.iter())
                 .map(|pose| Pose {
-                    name: pose.name,
                     cell: pose.place.cell,
                     origin: pose.place.origin.to_array().map(|part| part + 0.0),
                     rotation: pose.rotation.to_array().map(|part| part + 0.0),
@@ -231,7 +230,6 @@ struct Document<'a> {
 
 #[derive(Serialize)]
 struct Pose {
-    name: &'static str,
     cell: CellId,
     origin: [f32; 3],
     rotation: [f32; 4],
@@ -280,14 +278,14 @@ struct Static {
 #[derive(Serialize)]
 struct Cells {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pose: Option<&'static str>,
+    pose: Option<usize>,
     removed: Vec<CellId>,
     added: Vec<CellId>,
     class: &'static str,
 }
 
 impl Cells {
-    fn new(pose: Option<&'static str>, change: &CellsChange) -> Self {
+    fn new(pose: Option<usize>, change: &CellsChange) -> Self {
         Self {
             pose,
             removed: change.removed(),
@@ -307,7 +305,7 @@ impl From<&ChangedSetup> for Setup {
                 before: change.before.iter().map(wire::Shape::from).collect(),
                 after: change.after.iter().map(wire::Shape::from).collect(),
             }),
-            cells: setup.cells.iter().map(|(pose, cells)| Cells::new(Some(pose), cells)).collect(),
+            cells: setup.cells.iter().map(|(pose, cells)| Cells::new(Some(*pose), cells)).collect(),
         }
     }
 }

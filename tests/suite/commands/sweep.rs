@@ -4,7 +4,7 @@ use floodmark::id::{LandblockId, ModelId};
 use serde_json::{Value, json};
 
 use super::EXCLUSIVITY_FIX;
-use crate::support::project::Project;
+use crate::support::project::{Project, Run};
 use crate::support::world::{Gfx, Setup, Side, TOWN, WorldBuilder, at};
 
 /// Neighbours that different runs of a sweep take care of.
@@ -196,4 +196,26 @@ fn the_radius_goes_indoors_and_is_the_same_at_any_number_of_jobs() {
     let cells = column(&one.json()["poses"], "cell");
     let is_indoor = |cell: &&Value| !cell.as_str().unwrap()[6..].starts_with("00");
     assert_eq!(cells.as_array().unwrap().iter().filter(is_indoor).count(), 3);
+}
+
+#[test]
+fn an_outside_engine_has_the_radius_of_its_rule_set() {
+    let project = Project::with(&[]);
+    let radius = |after: &str| {
+        let mut command = project.command("sweep --before acdream-4abd1b5e --format json --after");
+        let mut report = Run::of(command.arg(after), 1).json();
+        report["after"].take();
+        report
+    };
+    let engine = format!("exec:\"{}\" engine --build openac", env!("CARGO_BIN_EXE_floodmark"));
+    assert_eq!(radius(&engine), radius("openac"));
+    project.run("sweep --after exec:no-such-engine", 2).complains("no-such-engine");
+}
+
+#[test]
+fn the_audit_does_not_build_the_project_s_engine() {
+    let config = "world = 'sample'\n[engine]\nbuild = ['no-such-compiler']\nrun = ['engine']";
+    let project = Project::with(&[("floodmark.toml", config)]);
+    project.run("sweep", 0).says("retail at scale 1");
+    project.run("sweep --build worktree", 2).complains("no rule set");
 }
