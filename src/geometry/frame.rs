@@ -1,7 +1,7 @@
 //! Rotations and frames. Every rotation of a vector goes through [`Frame`]'s matrix.
 
 use super::wide::{f32x4, lanes, spread, vector};
-use super::{Aabb, EPSILON, Vec3, WideBox};
+use super::{Aabb, EPSILON, Lanes, Vec3, WideBox};
 
 /// A quaternion, kept as it was given: the game's own are only nearly of unit length.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -176,14 +176,19 @@ impl Frame {
     /// A local point in the outer frame.
     #[inline]
     pub fn to_outer(&self, p: Vec3) -> Vec3 {
-        let [x, y, z] = terms(&self.axes, lanes(p));
-        vector(lanes(self.origin) + x + y + z)
+        self.offset(p).from(self.origin.into()).xyz()
+    }
+
+    /// A local point, ready to be added to any origin.
+    #[inline]
+    pub fn offset(&self, p: Vec3) -> Offset {
+        Offset(terms(&self.axes, lanes(p)))
     }
 
     /// An outer point in the local frame.
     #[inline]
-    pub fn to_local(&self, p: Vec3) -> Vec3 {
-        self.unrotate(p - self.origin)
+    pub fn to_local(&self, p: impl Into<Lanes>) -> Vec3 {
+        vector(apply(&self.inverse, p.into().0 - lanes(self.origin)))
     }
 
     /// The frame of a child that stands at `origin` and `rotation` in this one.
@@ -202,6 +207,17 @@ impl Frame {
     /// The outer bounds of a local box.
     pub fn refit(&self, local: &Aabb) -> Aabb {
         self.carry((*local).into()).bounds().into()
+    }
+}
+
+/// A rotated point, kept as its three matrix terms because the game adds them one by one.
+#[derive(Debug, Clone, Copy)]
+pub struct Offset([f32x4; 3]);
+
+impl Offset {
+    #[inline]
+    pub fn from(&self, origin: Lanes) -> Lanes {
+        Lanes(origin.0 + self.0[0] + self.0[1] + self.0[2])
     }
 }
 

@@ -5,10 +5,12 @@
 
 mod frame;
 pub mod land;
+mod rim;
 mod wide;
 
-pub use self::wide::{Boxes, Margins, Planes, WideBox};
-pub use frame::{Frame, Rotation, TurnedBox};
+pub use self::rim::Edges;
+pub use self::wide::{Boxes, Lanes, Margins, Planes, WideBox};
+pub use frame::{Frame, Offset, Rotation, TurnedBox};
 pub use glam::{Vec3, vec3};
 
 /// The game's one general tolerance, in metres. It is often compared with a squared length.

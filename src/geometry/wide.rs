@@ -25,6 +25,37 @@ pub(super) fn spread(v: f32x4) -> [f32x4; 3] {
     [f32x4::splat(x), f32x4::splat(y), f32x4::splat(z)]
 }
 
+/// A point that is quick to move and to transform.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Lanes(pub(super) f32x4);
+
+impl From<Vec3> for Lanes {
+    #[inline]
+    fn from(point: Vec3) -> Self {
+        Self(lanes(point))
+    }
+}
+
+impl std::ops::AddAssign for Lanes {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        self.0 += other.0;
+    }
+}
+
+impl Lanes {
+    #[inline]
+    pub fn xyz(self) -> Vec3 {
+        vector(self.0)
+    }
+
+    /// Whether x and y are the same, and z too unless it is to be ignored.
+    #[inline]
+    pub fn is_at(self, other: Self, ignores_z: bool) -> bool {
+        self.0.simd_ne(other.0).to_bitmask() & if ignores_z { 0b011 } else { 0b111 } == 0
+    }
+}
+
 /// An [`Aabb`] that is quick to test.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct WideBox {
@@ -49,8 +80,8 @@ impl From<WideBox> for Aabb {
 impl WideBox {
     /// Holds two points, with `reach` to spare on every side.
     #[inline]
-    pub fn around(a: Vec3, b: Vec3, reach: f32) -> Self {
-        let (a, b, reach) = (lanes(a), lanes(b), f32x4::splat(reach));
+    pub fn around(Lanes(a): Lanes, Lanes(b): Lanes, reach: f32) -> Self {
+        let reach = f32x4::splat(reach);
         Self { min: a.fast_min(b) - reach, max: a.fast_max(b) + reach }
     }
 
@@ -103,8 +134,9 @@ impl Boxes {
     /// Whether `test` passes for the index of any box that overlaps a sphere's.
     #[inline]
     pub fn any_near(&self, sphere: &Sphere, test: impl Fn(usize) -> bool) -> bool {
-        let bounds = WideBox::around(sphere.centre, sphere.centre, sphere.radius);
-        let (low, high) = (spread(bounds.min), spread(bounds.max));
+        let ([x, y, z], radius) = (spread(lanes(sphere.centre)), f32x4::splat(sphere.radius));
+        let (low, high) =
+            ([x - radius, y - radius, z - radius], [x + radius, y + radius, z + radius]);
         for (group, [min, max]) in self.groups.iter().enumerate() {
             let overlap =
                 |axis: usize| min[axis].simd_lt(high[axis]) & low[axis].simd_lt(max[axis]);

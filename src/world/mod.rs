@@ -27,7 +27,7 @@ pub use self::motion::DefaultState;
 use self::room::Structure;
 pub use self::room::{Portal, Room};
 pub use self::terrain::Terrain;
-pub use self::tree::{Edge, Face, Kind, Layout, Node, NodeId, Tree};
+pub use self::tree::{Face, Kind, Layout, Node, NodeId, Tree};
 use crate::dat::{self, Archive, RecordId, StoredFrame};
 use crate::event::Content;
 use crate::geometry::Frame;

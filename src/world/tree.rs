@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::dat::{NodeKind, PhysicsTree, Polygons};
-use crate::geometry::{Aabb, Boxes, Plane, Sphere, Vec3};
+use crate::geometry::{Aabb, Boxes, Edges, Plane, Sphere, Vec3};
 
 /// Indexes a tree's nodes. A child that can answer nothing is given one past the end.
 pub type NodeId = u32;
@@ -32,7 +32,7 @@ pub struct Layout {
     nodes: Vec<Node>,
     /// The polygons of each leaf in turn.
     faces: Vec<(Plane, Range<u32>)>,
-    edges: Vec<Edge>,
+    edges: Vec<Edges>,
     /// Around each of `faces`, unless there are too many to scan.
     extents: Option<Boxes>,
 }
@@ -61,36 +61,18 @@ pub enum Kind {
 #[derive(Debug, Clone, Copy)]
 pub struct Face<'a> {
     pub plane: &'a Plane,
-    /// From the last vertex to the first, then in winding order.
-    pub edges: &'a [Edge],
+    pub edges: &'a [Edges],
 }
 
-#[derive(Debug, Clone, Copy)]
-pub struct Edge {
-    pub from: Vec3,
-    pub along: Vec3,
-    /// In the polygon's plane, and as long as the edge.
-    pub inward: Vec3,
-}
-
-impl Face<'_> {
-    /// How far from its vertices' hull a sphere's surface can be and still touch it. That is
-    /// without limit if it has so little area that its plane means nothing.
-    fn slack(self) -> f32 {
-        let first = self.edges.first().map_or(Vec3::ZERO, |edge| edge.from);
-        let area: Vec3 = self.edges.iter().map(|edge| (edge.from - first).cross(edge.along)).sum();
-        let warp = self
-            .edges
-            .iter()
-            .fold(0.0, |warp, edge| self.plane.distance(edge.from).abs().max(warp));
-        if area.length() > LEAST_AREA { ROUNDING + 4.0 * warp } else { f32::INFINITY }
-    }
-
-    /// No sphere that is clear of this touches it.
-    fn extent(self) -> Aabb {
-        let Aabb { min, max } = Aabb::around(self.edges.iter().map(|edge| edge.from));
-        Aabb { min: min - self.slack(), max: max + self.slack() }
-    }
+/// No sphere that is clear of this touches a polygon. One of so little area that its plane means
+/// nothing can be touched from anywhere.
+fn extent(vertices: &[Vec3], plane: &Plane) -> Aabb {
+    let area: Vec3 =
+        vertices.windows(2).map(|pair| (pair[0] - vertices[0]).cross(pair[1] - pair[0])).sum();
+    let warp = vertices.iter().fold(0.0, |warp, &vertex| plane.distance(vertex).abs().max(warp));
+    let slack = if area.length() > LEAST_AREA { ROUNDING + 4.0 * warp } else { f32::INFINITY };
+    let Aabb { min, max } = Aabb::around(vertices.iter().copied());
+    Aabb { min: min - slack, max: max + slack }
 }
 
 impl Tree {
@@ -116,20 +98,20 @@ impl Tree {
     }
 
     fn lay_out(&self) -> Layout {
-        let mut edges = Vec::with_capacity(self.polygons.vertices.len());
+        let mut edges = Vec::with_capacity(self.polygons.len());
         let mut lay_out_polygon = |vertices: Vec<Vec3>| {
             let (plane, start) = (Plane::of_polygon(&vertices), edges.len() as u32);
-            let before = vertices.last().into_iter().chain(&vertices);
-            edges.extend(before.zip(&vertices).map(|(&from, &to)| Edge {
-                from,
-                along: to - from,
-                inward: plane.normal.cross(to - from),
-            }));
-            (plane, start..edges.len() as u32)
+            edges.extend(Edges::of_polygon(&vertices, plane.normal));
+            ((plane, start..edges.len() as u32), extent(&vertices, &plane))
         };
         let polygons: Vec<_> = self.polygons().map(&mut lay_out_polygon).collect();
-        let faces =
-            self.stored.polygons.iter().map(|&number| polygons[usize::from(number)].clone());
+        let (faces, extents): (Vec<_>, Vec<_>) = self
+            .stored
+            .polygons
+            .iter()
+            .map(|&number| polygons[usize::from(number)].clone())
+            .unzip();
+        let extents = (faces.len() <= MOST_SCANNED).then(|| Boxes::new(&extents));
 
         let stored = &self.stored.nodes;
         let is_empty = |id: u32| matches!(&stored[id as usize].kind, NodeKind::Leaf { polygons, .. } if polygons.is_empty());
@@ -149,13 +131,7 @@ impl Tree {
                 };
                 Node { bounds: node.bounds, kind }
             });
-        let mut layout =
-            Layout { nodes: nodes.collect(), faces: faces.collect(), edges, extents: None };
-        if layout.faces.len() <= MOST_SCANNED {
-            let all = layout.faces(&(0..layout.faces.len() as u32));
-            layout.extents = Some(Boxes::new(&all.map(Face::extent).collect::<Vec<_>>()));
-        }
-        layout
+        Layout { nodes: nodes.collect(), faces, edges, extents }
     }
 }
 

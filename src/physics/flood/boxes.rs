@@ -107,7 +107,7 @@ impl<W: Watcher> Flood<'_, W> {
 
         let span = |part: &PosedBox| match part.gate {
             gate if part.faces_camera => {
-                WideBox::around(origin, origin, gate.map_or(0.0, |gate| gate.radius))
+                WideBox::around(origin.into(), origin.into(), gate.map_or(0.0, |gate| gate.radius))
             }
             _ => part.bounds.bounds(),
         };

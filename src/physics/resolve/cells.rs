@@ -2,7 +2,7 @@
 
 use super::{FOOT, HEAD, Mode, Outcome, Resolver, Spot, TreeSpace};
 use crate::event::Traits;
-use crate::geometry::{Sphere, Vec3, land};
+use crate::geometry::{Lanes, Sphere, Vec3, land};
 use crate::id::{CellId, ObjectId};
 use crate::physics::flood::{Buildings, Flood};
 use crate::physics::loaded::Cell;
@@ -12,7 +12,7 @@ use crate::physics::watch::{Obstacle, Watcher};
 #[derive(Clone, Copy, Default)]
 pub(super) struct Listing {
     seed: CellId,
-    centres: [Vec3; 2],
+    centres: [Lanes; 2],
     /// Only land cells were in question, so height plays no part.
     is_level: bool,
     home: Option<CellId>,
@@ -101,7 +101,7 @@ impl<'a, W: Watcher> Resolver<'a, W> {
         if !id.is_indoor() {
             let half = land::CELL_SIDE / 2.0;
             let shift = land::shift(self.accepted.id.landblock(), id.landblock());
-            let from_centre = self.accepted.frame.origin + shift - (land::corner(id) + half);
+            let from_centre = self.accepted.origin.xyz() + shift - (land::corner(id) + half);
             self.collision_normal = Some(match from_centre {
                 offset if offset.y < -half => Vec3::NEG_Y,
                 offset if offset.y > half => Vec3::Y,
@@ -145,12 +145,10 @@ impl<'a, W: Watcher> Resolver<'a, W> {
             None if self.settling => return Outcome::Blocked,
             None if self.trial.id.is_indoor() => {}
             None => {
-                let mut frame = self.trial.frame;
-                let Some((id, origin)) = land::look_up(block, frame.origin) else {
+                let Some((id, origin)) = land::look_up(block, self.trial.origin.xyz()) else {
                     return Outcome::Blocked;
                 };
-                frame.origin = origin;
-                self.set_trial(Spot { id, has_cell: false, frame });
+                self.set_trial(Spot { id, has_cell: false, origin: origin.into() });
             }
         }
         Outcome::Clear
@@ -160,20 +158,20 @@ impl<'a, W: Watcher> Resolver<'a, W> {
     /// the first room that does, else the last land cell.
     #[inline]
     pub(super) fn rebuild_list(&mut self) -> Option<CellId> {
-        let (Listing { seed, centres, is_level, home }, [foot, head]) =
-            (self.listing, self.centres);
-        let is_same = |a: Vec3, b: Vec3| a.x == b.x && a.y == b.y && (is_level || a.z == b.z);
-        if seed == self.trial.id && is_same(centres[FOOT], foot) && is_same(centres[HEAD], head) {
+        let Listing { seed, centres, is_level, home } = self.listing;
+        let is_same = |sphere: usize| centres[sphere].is_at(self.centres[sphere], is_level);
+        if seed == self.trial.id && is_same(FOOT) && is_same(HEAD) {
             return home;
         }
         self.walk();
         self.listing.home
     }
 
+    #[inline(never)]
     fn walk(&mut self) {
         let (loaded, seed, centres) = (self.around.loaded, self.trial.id, self.centres);
         let sphere =
-            |index: usize| Sphere { centre: centres[index], radius: self.radius_of(index) };
+            |index: usize| Sphere { centre: self.centre(index), radius: self.radius_of(index) };
         let body = [sphere(FOOT), sphere(HEAD)];
         let body = &body[..1 + usize::from(self.has_head())];
         let buildings = Flood::new(loaded, true, seed, self.cells, &mut ()).spheres(body);
@@ -187,7 +185,7 @@ impl<'a, W: Watcher> Resolver<'a, W> {
     fn find_home(&self) -> Option<CellId> {
         let mut home = None;
         for &id in self.cells.iter() {
-            let centre = self.centres[FOOT] - self.shift_from(id.landblock());
+            let centre = self.centre(FOOT) - self.shift_from(id.landblock());
             match self.around.loaded.cell(id) {
                 Some(Cell::Room(_, room)) if room.contains(centre) => return Some(id),
                 Some(Cell::Land(block)) if block.content.terrain.under(id, centre).is_some() => {

@@ -82,8 +82,13 @@ pub struct Floors {
 
 impl Floors {
     #[inline]
+    fn admit(self, face: Face) -> bool {
+        self.up.dot(face.plane.normal) > self.slope_limit
+    }
+
+    #[inline]
     fn touched(self, face: Face, sphere: &Sphere) -> bool {
-        self.up.dot(face.plane.normal) > self.slope_limit && polygon::touches(face, sphere)
+        self.admit(face) && polygon::touches(face, sphere)
     }
 }
 
@@ -96,9 +101,9 @@ pub fn lift<'t>(
     floors: Floors,
     budget: &mut f32,
 ) -> Option<Face<'t>> {
+    // The rim is left to the descent, since a floor that is near is nearly always touched.
     let may_lift = |face: Face| {
-        floors.touched(face, sphere)
-            && polygon::lift(face, &mut { *sphere }, motion, &mut { *budget })
+        floors.admit(face) && face.plane.distance(sphere.centre).abs() <= sphere.radius - EPSILON
     };
     if !tree.may_have(sphere, may_lift) {
         return None;

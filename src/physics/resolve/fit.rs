@@ -95,7 +95,7 @@ impl<W: Watcher> Resolver<'_, W> {
     /// starts from the accepted position, so a walker stops up to a stride short of a wall.
     pub(super) fn crease_slide(&mut self, sphere: usize, normal: Vec3) -> Outcome {
         if normal == Vec3::ZERO {
-            self.nudge((self.accepted_centres[sphere] - self.centres[sphere]) * 0.5);
+            self.nudge((self.accepted_centre(sphere) - self.centre(sphere)) * 0.5);
             return Outcome::Moved;
         }
         let travel = self.travel_of(sphere);

@@ -119,11 +119,11 @@ impl<W: Watcher> Resolver<'_, W> {
 
     /// Finds the polygon that the mover is leaving, as its support.
     fn look_behind(&mut self, height: f32, limit: f32) {
-        self.nudge(self.accepted_centres[FOOT] - self.centres[FOOT]);
+        self.nudge(self.accepted_centre(FOOT) - self.centre(FOOT));
         self.settle(height, limit);
         self.back_out();
         if let Some(mut support) = self.support {
-            support.foot = self.in_tree_space(&support.space, &self.trial, &self.mover.body.foot);
+            support.foot = self.foot_in(&support.space);
             self.support = Some(support);
         }
     }

@@ -29,7 +29,7 @@ use super::rules::Rules;
 use super::space::Owners;
 use super::watch::{Encounter, Obstacle, PassedOver, Watcher};
 use crate::event::{Body, Contact, Footing, Place, Traits};
-use crate::geometry::{Frame, Plane, Rotation, Sphere, Vec3, land, unit, vec3};
+use crate::geometry::{Frame, Lanes, Offset, Plane, Rotation, Sphere, Vec3, land, unit, vec3};
 use crate::id::{CellId, LandblockId, ObjectId, State};
 use crate::observation::Moved;
 use crate::world::Face;
@@ -128,12 +128,33 @@ pub(super) struct Arrival {
     pub footing: Footing,
 }
 
-/// A pose. It keeps its id even where no loaded cell holds it.
+/// A position. It keeps its id even where no loaded cell holds it.
 #[derive(Clone, Copy)]
 struct Spot {
     id: CellId,
     has_cell: bool,
-    frame: Frame,
+    origin: Lanes,
+}
+
+/// The body at one rotation. That changes only between strides, so a [`Spot`] need not carry it.
+#[derive(Clone, Copy)]
+struct Figure {
+    rotation: Rotation,
+    /// Foot and head. With no head, both are the foot.
+    centres: [Offset; 2],
+    low_point: Offset,
+}
+
+impl Figure {
+    #[inline]
+    fn new(Body { foot, head, .. }: &Body, rotation: Rotation) -> Self {
+        let frame = Frame::new(Vec3::ZERO, rotation);
+        Self {
+            rotation,
+            centres: [frame.offset(foot.centre), frame.offset(head.unwrap_or(*foot).centre)],
+            low_point: frame.offset(foot.centre - vec3(0.0, 0.0, foot.radius)),
+        }
+    }
 }
 
 /// The tree polygon that the foot last rested on.
@@ -168,12 +189,10 @@ pub(super) struct Resolver<'a, W> {
     mover: Mover,
     /// The foot's radius.
     radius: f32,
-    /// The greater of the foot's radius and the head's.
-    widest: f32,
+    /// How far from its centres the body can touch anything.
+    reach: f32,
     refuses_ledges: bool,
     stops_at_first_hit: bool,
-    /// Its rotation changes from stride to stride, while `centres` are not recomputed.
-    is_turning: bool,
     /// These two describe the previous stride. `contact` describes the one under way.
     in_contact: bool,
     on_walkable: bool,
@@ -181,12 +200,17 @@ pub(super) struct Resolver<'a, W> {
     accepted: Spot,
     trial: Spot,
     saved: Spot,
+    accepted_rotation: Rotation,
+    /// The trial's rotation.
+    figure: Figure,
+    /// The foot's centre as the accepted pose has it. Trees measure motion from here.
+    accepted_foot: Lanes,
     /// The centres of foot and head. They are cached as the game caches them, which decides the
     /// last bits: a nudge adds to them, and only setting a pose recomputes them.
-    accepted_centres: [Vec3; 2],
-    centres: [Vec3; 2],
+    accepted_centres: [Lanes; 2],
+    centres: [Lanes; 2],
     /// The bottom of the foot, in the mover's own sense of down.
-    low_point: Vec3,
+    low_point: Lanes,
 
     mode: Mode,
     settling: bool,
@@ -231,25 +255,30 @@ impl<'a, W: Watcher> Resolver<'a, W> {
         watcher: &'a mut W,
     ) -> Self {
         let has_cell = around.loaded.cell(place.cell).is_some();
-        let spot = Spot { id: place.cell, has_cell, frame: Frame::new(place.origin, rotation) };
-        let mut resolver = Self {
+        let spot = Spot { id: place.cell, has_cell, origin: place.origin.into() };
+        let figure = Figure::new(&mover.body, rotation);
+        let centres =
+            [figure.centres[FOOT].from(spot.origin), figure.centres[HEAD].from(spot.origin)];
+        Self {
             around,
             counts,
             watcher,
             mover,
             radius: mover.body.foot.radius,
-            widest: mover.body.foot.radius.max(mover.body.head.map_or(0.0, |head| head.radius)),
+            reach: mover.body.foot.radius.max(mover.body.head.map_or(0.0, |head| head.radius)),
             refuses_ledges: false,
             stops_at_first_hit: false,
-            is_turning: false,
             in_contact: false,
             on_walkable: false,
             accepted: spot,
             trial: spot,
             saved: spot,
-            accepted_centres: [Vec3::ZERO; 2],
-            centres: [Vec3::ZERO; 2],
-            low_point: Vec3::ZERO,
+            accepted_rotation: rotation,
+            figure,
+            accepted_foot: centres[FOOT],
+            accepted_centres: centres,
+            centres,
+            low_point: figure.low_point.from(spot.origin),
             mode: Mode::Move,
             settling: false,
             climbing: false,
@@ -271,10 +300,7 @@ impl<'a, W: Watcher> Resolver<'a, W> {
             sliding: None,
             hit: SmallVec::new(),
             stall: 0,
-        };
-        resolver.recompute_centres();
-        resolver.accepted_centres = resolver.centres;
-        resolver
+        }
     }
 
     /// The answer of a move that succeeded.
@@ -282,7 +308,7 @@ impl<'a, W: Watcher> Resolver<'a, W> {
     pub fn answer(&mut self) -> Moved {
         Moved {
             ok: true,
-            place: Place { cell: self.accepted.id, origin: self.accepted.frame.origin },
+            place: Place { cell: self.accepted.id, origin: self.accepted.origin.xyz() },
             contact: self.contact,
             sliding: self.sliding,
             collision_normal: self.collision_normal,
@@ -293,15 +319,15 @@ impl<'a, W: Watcher> Resolver<'a, W> {
     /// The game keeps the stall count as bits: 1 and 2 each set theirs, and 0 and 3 clear them all.
     #[inline]
     pub fn arrival(&self, stall_before: u8) -> Arrival {
-        let Spot { id, has_cell, frame } = self.accepted;
+        let Spot { id, has_cell, origin } = self.accepted;
         let footing = Footing {
             contact: self.contact,
             on_walkable: self.contact.is_some_and(|contact| is_walkable(&contact.plane)),
             sliding: self.sliding,
             stall: if matches!(self.stall, 1 | 2) { self.stall.max(stall_before) } else { 0 },
         };
-        let place = Place { cell: id, origin: frame.origin };
-        Arrival { place, rotation: frame.rotation(), has_cell, footing }
+        let place = Place { cell: id, origin: origin.xyz() };
+        Arrival { place, rotation: self.accepted_rotation, has_cell, footing }
     }
 
     #[inline]
@@ -309,12 +335,28 @@ impl<'a, W: Watcher> Resolver<'a, W> {
         self.mover.body.head.is_some()
     }
 
-    /// The centres of foot and head at a pose. With no head, both are the foot's.
     #[inline]
-    fn centres_at(&self, frame: &Frame) -> [Vec3; 2] {
-        let Body { foot, head, .. } = &self.mover.body;
-        let foot = frame.to_outer(foot.centre);
-        [foot, head.map_or(foot, |head| frame.to_outer(head.centre))]
+    fn centre(&self, sphere: usize) -> Vec3 {
+        self.centres[sphere].xyz()
+    }
+
+    #[inline]
+    fn accepted_centre(&self, sphere: usize) -> Vec3 {
+        self.accepted_centres[sphere].xyz()
+    }
+
+    /// A sphere's centre as the trial pose has it, which the cached one can lag behind.
+    #[inline]
+    fn posed_centre(&self, sphere: usize) -> Lanes {
+        self.figure.centres[sphere].from(self.trial.origin)
+    }
+
+    /// Turns the trial, without recomputing its centres.
+    #[inline]
+    fn turn_to(&mut self, rotation: Rotation) {
+        if rotation != self.figure.rotation {
+            self.figure = Figure::new(&self.mover.body, rotation);
+        }
     }
 
     #[inline]
@@ -322,15 +364,16 @@ impl<'a, W: Watcher> Resolver<'a, W> {
         self.mover.body.head.filter(|_| sphere == HEAD).map_or(self.radius, |head| head.radius)
     }
 
+    #[inline]
     fn recompute_centres(&mut self) {
-        self.centres = self.centres_at(&self.trial.frame);
-        let low_point = self.mover.body.foot.centre - vec3(0.0, 0.0, self.radius);
-        self.low_point = self.trial.frame.to_outer(low_point);
+        self.centres = [self.posed_centre(FOOT), self.posed_centre(HEAD)];
+        self.low_point = self.figure.low_point.from(self.trial.origin);
     }
 
     #[inline]
     fn nudge(&mut self, by: Vec3) {
-        self.trial.frame.origin += by;
+        let by = Lanes::from(by);
+        self.trial.origin += by;
         self.centres[FOOT] += by;
         self.centres[HEAD] += by;
         self.low_point += by;
@@ -350,16 +393,16 @@ impl<'a, W: Watcher> Resolver<'a, W> {
     /// Makes the trial the accepted pose, and starts the next trial from it.
     #[inline]
     fn accept(&mut self) {
-        self.accepted = self.trial;
+        (self.accepted, self.accepted_rotation) = (self.trial, self.figure.rotation);
         self.recompute_centres();
-        self.accepted_centres = self.centres;
+        (self.accepted_centres, self.accepted_foot) = (self.centres, self.centres[FOOT]);
     }
 
     /// How far a sphere has come in this stride.
     #[inline]
     fn travel_of(&self, sphere: usize) -> Vec3 {
         let shift = land::shift(self.trial.id.landblock(), self.accepted.id.landblock());
-        shift + (self.centres[sphere] - self.accepted_centres[sphere])
+        shift + (self.centre(sphere) - self.accepted_centre(sphere))
     }
 
     /// What carries a point of `block` into the trial's landblock.

@@ -57,14 +57,8 @@ impl<'a, W: Watcher> Resolver<'a, W> {
     /// Holds the foot and the head, in the frame of a cell's landblock.
     #[inline]
     fn bounds_in(&self, cell: CellId) -> WideBox {
-        let mut reach = self.widest + BOUNDS_PADDING;
-        if self.is_turning {
-            // Trees see the spheres where the pose puts them, which the cached centres lag behind.
-            let body = &self.mover.body;
-            reach +=
-                2.0 * body.foot.centre.length().max(body.head.unwrap_or(body.foot).centre.length());
-        }
-        let bounds = WideBox::around(self.centres[FOOT], self.centres[HEAD], reach);
+        let bounds =
+            WideBox::around(self.centres[FOOT], self.centres[HEAD], self.reach + BOUNDS_PADDING);
         if cell.landblock() == self.trial.id.landblock() {
             bounds
         } else {
@@ -168,7 +162,7 @@ impl<'a, W: Watcher> Resolver<'a, W> {
     /// acdream's filter. Measured to a part's origin, it can cut a shape that is being touched.
     fn is_out_of_reach(&self, solid: &Solid, shape: &Shape, shift: Vec3) -> bool {
         let travel = self.travel_of(FOOT);
-        let from = self.centres[FOOT] - travel - shift;
+        let from = self.centre(FOOT) - travel - shift;
         let (offset, radius) = match (solid, shape) {
             (Solid::Tree(part), Shape::Bsp(shape)) => match self.around.rules.reach {
                 Reach::BoundsCentre => {

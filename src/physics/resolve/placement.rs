@@ -31,30 +31,29 @@ impl<W: Watcher> Resolver<'_, W> {
             return Some(self.arrival(0));
         }
         let is_placed = self.leave_walls() && self.find_room(room) && self.put_down();
-        let pushed = self.accepted.frame.origin - start.frame.origin;
+        let pushed = self.accepted.origin.xyz() - start.origin.xyz();
         let is_exact =
             self.accepted.id == start.id && pushed.x < EXACT_SLACK && pushed.y < EXACT_SLACK;
         (is_placed && (room == Room::Nearby || is_exact)).then(|| self.arrival(0))
     }
 
     fn starting_spot(&self) -> Spot {
-        let (loaded, mut spot) = (self.around.loaded, self.trial);
+        let (loaded, spot) = (self.around.loaded, self.trial);
         if spot.id.is_indoor() {
             let Some(Cell::Room(block, named)) = loaded.cell(spot.id) else { return spot };
             let mut near = std::iter::once(named)
                 .chain(named.visible().filter_map(|id| block.content.room(id)));
-            if let Some(room) = near.find(|room| room.contains(self.centres[FOOT])) {
+            if let Some(room) = near.find(|room| room.contains(self.centre(FOOT))) {
                 return Spot { id: room.id, ..spot };
             }
             if !named.is_seen_outside {
                 return Spot { has_cell: false, ..spot };
             }
         }
-        let Some((id, origin)) = land::look_up(spot.id.landblock(), spot.frame.origin) else {
+        let Some((id, origin)) = land::look_up(spot.id.landblock(), spot.origin.xyz()) else {
             return Spot { has_cell: false, ..spot };
         };
-        spot.frame.origin = origin;
-        Spot { id, has_cell: loaded.cell(id).is_some(), ..spot }
+        Spot { id, has_cell: loaded.cell(id).is_some(), origin: origin.into() }
     }
 
     fn accept_in_cell(&mut self) -> bool {

@@ -1,33 +1,10 @@
 //! Predicates between a sphere and one polygon of a tree.
 
-use crate::geometry::{EPSILON, Sphere, Vec3};
+use crate::geometry::{EPSILON, Edges, Sphere, Vec3};
 use crate::world::Face;
 
 /// How far below zero a lift onto a polygon may take the budget.
 const BUDGET_FLOOR: f32 = -0.5;
-
-/// Whether a disc in the polygon's plane meets it.
-#[inline(never)]
-fn meets_disc(face: Face, centre: Vec3, radius_squared: f32) -> bool {
-    let mut is_inside = true;
-    for edge in face.edges {
-        let offset = centre - edge.from;
-        let side = offset.dot(edge.inward);
-        if side < 0.0 {
-            if edge.inward.length_squared() * radius_squared < side * side {
-                return false;
-            }
-            if (0.0..=edge.along.length_squared()).contains(&offset.dot(edge.along)) {
-                return true;
-            }
-            is_inside = false;
-        }
-        if offset.length_squared() <= radius_squared {
-            return true;
-        }
-    }
-    is_inside
-}
 
 /// Both faces count. A sphere that rests exactly on a polygon does not touch it.
 #[inline(always)]
@@ -36,7 +13,11 @@ pub fn touches(face: Face, sphere: &Sphere) -> bool {
     if height.abs() > radius {
         return false;
     }
-    meets_disc(face, sphere.centre - face.plane.normal * height, radius * radius - height * height)
+    Edges::meet_disc(
+        face.edges,
+        sphere.centre - face.plane.normal * height,
+        radius * radius - height * height,
+    )
 }
 
 /// The point of the plane straight below or above `centre`.
@@ -49,14 +30,13 @@ fn project(face: Face, centre: Vec3, up: Vec3) -> Option<Vec3> {
 /// Whether a disc as wide as the sphere, straight below it, meets the polygon.
 pub fn holds_footprint(face: Face, sphere: &Sphere, up: Vec3) -> bool {
     project(face, sphere.centre, up)
-        .is_some_and(|point| meets_disc(face, point, sphere.radius * sphere.radius))
+        .is_some_and(|point| Edges::meet_disc(face.edges, point, sphere.radius * sphere.radius))
 }
 
 /// The inward normal of the first edge, not the nearest, that the point below `centre` is outside.
 pub fn crossed_edge(face: Face, centre: Vec3, up: Vec3) -> Option<Vec3> {
-    let point = project(face, centre, up)?;
-    let edge = face.edges.iter().find(|edge| (point - edge.from).dot(edge.inward) < 0.0)?;
-    Some(edge.inward * (1.0 / edge.inward.length()))
+    let inward = Edges::first_outside(face.edges, project(face, centre, up)?)?;
+    Some(inward * (1.0 / inward.length()))
 }
 
 /// Backs a sphere along its motion until it is tangent to the polygon's plane, if the budget allows.

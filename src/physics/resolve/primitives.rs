@@ -51,7 +51,7 @@ impl<W: Watcher> Resolver<'_, W> {
 
     #[inline]
     fn overlaps(&self, shape: &Primitive, sphere: usize) -> bool {
-        let (offset, reach) = (self.centres[sphere] - shape.origin, self.reach(shape));
+        let (offset, reach) = (self.centre(sphere) - shape.origin, self.reach(shape));
         match shape.height {
             None => offset.length_squared() <= reach * reach,
             // The rim is square, not rounded.
@@ -65,12 +65,12 @@ impl<W: Watcher> Resolver<'_, W> {
 
     /// It comes from the accepted centre, with no shift between landblocks.
     fn hit_normal(&self, shape: &Primitive, sphere: usize) -> Option<Vec3> {
-        let (before, reach) = (self.accepted_centres[sphere] - shape.origin, self.reach(shape));
+        let (before, reach) = (self.accepted_centre(sphere) - shape.origin, self.reach(shape));
         if shape.height.is_none() {
             unit(before)
         } else if level_length_squared(before) > reach * reach {
             unit(vec3(before.x, before.y, 0.0))
-        } else if (self.centres[sphere] - shape.origin).z - before.z <= 0.0 {
+        } else if (self.centre(sphere) - shape.origin).z - before.z <= 0.0 {
             Some(Vec3::Z)
         } else {
             Some(Vec3::NEG_Z)
@@ -79,10 +79,10 @@ impl<W: Watcher> Resolver<'_, W> {
 
     fn sweep_primitive(&mut self, shape: &Primitive, owner: &Owner, sphere: usize) -> Outcome {
         let is_walking = self.in_contact || self.on_walkable;
-        let offset = self.centres[FOOT] - shape.origin;
+        let offset = self.centre(FOOT) - shape.origin;
         if is_walking && sphere == FOOT && shape.height.is_none() {
             if self.mover.body.step_up >= self.reach(shape) + EPSILON - offset.z {
-                return self.climb_or_slide(self.accepted_centres[FOOT] - shape.origin);
+                return self.climb_or_slide(self.accepted_centre(FOOT) - shape.origin);
             }
             let slid = self
                 .hit_normal(shape, FOOT)
@@ -110,7 +110,7 @@ impl<W: Watcher> Resolver<'_, W> {
 
     /// How far the foot must go up to stand on a cylinder.
     fn rise(&self, shape: &Primitive, height: f32) -> f32 {
-        height + self.radius - (self.centres[FOOT] - shape.origin).z
+        height + self.radius - (self.centre(FOOT) - shape.origin).z
     }
 
     /// The budget after a settle lifts the foot by `lift`.
@@ -129,7 +129,7 @@ impl<W: Watcher> Resolver<'_, W> {
 
     /// Always works on the foot, even when only the head overlapped.
     fn settle_on_sphere(&mut self, shape: &Primitive) -> Outcome {
-        let (offset, reach) = (self.centres[FOOT] - shape.origin, self.reach(shape) + EPSILON);
+        let (offset, reach) = (self.centre(FOOT) - shape.origin, self.reach(shape) + EPSILON);
         let above_squared = reach * reach - offset.x * offset.x - offset.y * offset.y;
         let lift = above_squared.sqrt() - offset.z;
         let Some(budget) = self.budget_after_lift(lift).filter(|_| above_squared >= 0.0) else {
@@ -144,7 +144,7 @@ impl<W: Watcher> Resolver<'_, W> {
     }
 
     fn land_on_sphere(&mut self, shape: &Primitive) -> Outcome {
-        let (offset, reach) = (self.centres[FOOT] - shape.origin, self.reach(shape) + EPSILON);
+        let (offset, reach) = (self.centre(FOOT) - shape.origin, self.reach(shape) + EPSILON);
         let back = -self.travel_of(FOOT);
         let (a, b) = (back.length_squared(), -back.dot(offset));
         if a < EPSILON {
@@ -163,14 +163,14 @@ impl<W: Watcher> Resolver<'_, W> {
             return Outcome::Clear;
         }
         // Quirk: the plane is placed from the centre before the nudge.
-        let plane = Plane::through(self.centres[FOOT] - normal * self.radius, normal);
+        let plane = Plane::through(self.centre(FOOT) - normal * self.radius, normal);
         self.rest_on(plane, budget, back * time)
     }
 
     fn settle_on_cylinder(&mut self, shape: &Primitive, height: f32) -> Outcome {
         let rise = self.rise(shape, height);
         let Some(budget) = self.budget_after_lift(rise) else { return Outcome::Blocked };
-        let top = self.centres[FOOT].z + (rise - self.radius);
+        let top = self.centre(FOOT).z + (rise - self.radius);
         self.rest_on(Plane { normal: Vec3::Z, d: -top }, budget, vec3(0.0, 0.0, rise))
     }
 
@@ -181,11 +181,11 @@ impl<W: Watcher> Resolver<'_, W> {
         }
         let time = self.rise(shape, height) / back.z;
         let nudge = back * time;
-        if level_length_squared(self.centres[FOOT] - shape.origin + nudge) > reach * reach {
+        if level_length_squared(self.centre(FOOT) - shape.origin + nudge) > reach * reach {
             return Outcome::Clear;
         }
         let Some(budget) = spend(self.budget, time, BUDGET_FLOOR) else { return Outcome::Blocked };
-        let top = self.centres[FOOT].z + nudge.z - self.radius;
+        let top = self.centre(FOOT).z + nudge.z - self.radius;
         self.rest_on(Plane { normal: Vec3::Z, d: -top }, budget, nudge)
     }
 }

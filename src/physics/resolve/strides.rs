@@ -1,8 +1,8 @@
 //! The stepping loop: cut a move into strides, steer each, and accept or refuse it.
 
 use super::{FOOT, Outcome, Resolver, is_walkable};
-use crate::event::{Contact, Footing, Move};
-use crate::geometry::{EPSILON, Frame, Plane, Vec3, unit, vec3};
+use crate::event::{Body, Contact, Footing, Move};
+use crate::geometry::{EPSILON, Plane, Rotation, Vec3, unit, vec3};
 use crate::id::State;
 use crate::physics::watch::Watcher;
 use crate::physics::{MAX_STRIDES, Refusal};
@@ -16,7 +16,7 @@ impl<W: Watcher> Resolver<'_, W> {
             return Ok(false);
         }
         self.seed(footing, step.velocity);
-        let whole = step.target - self.accepted.frame.origin;
+        let whole = step.target - self.accepted.origin.xyz();
         let radii = whole.length() / self.radius;
         if radii > MAX_STRIDES {
             return Err(Refusal::MoveTooLong { length: whole.length(), radius: self.radius });
@@ -25,12 +25,10 @@ impl<W: Watcher> Resolver<'_, W> {
             if radii > 1.0 { radii.ceil() as u32 } else { u32::from(whole != Vec3::ZERO) };
         let planned = if strides > 1 { whole * (1.0 / strides as f32) } else { whole };
 
-        let start = self.accepted.frame.rotation();
+        let start = self.accepted_rotation;
         let end = step.rotation.unwrap_or(start);
-        self.is_turning = end != start && !self.mover.turns_freely;
-        if end != start && (self.mover.turns_freely || strides == 0) {
-            self.accepted.frame = Frame::new(self.accepted.frame.origin, end);
-            self.set_trial(self.accepted);
+        if end != start {
+            self.begin_turn(end, strides);
         }
         for stride in 1..=strides {
             let steered = self.steer(planned);
@@ -38,8 +36,7 @@ impl<W: Watcher> Resolver<'_, W> {
                 return Ok(stride > 1);
             }
             if !self.mover.turns_freely {
-                let rotation = start.blend(end, stride as f32 / strides as f32);
-                self.trial.frame = Frame::new(self.trial.frame.origin, rotation);
+                self.turn_to(start.blend(end, stride as f32 / strides as f32));
             }
             (self.sliding, self.contact) = (None, None);
             self.nudge(steered);
@@ -50,6 +47,19 @@ impl<W: Watcher> Resolver<'_, W> {
             }
         }
         Ok(true)
+    }
+
+    fn begin_turn(&mut self, end: Rotation, strides: u32) {
+        if self.mover.turns_freely || strides == 0 {
+            // Quirk: the accepted centres are not recomputed.
+            self.turn_to(end);
+            self.recompute_centres();
+            (self.accepted_rotation, self.accepted_foot) = (end, self.centres[FOOT]);
+        } else {
+            // Trees see the spheres where the pose puts them, which the cached centres lag behind.
+            let Body { foot, head, .. } = self.mover.body;
+            self.reach += 2.0 * foot.centre.length().max(head.unwrap_or(foot).centre.length());
+        }
     }
 
     #[inline]
@@ -87,7 +97,7 @@ impl<W: Watcher> Resolver<'_, W> {
         // On sloping terrain the foot rests deeper than tangent, and each stride starts by
         // lifting it clear.
         if !contact.water && contact.cell.0 != 0 {
-            let centre = self.centres[FOOT] - self.shift_from(contact.cell.landblock());
+            let centre = self.centre(FOOT) - self.shift_from(contact.cell.landblock());
             let height = contact.plane.distance(centre);
             if height < self.radius - EPSILON {
                 let lift = (self.radius - height) / ground.z;
@@ -125,26 +135,23 @@ impl<W: Watcher> Resolver<'_, W> {
 
     #[inline]
     fn is_at_accepted_pose(&self) -> bool {
-        let (trial, accepted) = (&self.trial.frame, &self.accepted.frame);
-        let is_near = |(a, b): (f32, f32)| (a - b).abs() < EPSILON;
+        let (trial, accepted) =
+            (self.figure.rotation.to_array(), self.accepted_rotation.to_array());
+        let moved = self.trial.origin.xyz() - self.accepted.origin.xyz();
         self.trial.id == self.accepted.id
-            && trial.origin.to_array().into_iter().zip(accepted.origin.to_array()).all(is_near)
-            && trial
-                .rotation()
-                .to_array()
-                .into_iter()
-                .zip(accepted.rotation().to_array())
-                .all(is_near)
+            && moved.to_array().into_iter().all(|part| part.abs() < EPSILON)
+            && trial.into_iter().zip(accepted).all(|(a, b)| (a - b).abs() < EPSILON)
     }
 
     /// Takes the trial back. Standing still on walkable ground counts as progress.
     fn refuse(&mut self, is_last: bool) -> bool {
-        let height = self.remembered.plane.distance(self.accepted_centres[FOOT]);
+        let height = self.remembered.plane.distance(self.accepted_centre(FOOT));
         let stands = self.remembers && height.abs() < self.radius + EPSILON;
         if stands {
             self.contact = Some(self.remembered);
         }
         self.collision_normal.get_or_insert(Vec3::Z);
+        self.turn_to(self.accepted_rotation);
         self.set_trial(self.accepted);
         // Only another stride could see the list.
         if !is_last {
@@ -155,7 +162,7 @@ impl<W: Watcher> Resolver<'_, W> {
 
     /// A mover that has been stuck for three strides is given a floor to stand on.
     fn give_floor(&mut self) {
-        let plane = Plane { normal: Vec3::Z, d: self.radius - self.centres[FOOT].z };
+        let plane = Plane { normal: Vec3::Z, d: self.radius - self.centre(FOOT).z };
         self.contact = Some(Contact { plane, cell: self.trial.id, water: false });
         if !self.in_contact {
             self.collision_normal = Some(Vec3::Z);

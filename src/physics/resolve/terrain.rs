@@ -13,13 +13,13 @@ impl<W: Watcher> Resolver<'_, W> {
     #[inline]
     pub(super) fn test_terrain(&mut self, cell: CellId, terrain: &Terrain) -> Outcome {
         let shift = self.shift_from(cell.landblock());
-        let low_point = self.low_point - shift;
+        let low_point = self.low_point.xyz() - shift;
         let Some(&plane) = terrain.under(cell, low_point) else { return Outcome::Clear };
         if terrain.is_open_sea && !self.mover.state.has(State::MISSILE) {
             return Outcome::Blocked;
         }
         let depth = terrain.water_depth(cell, low_point);
-        let bottom = self.centres[FOOT] - shift - vec3(0.0, 0.0, self.radius);
+        let bottom = self.centre(FOOT) - shift - vec3(0.0, 0.0, self.radius);
         let height = plane.distance(bottom) + depth.unwrap_or(0.0);
         if height > EPSILON {
             return Outcome::Clear;

@@ -1,10 +1,10 @@
 //! Physics trees as obstacles: rooms, shells and the BSP parts of owners.
 
 use super::descent::{self, Floors, Penetration, Strike};
-use super::{FOOT, Graze, HEAD, Outcome, Pass, Resolver, Spot, Support, TreeSpace};
+use super::{FOOT, Graze, HEAD, Outcome, Pass, Resolver, Support, TreeSpace};
 use crate::event::Contact;
-use crate::geometry::{EPSILON, Plane, Sphere, Vec3, land};
-use crate::id::LandblockId;
+use crate::geometry::{EPSILON, Lanes, Plane, Sphere, Vec3, land};
+use crate::id::{CellId, LandblockId};
 use crate::physics::owner::PosedTree;
 use crate::physics::watch::Watcher;
 use crate::world::{Face, Layout};
@@ -12,32 +12,36 @@ use crate::world::{Face, Layout};
 /// How many times a mover is pushed before it counts as stuck in a wall.
 const PUSHES: u32 = 20;
 
-impl<'a, W: Watcher> Resolver<'a, W> {
-    /// A sphere of the body in a tree's space. It comes from the pose, not the cached centres.
+impl TreeSpace<'_> {
+    /// A sphere of the landblock of `cell`, in the tree's space.
     #[inline]
-    pub(super) fn in_tree_space(&self, space: &TreeSpace, pose: &Spot, sphere: &Sphere) -> Sphere {
-        let mut centre = pose.frame.to_outer(sphere.centre);
-        if pose.id.landblock() != space.block {
-            centre += land::shift(pose.id.landblock(), space.block);
+    fn take(&self, cell: CellId, mut centre: Lanes, radius: f32) -> Sphere {
+        if cell.landblock() != self.block {
+            centre += land::shift(cell.landblock(), self.block).into();
         }
-        let local = Sphere { centre: space.frame.to_local(centre), radius: sphere.radius };
-        if space.scale == 1.0 { local } else { local.scaled(1.0 / space.scale) }
+        let local = Sphere { centre: self.frame.to_local(centre), radius };
+        if self.scale == 1.0 { local } else { local.scaled(1.0 / self.scale) }
     }
+}
 
+impl<'a, W: Watcher> Resolver<'a, W> {
     #[inline]
-    fn foot_in(&self, space: &TreeSpace) -> Sphere {
-        self.in_tree_space(space, &self.trial, &self.mover.body.foot)
+    pub(super) fn foot_in(&self, space: &TreeSpace) -> Sphere {
+        space.take(self.trial.id, self.posed_centre(FOOT), self.radius)
     }
 
     #[inline]
     fn head_in(&self, space: &TreeSpace) -> Option<Sphere> {
-        self.mover.body.head.as_ref().map(|head| self.in_tree_space(space, &self.trial, head))
+        self.mover
+            .body
+            .head
+            .map(|head| space.take(self.trial.id, self.posed_centre(HEAD), head.radius))
     }
 
     /// The foot's motion in this stride, in a tree's space. The head uses it too.
     #[inline]
     fn motion_in(&self, space: &TreeSpace, foot: &Sphere) -> Vec3 {
-        foot.centre - self.in_tree_space(space, &self.accepted, &self.mover.body.foot).centre
+        foot.centre - space.take(self.accepted.id, self.accepted_foot, self.radius).centre
     }
 
     #[inline]

@@ -15,7 +15,8 @@ impl<W: Watcher> Space<W> {
     /// floods it.
     pub fn step(&mut self, step: &Move) -> Result<Moved, Refusal> {
         let Some(slot) = self.owners.slot(step.id.into()) else { return Ok(Moved::default()) };
-        let (moved, arrival) = self.resolve_step(slot, step)?;
+        let mut arrival = None;
+        let moved = self.resolve_step(slot, step, Some(&mut arrival))?;
         self.relocate(slot, |space| {
             let owner = &mut space.owners[slot];
             if let Some(from) = &step.from {
@@ -42,7 +43,7 @@ impl<W: Watcher> Space<W> {
     #[inline]
     pub fn resolve(&mut self, step: &Move) -> Result<Moved, Refusal> {
         let Some(slot) = self.owners.slot(step.id.into()) else { return Ok(Moved::default()) };
-        Ok(self.resolve_step(slot, step)?.0)
+        self.resolve_step(slot, step, None)
     }
 
     /// Where the placement search would put an object. `None` if it finds no room.
@@ -103,24 +104,30 @@ impl<W: Watcher> Space<W> {
         &mut self,
         slot: Slot,
         step: &Move,
-    ) -> Result<(Moved, Option<Arrival>), Refusal> {
+        arrival: Option<&mut Option<Arrival>>,
+    ) -> Result<Moved, Refusal> {
         self.counts.moves += 1;
         let owner = &self.owners[slot];
         let rotation = step.from.and_then(|from| from.rotation).unwrap_or(owner.frame.rotation());
         let (place, footing) = match (&step.from, owner.place()) {
             (Some(from), _) => (from.place, &from.footing),
             (None, Some(place)) if !owner.is_lost => (place, &owner.footing),
-            (None, place) => return Ok((Moved::failed(place.unwrap_or_default()), None)),
+            (None, place) => return Ok(Moved::failed(place.unwrap_or_default())),
         };
         let (footing, mut mover) = (*footing, Mover::of(slot, owner));
         mover.body = step.body.unwrap_or(mover.body);
         mover.aim = step.aim;
         let mut resolver = self.resolver(mover, place, rotation);
         match resolver.travel(&footing, step) {
-            Ok(true) => Ok((resolver.answer(), Some(resolver.arrival(footing.stall)))),
+            Ok(true) => {
+                if let Some(arrival) = arrival {
+                    *arrival = Some(resolver.arrival(footing.stall));
+                }
+                Ok(resolver.answer())
+            }
             // The recording is not at fault for a step that floodmark made up.
             Err(refusal) if !step.derived => Err(refusal),
-            Ok(false) | Err(_) => Ok((Moved::failed(place), None)),
+            Ok(false) | Err(_) => Ok(Moved::failed(place)),
         }
     }
 
