@@ -18,6 +18,7 @@ pub mod replay;
 pub mod report;
 pub mod revision;
 pub mod runner;
+pub mod schema;
 pub mod snapshot;
 pub mod sweep;
 pub mod text;

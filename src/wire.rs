@@ -1,5 +1,6 @@
 //! The spellings that traces and observations share.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::event::Contact;
@@ -21,8 +22,9 @@ pub fn quaternion(rotation: Rotation) -> [f32; 4] {
 }
 
 /// The surface that a mover stands on, in the frame of `cell`'s landblock.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+#[schemars(rename = "Contact")]
 pub struct WireContact {
     pub normal: [f32; 3],
     pub d: f32,

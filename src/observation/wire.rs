@@ -4,6 +4,7 @@ use std::io::Write;
 use std::mem::{Discriminant, discriminant};
 
 use anyhow::{Context, Result, bail, ensure};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{BspShape, Cells, Fact, Observation, Reports, Route};
@@ -17,8 +18,9 @@ const VERSION: u32 = 1;
 type Point = [f32; 3];
 
 /// One line. Fields that are not known are passed over.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "obs", rename_all = "lowercase")]
+#[schemars(title = "floodmark observation")]
 pub enum Line {
     /// Comes first.
     Start {
@@ -33,6 +35,7 @@ pub enum Line {
         #[serde(skip_serializing_if = "Option::is_none")]
         owners: Option<Vec<String>>,
     },
+    #[schemars(extend("allOf" = [{"required": ["model"]}]))]
     Shapes {
         at: u64,
         #[serde(flatten)]
@@ -67,7 +70,8 @@ fn version() -> u32 {
 }
 
 /// An `id`, or for a static its `model`, `landblock` and `origin`. `shapes` always has a `model`.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(extend("anyOf" = [{"required": ["id"]}, {"required": ["model", "landblock", "origin"]}]))]
 pub struct Owner {
     #[serde(skip_serializing_if = "Option::is_none")]
     id: Option<OwnerKey>,
@@ -79,7 +83,7 @@ pub struct Owner {
     origin: Option<Point>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Shape {
     Bsp {
@@ -105,7 +109,7 @@ pub enum Shape {
 }
 
 /// When `ok` is false, only `cell` and `origin` go with it.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Moved {
     ok: bool,
     cell: CellId,

@@ -23,6 +23,28 @@ const BUILD: &str = r#"
 # What `check` and `accept` run.
 # build = "retail"
 "#;
+const ENGINE: &str = r#"
+# Your engine, which `check` and `accept` build and run. The commands run in this file's folder,
+# with no shell.
+[engine]
+build = ["dotnet", "build", "-c", "Release", "tools/Adapter"]
+run = ["dotnet", "tools/Adapter/bin/Release/Adapter.dll"]
+# Copied from the working tree for `git:REV` and `bisect`, so that older commits have the adapter.
+overlay = ["tools/Adapter"]
+"#;
+
+macro_rules! own_files {
+    ($($path:literal),*) => {
+        [$(($path, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", $path)))),*]
+    };
+}
+
+const ADAPTER: [(&str, &str); 4] = own_files![
+    "tools/Adapter/.gitignore",
+    "tools/Adapter/Adapter.csproj",
+    "tools/Adapter/Program.cs",
+    "tools/StandIn/LandCellEngine.cs"
+];
 const ATTRIBUTES: &str = "\
 *.snap text eol=lf
 *.pcap binary
@@ -30,6 +52,16 @@ const ATTRIBUTES: &str = "\
 *.pack binary
 *.zst binary
 ";
+
+/// What a new project starts with. Each has all that the one before it has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Template {
+    Empty,
+    /// floodmark's own corpus, on the sample world.
+    Sample,
+    /// An `[engine]`, and the adapter that it builds.
+    Engine,
+}
 
 /// A file of the new project.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -39,16 +71,22 @@ pub struct Created {
     pub kept: bool,
 }
 
-/// Makes a project in `folder`, with floodmark's own corpus if `sample` is set.
+/// Makes a project in `folder`.
 ///
 /// # Errors
 /// If a file or folder cannot be written.
-pub fn create(folder: &Path, sample: bool) -> Result<Vec<Created>> {
-    let config = [if sample { SAMPLE_WORLD } else { OWN_WORLD }, BUILD].concat();
+pub fn create(folder: &Path, template: Template) -> Result<Vec<Created>> {
+    let (sample, engine) = (template >= Template::Sample, template == Template::Engine);
+    let config =
+        [if sample { SAMPLE_WORLD } else { OWN_WORLD }, if engine { ENGINE } else { BUILD }]
+            .concat();
     let mut contents = vec![
         (folder.join(CONFIG), config.as_bytes()),
         (folder.join(".gitattributes"), ATTRIBUTES.as_bytes()),
     ];
+    if engine {
+        contents.extend(ADAPTER.map(|(path, text)| (folder.join(path), text.as_bytes())));
+    }
     for (name, embedded) in [(TRACES, &SAMPLE_TRACES), (SNAPSHOTS, &SAMPLE_SNAPSHOTS)] {
         let path = folder.join(name);
         fs::create_dir_all(&path).with_context(|| format!("cannot make {}", path.display()))?;

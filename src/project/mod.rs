@@ -86,7 +86,10 @@ impl Project {
     /// If the `floodmark.toml` in `root` cannot be read.
     pub fn open(root: PathBuf) -> Result<Self> {
         let path = root.join(CONFIG);
-        let config = files::read_toml(&path)?;
+        let config: Config = files::read_toml(&path)?;
+        if config.world.as_ref().is_some_and(|world| world.as_os_str().is_empty()) {
+            bail!("{}: `world` is empty; name a world, or remove the line", path.display());
+        }
         Ok(Self { root, config, worktree: OnceLock::new() })
     }
 

@@ -4,6 +4,7 @@ mod capture;
 mod commands;
 mod corpus;
 mod dat;
+mod engines;
 mod retail;
 mod shared;
 mod support;

@@ -16,6 +16,7 @@ use self::pipes::{News, Pipes};
 use self::promises::Promises;
 use super::{Engine, Observer};
 use crate::event::Prepared;
+use crate::id::OwnerKey;
 use crate::observation::Observation;
 use crate::physics::Counts;
 use crate::process::{Family, Program};
@@ -46,9 +47,10 @@ pub(super) struct Outside<'w> {
     promises: Promises<'w>,
     batch: Vec<Prepared>,
     batches_ahead: usize,
-    /// The `at` of the last event given, and of the last observation.
+    /// The `at` of the last event given.
     given: u64,
-    reached: u64,
+    /// The last `at` observed, and the greatest owner there, since one event can be many loads.
+    reached: Option<(u64, OwnerKey)>,
     has_ended: bool,
     /// How many lines were not observations, once the output has closed as it should.
     other_lines: Option<u64>,
@@ -77,7 +79,7 @@ impl<'w> Outside<'w> {
             batch: Vec::new(),
             batches_ahead: 0,
             given: 0,
-            reached: 0,
+            reached: None,
             has_ended: false,
             other_lines: None,
         })
@@ -88,7 +90,7 @@ impl<'w> Outside<'w> {
         self.pipes.send(mem::replace(&mut self.batch, Vec::with_capacity(BATCH_EVENTS)));
     }
 
-    /// Passes observations on until `is_done`. Only taking input and reaching a later event count
+    /// Passes observations on until `is_done`. Only taking input and reaching something new count
     /// as signs of life, since an engine that is stuck in a loop may well go on printing.
     fn listen(&mut self, is_done: fn(&Self) -> bool, out: &mut Observer) -> Result<()> {
         let mut silence = Duration::ZERO;
@@ -120,16 +122,15 @@ impl<'w> Outside<'w> {
     fn hear(&mut self, observation: Observation, out: &mut Observer) -> Result<()> {
         let given = self.given;
         match observation {
-            Observation::Start { build, reports } => {
+            Observation::Start { reports, .. } => {
                 self.promises.declared = reports;
-                let build = if build.is_empty() { self.name.clone() } else { build };
-                out(Observation::Start { build, reports })
+                out(Observation::Start { build: self.name.clone(), reports })
             }
             Observation::Fact { at, .. } if at > given => Err(self.failure(format_args!(
                 "reported on event {at}, which it has not been given; echo each line's `at`"
             ))),
             Observation::Fact { at, owner, ref fact } => {
-                self.reached = at;
+                self.reached = self.reached.max(Some((at, owner)));
                 if self.promises.hear(owner, fact) { out(observation) } else { Ok(()) }
             }
             Observation::End { at } if self.pipes.is_open() => Err(self.failure(format_args!(

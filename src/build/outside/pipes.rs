@@ -106,7 +106,14 @@ fn write(
 fn read(stdout: impl BufRead, mut statics: Statics, news: &SyncSender<News>) -> Result<u64> {
     let mut reader = Reader::new(stdout);
     let (mut batch, mut sent) = (Vec::new(), Instant::now());
-    while let Some(observation) = reader.read(&mut |name| statics.key(name))? {
+    loop {
+        let observation = match reader.read(&mut |name| statics.key(name)) {
+            Ok(Some(observation)) => observation,
+            over => {
+                news.send(News::Said(batch))?;
+                return over.map(|_| reader.other_lines());
+            }
+        };
         let is_fact = matches!(observation, Observation::Fact { .. });
         batch.push(observation);
         if !is_fact || batch.len() >= BATCH_OBSERVATIONS || sent.elapsed() >= BATCH_TIME {
@@ -115,5 +122,4 @@ fn read(stdout: impl BufRead, mut statics: Statics, news: &SyncSender<News>) -> 
             sent = Instant::now();
         }
     }
-    Ok(reader.other_lines())
 }

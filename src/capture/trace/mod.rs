@@ -7,6 +7,7 @@ mod write;
 use anyhow::{anyhow, ensure};
 
 pub use self::parse::{LineError, Parsed, parse_line};
+pub(crate) use self::wire::schema;
 pub use self::write::{Writer, compressed, import};
 use super::lines::Lines;
 use super::{Item, Notes, Sink};

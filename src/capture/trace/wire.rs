@@ -1,7 +1,9 @@
 //! A trace line as it is spelled. One flat struct reads faster than a tagged enum, and keeps
 //! column numbers in errors.
 
+use schemars::{JsonSchema, Schema, schema_for};
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::json;
 
 use crate::event::Traits;
 use crate::id::{CellId, LandblockId, ModelId, MotionTableId, ObjectId, State};
@@ -10,8 +12,9 @@ use crate::wire::WireContact;
 /// Declares [`Line`], so that its list of fields is written once.
 macro_rules! line {
     ($($(#[$attribute:meta])* $field:ident: $type:ty,)*) => {
-        #[derive(Serialize, Deserialize)]
+        #[derive(Serialize, Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields, expecting = "one JSON object")]
+        #[schemars(title = "floodmark trace line")]
         pub(super) struct Line {
             pub ev: Ev,
             $(
@@ -68,11 +71,33 @@ line! {
     remarks: Vec<String>,
 }
 
+/// The schema of a [`Line`], with the fields that each event must have.
+pub fn schema() -> Schema {
+    let required: [(&[Ev], &[&str]); 9] = [
+        (&[Ev::Trace], &["version"]),
+        (&[Ev::Load, Ev::Unload], &["landblock"]),
+        (&[Ev::Spawn], &["id", "setup"]),
+        (&[Ev::Position], &["id", "cell", "origin"]),
+        (&[Ev::Move], &["id", "target"]),
+        (&[Ev::State], &["id", "state"]),
+        (&[Ev::Appearance], &["id", "parts"]),
+        (&[Ev::Withdraw, Ev::Despawn], &["id"]),
+        (&[Ev::Mark], &["name"]),
+    ];
+    let rules = required.map(|(events, fields)| {
+        json!({"if": {"properties": {"ev": {"enum": events}}}, "then": {"required": fields}})
+    });
+    let mut schema = schema_for!(Line);
+    schema.insert("allOf".into(), json!(rules));
+    schema.insert("dependentRequired".into(), json!({"cell": ["origin"], "origin": ["cell"]}));
+    schema
+}
+
 fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Option<T>, D::Error> {
     T::deserialize(from).map(Some)
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Ev {
     Position,
@@ -89,13 +114,13 @@ pub(super) enum Ev {
     Trace,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Landblocks {
     Explicit,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Trait {
     Creature,
@@ -122,7 +147,7 @@ impl Trait {
     ];
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Body {
     /// The foot, then perhaps the head.
@@ -131,7 +156,7 @@ pub(super) struct Body {
     pub step_down: f32,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Sphere {
     pub origin: [f32; 3],
@@ -139,7 +164,7 @@ pub(super) struct Sphere {
 }
 
 /// A move's `from`.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Start {
     pub cell: CellId,
