@@ -98,12 +98,8 @@ impl World {
     }
 
     fn region(&self) -> Result<Arc<dat::Region>> {
-        let region = self.region.get((), || {
-            let region = self.archive.get::<dat::Region>(dat::Region::ID)?;
-            let heights = region.iter().flat_map(|region| region.heights);
-            ensure_finite(RecordId::portal(dat::Region::ID), heights)?;
-            Ok(region.map(Arc::new))
-        })?;
+        let region =
+            self.region.get((), || Ok(self.archive.get(dat::Region::ID)?.map(Arc::new)))?;
         region.context("the portal file has no Region record; use a complete client_portal.dat")
     }
 }
