@@ -5,6 +5,7 @@ mod commands;
 mod corpus;
 mod dat;
 mod engines;
+mod physics;
 mod retail;
 mod shared;
 mod support;

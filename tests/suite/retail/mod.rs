@@ -5,6 +5,7 @@
 
 mod census;
 mod containers;
+mod physics;
 mod records;
 mod totals;
 

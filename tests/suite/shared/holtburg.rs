@@ -119,11 +119,11 @@ fn read(path: &Path) -> Value {
     serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
 }
 
-fn parsed<T: serde::de::DeserializeOwned>(value: &Value) -> T {
+pub fn parsed<T: serde::de::DeserializeOwned>(value: &Value) -> T {
     T::deserialize(value).unwrap()
 }
 
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
+pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().unwrap().iter()
 }
 
@@ -131,7 +131,7 @@ fn word(value: &Value) -> u32 {
     parsed(value)
 }
 
-fn float(value: &Value) -> f32 {
+pub fn float(value: &Value) -> f32 {
     parsed(value)
 }
 

@@ -5,3 +5,5 @@ pub mod holtburg;
 mod sweep;
 
 mod answers;
+mod hashes;
+mod recordings;

@@ -3,6 +3,7 @@
 pub mod bytes;
 pub mod packets;
 pub mod project;
+pub mod stage;
 pub mod totals;
 pub mod world;
 

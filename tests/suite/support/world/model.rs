@@ -15,6 +15,8 @@ pub struct Gfx {
     /// Of the root of each of its trees, and so its gate sphere.
     pub bounds: Sphere,
     pub degrade_table: Option<u32>,
+    /// The root of its drawing tree is a leaf, which has no bounds.
+    pub is_drawn_by_leaf: bool,
     physics_tree: Option<EncodeTree>,
 }
 
@@ -22,7 +24,13 @@ impl Gfx {
     /// Any polygons, all in one open leaf.
     pub fn surfaces(polygons: Vec<Polygon>) -> Self {
         let bounds = mesh::bounds(&polygons);
-        Self { polygons, bounds, degrade_table: None, physics_tree: Some(mesh::one_leaf) }
+        Self {
+            polygons,
+            bounds,
+            degrade_table: None,
+            is_drawn_by_leaf: false,
+            physics_tree: Some(mesh::one_leaf),
+        }
     }
 
     /// A convex solid with a real tree. Its faces look outwards.
@@ -34,6 +42,12 @@ impl Gfx {
     pub fn solid(min: [f32; 3], max: [f32; 3]) -> Self {
         let bounds = Aabb { min: min.into(), max: max.into() };
         Self::convex(Side::ALL.map(|side| side.face(bounds, true)).to_vec())
+    }
+
+    /// The same polygons in one open leaf, but for the last, which is in none.
+    pub fn with_last_in_no_leaf(self) -> Self {
+        let tree: EncodeTree = |all, bounds| mesh::one_leaf(&all[..all.len() - 1], bounds);
+        Self { physics_tree: Some(tree), ..self }
     }
 
     /// The same, but only drawn.
@@ -56,7 +70,11 @@ impl Gfx {
         let physics =
             self.physics_tree.map(|tree| bytes![polygons, tree(&self.polygons, self.bounds)]);
         let drawn = list(0..self.polygons.len() as u16);
-        let drawing = bytes![polygons, tag(b"BPOL"), [0xCDu8; 16], self.bounds, drawn];
+        let drawing = if self.is_drawn_by_leaf {
+            bytes![polygons, tag(b"LEAF"), 0]
+        } else {
+            bytes![polygons, tag(b"BPOL"), [0xCDu8; 16], self.bounds, drawn]
+        };
         bytes![flags, 0u8, vertices.encode(), physics, Vec3::ZERO, drawing, self.degrade_table]
     }
 }

@@ -1,0 +1,65 @@
+//! The named rule sets, and how a build's name is read.
+
+use floodmark::physics::Rules;
+use floodmark::physics::rules::SWITCHES;
+
+/// Each switch in the five sets, oldest first. A dash repeats the value to its left.
+const TABLE: &str = "
+    emission        additive     by-parts  -          -           by-flag
+    flag            wire         -         -          -           derived
+    priority        cylinders    -         bsp        flag        -
+    bsp-flood       spheres      -         -          boxes       -
+    bounds-centre   dropped      -         kept       -           -
+    cap             all          -         cylinders  -           -
+    live-fallback   shapes       -         -          boxes       sorting-sphere
+    static-fallback shapes       -         -          boxes       -
+    flood-scale     scaled       -         -          -           authored
+    static-spheres  cylinders    -         -          spheres     -
+    degenerate      repaired     -         -          -           authored
+    shapeless       unregistered -         -          -           flooded
+    walk            acdream      -         -          -           retail
+    pose            resting      -         -          selected    playing
+    default-scale   static-x     -         -          -           all-z
+    detail-level    live         -         -          never       always
+    markers         dropped      -         -          solid-kept  kept
+    outdoor-seed    clamped      -         -          -           looked-up
+    hidden          suspended    -         -          listed      -
+    query-dispatch  flag         -         -          -           -
+    reach           part-origin  -         -          none        -";
+const NAMES: [&str; 5] =
+    ["acdream-0d62a5ff", "acdream-4abd1b5e", "acdream-b52967de", "openac", "retail"];
+
+#[test]
+fn the_five_sets_have_their_published_values() {
+    let rows: Vec<Vec<_>> =
+        TABLE.trim().lines().map(|row| row.split_whitespace().collect()).collect();
+    for (column, name) in (1..).zip(NAMES) {
+        let rules: Rules = name.parse().unwrap();
+        let actual = SWITCHES.iter().map(|switch| (switch.name, switch.value(&rules).name));
+        let expected =
+            rows.iter().map(|row| (row[0], *row[..=column].iter().rfind(|v| **v != "-").unwrap()));
+        assert_eq!(Vec::from_iter(actual), Vec::from_iter(expected), "{name}");
+    }
+}
+
+#[test]
+fn changes_apply_in_order_and_touch_nothing_else() {
+    let rules: Rules = "retail+cap=all + reach=bounds-centre+cap=none".parse().unwrap();
+    let changed = rules.differences(Rules::RETAIL).map(|s| (s.name, s.value(&rules).name));
+    assert_eq!(Vec::from_iter(changed), [("cap", "none"), ("reach", "bounds-centre")]);
+}
+
+#[test]
+fn an_unknown_name_is_refused_with_the_choices() {
+    for (text, complaint) in [
+        ("", "\"\" is not a rule set: choose from acdream-0d62a5ff"),
+        ("retial", "\"retial\" is not a rule set"),
+        ("retail+", "\"\" is not a switch"),
+        ("retail+caps=all", "\"caps\" is not a switch: choose from emission, flag"),
+        ("retail+cap", "is not a value of cap: choose from all, cylinders, none"),
+        ("retail+cap=kept", "\"kept\" is not a value of cap"),
+    ] {
+        let error = text.parse::<Rules>().unwrap_err().to_string();
+        assert!(error.contains(complaint), "{text}: {error}");
+    }
+}
