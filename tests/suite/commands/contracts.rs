@@ -153,6 +153,16 @@ fn never_empty_holds_for_cells() {
 }
 
 #[test]
+fn never_empty_holds_for_shapes_while_the_cells_wait_for_a_move() {
+    let swap = r#"{"ev":"appearance","id":"0x80000001","parts":[[0,"0x01000002"]]}"#;
+    let contract = format!("{DOORS}must = ['shapes']\nmay = ['cells']\nnever-empty = true");
+    let project = Project::with(&[("t.jsonl", &[DOOR, swap].concat()), ("c.toml", &contract)]);
+    let command = format!("diff t.jsonl --expect c.toml {EXCLUSIVITY_FIX}");
+    project.run(&command, 0);
+    project.run(&format!("{command}+emission=base-parts"), 1).says("it lost all its shapes");
+}
+
+#[test]
 fn check_takes_a_contract_and_leaves_the_baselines() {
     let project =
         door(&format!("skipped-primitives = 0\n{DOORS}must = ['shapes']\nmay = ['cells']"));
