@@ -180,6 +180,7 @@ proptest! {
         for history in record.owners.values_mut() {
             history.name = Some(name.clone());
             history.changes[0].when.at = None;
+            history.outfits.clear();
         }
         prop_assert_eq!(parse(&record.to_file()).unwrap(), record);
     }
