@@ -8,7 +8,8 @@ use anyhow::Result;
 use crate::build::{Build, DEFAULT_TIMEOUT, Engine, EngineFailure};
 use crate::capture::{Header, Item, Location, Notes, Sink};
 use crate::event::{Content, Prepared};
-use crate::observation::Observation;
+use crate::id::OwnerKey;
+use crate::observation::{Fact, Observation};
 pub use crate::physics::Counts;
 use crate::prepare::Preparer;
 use crate::world::World;
@@ -20,6 +21,12 @@ pub trait Listener {
 
     /// `side` is the build's index.
     fn observation(&mut self, side: usize, observation: Observation) -> Result<()>;
+
+    /// Comes first.
+    fn header(&mut self, _header: &Header) {}
+
+    /// A result that the capture itself holds for event `at`.
+    fn recorded(&mut self, _at: u64, _owner: OwnerKey, _fact: &Fact) {}
 }
 
 #[derive(Debug, Clone, Default)]
@@ -53,6 +60,9 @@ pub fn run(
     let timeout = options.timeout.unwrap_or(DEFAULT_TIMEOUT);
     let mut replay = Replay { world, builds, timeout, listener, preparer, engines: None };
     let mut notes = read(&mut |item| replay.take(item))?;
+    if builds.contains(&Build::Recorded) {
+        notes.use_recorded();
+    }
     replay.start(&Header::default())?;
     let Replay { listener, preparer, engines, .. } = replay;
     let findings = preparer.finish(&mut notes);
@@ -85,6 +95,7 @@ impl Replay<'_> {
     fn start(&mut self, header: &Header) -> Result<()> {
         if self.engines.is_none() {
             self.preparer.explicit_landblocks = header.explicit_landblocks;
+            self.listener.header(header);
             let engines = self.builds.iter().enumerate().map(|(side, build)| {
                 build.start(self.world, header, self.timeout, &mut |observation| {
                     self.listener.observation(side, observation)
@@ -120,6 +131,7 @@ impl Replay<'_> {
                 })
             }
             Item::Recorded(owner, fact) => {
+                listener.recorded(preparer.at(), owner, &fact);
                 engines.iter_mut().enumerate().try_for_each(|(side, engine)| {
                     let out = &mut |observation| listener.observation(side, observation);
                     engine.recorded(preparer.at(), owner, &fact, out)

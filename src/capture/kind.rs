@@ -10,7 +10,7 @@ const DATA_FILE_SIGNATURE_AT: usize = 0x140;
 /// How much of a file it takes to tell its kind.
 pub(super) const HEAD_BYTES: u64 = DATA_FILE_SIGNATURE_AT as u64 + 4;
 
-const WANTED: &str = "give a trace, or a pcap or pcapng file";
+const WANTED: &str = "give a trace, a pcap or pcapng file, a client log or a resolve capture";
 
 /// Whether the file starts with a zstd frame, plain or skippable.
 pub(super) fn is_zstd(head: &[u8]) -> bool {
@@ -52,6 +52,7 @@ impl Kind {
 
 pub(super) enum TextKind {
     Trace,
+    Resolves,
 }
 
 impl TextKind {
@@ -63,6 +64,10 @@ impl TextKind {
             _ if keys.contains_key("obs") => {
                 bail!("these are observations, not a capture; give the trace they were made from")
             }
+            _ if keys.contains_key("quantumStart") => {
+                bail!("this capture of player quanta lacks the body; set ACDREAM_CAPTURE_RESOLVE")
+            }
+            _ if keys.contains_key("tick") || line.starts_with(b"{\"tick\"") => Ok(Self::Resolves),
             [b'{', ..] => Ok(Self::Trace),
             [b'[', ..] => bail!("this is a JSON array; a trace has one object on each line"),
             _ => bail!("this is no kind of capture; {WANTED}"),

@@ -8,6 +8,7 @@ mod kind;
 pub mod limits;
 mod lines;
 pub mod pcap;
+mod resolve;
 pub mod trace;
 
 use std::fmt;
@@ -26,6 +27,7 @@ use self::lines::Lines;
 use crate::event::Event;
 use crate::id::OwnerKey;
 use crate::observation::{Fact, Reports};
+use crate::world::World;
 
 /// Reads a capture of any kind into `sink`. Errors say where in the file, but not which file.
 pub fn read(source: &Source, options: &Options, sink: &mut Sink) -> anyhow::Result<Notes> {
@@ -64,6 +66,7 @@ fn decode_text(mut lines: Lines, options: &Options, sink: &mut Sink) -> anyhow::
     ensure!(options.client.is_none(), "only a packet capture has clients; leave out --client");
     match TextKind::of(lines.bytes()).with_context(|| lines.location())? {
         TextKind::Trace => trace::read(lines, sink),
+        TextKind::Resolves => resolve::read(lines, options.world.as_deref(), sink),
     }
 }
 
@@ -111,11 +114,13 @@ pub struct Options {
     /// Decode on another thread. The sink still runs on the caller's.
     pub own_thread: bool,
     pub progress: Option<Arc<Progress>>,
+    /// Tells where the rooms of a resolve capture are, and the keys of a log's statics.
+    pub world: Option<Arc<World>>,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { client: None, walk: true, own_thread: false, progress: None }
+        Self { client: None, walk: true, own_thread: false, progress: None, world: None }
     }
 }
 
@@ -218,4 +223,15 @@ pub struct Notes {
     pub mid_session: bool,
     /// Whole sentences for the user: damage, assumptions, the clients found.
     pub remarks: Vec<String>,
+    /// Sentences on what any replay of it lacks.
+    pub caveats: Vec<String>,
+    /// Sentences on what its own results lack. They count only where those are used.
+    pub unrecorded: Vec<String>,
+}
+
+impl Notes {
+    /// Declares that the verdict rests on the capture's own results.
+    pub fn use_recorded(&mut self) {
+        self.caveats.append(&mut self.unrecorded);
+    }
 }

@@ -83,7 +83,7 @@ fn of_files(args: &Args, options: &Options) -> Result<Report> {
     if let Some(contract) = &contract {
         let open = || Plan::new(&Project::find()?, &args.replaying).map(|plan| plan.world);
         let world = contract.needs_world().then(open).transpose()?;
-        report.hold_to(Trial::new(contract, world.as_ref(), options));
+        report.hold_to(Trial::new(contract, world.as_deref(), options));
     }
     Ok(report)
 }

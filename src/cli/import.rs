@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use super::args::Reading;
 use super::output;
+use super::plan::world_if_any;
 use super::progress::Progress;
 use crate::capture::{self, Source, trace};
 use crate::files;
@@ -19,15 +20,19 @@ Examples:
   floodmark import town.pcap -o traces/town.jsonl.zst
   floodmark import town.pcap --client 2 --no-walk -o -";
 
-/// Write a capture as a trace, which holds no account names or chat. Needs no world
+/// Write a capture as a trace, which holds no account names or chat. Only a resolve capture
+/// with steps indoors needs a world
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A trace or a packet capture, plain or zstd-compressed; `-` for standard input
+    /// A capture of any kind, plain or zstd-compressed; `-` for standard input
     capture: PathBuf,
     /// The trace to write, compressed if its name ends in .zst; `-` for standard output
     #[arg(long, short, value_name = "TRACE")]
     output: PathBuf,
+    /// The world, as for `replay`
+    #[arg(long)]
+    world: Option<PathBuf>,
     /// With 2 or more, decode on a thread of its own [default: 2]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
@@ -37,10 +42,15 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let source = Source::from(&args.capture);
+    let world = match world_if_any(args.world.as_deref()) {
+        // Most captures need none, so a project's world may be out of reach.
+        Err(_) if args.world.is_none() => None,
+        world => world?,
+    };
     let import = |out: &mut dyn Write| {
         let progress = Progress::of([&args.capture]).for_one_file();
         let own_thread = args.jobs != Some(NonZeroUsize::MIN);
-        let options = capture::Options { own_thread, progress, ..args.reading.options() };
+        let options = capture::Options { own_thread, progress, world, ..args.reading.options() };
         trace::import(&source, &options, out).with_context(|| source.to_string())
     };
 

@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Result;
 use rayon::prelude::*;
@@ -20,7 +21,7 @@ use crate::{capture, replay};
 const MOST_FAULTS: usize = 10;
 
 pub struct Plan {
-    pub world: World,
+    pub world: Arc<World>,
     pub jobs: usize,
     pub capture: capture::Options,
     pub replay: replay::Options,
@@ -52,12 +53,19 @@ impl CorpusPlan {
     }
 }
 
+/// The world, if one is named anywhere, for a command that can often do without.
+pub fn world_if_any(flag: Option<&Path>) -> Result<Option<Arc<World>>> {
+    let source = Project::find()?.world(flag).ok();
+    source.map(|source| Ok(Arc::new(World::new(source.open()?)))).transpose()
+}
+
 impl Plan {
     pub fn new(project: &Project, args: &Replaying) -> Result<Self> {
+        let plan = Self::of_world(project, args.world.as_deref(), args.jobs)?;
         Ok(Self {
-            capture: args.reading.options(),
+            capture: capture::Options { world: Some(plan.world.clone()), ..args.reading.options() },
             replay: replay::Options { allow_missing: args.allow_missing, timeout: args.timeout },
-            ..Self::of_world(project, args.world.as_deref(), args.jobs)?
+            ..plan
         })
     }
 
@@ -69,7 +77,7 @@ impl Plan {
     ) -> Result<Self> {
         let jobs = jobs.or_else(|| std::thread::available_parallelism().ok());
         Ok(Self {
-            world: World::new(project.world(world)?.open()?),
+            world: Arc::new(World::new(project.world(world)?.open()?)),
             jobs: jobs.map_or(1, NonZeroUsize::get),
             capture: capture::Options::default(),
             replay: replay::Options::default(),

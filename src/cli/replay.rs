@@ -23,7 +23,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A trace or a packet capture, plain or zstd-compressed; `-` for standard input
+    /// A capture of any kind, plain or zstd-compressed; `-` for standard input
     capture: PathBuf,
     /// What to print
     #[arg(long, value_enum, default_value_t)]

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use crate::event::{Contact, Place};
 use crate::geometry::{Rotation, Vec3, land};
-use crate::observation::{Moved, Shape};
+use crate::observation::{Moved, Shape, Unknown};
 
 /// How far two normals may be apart.
 const NORMALS: f32 = 0.002;
@@ -114,17 +114,22 @@ impl Tolerance {
         let contacts = a.contact.zip(b.contact);
         let same_contact = contacts
             .map_or(a.contact == b.contact, |(one, other)| self.same_contact(one, other, a.place));
-        let failed = !a.ok;
+        // A failed step has none of the later fields, though it is known to have met no surface.
+        let failed = !a.ok || !b.ok;
+        let lacks = |field| (a.unknown | b.unknown).contains(field);
         first_differing([
-            ("ok", a.ok == b.ok),
+            ("ok", lacks(Unknown::OK) || a.ok == b.ok),
             ("cell", a.place.cell == b.place.cell),
             ("origin", self.same_point(a.place.origin, b.place.origin)),
-            ("hit", failed || a.hit == b.hit),
-            ("contact", failed || same_contact),
-            ("sliding", failed || self.same_normal(a.sliding, b.sliding)),
+            ("hit", failed || lacks(Unknown::HIT) || a.hit == b.hit),
+            ("contact", failed || lacks(Unknown::CONTACT) || same_contact),
+            (
+                "sliding",
+                failed || lacks(Unknown::SLIDING) || self.same_normal(a.sliding, b.sliding),
+            ),
             (
                 "collision_normal",
-                failed || self.same_normal(a.collision_normal, b.collision_normal),
+                !(a.ok || b.ok) || self.same_normal(a.collision_normal, b.collision_normal),
             ),
         ])
     }

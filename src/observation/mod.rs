@@ -181,6 +181,18 @@ pub struct Moved {
     pub collision_normal: Option<Vec3>,
     /// Live objects touched, in order of first touch.
     pub hit: SmallVec<[ObjectId; 4]>,
+    pub unknown: Unknown,
+}
+
+bitflags::bitflags! {
+    /// The fields of a [`Moved`] that a recording does not hold. They are neither shown nor compared.
+    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+    pub struct Unknown: u8 {
+        const OK = 1;
+        const CONTACT = 1 << 1;
+        const SLIDING = 1 << 2;
+        const HIT = 1 << 3;
+    }
 }
 
 impl Moved {

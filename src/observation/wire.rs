@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{BspShape, Cells, Fact, Observation, Reports, Route};
+use super::{BspShape, Cells, Fact, Observation, Reports, Route, Unknown};
 use crate::event::Place;
 use crate::geometry::{Cylinder, Rotation, Sphere, Vec3};
 use crate::id::{CellId, LandblockId, ModelId, ObjectId, OwnerKey};
@@ -111,7 +111,9 @@ pub enum Shape {
 /// When `ok` is false, only `cell` and `origin` go with it.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Moved {
-    ok: bool,
+    /// Needed, unless `unknown` names it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ok: Option<bool>,
     cell: CellId,
     origin: Point,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -122,7 +124,26 @@ pub struct Moved {
     collision_normal: Option<Option<Point>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hit: Option<Vec<ObjectId>>,
+    /// The fields that a recording does not hold.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    unknown: Vec<Field>,
 }
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Field {
+    Ok,
+    Contact,
+    Sliding,
+    Hit,
+}
+
+const FIELDS: [(Field, Unknown); 4] = [
+    (Field::Ok, Unknown::OK),
+    (Field::Contact, Unknown::CONTACT),
+    (Field::Sliding, Unknown::SLIDING),
+    (Field::Hit, Unknown::HIT),
+];
 
 /// A static that a line names by where it stands.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -204,7 +225,13 @@ impl Line {
                 let route = Route::ALL.into_iter().find(|own| Some(own.name()) == route.as_deref());
                 (at, owner, Fact::Cells { route, cells: Cells::from_slice(&cells) })
             }
-            Self::Moved { at, id, moved } => (at, id.into(), Fact::Moved(Box::new(moved.into()))),
+            Self::Moved { at, id, moved } => {
+                ensure!(
+                    moved.ok.is_some() || moved.unknown.contains(&Field::Ok),
+                    "missing field `ok`"
+                );
+                (at, id.into(), Fact::Moved(Box::new(moved.into())))
+            }
             Self::Gone { at, owner } => (at, owner, Fact::Gone),
         };
         fact.ensure_finite()?;
@@ -292,14 +319,17 @@ impl From<Shape> for super::Shape {
 impl From<&super::Moved> for Moved {
     fn from(moved: &super::Moved) -> Self {
         let ok = moved.ok;
+        let has = |field| ok && !moved.unknown.contains(field);
+        let unknown = FIELDS.into_iter().filter(|pair| moved.unknown.contains(pair.1));
         Self {
-            ok,
+            ok: (!moved.unknown.contains(Unknown::OK)).then_some(ok),
             cell: moved.place.cell,
             origin: vector(moved.place.origin),
-            contact: ok.then(|| moved.contact.map(Into::into)),
-            sliding: ok.then(|| moved.sliding.map(vector)),
+            contact: has(Unknown::CONTACT).then(|| moved.contact.map(Into::into)),
+            sliding: has(Unknown::SLIDING).then(|| moved.sliding.map(vector)),
             collision_normal: ok.then(|| moved.collision_normal.map(vector)),
-            hit: ok.then(|| moved.hit.to_vec()),
+            hit: has(Unknown::HIT).then(|| moved.hit.to_vec()),
+            unknown: unknown.map(|pair| pair.0).collect(),
         }
     }
 }
@@ -307,10 +337,12 @@ impl From<&super::Moved> for Moved {
 impl From<Moved> for super::Moved {
     fn from(moved: Moved) -> Self {
         let place = Place { cell: moved.cell, origin: moved.origin.into() };
-        if !moved.ok {
+        if moved.ok == Some(false) {
             return Self { place, ..Self::default() };
         }
+        let unknown = FIELDS.into_iter().filter(|pair| moved.unknown.contains(&pair.0));
         Self {
+            unknown: unknown.map(|pair| pair.1).collect(),
             ok: true,
             place,
             contact: moved.contact.flatten().map(Into::into),

@@ -5,7 +5,7 @@ use similar::{Algorithm, ChangeTag};
 use crate::capture::Notes;
 use crate::diff::{CellsChange, MovesChange, Presence, PresenceChange, ShapesChange, StepChange};
 use crate::id::{CellId, ModelId};
-use crate::observation::{Moved, Shape};
+use crate::observation::{Moved, Shape, Unknown};
 use crate::snapshot::{MoveLine, Point, ShapeText, When};
 use crate::text::{counted, grouped, listed, quoted};
 
@@ -136,7 +136,8 @@ pub fn step(change: &StepChange) -> String {
     }
 }
 
-fn result(moved: &Moved) -> String {
+/// Where a step ended, and what it met.
+pub fn result(moved: &Moved) -> String {
     let place = format!("{} {}", moved.place.cell, Point(moved.place.origin));
     if !moved.ok {
         return format!("failed, stays at {place}");
@@ -145,9 +146,11 @@ fn result(moved: &Moved) -> String {
     let hit = match (objects.is_empty(), moved.collision_normal) {
         (false, _) => listed(&objects, MOST_IDS),
         (true, Some(normal)) => format!("a surface facing {}", Point(normal)),
+        (true, None) if moved.unknown.contains(Unknown::HIT) => "no surface".to_owned(),
         (true, None) => "nothing".to_owned(),
     };
-    format!("ends {place}{}, hit {hit}", if moved.contact.is_some() { "" } else { " in the air" })
+    let is_airborne = moved.contact.is_none() && !moved.unknown.contains(Unknown::CONTACT);
+    format!("ends {place}{}, hit {hit}", if is_airborne { " in the air" } else { "" })
 }
 
 /// Sentences on what the captures lacked.
@@ -163,6 +166,11 @@ pub fn gaps(notes: &[&Notes]) -> Vec<String> {
         (0, _) => {}
         (_, 1) => sentences.push("The capture began in mid-session.".to_owned()),
         _ => sentences.push(format!("{} began in mid-session.", counted(mid_session, "capture"))),
+    }
+    for caveat in notes.iter().flat_map(|notes| &notes.caveats) {
+        if !sentences.contains(caveat) {
+            sentences.push(caveat.clone());
+        }
     }
     sentences
 }

@@ -86,6 +86,8 @@ struct Basis<'a> {
     passed_over: u64,
     mid_session: bool,
     remarks: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    caveats: &'a [String],
     /// For each build that ran, before and then after.
     counts: Vec<Counts>,
 }
@@ -123,6 +125,7 @@ impl<'a> From<&'a Case> for Trace<'a> {
             passed_over: notes.passed_over,
             mid_session: notes.mid_session,
             remarks: &notes.remarks,
+            caveats: &notes.caveats,
             counts: counts.iter().map(Counts::from).collect(),
         });
         Self { trace: &case.name, path: &case.path, verdict, error, basis }

@@ -1,5 +1,6 @@
 //! What a run found, and the ways of showing it. Nothing here knows physics.
 
+mod beside;
 pub mod contract;
 pub mod describe;
 mod groups;

@@ -8,11 +8,13 @@ use std::fmt::{self, Display, Formatter};
 use anyhow::Result;
 use rustc_hash::FxHashMap;
 
+use super::beside::Beside;
 use super::describe;
 use super::text::BOLD;
+use crate::capture::Header;
 use crate::event::{Event, Prepared};
 use crate::id::{LandblockId, ModelId, ObjectId, OwnerKey};
-use crate::observation::{Fact, Observation, Shape};
+use crate::observation::{Fact, Observation, Reports, Shape};
 use crate::replay::{Listener, Outcome};
 use crate::text::{argument, counted, grouped, printable};
 
@@ -27,6 +29,8 @@ pub struct Summary {
     setups: FxHashMap<ModelId, Setup>,
     missing: BTreeSet<ObjectId>,
     derived_moves: u64,
+    /// If the capture holds the results of its steps.
+    beside: Option<Beside>,
 }
 
 #[derive(Clone, Copy)]
@@ -44,6 +48,17 @@ struct Setup {
 }
 
 impl Listener for Summary {
+    fn header(&mut self, header: &Header) {
+        let has_steps = header.recorded.is_some_and(|reports| reports.contains(Reports::MOVES));
+        self.beside = has_steps.then(Beside::default);
+    }
+
+    fn recorded(&mut self, at: u64, owner: OwnerKey, fact: &Fact) {
+        if let (Some(beside), Fact::Moved(moved)) = (&mut self.beside, fact) {
+            beside.take(true, at, owner, moved);
+        }
+    }
+
     fn event(&mut self, prepared: &Prepared) -> Result<()> {
         match &prepared.event {
             Event::Load(landblock) => drop(self.landblocks.insert(*landblock)),
@@ -62,6 +77,9 @@ impl Listener for Summary {
     fn observation(&mut self, _: usize, observation: Observation) -> Result<()> {
         match observation {
             Observation::Start { build, .. } => self.build = build,
+            Observation::Fact { at, owner, fact: Fact::Moved(moved) } => {
+                self.beside.iter_mut().for_each(|beside| beside.take(false, at, owner, &moved));
+            }
             Observation::Fact { owner, fact: Fact::Shapes { model, shapes }, .. } => {
                 if owner.is_live() {
                     let inventory = &mut self.setups.entry(model).or_default().inventory;
@@ -103,6 +121,10 @@ impl Display for Text<'_> {
         )?;
         summary.write_setups(f)?;
         summary.write_landblocks(f)?;
+        if let Some(beside) = &summary.beside {
+            beside.fmt(f)?;
+            outcome.notes.unrecorded.iter().try_for_each(|line| writeln!(f, "{line}"))?;
+        }
 
         writeln!(f)?;
         for counts in &outcome.counts {
@@ -131,7 +153,10 @@ impl Display for Text<'_> {
 
         let other = if summary.build == "retail" { "openac" } else { "retail" };
         let (capture, build) = (argument(capture), argument(&summary.build));
-        writeln!(f, "Next: floodmark diff {capture} --before {build} --after {other}{flags}")
+        let has_own_results = summary.beside.is_some() && build != "recorded";
+        let (before, after) =
+            if has_own_results { ("recorded", &*build) } else { (&*build, other) };
+        writeln!(f, "Next: floodmark diff {capture} --before {before} --after {after}{flags}")
     }
 }
 

@@ -6,6 +6,7 @@ mod write;
 
 use anyhow::{anyhow, ensure};
 
+pub(super) use self::parse::complaint;
 pub use self::parse::{LineError, Parsed, parse_line};
 pub(crate) use self::wire::schema;
 pub use self::write::{Writer, compressed, import};

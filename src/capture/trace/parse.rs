@@ -65,7 +65,7 @@ enum Problem {
     Limit(#[from] Violation),
 }
 
-fn complaint(error: &serde_json::Error) -> String {
+pub fn complaint(error: &serde_json::Error) -> String {
     let text = error.to_string();
     let cause = text.rsplit_once(" at line ").map_or(&*text, |(cause, _)| cause);
     let cause = printable(cause).replace("unknown variant", "unknown name");
@@ -144,11 +144,13 @@ fn header(line: &mut Line) -> Result<Parsed, Problem> {
     if version != VERSION {
         return Err(Problem::Version(version));
     }
-    let header = Header { explicit_landblocks: line.landblocks.take().is_some(), recorded: None };
+    let header =
+        Header { explicit_landblocks: line.landblocks.take().is_some(), ..Header::default() };
     let notes = Notes {
         passed_over: line.passed_over.take().unwrap_or_default(),
         mid_session: line.mid_session.take().unwrap_or_default(),
         remarks: line.remarks.take().iter().flatten().map(|remark| printable(remark)).collect(),
+        ..Notes::default()
     };
     Ok(Parsed::Header(header, notes))
 }

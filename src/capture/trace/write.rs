@@ -66,7 +66,7 @@ pub fn import(source: &Source, options: &Options, out: impl Write) -> anyhow::Re
     // The header holds the notes, which are known only at the end, so the events wait in a file.
     let mut spool = Writer::without_header(tempfile::tempfile().context(SPOOLING)?);
     let (mut header, mut events) = (Header::default(), 0);
-    let notes = capture::read(source, options, &mut |item| {
+    let mut notes = capture::read(source, options, &mut |item| {
         match item {
             Item::Header(found) => header = found,
             Item::Event(entry) => {
@@ -77,6 +77,14 @@ pub fn import(source: &Source, options: &Options, out: impl Write) -> anyhow::Re
         }
         Ok(())
     })?;
+    notes.remarks.append(&mut notes.caveats);
+    if header.recorded.is_some() {
+        notes.remarks.push(
+            "A trace holds the events alone. To compare with the results that the client \
+             recorded, give the original file."
+                .to_owned(),
+        );
+    }
     let mut spooled = spool.finish().context(SPOOLING)?;
     spooled.rewind()?;
     let mut writer = Writer::new(out, header, &notes)?;

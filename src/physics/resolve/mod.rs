@@ -313,6 +313,7 @@ impl<'a, W: Watcher> Resolver<'a, W> {
             sliding: self.sliding,
             collision_normal: self.collision_normal,
             hit: std::mem::take(&mut self.hit),
+            unknown: Default::default(),
         }
     }
 

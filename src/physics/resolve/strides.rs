@@ -73,6 +73,9 @@ impl<W: Watcher> Resolver<'_, W> {
                 (self.contact, self.in_contact) = (Some(contact), true);
                 self.on_walkable = footing.on_walkable;
             }
+        } else if footing.on_walkable {
+            // A recording may say that the mover stands, and not on what.
+            (self.in_contact, self.on_walkable) = (true, true);
         }
         self.sliding = footing.sliding.map(|normal| unit(normal).unwrap_or_default());
         self.stall = footing.stall;

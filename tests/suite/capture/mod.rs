@@ -2,5 +2,6 @@
 
 mod connections;
 mod files;
+mod resolves;
 mod sessions;
 mod traces;

@@ -126,6 +126,7 @@ impl Session {
             passed_over: self.parking.discarded(),
             mid_session: self.mid_session,
             remarks: assumed.into_iter().chain(derived).collect(),
+            ..Notes::default()
         }
     }
 
