@@ -109,7 +109,12 @@ macro_rules! word {
 }
 
 fn write_word(f: &mut fmt::Formatter, word: u32) -> fmt::Result {
-    write!(f, "0x{word:08X}")
+    // By hand, since `{:08X}` is slow, and every line to and from an engine holds several ids.
+    let mut text = *b"0x00000000";
+    for (place, digit) in text[2..].iter_mut().rev().enumerate() {
+        *digit = b"0123456789ABCDEF"[(word >> (4 * place) & 0xF) as usize];
+    }
+    f.write_str(str::from_utf8(&text).map_err(|_| fmt::Error)?)
 }
 
 word! {

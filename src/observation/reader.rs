@@ -71,7 +71,7 @@ impl<R: BufRead> Reader<R> {
             self.other_lines += u64::from(!line.is_empty());
             return Ok(None);
         }
-        let line: Line = serde_json::from_slice(line).map_err(|error| {
+        let line = Line::parse(line).map_err(|error| {
             // Its own line number is always 1.
             anyhow::anyhow!(error.to_string().replace(" at line 1 column", " at column"))
         })?;

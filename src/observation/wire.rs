@@ -201,6 +201,28 @@ impl From<&Observation> for Line {
 
 impl Line {
     /// # Errors
+    /// If the text is not a line of any kind.
+    pub fn parse(text: &[u8]) -> serde_json::Result<Self> {
+        /// Most lines are of this form, which reads much faster than a tagged enum does.
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Flood<'a> {
+            obs: &'a str,
+            at: u64,
+            id: OwnerKey,
+            route: Option<String>,
+            cells: Vec<CellId>,
+        }
+        if text.starts_with(br#"{"obs":"cells""#)
+            && let Ok(Ok(Flood { obs: "cells", at, id, route, cells })) =
+                str::from_utf8(text).map(serde_json::from_str)
+        {
+            return Ok(Self::Cells { at, owner: id.into(), route, cells });
+        }
+        serde_json::from_slice(text)
+    }
+
+    /// # Errors
     /// If the line is of a newer version, lacks what it needs or holds a number that is not
     /// finite, or if `resolve` fails.
     pub fn into_observation(self, resolve: &mut Resolver) -> Result<Observation> {

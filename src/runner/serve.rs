@@ -1,7 +1,7 @@
 //! The engine's side of the protocol.
 
 use std::cell::RefCell;
-use std::io::{self, Read, Write};
+use std::io::{self, BufWriter, Read, Write};
 
 use anyhow::{Context, Result};
 
@@ -20,14 +20,15 @@ use crate::world::World;
 pub fn serve(world: &World, build: &Build, input: impl Read, out: &mut dyn Write) -> Result<()> {
     let start = Observation::Start { build: build.to_string(), reports: Reports::all() };
     wire::write(&mut *out, &start)?;
-    let out = RefCell::new(out);
+    // Its own buffer, so that each piece of a line is not a call through `dyn`.
+    let out = RefCell::new(BufWriter::with_capacity(1 << 16, out));
     let read = |sink: &mut Sink| trace::read_live(Flushing { input, out: &out }, sink);
     let (builds, options) = (std::slice::from_ref(build), replay::Options::default());
     replay::run(world, builds, &options, &mut Answering(&out), read).context("standard input")?;
-    Ok(())
+    Ok(out.into_inner().flush()?)
 }
 
-type Out<'a> = RefCell<&'a mut dyn Write>;
+type Out<'a> = RefCell<BufWriter<&'a mut dyn Write>>;
 
 struct Flushing<'a, 'o, R> {
     input: R,
@@ -52,7 +53,7 @@ impl Listener for Answering<'_, '_> {
         match observation {
             // Written already, since a driver may wait for it before it sends anything.
             Observation::Start { .. } => Ok(()),
-            _ => wire::write(&mut **self.0.borrow_mut(), &observation),
+            _ => wire::write(&mut *self.0.borrow_mut(), &observation),
         }
     }
 }

@@ -38,7 +38,9 @@ impl<W: Write> Writer<W> {
 
     /// `at` is for prepared traces, which outside engines read.
     pub fn event(&mut self, event: &Event, time: Option<f64>, at: Option<u64>) -> io::Result<()> {
-        self.line(&Line { id: event.object(), t: time, at, ..spell(event) })
+        let mut line = spell(event);
+        (line.id, line.t, line.at) = (event.object(), time, at);
+        self.line(&line)
     }
 
     fn line(&mut self, line: &Line) -> io::Result<()> {

@@ -191,6 +191,7 @@ fn submodules_are_at_the_commits_that_the_revision_names() {
     let engine = Engine::new();
     engine.0.write("gitconfig", "[protocol \"file\"]\nallow = always");
     engine.git("clone --quiet . ../library");
+    engine.git("-C ../library commit --quiet --allow-empty -m Own");
     engine.git("submodule --quiet add ../library library");
     engine.commit(". library/src/engine.sh", "Depend");
     engine.write("library/src/engine.sh", &format!("RULES={BAD}"));
@@ -206,6 +207,21 @@ fn submodules_are_at_the_commits_that_the_revision_names() {
     }
     engine.assert_is("git:HEAD~1", GOOD);
     engine.run("check --build git:HEAD", 2).complains("submodule library");
+}
+
+#[test]
+fn a_shallow_clone_and_a_linked_worktree_will_do() {
+    let engine = Engine::new();
+    engine.git("add .");
+    engine.commit_rules(BAD, "Change");
+    engine.git("clone --quiet --no-local --depth 1 . ../shallow");
+    engine.git("worktree add --quiet --detach ../linked");
+    for folder in ["shallow", "linked"] {
+        let mut diff = engine.command(&format!("diff traces --before {BAD} --after git:HEAD"));
+        diff.env("FLOODMARK_CACHE", "cache").current_dir(engine.0.path(folder));
+        Run::of(&mut diff, 0);
+    }
+    assert_eq!(engine.builds(), 2);
 }
 
 #[test]
