@@ -20,6 +20,7 @@ pub mod revision;
 pub mod runner;
 pub mod schema;
 pub mod snapshot;
+pub mod spool;
 pub mod sweep;
 pub mod text;
 mod wire;

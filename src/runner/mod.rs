@@ -16,6 +16,7 @@ use crate::observation::{Observation, wire};
 use crate::replay::{self, Listener, Outcome};
 use crate::report::Finding;
 use crate::snapshot::{Record, Recorder};
+use crate::spool::Spool;
 use crate::world::World;
 
 /// How captures are read and replayed. Each error of its methods names the capture.
@@ -36,6 +37,13 @@ impl Runner<'_> {
         let source = Source::from(path);
         let read = |sink: &mut capture::Sink| capture::read(&source, &self.capture, sink);
         replay::run(self.world, builds, self.replay, listener, read).with_context(|| name(path))
+    }
+
+    /// The prepared events, for replaying them many times.
+    pub fn spool(&self, path: &Path) -> Result<(Spool, Outcome)> {
+        let mut spool = Spool::default();
+        let outcome = self.run(path, &[], &mut spool)?;
+        Ok((spool, outcome))
     }
 
     /// Writes the observations as JSON Lines.
@@ -66,7 +74,18 @@ impl Runner<'_> {
         builds: &[Build; 2],
         options: &diff::Options,
     ) -> Result<Finding> {
-        let mut comparing = Comparing { pair: Pair::new(options), builds };
+        self.compare_keeping(path, builds, options, None)
+    }
+
+    /// As [`Self::compare`], and the prepared events are left in `spool`.
+    pub fn compare_keeping(
+        &self,
+        path: &Path,
+        builds: &[Build; 2],
+        options: &diff::Options,
+        spool: Option<&mut Spool>,
+    ) -> Result<Finding> {
+        let mut comparing = Comparing { pair: Pair::new(options), builds, spool };
         let Outcome { notes, counts, .. } = self.run(path, builds, &mut comparing)?;
         let diff = comparing.pair.finish().with_context(|| name(path))?;
         Ok(Finding { diff, notes, counts })
@@ -115,6 +134,7 @@ impl Listener for Recording<'_> {
 struct Comparing<'a> {
     pair: Pair<'a>,
     builds: &'a [Build; 2],
+    spool: Option<&'a mut Spool>,
 }
 
 impl Listener for Comparing<'_> {
@@ -122,7 +142,7 @@ impl Listener for Comparing<'_> {
         for (recorder, build) in self.pair.recorders.iter_mut().zip(self.builds) {
             record_event(recorder, build, prepared);
         }
-        Ok(())
+        self.spool.as_mut().map_or(Ok(()), |spool| spool.push(prepared))
     }
 
     fn observation(&mut self, side: usize, observation: Observation) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The life cycle of owners: landblocks load, and objects spawn, move, change and go.
 
+mod extent;
 mod listing;
 mod motion;
 

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod content;
+mod extent;
 mod floods;
 mod life_cycle;
 mod moves;
