@@ -308,6 +308,8 @@ pub enum StaticKey {
     Scenery { i: u8, j: u8, index: u32 },
     /// `0xA9B40118#0`: an entry of the objects of the EnvCell with this low word.
     CellObject { cell: u16, index: u32 },
+    /// `0xCA9B4003`: the id in a client's log, where that leads to none of the above. No world has one.
+    Printed(u32),
 }
 
 impl OwnerKey {
@@ -354,6 +356,7 @@ impl fmt::Display for OwnerKey {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
             Self::Live(id) => id.fmt(f),
+            Self::Static(_, StaticKey::Printed(id)) => write_word(f, id),
             Self::Static(block, StaticKey::LandblockObject { index }) => {
                 write!(f, "{}#{index}", CellId(block.info_record()))
             }

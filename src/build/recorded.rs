@@ -1,6 +1,6 @@
 //! The build that computes nothing, and reports what the capture itself holds.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::{Build, Engine, Observer};
 use crate::capture::Header;
@@ -13,6 +13,11 @@ pub(super) struct Recorded;
 
 impl Recorded {
     pub fn start(header: &Header, out: &mut Observer) -> Result<Self> {
+        ensure!(
+            header.recorded.is_some() || !header.has_census,
+            "a probe prints only kinds and counts of shapes, which are not observations; compare \
+             them with `diff --before recorded`, or add floodmark's recorder to the client"
+        );
         let reports = header.recorded.context(
             "this capture holds no results of its own: the build `recorded` needs a client log or \
              a resolve capture",

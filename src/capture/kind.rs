@@ -10,7 +10,8 @@ const DATA_FILE_SIGNATURE_AT: usize = 0x140;
 /// How much of a file it takes to tell its kind.
 pub(super) const HEAD_BYTES: u64 = DATA_FILE_SIGNATURE_AT as u64 + 4;
 
-const WANTED: &str = "give a trace, a pcap or pcapng file, a client log or a resolve capture";
+pub(super) const WANTED: &str =
+    "give a trace, a pcap or pcapng file, a client log or a resolve capture";
 
 /// Whether the file starts with a zstd frame, plain or skippable.
 pub(super) fn is_zstd(head: &[u8]) -> bool {
@@ -53,6 +54,7 @@ impl Kind {
 pub(super) enum TextKind {
     Trace,
     Resolves,
+    Log,
 }
 
 impl TextKind {
@@ -69,8 +71,10 @@ impl TextKind {
             }
             _ if keys.contains_key("tick") || line.starts_with(b"{\"tick\"") => Ok(Self::Resolves),
             [b'{', ..] => Ok(Self::Trace),
-            [b'[', ..] => bail!("this is a JSON array; a trace has one object on each line"),
-            _ => bail!("this is no kind of capture; {WANTED}"),
+            [b'[', rest @ ..] if matches!(rest.trim_ascii(), [] | [b'{' | b'[' | b']', ..]) => {
+                bail!("this is a JSON array; a trace has one object on each line")
+            }
+            _ => Ok(Self::Log),
         }
     }
 }

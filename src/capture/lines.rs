@@ -46,6 +46,15 @@ impl<'a> Lines<'a> {
         Location::Line(self.number)
     }
 
+    pub(super) fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// Whether the file ends inside the present line.
+    pub(super) fn is_unfinished(&self) -> bool {
+        !self.line.ends_with(b"\n")
+    }
+
     /// The present line, without its end.
     pub(super) fn bytes(&self) -> &[u8] {
         self.line.trim_ascii_end()

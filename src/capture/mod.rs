@@ -7,6 +7,7 @@ mod input;
 mod kind;
 pub mod limits;
 mod lines;
+mod log;
 pub mod pcap;
 mod resolve;
 pub mod trace;
@@ -24,14 +25,25 @@ use anyhow::{Context, ensure};
 
 use self::kind::{Kind, TextKind};
 use self::lines::Lines;
+pub use self::log::is_log;
 use crate::event::Event;
 use crate::id::OwnerKey;
+use crate::observation::census::Census;
 use crate::observation::{Fact, Reports};
 use crate::world::World;
 
 /// Reads a capture of any kind into `sink`. Errors say where in the file, but not which file.
 pub fn read(source: &Source, options: &Options, sink: &mut Sink) -> anyhow::Result<Notes> {
-    read_from(source.open()?, options, sink)
+    let mut notes = read_from(source.open()?, options, sink)?;
+    notes.remarks.extend(source.rotation());
+    Ok(notes)
+}
+
+/// Reads text that is known to be a client's log.
+pub fn read_log(text: impl Read, world: Option<&World>, sink: &mut Sink) -> anyhow::Result<Notes> {
+    let mut lines = Lines::new(Box::new(text));
+    lines.advance()?;
+    log::read(lines, world, sink)
 }
 
 /// The text of a file that is saved as captures may be: compressed or not, in UTF-8 or UTF-16.
@@ -66,6 +78,7 @@ fn decode_text(mut lines: Lines, options: &Options, sink: &mut Sink) -> anyhow::
     ensure!(options.client.is_none(), "only a packet capture has clients; leave out --client");
     match TextKind::of(lines.bytes()).with_context(|| lines.location())? {
         TextKind::Trace => trace::read(lines, sink),
+        TextKind::Log => log::read(lines, options.world.as_deref(), sink),
         TextKind::Resolves => resolve::read(lines, options.world.as_deref(), sink),
     }
 }
@@ -81,7 +94,29 @@ impl Source {
     fn open(&self) -> anyhow::Result<Box<dyn Read + Send>> {
         let Self::File(path) = self else { return Ok(Box::new(io::stdin())) };
         ensure!(!path.is_dir(), "this is a folder; name a capture inside it");
-        Ok(Box::new(File::open(path).context("cannot open the file; check its path")?))
+        let open = |path| File::open(path).context("cannot open the file; check its path");
+        let mut bytes: Box<dyn Read + Send> = Box::new(open(path.clone())?);
+        for earlier in self.rotated() {
+            bytes = Box::new(open(earlier)?.chain(bytes));
+        }
+        Ok(bytes)
+    }
+
+    /// The earlier parts of the log that OpenAC's launcher keeps, newest first.
+    fn rotated(&self) -> Vec<PathBuf> {
+        match self {
+            Self::File(path) if path.ends_with("client.log") => (1..)
+                .map(|number| path.with_added_extension(format!("{number}")))
+                .take_while(|earlier| earlier.is_file())
+                .collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// A remark, if more files are read than the one named.
+    pub fn rotation(&self) -> Option<String> {
+        let files = Some(self.rotated().len()).filter(|&files| files > 0)?;
+        Some(format!("Read with the parts rotated out of it, from client.log.{files} on."))
     }
 }
 
@@ -170,6 +205,8 @@ pub struct Header {
     pub explicit_landblocks: bool,
     /// What the capture's own results cover, if it holds any.
     pub recorded: Option<Reports>,
+    /// It is a log of probes, whose results are too coarse to be facts: see [`Notes::census`].
+    pub has_census: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -215,7 +252,7 @@ impl fmt::Display for Location {
 pub type Sink<'a> = dyn FnMut(Item) -> anyhow::Result<()> + 'a;
 
 /// What reading found out about a capture, beyond its events. A verdict says it.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Notes {
     /// Updates for objects that the recording never made.
     pub passed_over: u64,
@@ -227,6 +264,8 @@ pub struct Notes {
     pub caveats: Vec<String>,
     /// Sentences on what its own results lack. They count only where those are used.
     pub unrecorded: Vec<String>,
+    /// What the probes of a client log printed.
+    pub census: Option<Arc<Census>>,
 }
 
 impl Notes {

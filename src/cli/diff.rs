@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 
 use super::args::{Comparing, Replaying, flag};
-use super::plan::Plan;
+use super::plan::{Plan, world_if_any};
 use crate::build::Build;
 use crate::diff::contract::Trial;
 use crate::diff::{Options, Tolerance};
@@ -19,13 +19,15 @@ Examples:
   floodmark diff town.pcap --before acdream-0d62a5ff --after acdream-4abd1b5e
   floodmark diff traces --before retail --after retail+cap=none --only cells --format json
   floodmark diff traces --before git:HEAD --after worktree --expect my-fix.toml
-  floodmark diff old.snap new.snap";
+  floodmark diff old.snap new.snap
+  floodmark diff old.log new.log
+  floodmark diff run.log --before recorded --after openac";
 
-/// Compare two builds on the same captures, or two snapshots or observation files
+/// Compare two builds on the same captures, or two snapshots, observation files or client logs
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Captures and folders of them; or, with no builds, two snapshots or two observation files
+    /// Captures and folders of them; or, with no builds, two snapshots, observation files or logs
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The first build
@@ -74,7 +76,8 @@ fn of_files(args: &Args, options: &Options) -> Result<Report> {
         bail!("give two builds with --before and --after, or exactly two files to compare");
     };
     let contract = args.comparing.contract(None)?;
-    let finding = saved::compare([before, after], options);
+    let finding =
+        saved::compare([before, after], || world_if_any(args.replaying.world.as_deref()), options);
     let judgement = finding.map_or_else(Judgement::failed, Judgement::from);
     let cases = vec![Capture::new(after.clone()).case(judgement)];
     let [before, after] = [before, after].map(|path| path.display().to_string());

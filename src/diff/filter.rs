@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use super::Aspect;
-use crate::id::{LandblockId, ModelId, OwnerKey};
+use crate::id::{LandblockId, ModelId, ObjectId, OwnerKey, StaticKey};
 use crate::observation::Reports;
 use crate::snapshot::{History, What};
 
@@ -108,7 +108,12 @@ impl Filter {
             owner.landblock().into_iter().chain(visited).map(Selector::Landblock)
         };
         let kind = if owner.is_live() { Reports::LIVE } else { Reports::STATIC };
-        let itself = [Selector::Owner(owner), Selector::Kind(kind)];
+        // A printed id is spelled like a live object's.
+        let typed = match owner {
+            OwnerKey::Static(_, StaticKey::Printed(id)) => ObjectId(id).into(),
+            _ => owner,
+        };
+        let itself = [Selector::Owner(typed), Selector::Kind(kind)];
 
         let wanted = self.only.iter().all(Selector::names_aspect)
             || (itself.into_iter().chain(models()).chain(landblocks()))

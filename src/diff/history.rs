@@ -162,6 +162,7 @@ impl<'a> Comparison<'a> {
                     before: old.to_vec(),
                     after: new.to_vec(),
                     field,
+                    kinds_only: false,
                 });
             }
         }

@@ -1,5 +1,6 @@
 //! Two records to changes keyed by owner. Nothing here knows how they are shown.
 
+pub mod census;
 pub mod contract;
 mod filter;
 mod history;
@@ -69,6 +70,8 @@ pub struct Diff {
     /// Content that the events of only one side need.
     pub content_removed: Vec<Content>,
     pub content_added: Vec<Content>,
+    /// Between two logs: creatures and players that only one has.
+    pub passers: Vec<census::Passer>,
 }
 
 /// What a verdict rests on.
@@ -169,6 +172,8 @@ pub struct ShapesChange {
     pub after: Vec<Shape>,
     /// The first field that differs between two shapes at the same place in the lists.
     pub field: Option<&'static str>,
+    /// The shapes are outlines from a log, whose sizes and places mean nothing.
+    pub kinds_only: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -313,6 +318,7 @@ fn compare_with_steps(
         roster: Vec::new(),
         content_removed: only_in(before, after),
         content_added: only_in(after, before),
+        passers: Vec::new(),
     };
 
     let comparison = history::Comparison::new(before, after, common, options)?;

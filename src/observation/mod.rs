@@ -1,6 +1,8 @@
 //! What a build reports: the only thing that snapshots and diffs know of it.
 
+pub mod census;
 mod reader;
+pub mod statics;
 pub mod wire;
 
 use smallvec::SmallVec;

@@ -3,11 +3,12 @@
 use similar::{Algorithm, ChangeTag};
 
 use crate::capture::Notes;
+use crate::diff::census::Passer;
 use crate::diff::{CellsChange, MovesChange, Presence, PresenceChange, ShapesChange, StepChange};
 use crate::id::{CellId, ModelId};
 use crate::observation::{Moved, Shape, Unknown};
 use crate::snapshot::{MoveLine, Point, ShapeText, When};
-use crate::text::{counted, grouped, listed, quoted};
+use crate::text::{counted, grouped, listed, printable, quoted};
 
 /// The most cells or objects that one line names.
 const MOST_IDS: usize = 6;
@@ -64,8 +65,13 @@ pub fn shapes(change: &ShapesChange) -> String {
 
 /// Each shape that only one side has, after its sign.
 pub fn shape_lines(change: &ShapesChange) -> Vec<String> {
-    let [before, after] = [&change.before, &change.after]
-        .map(|shapes| shapes.iter().map(|shape| ShapeText(shape).to_string()).collect::<Vec<_>>());
+    let text = |shape: &Shape| match shape.kind_and_model() {
+        _ if !change.kinds_only => ShapeText(shape).to_string(),
+        (kind, Some(model)) => format!("{kind} {model}"),
+        (kind, None) => kind.to_owned(),
+    };
+    let [before, after] =
+        [&change.before, &change.after].map(|shapes| shapes.iter().map(text).collect::<Vec<_>>());
     let operations = similar::capture_diff_slices(Algorithm::Myers, &before, &after);
     let lines = operations.iter().flat_map(|operation| operation.iter_changes(&before, &after));
     let signed = lines.filter_map(|line| match line.tag() {
@@ -151,6 +157,18 @@ pub fn result(moved: &Moved) -> String {
     };
     let is_airborne = moved.contact.is_none() && !moved.unknown.contains(Unknown::CONTACT);
     format!("ends {place}{}, hit {hit}", if is_airborne { " in the air" } else { "" })
+}
+
+/// For each side that has any, the creatures and players that only it met.
+pub fn passers(passers: &[Passer], sides: [&str; 2]) -> Vec<String> {
+    let sentence = |(side, name): (usize, &str)| {
+        let own = passers.iter().filter(|passer| passer.side == side);
+        let own: Vec<_> = own.map(|one| format!("{} in {}", one.model, one.cell)).collect();
+        let (count, name) = (grouped(own.len() as u64), printable(name));
+        let list = Some(listed(&own, 3)).filter(|list| !list.is_empty())?;
+        Some(format!("Creatures and players come and go: {count} only in {name} ({list})."))
+    };
+    sides.into_iter().enumerate().filter_map(sentence).collect()
 }
 
 /// Sentences on what the captures lacked.

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::{Case, Judgement, Verdict, contract, describe};
 use crate::diff::{self, ChangedOwner, Compared};
-use crate::id::{CellId, ModelId, OwnerKey};
-use crate::observation::{Route, wire};
+use crate::id::{CellId, ModelId, ObjectId, OwnerKey};
+use crate::observation::{self, Route, wire};
 use crate::replay;
 use crate::snapshot::{MoveLine, When};
 use crate::text::printable;
@@ -25,6 +25,9 @@ pub fn render(report: &super::Report) -> serde_json::Result<String> {
         drifted: report.count(Verdict::Drift),
         unjudged: report.count(Verdict::Unjudged),
         changed: report.changed().map(|(case, changed)| Changed::new(case, changed)).collect(),
+        coming_and_going: (report.findings().flat_map(|(_, finding)| &finding.diff.passers))
+            .map(Passer::from)
+            .collect(),
         traces: report.cases.iter().map(Trace::from).collect(),
         orphans: &report.orphans,
         contract: contract::Json::of(report),
@@ -44,10 +47,26 @@ struct Document<'a> {
     drifted: usize,
     unjudged: usize,
     changed: Vec<Changed<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    coming_and_going: Vec<Passer>,
     traces: Vec<Trace<'a>>,
     orphans: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     contract: Option<contract::Json<'a>>,
+}
+
+#[derive(Serialize)]
+struct Passer {
+    only: &'static str,
+    id: ObjectId,
+    model: ModelId,
+    cell: CellId,
+}
+
+impl From<&diff::census::Passer> for Passer {
+    fn from(&diff::census::Passer { side, id, model, cell }: &diff::census::Passer) -> Self {
+        Self { only: ["before", "after"][side], id, model, cell }
+    }
 }
 
 #[derive(Serialize)]
@@ -169,8 +188,8 @@ impl<'a> Changed<'a> {
             }),
             shapes: changed.shapes.first().map(|change| Shapes {
                 moment: change.when.into(),
-                before: change.before.iter().map(wire::Shape::from).collect(),
-                after: change.after.iter().map(wire::Shape::from).collect(),
+                before: Shape::all(&change.before, change.kinds_only),
+                after: Shape::all(&change.after, change.kinds_only),
             }),
             cells: changed.cells.as_ref().map(Cells::from),
             emptied: changed.emptied.as_ref().map(Cells::from),
@@ -205,8 +224,29 @@ struct Presence {
 struct Shapes {
     #[serde(flatten)]
     moment: Moment,
-    before: Vec<wire::Shape>,
-    after: Vec<wire::Shape>,
+    before: Vec<Shape>,
+    after: Vec<Shape>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Shape {
+    Whole(wire::Shape),
+    Outline {
+        kind: &'static str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        model: Option<ModelId>,
+    },
+}
+
+impl Shape {
+    fn all(shapes: &[observation::Shape], kinds_only: bool) -> Vec<Self> {
+        let spell = |shape: &observation::Shape| {
+            let (kind, model) = shape.kind_and_model();
+            if kinds_only { Self::Outline { kind, model } } else { Self::Whole(shape.into()) }
+        };
+        shapes.iter().map(spell).collect()
+    }
 }
 
 #[derive(Serialize)]

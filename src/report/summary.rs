@@ -29,6 +29,7 @@ pub struct Summary {
     setups: FxHashMap<ModelId, Setup>,
     missing: BTreeSet<ObjectId>,
     derived_moves: u64,
+    has_own_results: bool,
     /// If the capture holds the results of its steps.
     beside: Option<Beside>,
 }
@@ -50,6 +51,7 @@ struct Setup {
 impl Listener for Summary {
     fn header(&mut self, header: &Header) {
         let has_steps = header.recorded.is_some_and(|reports| reports.contains(Reports::MOVES));
+        self.has_own_results = header.recorded.is_some() || header.has_census;
         self.beside = has_steps.then(Beside::default);
     }
 
@@ -153,7 +155,7 @@ impl Display for Text<'_> {
 
         let other = if summary.build == "retail" { "openac" } else { "retail" };
         let (capture, build) = (argument(capture), argument(&summary.build));
-        let has_own_results = summary.beside.is_some() && build != "recorded";
+        let has_own_results = summary.has_own_results && build != "recorded";
         let (before, after) =
             if has_own_results { ("recorded", &*build) } else { (&*build, other) };
         writeln!(f, "Next: floodmark diff {capture} --before {before} --after {after}{flags}")

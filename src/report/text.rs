@@ -259,6 +259,10 @@ impl Text<'_> {
             0 => {}
             owners => writeln!(f, "The filter left out {}.", counted(owners, "owner"))?,
         }
+        for (_, finding) in report.findings() {
+            let passers = describe::passers(&finding.diff.passers, report.sides.names());
+            passers.iter().try_for_each(|sentence| writeln!(f, "{sentence}"))?;
+        }
         let notes: Vec<_> = report.findings().map(|(_, finding)| &finding.notes).collect();
         describe::gaps(&notes).iter().try_for_each(|sentence| writeln!(f, "{sentence}"))
     }

@@ -1,5 +1,6 @@
 //! One capture through one build or two, to a record, a diff or a stream of observations.
 
+mod logs;
 pub mod saved;
 pub mod serve;
 
@@ -86,7 +87,26 @@ impl Runner<'_> {
         spool: Option<&mut Spool>,
     ) -> Result<Finding> {
         let mut comparing = Comparing { pair: Pair::new(options), builds, spool };
-        let Outcome { notes, counts, .. } = self.run(path, builds, &mut comparing)?;
+        let read = |sink: &mut capture::Sink| {
+            let sink = &mut |item| sink(logs::with_census_as_recorded(item));
+            capture::read(&Source::from(path), &self.capture, sink)
+        };
+        let outcome = replay::run(self.world, builds, self.replay, &mut comparing, read);
+        let outcome = outcome.with_context(|| name(path))?;
+        if let Some(census) = outcome.notes.census.clone()
+            && builds.contains(&Build::Recorded)
+        {
+            return logs::against_build(
+                &census,
+                comparing.pair,
+                builds,
+                outcome,
+                self.world,
+                options,
+            )
+            .with_context(|| name(path));
+        }
+        let Outcome { notes, counts, .. } = outcome;
         let diff = comparing.pair.finish().with_context(|| name(path))?;
         Ok(Finding { diff, notes, counts })
     }

@@ -1,17 +1,19 @@
-//! Comparing results that were saved: two snapshots, or two files of observations.
+//! Comparing results that were saved: two snapshots, two files of observations, or two logs.
 
 use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::name;
+use super::{logs, name};
 use crate::capture::{self, Notes, Source};
 use crate::diff::{self, Pair};
 use crate::observation::{Observation, Reader, wire};
 use crate::report::Finding;
 use crate::snapshot;
 use crate::text::counted;
+use crate::world::World;
 
 /// How much of a file is looked at to tell its kind.
 const HEAD_BYTES: u64 = 1 << 20;
@@ -20,18 +22,37 @@ const HEAD_BYTES: u64 = 1 << 20;
 enum Kind {
     Snapshot,
     Observations,
+    Log,
 }
 
+impl Kind {
+    fn phrase(self) -> &'static str {
+        match self {
+            Self::Snapshot => "is a snapshot",
+            Self::Observations => "holds observations",
+            Self::Log => "is a client log",
+        }
+    }
+}
+
+/// `world` is asked only for logs.
+///
 /// # Errors
 /// If a file cannot be read, the two are of different kinds, or nothing can be compared.
-pub fn compare(paths: [&Path; 2], options: &diff::Options) -> Result<Finding> {
+pub fn compare(
+    paths: [&Path; 2],
+    world: impl FnOnce() -> Result<Option<Arc<World>>>,
+    options: &diff::Options,
+) -> Result<Finding> {
     let [before, after] = paths.map(|path| open(path).with_context(|| name(path)));
     let ((kind, before), (other_kind, after)) = (before?, after?);
     let both = || paths.map(name).join(" and ");
     ensure!(
         kind == other_kind,
-        "{}: one is a snapshot and one holds observations; write both with the same `replay --format`",
-        both()
+        "{}: one {} and one {}; write both with the same `replay --format`",
+        both(),
+        kind.phrase(),
+        other_kind.phrase()
     );
 
     let mut notes = Notes::default();
@@ -40,6 +61,7 @@ pub fn compare(paths: [&Path; 2], options: &diff::Options) -> Result<Finding> {
             let read = |input, path| snapshot::read(input).with_context(|| name(path));
             diff::compare(&read(before, paths[0])?, &read(after, paths[1])?, options)
         }
+        Kind::Log => return logs::compare(paths, [before, after], world()?.as_deref(), options),
         Kind::Observations => observe(paths, [before, after], options, &mut notes)?.finish(),
     };
     Ok(Finding { diff: diff.with_context(both)?, notes, counts: Vec::new() })
@@ -51,15 +73,26 @@ fn open(path: &Path) -> Result<(Kind, impl BufRead + use<>)> {
     text.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
     let kind = if snapshot::is_snapshot(&head) {
         Kind::Snapshot
-    } else if head.windows(5).any(|word| word == b"\"obs\"") {
+    } else if head.split(|&byte| byte == b'\n').any(is_observation) {
         Kind::Observations
+    } else if capture::is_log(&head) || (head.len() as u64 == HEAD_BYTES && is_console(&head)) {
+        Kind::Log
     } else {
         bail!(
-            "this is neither a snapshot nor a file of observations; to compare two builds on a \
-             capture, give --before and --after"
+            "this is neither a snapshot nor a file of observations, nor a client log; to compare \
+             two builds on a capture, give --before and --after"
         );
     };
     Ok((kind, BufReader::new(Cursor::new(head).chain(text))))
+}
+
+fn is_observation(line: &[u8]) -> bool {
+    line.trim_ascii_start().starts_with(b"{") && line.windows(5).any(|word| word == b"\"obs\"")
+}
+
+/// Whether it is text but no JSON, as is a log whose probes begin later.
+fn is_console(head: &[u8]) -> bool {
+    !head.contains(&0) && !head.trim_ascii_start().starts_with(b"{")
 }
 
 /// Reads both files in step, so that neither's moves pile up.

@@ -5,6 +5,7 @@ mod commands;
 mod corpus;
 mod dat;
 mod engines;
+mod logs;
 mod physics;
 mod retail;
 mod shared;

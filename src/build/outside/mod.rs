@@ -2,7 +2,6 @@
 
 mod pipes;
 mod promises;
-mod statics;
 
 use std::fmt::Display;
 use std::mem;

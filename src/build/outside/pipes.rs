@@ -9,11 +9,11 @@ use std::{mem, thread};
 
 use anyhow::{Context, Result};
 
-use super::statics::Statics;
 use crate::capture::{Header, Notes, trace};
 use crate::dat::Archive;
 use crate::event::Prepared;
 use crate::files;
+use crate::observation::statics::Statics;
 use crate::observation::{Observation, Reader};
 use crate::process::{Family, Tail};
 

@@ -38,7 +38,9 @@ impl SessionFrame {
             let Some(room) = block.as_ref().and_then(|block| block.room(cell)) else {
                 return Ok(None);
             };
-            room.frame.origin
+            // A room's origin need not be near its walls.
+            let wall = room.faces().flatten().next();
+            room.frame.to_outer(wall.unwrap_or_default())
         } else {
             if world
                 .map(|world| world.landblock(landblock))

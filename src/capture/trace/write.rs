@@ -80,7 +80,7 @@ pub fn import(source: &Source, options: &Options, out: impl Write) -> anyhow::Re
         Ok(())
     })?;
     notes.remarks.append(&mut notes.caveats);
-    if header.recorded.is_some() {
+    if header.recorded.is_some() || header.has_census {
         notes.remarks.push(
             "A trace holds the events alone. To compare with the results that the client \
              recorded, give the original file."

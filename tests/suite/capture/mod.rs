@@ -2,6 +2,6 @@
 
 mod connections;
 mod files;
-mod resolves;
+pub mod resolves;
 mod sessions;
 mod traces;

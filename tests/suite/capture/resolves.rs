@@ -61,6 +61,10 @@ fn file(records: &[Value]) -> String {
     records.iter().map(line).collect()
 }
 
+pub fn two_sessions() -> String {
+    file(&[outdoors(7), with(outdoors(0), &[("/bodyBefore", Value::Null)])])
+}
+
 fn project(records: &[Value]) -> Project {
     Project::with(&[("run.jsonl", &file(records))])
 }

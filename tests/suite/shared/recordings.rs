@@ -4,10 +4,12 @@
 //! own bugs. Ticks 3631 and 3636 start inside the door and tick 3351 has no agreed answer, so those
 //! three are not judged.
 
-use floodmark::event::{Body, Contact, Footing, Move, Spawn, Start};
+use floodmark::capture::{self, Entry, Item, Options};
+use floodmark::event::{Body, Contact, Event, Move, Spawn};
 use floodmark::geometry::{Frame, Plane, Rotation, Sphere, Vec3, vec3};
 use floodmark::id::{CellId, LandblockId, ModelId, State};
 use floodmark::observation::Moved;
+use floodmark::world::World;
 use serde_json::Value;
 
 use super::holtburg::{HOLTBURG, facts, float, holtburg, items, parsed};
@@ -61,26 +63,6 @@ fn furnished() -> Stage {
     stage
 }
 
-fn step(record: &Value) -> Move {
-    let (input, before) = (&record["input"], &record["bodyBefore"]);
-    let has = |bit: u32| parsed::<u32>(&before["transientState"]) & bit != 0;
-    let plane = &before["contactPlane"];
-    let contact = (has(0x1) && before["contactPlaneValid"] == true).then(|| Contact {
-        plane: Plane { normal: vector(&plane["normal"]), d: float(&plane["d"]) },
-        cell: CellId(parsed(&before["contactPlaneCellId"])),
-        water: before["contactPlaneIsWater"] == true,
-    });
-    let sliding = has(0x4).then(|| vector(&before["slidingNormal"]));
-    let footing = Footing { contact, on_walkable: has(0x2), sliding, stall: 0 };
-    let place = within(CellId(parsed(&input["cellId"])), vector(&input["currentPos"]));
-    Move {
-        velocity: vector(&before["velocity"]),
-        body: Some(body(float(&input["sphereHeight"]))),
-        from: Some(Start { place, rotation: None, footing }),
-        ..Move::new(MOVER, vector(&input["targetPos"]))
-    }
-}
-
 struct Replayed {
     tick: u32,
     record: Value,
@@ -103,19 +85,34 @@ impl Replayed {
     }
 }
 
-fn records(name: &str) -> Vec<Value> {
-    shared_lines(&format!("real/client/captures/{name}.jsonl"))
+/// Each record, with the step that floodmark reads from it.
+fn records(name: &str, stage: &Stage) -> Vec<(Value, Move)> {
+    let path = format!("real/client/captures/{name}.jsonl");
+    let world = Some(World::new(stage.world.archive().clone()).into());
+    let mut steps = Vec::new();
+    let mut keep = |item| {
+        if let Item::Event(Entry { event: Event::Move(step), .. }) = item {
+            steps.push(*step);
+        }
+        Ok(())
+    };
+    capture::read(&shared(&path).into(), &Options { world, ..Options::default() }, &mut keep)
+        .unwrap();
+    let records = shared_lines(&path);
+    assert_eq!(records.len(), steps.len());
+    records.into_iter().zip(steps).collect()
 }
 
 /// Each record from its own recorded start.
 fn replay(name: &str) -> Vec<Replayed> {
     let mut stage = furnished();
-    let replay = |record: Value| {
-        let moved = stage.step(step(&record));
+    let records = records(name, &stage);
+    let replay = |(record, step): (Value, Move)| {
+        let moved = stage.step(step);
         println!("{} {moved:?}", record["tick"]);
         Replayed { tick: parsed(&record["tick"]), record, moved }
     };
-    records(name).into_iter().map(replay).collect()
+    records.into_iter().map(replay).collect()
 }
 
 fn tick(all: &[Replayed], tick: u32) -> &Replayed {
@@ -142,8 +139,7 @@ fn the_resolver_picks_the_cells_that_the_retail_client_picked() {
 #[ignore = "needs ../shared"]
 fn the_run_through_the_doorway_has_the_recorded_positions_and_no_lag_in_its_cell() {
     let (mut stage, mut cell, mut corrected) = (furnished(), None, 0);
-    for record in records("cellar-ascent-doorway-threshold-capture") {
-        let mut step = step(&record);
+    for (record, mut step) in records("cellar-ascent-doorway-threshold-capture", &stage) {
         let place = &mut step.from.as_mut().unwrap().place;
         place.cell = cell.unwrap_or(place.cell);
         let replayed = Replayed { tick: parsed(&record["tick"]), moved: stage.step(step), record };

@@ -1,4 +1,4 @@
-//! The keys of statics that an engine names by model, landblock and origin.
+//! The keys of statics that an engine or a log names by model, landblock and origin.
 
 use std::mem::Discriminant;
 

@@ -1,0 +1,256 @@
+//! Lines that start with `[floodmark] `, each a trace event or an observation.
+//!
+//! What the results cover has to be known before the first event is passed on, and a result may be
+//! printed long after its event. So events and results wait in two temporary files.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use serde::Deserialize;
+use tempfile::SpooledTempFile;
+
+use crate::capture::lines::Lines;
+use crate::capture::trace::{self, Parsed};
+use crate::capture::{Entry, Header, Item, Location, Notes, Sink};
+use crate::event::Event;
+use crate::id::{ObjectId, OwnerKey};
+use crate::observation::statics::Statics;
+use crate::observation::{Fact, Observation, Reports, wire};
+use crate::text::counted;
+use crate::world::World;
+
+const SPOOLING: &str = "cannot use a temporary file; make room in the temporary folder";
+/// How much of a queue stays in memory.
+const QUEUE_BYTES: usize = 8 << 20;
+
+/// As much of a line as it takes to file it.
+#[derive(Deserialize)]
+#[serde(expecting = "one JSON object")]
+struct Heading<'a> {
+    ev: Option<&'a str>,
+    obs: Option<&'a str>,
+    at: Option<u32>,
+    id: Option<OwnerKey>,
+}
+
+/// A line's text, the number of its event, and its own.
+type Waiting = (String, u64, Location);
+
+struct Queue(BufWriter<SpooledTempFile>);
+
+impl Queue {
+    fn new() -> Self {
+        Self(BufWriter::new(SpooledTempFile::new(QUEUE_BYTES)))
+    }
+
+    fn push(&mut self, json: &str, at: u64, line: u64) -> Result<()> {
+        writeln!(self.0, "{at} {line} {json}").context(SPOOLING)
+    }
+
+    fn drain(self) -> Result<impl Iterator<Item = Result<Waiting>>> {
+        let mut file = self.0.into_inner().map_err(|error| error.into_error()).context(SPOOLING)?;
+        file.rewind().context(SPOOLING)?;
+        Ok(BufReader::new(file).lines().map(|text| {
+            let text = text.context(SPOOLING)?;
+            let (at, rest) = text.split_once(' ').context(SPOOLING)?;
+            let (line, json) = rest.split_once(' ').context(SPOOLING)?;
+            Ok((json.to_owned(), at.parse()?, Location::Line(line.parse()?)))
+        }))
+    }
+}
+
+pub(super) struct Spool {
+    /// An empty line stands for the start of another session.
+    events: Queue,
+    results: Queue,
+    header: Option<(Header, Notes)>,
+    /// What `start` says, and what has been seen.
+    declared: Option<Reports>,
+    seen: Reports,
+    /// The number of the latest event, and the one before its session's first.
+    at: u64,
+    session: u64,
+    cut_off: Option<Location>,
+}
+
+impl Spool {
+    pub fn new() -> Self {
+        Self {
+            events: Queue::new(),
+            results: Queue::new(),
+            header: None,
+            declared: None,
+            seen: Reports::empty(),
+            at: 0,
+            session: 0,
+            cut_off: None,
+        }
+    }
+
+    pub fn take(&mut self, json: &[u8], lines: &Lines) -> Result<()> {
+        let (location, line) = (lines.location(), lines.number());
+        // A console's code page may have mangled a name, which is never compared.
+        let json = &*String::from_utf8_lossy(json);
+        let heading: Heading = match serde_json::from_str(json) {
+            Ok(heading) => heading,
+            Err(error) if error.is_eof() && lines.is_unfinished() => {
+                self.cut_off = Some(location);
+                return Ok(());
+            }
+            Err(error) => bail!("{location}: {}", trace::complaint(&error)),
+        };
+        let own_at = heading.at.map(|at| self.session + u64::from(at));
+        match (heading.ev, heading.obs) {
+            (Some("trace"), None) => {
+                if let Parsed::Header(header, notes) = trace::parse_line(json, location)? {
+                    self.header.get_or_insert((header, notes));
+                }
+                self.begin_session(line)
+            }
+            (Some(_), None) => {
+                self.at = own_at.unwrap_or(self.at + 1);
+                self.events.push(json, self.at, line)
+            }
+            (None, Some("start")) => {
+                if let Observation::Start { reports, .. } =
+                    observation(json, None).context(location)?
+                {
+                    self.declared =
+                        Some(self.declared.map_or(reports, |earlier| earlier & reports));
+                }
+                Ok(())
+            }
+            (None, Some("end")) => Ok(()),
+            (None, Some(kind)) => {
+                let is_live = heading.id.is_some_and(OwnerKey::is_live);
+                self.seen |= if is_live { Reports::LIVE } else { Reports::STATIC };
+                self.seen |= match kind {
+                    "moved" => Reports::MOVES,
+                    _ => Reports::ASPECTS.named(kind).unwrap_or(Reports::empty()),
+                };
+                let Some(at) = own_at else {
+                    let open = json.strip_suffix('}').unwrap_or(json);
+                    return self.results.push(
+                        &format!("{open},\"at\":{}}}", self.at),
+                        self.at,
+                        line,
+                    );
+                };
+                self.results.push(json, at, line)
+            }
+            _ => bail!(
+                "{location}: after [floodmark] comes an event (`ev`) or an observation (`obs`)"
+            ),
+        }
+    }
+
+    fn begin_session(&mut self, line: u64) -> Result<()> {
+        if self.at > self.session {
+            self.at += 1;
+            self.session = self.at;
+            self.events.push("", self.at, line)?;
+        }
+        Ok(())
+    }
+
+    pub fn pass_on(self, world: Option<&World>, sink: &mut Sink) -> Result<Notes> {
+        let (header, mut notes) = self.header.unwrap_or_default();
+        let recorded = self.declared.or(Some(self.seen).filter(|seen| !seen.is_empty()));
+        sink(Item::Header(Header { recorded, ..header }))?;
+        if let Some(location) = self.cut_off {
+            notes
+                .remarks
+                .push(format!("The log is cut off at {location}; its last event is left out."));
+        }
+        // The last event of a log that is cut off may lack some of its results.
+        let is_whole = |line: &Result<Waiting>| {
+            self.cut_off.is_none() || !line.as_ref().is_ok_and(|line| line.1 >= self.at)
+        };
+        let statics = world.map(|world| Statics::new(world.archive().clone()));
+        let mut merge = Merge { sink, statics, objects: BTreeMap::new(), at: 0, strays: 0 };
+        let mut results = self.results.drain()?.filter(is_whole).peekable();
+        for event in self.events.drain()?.filter(is_whole) {
+            let event = event?;
+            let is_earlier = |line: &Result<Waiting>| !line.as_ref().is_ok_and(|l| l.1 >= event.1);
+            while let Some(result) = results.next_if(is_earlier) {
+                merge.result(result?)?;
+            }
+            merge.event(event)?;
+        }
+        results.try_for_each(|result| merge.result(result?))?;
+        if merge.strays > 0 {
+            let results = counted(merge.strays, "result");
+            notes
+                .unrecorded
+                .push(format!("Passed over {results} from before an owner's first event."));
+        }
+        Ok(notes)
+    }
+}
+
+/// Passes on each event, and then its results.
+struct Merge<'a, 's> {
+    sink: &'a mut Sink<'s>,
+    statics: Option<Statics>,
+    /// Each object that was ever made, and whether it still exists.
+    objects: BTreeMap<ObjectId, bool>,
+    at: u64,
+    strays: u64,
+}
+
+impl Merge<'_, '_> {
+    fn event(&mut self, (json, at, location): Waiting) -> Result<()> {
+        if json.is_empty() {
+            return self.end_session(at, location);
+        }
+        let Parsed::Event(entry) = trace::parse_line(&json, location)? else { return Ok(()) };
+        match &entry.event {
+            Event::Spawn(spawn) => drop(self.objects.insert(spawn.id, true)),
+            Event::Despawn(id) => {
+                drop(self.objects.entry(*id).and_modify(|exists| *exists = false))
+            }
+            _ => {}
+        }
+        self.send(entry, at)
+    }
+
+    fn send(&mut self, entry: Entry, at: u64) -> Result<()> {
+        let is_next = at == std::mem::replace(&mut self.at, at) + 1;
+        (self.sink)(Item::Event(Entry { at: (!is_next).then_some(at), ..entry }))
+    }
+
+    fn end_session(&mut self, at: u64, location: Location) -> Result<()> {
+        let entry = |event| Entry { event, time: None, at: None, location };
+        self.send(entry(Event::Mark("another session".to_owned())), at)?;
+        for (id, _) in std::mem::take(&mut self.objects).into_iter().filter(|&(_, exists)| exists) {
+            self.send(entry(Event::Despawn(id)), at)?;
+            (self.sink)(Item::Recorded(id.into(), Fact::Gone))?;
+        }
+        Ok(())
+    }
+
+    fn result(&mut self, (json, at, location): Waiting) -> Result<()> {
+        ensure!(
+            at == self.at,
+            "{location}: `at` is of no event, or falls; leave it out, and print each observation \
+             after its event"
+        );
+        let found = observation(&json, self.statics.as_mut()).context(location)?;
+        let Observation::Fact { owner, fact, .. } = found else { return Ok(()) };
+        if at == 0 || matches!(owner, OwnerKey::Live(id) if !self.objects.contains_key(&id)) {
+            self.strays += 1;
+            return Ok(());
+        }
+        (self.sink)(Item::Recorded(owner, fact))
+    }
+}
+
+fn observation(json: &str, mut statics: Option<&mut Statics>) -> Result<Observation> {
+    let line: wire::Line =
+        serde_json::from_str(json).map_err(|error| anyhow!(trace::complaint(&error)))?;
+    line.into_observation(&mut |name| {
+        let needed = "this static has no `id`, and finding its key takes a world; give --world";
+        statics.as_mut().context(needed)?.key(name)
+    })
+}

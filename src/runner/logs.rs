@@ -1,0 +1,209 @@
+//! Comparing what a client's log holds: with a build, or with another log.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::Xxh3Default;
+
+use super::name;
+use crate::build::Build;
+use crate::capture::trace::Writer;
+use crate::capture::{self, Entry, Header, Item, Notes, Source};
+use crate::diff::{self, Pair, census};
+use crate::event::{Event, Prepared, Spawn};
+use crate::id::{LandblockId, ObjectId};
+use crate::observation::census::{Arrival, Census};
+use crate::observation::{Observation, Reports};
+use crate::replay::{Counts, Outcome};
+use crate::report::Finding;
+use crate::snapshot::{Record, Recorder};
+use crate::text::{counted, grouped, printable};
+use crate::world::World;
+
+const NO_RESULTS: &str = "nothing compared: this log holds no shapes or cells; run the C# client \
+    with ACDREAM_PROBE_BUILDING=1, or add floodmark's recorder to either client";
+
+/// Lets the build `recorded` start on a log of probes. It stays silent: the census speaks for it.
+pub(super) fn with_census_as_recorded(item: Item) -> Item {
+    match item {
+        Item::Header(header) if header.has_census => {
+            Item::Header(Header { recorded: Some(Reports::all()), ..header })
+        }
+        other => other,
+    }
+}
+
+/// Compares the census of a log with the build that is not `recorded`.
+pub(super) fn against_build(
+    printed: &Census,
+    pair: Pair,
+    builds: &[Build; 2],
+    Outcome { mut notes, mut counts, .. }: Outcome,
+    world: &World,
+    options: &diff::Options,
+) -> Result<Finding> {
+    ensure!(printed.reports.intersects(Reports::ASPECTS), NO_RESULTS);
+    ensure!(builds[0] != builds[1], "both builds are `recorded`; name a rule set as the other");
+    let is_after = builds[1] == Build::Recorded;
+    let [before, after] = pair.recorders;
+    let record = if is_after { before } else { after }.finish();
+    let diff =
+        census::against_build((printed, is_after), &record, world, options, &mut notes.caveats)?;
+    notes.caveats.push(skips("the log", printed));
+    counts[usize::from(is_after)] = counts_of(printed);
+    Ok(Finding { diff, notes, counts })
+}
+
+/// Compares two logs. The world, if there is one, tells spheres from BSP parts.
+pub(super) fn compare(
+    paths: [&Path; 2],
+    [before, after]: [impl Read; 2],
+    world: Option<&World>,
+    options: &diff::Options,
+) -> Result<Finding> {
+    let read = |text, path| Run::read(text, path, world).with_context(|| name(path));
+    let runs = [read(before, paths[0])?, read(after, paths[1])?];
+    let mut notes = Notes::default();
+    for (run, path) in runs.iter().zip(paths) {
+        let of_file = |sentence: &String| format!("In {}: {sentence}", printable(&name(path)));
+        notes.remarks.extend(run.notes.remarks.iter().map(of_file));
+        notes.caveats.extend(run.notes.unrecorded.iter().map(of_file));
+    }
+    let [before, after] = &runs;
+    let censuses = [&*before.census, &*after.census];
+    let both = || paths.map(name).join(" and ");
+    ensure!(
+        before.census.kinds_only == after.census.kinds_only,
+        "{}: only one has [floodmark] lines; compare each with a build, by --before recorded",
+        both()
+    );
+
+    let diff = if before.census.kinds_only {
+        notes.caveats.extend([0, 1].map(|n| skips(&printable(&name(paths[n])), censuses[n])));
+        if world.is_none() {
+            let caveat =
+                "With no --world, a live owner's spheres count as bsp, as they were printed.";
+            notes.caveats.push(caveat.to_owned());
+        }
+        census::between_runs(censuses, world, options, &mut notes.caveats)
+    } else if before.events == after.events {
+        diff::compare(&before.record, &after.record, options)
+    } else {
+        let caveat = "The runs have other events, so each owner was compared only as it entered the \
+            world. To compare all that follows, check each log with --before recorded.";
+        notes.caveats.push(caveat.to_owned());
+        census::between_runs(censuses, world, options, &mut notes.caveats)
+    };
+    let counts = censuses.into_iter().filter(|census| census.kinds_only).map(counts_of).collect();
+    Ok(Finding { diff: diff.with_context(both)?, notes, counts })
+}
+
+fn skips(name: &str, census: &Census) -> String {
+    let sweeps = match census.sweeps {
+        0 => String::new(),
+        sweeps => format!(", in {} (not compared)", counted(sweeps, "sweep")),
+    };
+    format!("Skipped primitives in {name}: {}{sweeps}.", grouped(census.skipped_primitives))
+}
+
+fn counts_of(census: &Census) -> Counts {
+    let &Census { sweeps: moves, skipped_primitives, .. } = census;
+    Counts { moves, skipped_primitives, ..Counts::default() }
+}
+
+/// One log, read without replaying it.
+struct Run {
+    census: Arc<Census>,
+    /// Empty for a log of probes.
+    record: Record,
+    /// A digest of the events, without their times.
+    events: u64,
+    notes: Notes,
+}
+
+impl Run {
+    fn read(text: impl Read, path: &Path, world: Option<&World>) -> Result<Self> {
+        let mut digest = Writer::new(Xxh3Default::new(), Header::default(), &Notes::default())?;
+        let (mut recorder, mut arrivals, mut at) = (Recorder::default(), Arrivals::default(), 0);
+        let mut notes = capture::read_log(text, world, &mut |item| match item {
+            Item::Header(Header { recorded: Some(reports), .. }) => {
+                recorder.observe(Observation::Start { build: String::new(), reports })
+            }
+            Item::Event(Entry { event, at: own, .. }) if recorder.reports().is_some() => {
+                at = own.unwrap_or(at + 1);
+                digest.event(&event, None, Some(at))?;
+                arrivals.take(at, &event);
+                recorder.advance(at);
+                recorder.event(&Prepared { at, time: None, event, missing: None });
+                Ok(())
+            }
+            Item::Recorded(owner, fact) => recorder.observe(Observation::Fact { at, owner, fact }),
+            _ => Ok(()),
+        })?;
+        notes.remarks.extend(Source::from(path).rotation());
+        let record = recorder.finish();
+        let census = notes.census.take().unwrap_or_else(|| Arc::new(arrivals.census(&record)));
+        ensure!(census.reports.intersects(Reports::ASPECTS), NO_RESULTS);
+        Ok(Self { census, record, events: digest.finish()?.digest(), notes })
+    }
+}
+
+/// How each object of a recorder's log first entered the world.
+#[derive(Default)]
+struct Arrivals {
+    outside: FxHashMap<ObjectId, Spawn>,
+    entered: BTreeMap<ObjectId, (u64, Spawn)>,
+    landblocks: BTreeSet<LandblockId>,
+}
+
+impl Arrivals {
+    fn take(&mut self, at: u64, event: &Event) {
+        self.landblocks.extend(event.place().map(|place| place.cell.landblock()));
+        let entering = match event {
+            Event::Load(id) => {
+                self.landblocks.insert(*id);
+                None
+            }
+            Event::Spawn(spawn) if spawn.place.is_none() => {
+                return drop(self.outside.insert(spawn.id, (**spawn).clone()));
+            }
+            Event::Spawn(spawn) => Some((**spawn).clone()),
+            Event::Position(to) => self.outside.remove(&to.id).map(|spawn| Spawn {
+                place: Some(to.place),
+                rotation: to.rotation.unwrap_or(spawn.rotation),
+                ..spawn
+            }),
+            _ => None,
+        };
+        if let Some(spawn) = entering {
+            self.entered.entry(spawn.id).or_insert((at, spawn));
+        }
+    }
+
+    fn census(self, record: &Record) -> Census {
+        let live = self.entered.into_values().filter_map(|(at, spawn)| {
+            let registered = census::registration(record.owners.get(&spawn.id.into())?, at)?;
+            Some(Arrival { cell: spawn.place?.cell, spawn, visit: 0, registered })
+        });
+        let statics = record.owners.iter().filter(|(key, _)| !key.is_live());
+        let statics = statics.filter_map(|(&key, history)| {
+            Some((key, census::registration(history, history.changes.first()?.when.at?)?))
+        });
+        let statics: BTreeMap<_, _> = statics.collect();
+        let listed: BTreeSet<_> = statics.keys().filter_map(|key| key.landblock()).collect();
+        Census {
+            reports: record.reports - Reports::MOVES,
+            kinds_only: false,
+            landblocks: &self.landblocks | &listed,
+            listed,
+            live: live.collect(),
+            statics,
+            sweeps: 0,
+            skipped_primitives: 0,
+        }
+    }
+}
