@@ -110,6 +110,7 @@ pub enum Shape {
 
 /// When `ok` is false, only `cell` and `origin` go with it.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(extend("anyOf" = [{"required": ["ok"]}, {"required": ["unknown"]}]))]
 pub struct Moved {
     /// Needed, unless `unknown` names it.
     #[serde(skip_serializing_if = "Option::is_none")]

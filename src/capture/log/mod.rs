@@ -7,14 +7,14 @@ mod line;
 mod probes;
 mod recorder;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
 use self::line::Line;
 use self::probes::Probes;
 use self::recorder::Spool;
 use super::kind::WANTED;
 use super::lines::Lines;
-use super::{Notes, Sink};
+use super::{Location, Notes, Sink};
 use crate::text::{counted, grouped};
 use crate::world::World;
 
@@ -26,31 +26,28 @@ pub fn is_log(text: &[u8]) -> bool {
 
 /// Reads from the present line to the end.
 pub(super) fn read(mut lines: Lines, world: Option<&World>, sink: &mut Sink) -> Result<Notes> {
-    let (mut probes, mut spool) = (Probes::default(), None);
-    let (mut known, mut unknown, mut chat, mut damaged) = (0_u64, 0, 0, 0);
-    let (start, mut first_damaged) = (lines.location(), None);
+    let (mut reader, start) = (Reader::default(), lines.location());
     loop {
-        match line::parse(lines.bytes()) {
-            Line::Unknown => unknown += 1,
-            Line::Chat => chat += 1,
-            Line::Damaged => {
-                damaged += 1;
-                first_damaged.get_or_insert(lines.location());
+        match lines.bytes() {
+            // A progress line ends in a carriage return alone. Chat is never taken apart.
+            text if text.contains(&b'\r') && !matches!(line::parse(text), Line::Chat) => {
+                let mut parts = text.split(|&byte| byte == b'\r').filter(|part| !part.is_empty());
+                parts.try_for_each(|part| reader.take(part, &lines))?;
             }
-            Line::Recorder(json) => {
-                known += 1;
-                spool.get_or_insert_with(Spool::new).take(json, &lines)?;
-            }
-            line => {
-                known += 1;
-                probes.take(line, lines.location());
-            }
+            text => reader.take(text, &lines)?,
         }
         if !lines.advance()? {
             break;
         }
     }
-    ensure!(known + damaged > 0, "{start}: this is no kind of capture; {WANTED}");
+    let Reader { probes, spool, known, unknown, chat, damaged, first_damaged, first_json } = reader;
+    if known + damaged == 0 {
+        bail!(match first_json {
+            Some(json) =>
+                format!("{start}: this is not JSON, as {json} is; remove the text before that"),
+            None => format!("{start}: this is no kind of capture; {WANTED}"),
+        });
+    }
 
     let mut notes = match spool {
         Some(spool) => spool.pass_on(world, sink)?,
@@ -70,4 +67,44 @@ pub(super) fn read(mut lines: Lines, world: Option<&World>, sink: &mut Sink) -> 
             .push(format!("Passed over {lines} that cannot be read, the first at {first}."));
     }
     Ok(notes)
+}
+
+#[derive(Default)]
+struct Reader {
+    probes: Probes,
+    spool: Option<Spool>,
+    known: u64,
+    unknown: u64,
+    chat: u64,
+    damaged: u64,
+    first_damaged: Option<Location>,
+    /// The file may be a trace under a title.
+    first_json: Option<Location>,
+}
+
+impl Reader {
+    fn take(&mut self, text: &[u8], lines: &Lines) -> Result<()> {
+        match line::parse(text) {
+            Line::Unknown => {
+                self.unknown += 1;
+                if text.starts_with(b"{\"") {
+                    self.first_json.get_or_insert(lines.location());
+                }
+            }
+            Line::Chat => self.chat += 1,
+            Line::Damaged => {
+                self.damaged += 1;
+                self.first_damaged.get_or_insert(lines.location());
+            }
+            Line::Recorder(json) => {
+                self.known += 1;
+                self.spool.get_or_insert_with(Spool::new).take(json, lines)?;
+            }
+            line => {
+                self.known += 1;
+                self.probes.take(line, lines.location());
+            }
+        }
+        Ok(())
+    }
 }

@@ -40,6 +40,7 @@ fn the_way_of_saving_changes_nothing() {
         (read(log().as_bytes()), format!("\u{FEFF}{}", log().replace('\n', " \r\n\r\n")));
     assert_eq!(read(saved.as_bytes()), clean);
     assert_eq!(read(&saved.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()), clean);
+    assert_eq!(read(log().replace('\n', "\r").as_bytes()), clean);
     assert_eq!(read(log().replace("0xA9B4", "0xa9b4").as_bytes()), clean);
     assert_eq!(read(log().replace("flags=None", "flags=None new=1").as_bytes()), clean);
 }
@@ -67,6 +68,12 @@ fn chat_is_counted_and_never_obeyed_or_shown() {
         .says("1 probe line that cannot be read, the first at line 12");
     let message = refusal(noise.as_bytes());
     assert!(message.contains("no kind of capture") && !message.contains("secret"), "{message}");
+}
+
+#[test]
+fn a_trace_under_a_title_is_told_from_a_log() {
+    let message = refusal(b"# The cellar\n{\"ev\":\"mark\",\"name\":\"\"}");
+    assert_eq!(message, "line 1: this is not JSON, as line 2 is; remove the text before that");
 }
 
 #[test]
