@@ -25,7 +25,8 @@ fn registration(number: u32) -> String {
 }
 
 fn read(criterion: &mut Criterion) {
-    let spawn = r#"[floodmark] {"ev":"spawn","id":"0x50000001","setup":"0x02000001"}"#;
+    let spawn = r#"[floodmark] {"obs":"start","reports":["cells"],"owners":["live"]}
+[floodmark] {"ev":"spawn","id":"0x50000001","setup":"0x02000001"}"#;
     let logs: [(_, String); 3] = [
         ("mixed", (0..10_000).map(|n| registration(n) + &SWEEP.repeat(10)).collect()),
         ("registrations", (0..20_000).map(registration).collect()),

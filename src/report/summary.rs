@@ -123,7 +123,7 @@ impl Display for Text<'_> {
         )?;
         summary.write_setups(f)?;
         summary.write_landblocks(f)?;
-        if let Some(beside) = &summary.beside {
+        if let Some(beside) = summary.beside.as_ref().filter(|_| summary.build != "recorded") {
             beside.fmt(f)?;
             outcome.notes.unrecorded.iter().try_for_each(|line| writeln!(f, "{line}"))?;
         }

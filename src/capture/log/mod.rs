@@ -62,9 +62,9 @@ pub(super) fn read(mut lines: Lines, world: Option<&World>, sink: &mut Sink) -> 
     }
     if let Some(first) = first_damaged {
         let lines = counted(damaged, "probe line");
-        notes
-            .unrecorded
-            .push(format!("Passed over {lines} that cannot be read, the first at {first}."));
+        let sentence = format!("Passed over {lines} that cannot be read, the first at {first}.");
+        notes.remarks.push(sentence.clone());
+        notes.unrecorded.push(sentence);
     }
     Ok(notes)
 }

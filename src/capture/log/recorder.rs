@@ -4,6 +4,7 @@
 //! printed long after its event. So events and results wait in two temporary files.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -44,18 +45,20 @@ impl Queue {
         Self(BufWriter::new(SpooledTempFile::new(QUEUE_BYTES)))
     }
 
-    fn push(&mut self, json: &str, at: u64, line: u64) -> Result<()> {
-        writeln!(self.0, "{at} {line} {json}").context(SPOOLING)
+    fn push(&mut self, json: impl Display, at: u64, line: u64) -> Result<()> {
+        writeln!(self.0, "{json} {at} {line}").context(SPOOLING)
     }
 
     fn drain(self) -> Result<impl Iterator<Item = Result<Waiting>>> {
         let mut file = self.0.into_inner().map_err(|error| error.into_error()).context(SPOOLING)?;
         file.rewind().context(SPOOLING)?;
         Ok(BufReader::new(file).lines().map(|text| {
-            let text = text.context(SPOOLING)?;
-            let (at, rest) = text.split_once(' ').context(SPOOLING)?;
-            let (line, json) = rest.split_once(' ').context(SPOOLING)?;
-            Ok((json.to_owned(), at.parse()?, Location::Line(line.parse()?)))
+            let mut text = text.context(SPOOLING)?;
+            let (rest, line) = text.rsplit_once(' ').context(SPOOLING)?;
+            let (json, at) = rest.rsplit_once(' ').context(SPOOLING)?;
+            let (at, line, length) = (at.parse()?, line.parse()?, json.len());
+            text.truncate(length);
+            Ok((text, at, Location::Line(line)))
         }))
     }
 }
@@ -91,7 +94,17 @@ impl Spool {
     pub fn take(&mut self, json: &[u8], lines: &Lines) -> Result<()> {
         let (location, line) = (lines.location(), lines.number());
         // A console's code page may have mangled a name, which is never compared.
-        let json = &*String::from_utf8_lossy(json);
+        let json =
+            &*str::from_utf8(json).map_or_else(|_| String::from_utf8_lossy(json), Into::into);
+        // The commonest lines are filed unread, since they are parsed when they are passed on.
+        if !lines.is_unfinished() && !json.contains(r#""at""#) {
+            if json.contains(r#""ev":"position""#) {
+                self.at += 1;
+                return self.events.push(json, self.at, line);
+            } else if self.declared.is_some() && json.contains(r#""obs":"cells""#) {
+                return self.push_for_last_event(json, line);
+            }
+        }
         let heading: Heading = match serde_json::from_str(json) {
             Ok(heading) => heading,
             Err(error) if error.is_eof() && lines.is_unfinished() => {
@@ -129,20 +142,20 @@ impl Spool {
                     "moved" => Reports::MOVES,
                     _ => Reports::ASPECTS.named(kind).unwrap_or(Reports::empty()),
                 };
-                let Some(at) = own_at else {
-                    let open = json.strip_suffix('}').unwrap_or(json);
-                    return self.results.push(
-                        &format!("{open},\"at\":{}}}", self.at),
-                        self.at,
-                        line,
-                    );
-                };
-                self.results.push(json, at, line)
+                match own_at {
+                    Some(at) => self.results.push(json, at, line),
+                    None => self.push_for_last_event(json, line),
+                }
             }
             _ => bail!(
                 "{location}: after [floodmark] comes an event (`ev`) or an observation (`obs`)"
             ),
         }
+    }
+
+    fn push_for_last_event(&mut self, json: &str, line: u64) -> Result<()> {
+        let open = json.strip_suffix('}').unwrap_or(json);
+        self.results.push(format_args!("{open},\"at\":{}}}", self.at), self.at, line)
     }
 
     fn begin_session(&mut self, line: u64) -> Result<()> {
@@ -208,7 +221,7 @@ impl Merge<'_, '_> {
         match &entry.event {
             Event::Spawn(spawn) => drop(self.objects.insert(spawn.id, true)),
             Event::Despawn(id) => {
-                drop(self.objects.entry(*id).and_modify(|exists| *exists = false))
+                self.objects.entry(*id).and_modify(|exists| *exists = false);
             }
             _ => {}
         }
@@ -247,8 +260,8 @@ impl Merge<'_, '_> {
 }
 
 fn observation(json: &str, mut statics: Option<&mut Statics>) -> Result<Observation> {
-    let line: wire::Line =
-        serde_json::from_str(json).map_err(|error| anyhow!(trace::complaint(&error)))?;
+    let line =
+        wire::Line::parse(json.as_bytes()).map_err(|error| anyhow!(trace::complaint(&error)))?;
     line.into_observation(&mut |name| {
         let needed = "this static has no `id`, and finding its key takes a world; give --world";
         statics.as_mut().context(needed)?.key(name)
