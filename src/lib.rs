@@ -12,6 +12,7 @@ pub mod id;
 pub mod observation;
 pub mod physics;
 pub mod prepare;
+pub mod probe;
 pub mod process;
 pub mod project;
 pub mod replay;

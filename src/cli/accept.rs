@@ -11,7 +11,7 @@ use crate::text::printable;
 
 const EXAMPLES: &str = "\
 Examples:
-  floodmark accept
+  floodmark accept --prune
   floodmark accept session --build openac";
 
 /// Write the baselines in snapshots/ from what the build gives now
@@ -20,10 +20,13 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     corpus: Corpus,
+    /// Also remove the baselines that have no trace, if every trace could be replayed
+    #[arg(long, conflicts_with = "names")]
+    prune: bool,
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
-    let CorpusPlan { project, build, traces, plan, .. } = CorpusPlan::new(&args.corpus)?;
+    let CorpusPlan { project, build, traces, plan, orphans } = CorpusPlan::new(&args.corpus)?;
     let results = plan.each(&traces, |runner, trace| {
         let (record, outcome) = runner.record_something(&trace.path, &build)?;
         anyhow::Ok((project.accept(trace, &record)?, outcome.notes))
@@ -49,6 +52,15 @@ pub fn run(args: &Args) -> Result<Verdict> {
         written += 1;
         let path = printable(&project.baseline_path(trace).display().to_string());
         text += &format!("{label:<8} {path}\n");
+    }
+    if args.prune && failed > 0 {
+        output::note("nothing was pruned, since not every trace could be replayed");
+    }
+    for name in orphans.iter().filter(|_| args.prune && failed == 0) {
+        match project.prune(name)? {
+            Some(path) => text += &format!("removed  {}\n", printable(&path.display().to_string())),
+            None => output::note(&format!("{name}.snap is not a floodmark baseline, and was left")),
+        }
     }
     let flags = args.corpus.flags();
     let build = printable(&build.to_string());

@@ -12,7 +12,8 @@ use crate::build::Build;
 use crate::capture::{self, Client};
 use crate::diff::contract::Contract;
 use crate::diff::{self, Filter, Selector, Tolerance};
-use crate::report::{Judgement, Report, Verdict, json, text};
+use crate::files;
+use crate::report::{Judgement, Report, Verdict, ci, json, text};
 use crate::text::argument;
 
 /// How a capture is read.
@@ -126,7 +127,23 @@ pub struct Comparing {
     pub expect: Option<PathBuf>,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
-    pub format: Format,
+    pub format: ReportFormat,
+    /// Also write the result as JUnit XML, with one test for each capture
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+pub enum ReportFormat {
+    /// For people
+    #[default]
+    Text,
+    /// One document with every change
+    Json,
+    /// Annotations for GitHub Actions, and a job summary
+    Github,
+    /// For a pull request
+    Markdown,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -160,6 +177,16 @@ impl Comparing {
         Ok(Some(contract))
     }
 
+    /// Marks the JUnit file as unfinished, until [`Self::show`] replaces it.
+    pub fn begin(&self, inputs: &[PathBuf]) -> Result<()> {
+        let Some(path) = &self.junit else { return Ok(()) };
+        inputs
+            .iter()
+            .chain(&self.expect)
+            .try_for_each(|input| files::ensure_distinct(input, path))?;
+        files::write(path, ci::unfinished_junit()?.as_bytes())
+    }
+
     /// Shows a report, its problems first. `flags` are for the next command that it suggests.
     pub fn show(&self, report: &Report, flags: &str) -> Result<Verdict> {
         for case in &report.cases {
@@ -172,9 +199,17 @@ impl Comparing {
         if report.is_filtered_out() {
             output::error("nothing compared: --only and --ignore leave no owner; widen them");
         }
+        if let Some(path) = &self.junit {
+            files::write(path, ci::junit(report, flags)?.as_bytes())?;
+        }
         match self.format {
-            Format::Text => output::print(text::Text { report, flags })?,
-            Format::Json => output::print(json::render(report)?)?,
+            ReportFormat::Text => output::print(text::Text { report, flags })?,
+            ReportFormat::Json => output::print(json::render(report)?)?,
+            ReportFormat::Markdown => output::print(ci::markdown(report, flags))?,
+            ReportFormat::Github => {
+                output::print(ci::annotations(report, flags))?;
+                output::add_to_job_summary(&ci::markdown(report, flags))?;
+            }
         }
         Ok(report.verdict())
     }

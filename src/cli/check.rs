@@ -6,11 +6,13 @@ use super::args::{Comparing, Corpus};
 use super::plan::CorpusPlan;
 use crate::diff::Tolerance;
 use crate::diff::contract::Trial;
+use crate::project::shard::Shard;
 use crate::report::{Report, Sides, Verdict};
 
 const EXAMPLES: &str = "\
 Examples:
   floodmark check
+  floodmark check --shard 2/4 --format github --junit floodmark.xml
   floodmark check session --build openac --only cells
   floodmark check --build acdream-4abd1b5e --expect contracts/exclusivity.toml";
 
@@ -22,17 +24,25 @@ pub struct Args {
     corpus: Corpus,
     #[command(flatten)]
     comparing: Comparing,
+    /// Take only part K of N of the traces. Each trace is in exactly one part, by its name
+    #[arg(long, value_name = "K/N", conflicts_with = "expect")]
+    shard: Option<Shard>,
     /// Exit with 125 in place of 2, so that `git bisect run` skips a commit that cannot be judged
     #[arg(long)]
     bisect_run: bool,
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
+    args.comparing.begin(&[])?;
     let CorpusPlan { project, build, traces, orphans, plan } = CorpusPlan::new(&args.corpus)?;
+    let traces = match args.shard {
+        Some(shard) => shard.select(traces)?,
+        None => traces,
+    };
     let options = args.comparing.options(Tolerance::Exact);
     let contract = args.comparing.contract(Some(&build))?;
     let cases = plan.each(&traces, |runner, trace| {
-        trace.case(project.check(runner, trace, &build, &options))
+        trace.case(project.judge(runner, trace, &build, &options).0)
     })?;
     let sides = Sides::Baselines { build: build.to_string() };
     let mut report = Report { sides, cases, orphans, ruling: None };

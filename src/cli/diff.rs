@@ -43,6 +43,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
+    args.comparing.begin(&args.files)?;
     let options = args.comparing.options(Tolerance::MILLIMETRE);
     let report = match (&args.before, &args.after) {
         (None, None) => of_files(args, &options)?,

@@ -15,7 +15,7 @@ Examples:
   floodmark init . --engine
   floodmark init .";
 
-/// Make a project: floodmark.toml, traces/ and snapshots/. Never replaces a file
+/// Make a project: floodmark.toml, traces/, snapshots/ and a GitHub Actions workflow. Never replaces a file
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

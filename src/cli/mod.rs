@@ -6,14 +6,17 @@ mod accept;
 mod args;
 mod bisect;
 mod check;
+mod completions;
 mod diff;
 mod engine;
 mod import;
 mod init;
 mod output;
 mod plan;
+mod probe;
 mod progress;
 mod replay;
+mod review;
 mod rules;
 mod sweep;
 
@@ -50,12 +53,15 @@ enum Command {
     Diff(diff::Args),
     Check(check::Args),
     Accept(accept::Args),
+    Review(review::Args),
     Import(import::Args),
+    Probe(probe::Args),
     Sweep(sweep::Args),
     Rules(rules::Args),
     Bisect(bisect::Args),
     Engine(engine::Args),
     Init(init::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -70,6 +76,9 @@ impl Command {
             Self::Rules(args) => rules::run(&args),
             Self::Bisect(args) => bisect::run(&args),
             Self::Engine(args) => engine::run(&args),
+            Self::Review(args) => review::run(&args),
+            Self::Probe(args) => probe::run(&args),
+            Self::Completions(args) => completions::run(&args),
             Self::Init(args) => init::run(&args),
         }
     }

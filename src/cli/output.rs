@@ -62,6 +62,16 @@ impl Write for Watched {
     }
 }
 
+/// Adds to the summary of the GitHub Actions job, if this is one. Other steps share the file.
+pub fn add_to_job_summary(markdown: &str) -> Result<()> {
+    let Some(path) = std::env::var_os("GITHUB_STEP_SUMMARY").filter(|path| !path.is_empty()) else {
+        return Ok(());
+    };
+    let file = std::fs::OpenOptions::new().create(true).append(true).open(&path);
+    file.and_then(|mut file| writeln!(file, "{markdown}"))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
 pub fn error(message: &str) {
     tell("error", AnsiColor::Red.on_default().bold(), message);
 }

@@ -1,7 +1,7 @@
 //! The files in `snapshots/`: checking a trace against its own, and writing it.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -40,22 +40,28 @@ impl Project {
             .with_context(|| path.display().to_string())
     }
 
-    /// Replays a trace and compares it with its baseline, which it never changes.
-    pub fn check(
+    /// Replays a trace and compares it with its baseline, which it never changes. A run that could
+    /// be judged comes with its record.
+    pub fn judge(
         &self,
         runner: &Runner,
         trace: &Capture,
         build: &Build,
         options: &diff::Options,
-    ) -> Judgement {
+    ) -> (Judgement, Option<Record>) {
         let judge = || {
             let (record, outcome) = runner.record_something(&trace.path, build)?;
-            let Some(baseline) = self.baseline(trace)? else { return Ok(Judgement::NoBaseline) };
+            let Some(baseline) = self.baseline(trace)? else {
+                return Ok((Judgement::NoBaseline, Some(record)));
+            };
             let diff = diff::against_baseline(&baseline, &record, options)
                 .with_context(|| self.baseline_path(trace).display().to_string())?;
-            Ok(Finding { diff, notes: outcome.notes, counts: outcome.counts }.into())
+            Ok((
+                Finding { diff, notes: outcome.notes, counts: outcome.counts }.into(),
+                Some(record),
+            ))
         };
-        judge().unwrap_or_else(Judgement::failed)
+        judge().unwrap_or_else(|error| (Judgement::failed(error), None))
     }
 
     /// Makes `record` the trace's baseline. A file that already says the same is left as it is,
@@ -74,15 +80,48 @@ impl Project {
         Ok(written)
     }
 
+    /// Keeps a trace's baseline, and drops the replacement that `cargo test` may have left beside it.
+    ///
+    /// # Errors
+    /// If that file cannot be removed.
+    pub fn reject(&self, trace: &Capture) -> Result<()> {
+        let pending = self.baseline_path(trace).with_extension("snap.new");
+        if pending.exists() { remove(&pending) } else { Ok(()) }
+    }
+
+    /// Removes one of [`Self::orphans`], and gives its path. A file that is not a baseline of ours
+    /// stays, since other tests may keep theirs in the same folder.
+    ///
+    /// # Errors
+    /// If it cannot be removed.
+    pub fn prune(&self, name: &str) -> Result<Option<PathBuf>> {
+        let path = self.root.join(SNAPSHOTS).join(format!("{name}.snap"));
+        let is_ours = snapshot::read(files::open_text(&path)?).is_ok();
+        is_ours.then(|| remove(&path).map(|()| path.clone())).transpose()
+    }
+
     /// The names of the baselines that belong to none of `traces`, ascending.
     pub fn orphans(&self, traces: &[Capture]) -> Vec<String> {
         let files = self.root.join(SNAPSHOTS).read_dir().into_iter().flatten().flatten();
         let mut names: BTreeSet<String> = files
             .filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".snap")?.to_owned()))
             .collect();
-        for trace in traces {
-            names.remove(&trace.name);
-        }
+        // Where file names ignore letter case, a baseline spelled otherwise is still its trace's.
+        let used: BTreeSet<_> = traces
+            .iter()
+            .filter_map(|trace| self.baseline_path(trace).canonicalize().ok())
+            .collect();
+        let folder = self.root.join(SNAPSHOTS);
+        names.retain(|name| {
+            folder
+                .join(format!("{name}.snap"))
+                .canonicalize()
+                .is_ok_and(|path| !used.contains(&path))
+        });
         names.into_iter().collect()
     }
+}
+
+fn remove(path: &Path) -> Result<()> {
+    std::fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))
 }

@@ -71,6 +71,17 @@ pub struct Created {
     pub kept: bool,
 }
 
+/// The lines that end in `# engine` are only for a project that builds the C# adapter.
+fn workflow(has_engine: bool) -> String {
+    let lines = include_str!("workflow.yml").lines().filter_map(|line| {
+        match line.strip_suffix(" # engine") {
+            Some(line) => has_engine.then_some(line),
+            None => Some(line),
+        }
+    });
+    lines.flat_map(|line| [line, "\n"]).collect()
+}
+
 /// Makes a project in `folder`.
 ///
 /// # Errors
@@ -80,7 +91,9 @@ pub fn create(folder: &Path, template: Template) -> Result<Vec<Created>> {
     let config =
         [if sample { SAMPLE_WORLD } else { OWN_WORLD }, if engine { ENGINE } else { BUILD }]
             .concat();
+    let workflow = workflow(engine);
     let mut contents = vec![
+        (folder.join(".github/workflows/floodmark.yml"), workflow.as_bytes()),
         (folder.join(CONFIG), config.as_bytes()),
         (folder.join(".gitattributes"), ATTRIBUTES.as_bytes()),
     ];

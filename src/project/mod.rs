@@ -3,6 +3,7 @@
 pub mod baseline;
 pub mod captures;
 pub mod init;
+pub mod shard;
 
 use std::env;
 use std::path::{Path, PathBuf};

@@ -1,10 +1,12 @@
 //! What a run found, and the ways of showing it. Nothing here knows physics.
 
 mod beside;
+pub mod ci;
 pub mod contract;
 pub mod describe;
 mod groups;
 pub mod json;
+pub mod probe;
 pub mod rules;
 pub mod summary;
 pub mod sweep;

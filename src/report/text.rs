@@ -33,15 +33,7 @@ pub struct Text<'a> {
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let groups = groups(self.report);
-        if self.report.findings().next().is_some() {
-            self.heading(f)?;
-            self.changes(f, &groups)?;
-            writeln!(f)?;
-        }
-        self.cases(f)?;
-        self.basis(f)?;
-        contract::write(f, self.report)?;
-
+        self.body(f, &groups)?;
         let next = self.next_command(groups.first().map(|group| &group.entries[0]));
         let lines = match self.report.sides {
             _ if self.is_several() => [next, Some(self.tally())],
@@ -53,6 +45,22 @@ impl Display for Text<'_> {
 }
 
 impl Text<'_> {
+    /// The report without its closing tally and next command.
+    pub fn findings(&self) -> impl Display {
+        fmt::from_fn(|f| self.body(f, &groups(self.report)))
+    }
+
+    fn body(&self, f: &mut Formatter, groups: &[Group]) -> fmt::Result {
+        if self.report.findings().next().is_some() {
+            self.heading(f)?;
+            self.changes(f, groups)?;
+            writeln!(f)?;
+        }
+        self.cases(f)?;
+        self.basis(f)?;
+        contract::write(f, self.report)
+    }
+
     fn is_several(&self) -> bool {
         self.report.cases.len() > 1
     }

@@ -1,10 +1,13 @@
 //! Each command and exit code, through the real binary on the sample world.
 
 mod check;
+mod ci;
 mod contracts;
 mod diff;
+mod probe;
 mod project;
 mod replay;
+mod review;
 mod rules;
 mod sweep;
 

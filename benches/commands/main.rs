@@ -1,0 +1,165 @@
+//! Times whole commands, as users run them, on small and large inputs. `tools/bench` runs this.
+//!
+//! It reads `../shared/worlds/full`, or the world in `BENCH_WORLD`, and needs GNU time and jq.
+//! Arguments that are not options pick the groups to run.
+
+mod inputs;
+mod tiled;
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use inputs::Cases;
+
+const FLOODMARK: &str = env!("CARGO_BIN_EXE_floodmark");
+const RUNS: usize = 3;
+const FIX: &str = "--before acdream-4abd1b5e --after acdream-b52967de";
+
+struct Bench {
+    folder: tempfile::TempDir,
+    world: PathBuf,
+    cases: Cases,
+}
+
+impl Bench {
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    fn write(&self, name: &str, lines: impl Iterator<Item = String>) {
+        inputs::write(&self.path(name), lines);
+    }
+
+    /// Prints the best of a few runs, and gives its seconds. `_` in a word stands for a space.
+    fn time_in(&self, folder: &Path, label: &str, command: &str) -> f64 {
+        let words =
+            command.split(' ').map(|word| word.replace('_', " ").replace("floodmark", FLOODMARK));
+        let mut timed = Command::new("time");
+        timed.args(["--quiet", "--format=%M", "--output"]).arg(self.path("peak")).args(words);
+        timed.current_dir(folder).env("FLOODMARK_WORLD", &self.world).stdout(Stdio::null());
+        let run = |_| {
+            let (start, output) = (Instant::now(), timed.output().expect("GNU time is installed"));
+            assert!(
+                matches!(output.status.code(), Some(0 | 1)),
+                "{command}: {}",
+                String::from_utf8_lossy(&output.stderr)
+            );
+            start.elapsed().as_secs_f64()
+        };
+        let seconds = (0..RUNS).map(run).fold(f64::INFINITY, f64::min);
+        let kilobytes: f64 =
+            std::fs::read_to_string(self.path("peak")).unwrap().trim().parse().unwrap();
+        println!("| {label} | `{command}` | {seconds:.3} s | {:.0} MB |", kilobytes / 1000.0);
+        seconds
+    }
+
+    fn time(&self, label: &str, command: &str) -> f64 {
+        self.time_in(self.folder.path(), label, command)
+    }
+
+    fn formats(&self) {
+        self.write("million.jsonl", self.cases.positions(1000, 1_000_000, false));
+        self.write("moves.jsonl", self.cases.moves(1_000_000));
+        let peer = self.time("A million positions", "jq empty million.jsonl");
+        let ours = self.time("", "floodmark replay million.jsonl");
+        println!("| | {:.1} times as fast as jq | | |", peer / ours);
+        for command in [
+            "replay million.jsonl --format jsonl",
+            "replay million.jsonl --format snapshot",
+            "replay million.jsonl --build exec:floodmark_engine",
+            "import million.jsonl -o million.zst",
+            "replay million.zst",
+            "diff million.jsonl --before retail --after retail+cap=all",
+            &format!("diff million.jsonl {FIX}"),
+        ] {
+            self.time("", &format!("floodmark {command}"));
+        }
+        self.time("A million moves", "floodmark replay moves.jsonl");
+        self.time("", "floodmark replay moves.jsonl --format snapshot");
+        self.time("", &format!("floodmark diff moves.jsonl {FIX}"));
+    }
+
+    fn growth(&self) {
+        for factor in [1, 10] {
+            let (events, owners, crowd) = (1_000_000 * factor, 5000 * factor, 500 * factor);
+            for (label, lines) in [
+                (
+                    format!("{events} events"),
+                    Box::new(self.cases.positions(1000, events, true))
+                        as Box<dyn Iterator<Item = _>>,
+                ),
+                (
+                    format!("{owners} owners"),
+                    Box::new(self.cases.positions(owners, 20 * owners, false)),
+                ),
+                (format!("{crowd} owners in one cell"), Box::new(self.cases.crowd(crowd))),
+            ] {
+                self.write("growth.jsonl", lines);
+                self.time(&label, "floodmark replay growth.jsonl --format snapshot");
+            }
+        }
+    }
+
+    fn corpus(&self) {
+        for traces in [100, 1000] {
+            let folder = self.path(&format!("corpus{traces}"));
+            for n in 0..traces {
+                inputs::write(
+                    &folder.join(format!("traces/{n}.jsonl")),
+                    self.cases.positions(100 + n % 50, 2000, false),
+                );
+            }
+            self.time_in(&folder, &format!("{traces} traces"), "floodmark accept");
+            let [one, two] = [1, 2]
+                .map(|jobs| self.time_in(&folder, "", &format!("floodmark check --jobs {jobs}")));
+            println!("| | {:.2} times as fast on two cores | | |", one / two);
+            std::fs::remove_dir_all(folder).unwrap();
+        }
+    }
+
+    fn world(&self) {
+        self.time("The synthetic world", "floodmark sweep");
+        self.time("", &format!("floodmark sweep {FIX}"));
+        tiled::write(&self.world, &self.path("tiled"));
+        println!("| Tiled | {} | | |", tiled::describe(&self.path("tiled")));
+        let spawn = r#"{"ev":"spawn","id":1,"setup":"0x02000001","cell":"0xA9B40023","origin":[100,60,94]}"#;
+        self.write("nine.jsonl", [spawn.to_owned()].into_iter());
+        self.time("Nine landblocks", "floodmark replay nine.jsonl --world tiled");
+        self.time("The whole map", &format!("floodmark sweep --world tiled {FIX}"));
+        self.time("", "floodmark sweep --world tiled --before openac --after retail");
+    }
+
+    fn small(&self) {
+        self.time("The sample project", "floodmark init demo --sample");
+        for command in ["check", "replay traces/session.pcap", &format!("diff traces {FIX}")] {
+            self.time_in(&self.path("demo"), "", &format!("floodmark {command}"));
+        }
+    }
+}
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    if !arguments.iter().any(|argument| argument == "--bench") {
+        return;
+    }
+    let world = std::env::var_os("BENCH_WORLD").unwrap_or("../shared/worlds/full".into());
+    let world = std::fs::canonicalize(world).expect("the world exists");
+    let folder = tempfile::tempdir().unwrap();
+    let bench = Bench { cases: Cases::read(&world), folder, world };
+    let groups: [_; 5] = [
+        ("small", Bench::small as fn(&Bench)),
+        ("formats", Bench::formats),
+        ("growth", Bench::growth),
+        ("corpus", Bench::corpus),
+        ("world", Bench::world),
+    ];
+    let picked: Vec<_> = arguments.iter().filter(|argument| !argument.starts_with('-')).collect();
+    println!("| Input | Command | Time | Peak memory |\n|---|---|---|---|");
+    for (_, run) in groups
+        .iter()
+        .filter(|(name, _)| picked.is_empty() || picked.iter().any(|picked| picked == name))
+    {
+        run(&bench);
+    }
+}

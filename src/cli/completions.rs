@@ -1,0 +1,27 @@
+//! `floodmark completions`
+
+use anyhow::Result;
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::{Cli, output};
+use crate::report::Verdict;
+
+const EXAMPLES: &str = "\
+Examples:
+  floodmark completions bash > ~/.local/share/bash-completion/completions/floodmark
+  floodmark completions powershell >> $PROFILE";
+
+/// Print a script that completes floodmark's commands and options in a shell
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    shell: Shell,
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Cli::command(), "floodmark", &mut script);
+    output::stream(|out| Ok(out.write_all(&script)?))?;
+    Ok(Verdict::Clean)
+}

@@ -1,0 +1,106 @@
+//! `floodmark probe`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::args::{Format, OneBuild, Replaying, flag};
+use super::output;
+use super::plan::Plan;
+use super::progress::Progress;
+use crate::build::Build;
+use crate::capture::Source;
+use crate::files;
+use crate::id::OwnerKey;
+use crate::probe::{Probe, Row};
+use crate::project::Project;
+use crate::report::Verdict;
+use crate::report::probe::Table;
+use crate::spool::Spool;
+use crate::text::argument;
+
+const EXAMPLES: &str = "\
+Examples:
+  floodmark probe traces/door-across-doorway.jsonl 0x80000002
+  floodmark probe town.pcap 0x7A9B4010 --before acdream-4abd1b5e --after retail -o traces/door.jsonl
+
+With two builds, the exit code is 1 if any walk differs.";
+
+/// Walk a human at an owner from eight headings and each neighbouring cell, and say where it blocks
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Any capture; `-` for standard input
+    capture: PathBuf,
+    /// A live object's id, or a static's key such as 0xA9B4FFFE#3
+    owner: OwnerKey,
+    /// Walk after this event [default: the last at which the owner is in the world]
+    #[arg(long, value_name = "N")]
+    at: Option<u64>,
+    /// The first of two builds
+    #[arg(long, value_name = "BUILD", conflicts_with = "build")]
+    before: Option<Build>,
+    /// The second. If only one is given, the other is the project's own
+    #[arg(long, value_name = "BUILD", conflicts_with = "build")]
+    after: Option<Build>,
+    /// Save the owner's surroundings and the walks as a trace; `-` prints that in place of the table
+    #[arg(long, short, value_name = "TRACE")]
+    output: Option<PathBuf>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    build: OneBuild,
+    #[command(flatten)]
+    replaying: Replaying,
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let project = Project::find()?;
+    let plan = Plan::new(&project, &args.replaying)?;
+    let named = match (&args.before, &args.after) {
+        (None, None) => vec![&args.build.build],
+        (before, after) => vec![before, after],
+    };
+    let builds =
+        named.into_iter().map(|build| project.build(build.as_ref())).collect::<Result<Vec<_>>>()?;
+    let (path, mut spool) = (&args.capture, Spool::default());
+    let outcome = plan.one(Progress::of([path]), |runner| runner.run(path, &[], &mut spool))?;
+    output::remarks_and_gaps(Source::from(path), &outcome.notes);
+
+    let probe = Probe::new(&plan.world, &spool, args.owner, args.at)?;
+    let rows = probe.run(&plan.world, &builds, &plan.replay)?;
+    let verdict = if rows.iter().any(Row::differs) { Verdict::Drift } else { Verdict::Clean };
+    let builds: Vec<_> = builds.iter().map(Build::to_string).collect();
+    let typed = |path: &Path| argument(&path.display().to_string());
+    let flags = args.replaying.flags();
+    let next = match (&args.output, &builds[..]) {
+        (Some(trace), _) if trace == Path::new("-") => {
+            return output::stream(|out| probe.write(out)).map(|_| verdict);
+        }
+        (Some(trace), builds) => {
+            files::ensure_distinct(path, trace)?;
+            files::write_trace(trace, |out| probe.write(out))?;
+            let (command, sides) = match builds {
+                [before, after] => {
+                    ("diff", flag("before", Some(before)) + &flag("after", Some(after)))
+                }
+                _ => ("replay", flag("build", args.build.build.as_ref())),
+            };
+            format!("Next: floodmark {command} {}{sides}{flags}", typed(trace))
+        }
+        (None, _) => {
+            format!(
+                "Why it is in its cells: floodmark explain {} {}{flags}",
+                typed(path),
+                argument(&args.owner.to_string())
+            )
+        }
+    };
+    let table = Table { probe: &probe, rows: &rows, builds: &builds, next: &next };
+    match args.format {
+        Format::Text => output::print(table)?,
+        Format::Json => output::print(table.json()?)?,
+    }
+    Ok(verdict)
+}

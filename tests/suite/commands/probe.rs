@@ -1,0 +1,70 @@
+//! `probe`.
+
+use serde_json::Value;
+
+use crate::support::project::{Project, own_file};
+
+/// A slab 0.1 to 0.3 m thick, turned to face east and west, in the doorway between 0101 and 0103.
+const DOOR: &str = r#"{"ev":"spawn","id":"0x80000001","setup":"0x020000BA","cell":"0xA9B40102","origin":[133.05,5.5,98.005],"rotation":[0.70710677,0,0,0.70710677],"state":"0x00010008"}
+"#;
+const OPENED: &str = "{\"ev\":\"state\",\"id\":\"0x80000001\",\"state\":\"0x0001000C\"}\n";
+
+fn results<'a>(report: &'a Value, side: &str) -> &'a Value {
+    let walks = report["walks"].as_array().unwrap();
+    &walks
+        .iter()
+        .find(|walk| walk["from"] == side)
+        .unwrap_or_else(|| panic!("no {side} in {report}"))["results"]
+}
+
+#[test]
+fn a_closed_door_blocks_from_both_sides_and_an_open_one_from_neither() {
+    let project = Project::with(&[("door.jsonl", &[DOOR, OPENED].concat())]);
+    let closed = project.run("probe door.jsonl 0x80000001 --at 1 --format json", 0).json();
+    let open = project.run("probe door.jsonl 0x80000001 --format json", 0).json();
+    for side in ["east", "west", "0xA9B40101", "0xA9B40103"] {
+        let (closed, open) = (&results(&closed, side)[0], &results(&open, side)[0]);
+        assert_eq!(
+            (&closed["result"], &closed["met_owner"]),
+            (&"blocked".into(), &true.into()),
+            "{side}"
+        );
+        // Half the slab and the walker's radius, and at most one step more.
+        assert!((0.53..0.88).contains(&closed["distance"].as_f64().unwrap()), "{side}: {closed}");
+        assert_eq!(
+            (&open["result"], &open["met_owner"]),
+            (&"passed".into(), &true.into()),
+            "{side}"
+        );
+    }
+}
+
+#[test]
+fn two_builds_differ_where_a_prop_is_not_listed_and_the_saved_walks_show_it_too() {
+    let project = Project::with(&[]);
+    project.write("prop.jsonl", own_file("traces/tall-off-centre-prop.jsonl"));
+    let builds = "--before acdream-4abd1b5e+reach=none --after retail";
+    let report = project
+        .run(&format!("probe prop.jsonl 0x80000001 {builds} -o walks.jsonl --format json"), 1)
+        .json();
+    // Without its centre the prop is listed only south of y = 72, so its north end is not there.
+    let [north, south] = ["north-east", "south"].map(|side| results(&report, side));
+    assert!(north[0] != north[1] && south[0] == south[1], "{report}");
+    assert!(
+        project
+            .read("walks.jsonl")
+            .lines()
+            .filter(|line| line.contains("\"move\""))
+            .all(|line| line.contains("\"derived\":true"))
+    );
+    project.run(&format!("diff walks.jsonl {builds} --only moves"), 1).says("derived step");
+    project
+        .run("probe prop.jsonl 0x80000001 --before retail --after retail+cap=none", 0)
+        .says("none differs");
+}
+
+#[test]
+fn an_owner_that_is_never_in_the_world_cannot_be_probed() {
+    let project = Project::with(&[("door.jsonl", DOOR)]);
+    project.run("probe door.jsonl 0x80000002", 2).complains("0x80000002 is not in the world");
+}
