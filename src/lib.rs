@@ -19,6 +19,7 @@ pub mod replay;
 pub mod report;
 pub mod revision;
 pub mod runner;
+pub mod sabotage;
 pub mod schema;
 pub mod snapshot;
 pub mod spool;

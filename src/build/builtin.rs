@@ -1,9 +1,11 @@
 //! The built-in core as a build: events in, the physics' changes out.
 
 use anyhow::{Context, Result};
+use rustc_hash::FxHashSet;
 
 use super::{Engine, Observer};
 use crate::event::{Event, MotionTable, Prepared, Spawn};
+use crate::id::OwnerKey;
 use crate::observation::{Cells, Fact, Observation, Reports, Route};
 use crate::physics::shapes::Look;
 use crate::physics::watch::Watcher;
@@ -12,6 +14,7 @@ use crate::world::World;
 
 pub struct Core<'w, W = ()> {
     world: &'w World,
+    statics: Option<&'w FxHashSet<OwnerKey>>,
     pub space: Space<W>,
 }
 
@@ -29,7 +32,13 @@ impl<'w> Core<'w> {
 
 impl<'w, W: Watcher> Core<'w, W> {
     pub fn new(world: &'w World, space: Space<W>) -> Self {
-        Self { world, space }
+        Self { world, statics: None, space }
+    }
+
+    /// Makes loads register no statics but these, if any are given.
+    #[must_use]
+    pub fn with_statics(self, statics: Option<&'w FxHashSet<OwnerKey>>) -> Self {
+        Self { statics, ..self }
     }
 
     /// Carries out an event, and gives the answer if it is a move. What else it changed is left
@@ -44,8 +53,9 @@ impl<'w, W: Watcher> Core<'w, W> {
             }
             Event::Load(id) => {
                 let landblock = self.world.landblock(*id)?;
-                self.space.load(
+                self.space.load_with(
                     &landblock.with_context(|| format!("the world has no landblock {id}"))?,
+                    |key| self.statics.is_none_or(|only| only.contains(&key)),
                 )?;
             }
             Event::Unload(id) => self.space.unload(*id),

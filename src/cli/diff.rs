@@ -60,7 +60,7 @@ fn of_builds(args: &Args, options: &Options) -> Result<Report> {
     let contract = args.comparing.contract(Some(&builds[1]))?;
     let plan = Plan::new(&project, &args.replaying)?;
     let cases = plan.each(&captures, |runner, capture| {
-        let finding = runner.compare(&capture.path, &builds, options);
+        let finding = runner.compare_with_causes(&capture.path, &builds, options, None);
         capture.case(finding.map_or_else(Judgement::failed, Judgement::from))
     })?;
     let [before, after] = builds.map(|build| build.to_string());

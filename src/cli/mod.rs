@@ -12,13 +12,16 @@ mod engine;
 mod import;
 mod init;
 mod output;
+mod pack;
 mod plan;
 mod probe;
 mod progress;
 mod replay;
 mod review;
 mod rules;
+mod sabotage;
 mod sweep;
+mod trim;
 
 use std::process::ExitCode;
 
@@ -57,6 +60,9 @@ enum Command {
     Import(import::Args),
     Probe(probe::Args),
     Sweep(sweep::Args),
+    Sabotage(sabotage::Args),
+    Pack(pack::Args),
+    Trim(trim::Args),
     Rules(rules::Args),
     Bisect(bisect::Args),
     Engine(engine::Args),
@@ -73,6 +79,9 @@ impl Command {
             Self::Accept(args) => accept::run(&args),
             Self::Import(args) => import::run(&args),
             Self::Sweep(args) => sweep::run(&args),
+            Self::Sabotage(args) => sabotage::run(&args),
+            Self::Pack(args) => pack::run(&args),
+            Self::Trim(args) => trim::run(&args),
             Self::Rules(args) => rules::run(&args),
             Self::Bisect(args) => bisect::run(&args),
             Self::Engine(args) => engine::run(&args),

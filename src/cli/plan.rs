@@ -111,7 +111,7 @@ impl Plan {
     ) -> Result<Vec<T>> {
         let progress = Progress::of(captures.iter().map(|capture| &capture.path));
         let spare_threads = self.jobs > captures.len();
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.jobs.min(captures.len()));
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.jobs);
         let results = pool.build()?.install(|| {
             let one_by_one = captures.par_iter().with_max_len(1);
             one_by_one
@@ -122,7 +122,7 @@ impl Plan {
         Ok(results)
     }
 
-    fn runner(&self, progress: &Progress, own_thread: bool) -> Runner<'_> {
+    pub fn runner(&self, progress: &Progress, own_thread: bool) -> Runner<'_> {
         let progress = progress.for_one_file();
         let capture = capture::Options { own_thread, progress, ..self.capture.clone() };
         Runner { world: &self.world, capture, replay: &self.replay }

@@ -74,6 +74,15 @@ impl Selector {
 }
 
 impl Filter {
+    /// The same filter for aspects, and none for owners.
+    #[must_use]
+    pub fn of_aspects(&self) -> Self {
+        let aspects = |selectors: &[Selector]| {
+            selectors.iter().copied().filter(|one| matches!(one, Selector::Aspect(_))).collect()
+        };
+        Self { only: aspects(&self.only), ignore: aspects(&self.ignore) }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.only.is_empty() && self.ignore.is_empty()
     }

@@ -173,7 +173,13 @@ impl<'a> Comparison<'a> {
                 [before, after].map(|side| side.cells.unwrap_or_default());
             if old != new {
                 let routes = [old_route, new_route];
-                let change = || CellsChange { when, before: old.into(), after: new.into(), routes };
+                let change = || CellsChange {
+                    when,
+                    before: old.into(),
+                    after: new.into(),
+                    routes,
+                    still_reached: None,
+                };
                 changed.floods_differing += 1;
                 changed.cells.get_or_insert_with(change);
                 if new.is_empty() {

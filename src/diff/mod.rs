@@ -138,6 +138,32 @@ pub struct ChangedOwner {
 }
 
 impl ChangedOwner {
+    /// The event at which it first differs in any way.
+    pub fn first_at(&self) -> Option<u64> {
+        self.listing_at().into_iter().chain(self.moves_at()).min()
+    }
+
+    /// The event at which its presence, shapes or cells first differ.
+    pub fn listing_at(&self) -> Option<u64> {
+        let moments = [
+            self.presence.map(|change| change.when),
+            self.shapes.first().map(|change| change.when),
+            self.cells.as_ref().map(|change| change.when),
+        ];
+        moments.into_iter().filter_map(|when| when?.at).min()
+    }
+
+    /// The event at which its moves first differ.
+    pub fn moves_at(&self) -> Option<u64> {
+        self.moves.as_ref()?.when().at
+    }
+
+    /// It is known to have lost a cell that its collision geometry still reaches.
+    pub fn lost_a_reached_cell(&self) -> bool {
+        let mut changes = self.cells.iter().chain(&self.emptied);
+        changes.any(|change| change.still_reached.as_ref().is_some_and(|cells| !cells.is_empty()))
+    }
+
     pub fn aspects(&self) -> Vec<Aspect> {
         let differs = |aspect: &Aspect| match aspect {
             Aspect::Presence => self.presence.is_some(),
@@ -183,6 +209,8 @@ pub struct CellsChange {
     pub after: Cells,
     /// Before and after, where known.
     pub routes: [Option<Route>; 2],
+    /// Those of the lost cells that its collision geometry still reaches, where that was worked out.
+    pub still_reached: Option<Vec<CellId>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,6 +5,7 @@ pub mod captures;
 pub mod init;
 pub mod shard;
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
@@ -34,6 +35,9 @@ pub struct Config {
     pub world: Option<PathBuf>,
     pub build: Option<String>,
     pub engine: Option<Recipe>,
+    /// Faults that no trace is expected to notice, each with its reason.
+    #[serde(default)]
+    pub sabotage: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Default)]

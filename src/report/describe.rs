@@ -82,6 +82,15 @@ pub fn shape_lines(change: &ShapesChange) -> Vec<String> {
     signed.collect()
 }
 
+/// Whether the owner's collision geometry is still in a cell that it lost, if that is known.
+pub fn still_reached(change: &CellsChange) -> Option<String> {
+    let cells: Vec<_> = change.still_reached.as_ref()?.iter().map(CellId::to_string).collect();
+    Some(match cells.len() {
+        0 => "its geometry reaches no lost cell".to_owned(),
+        _ => format!("its geometry still reaches {}", listed(&cells, MOST_IDS)),
+    })
+}
+
 /// `− 0xA9B40031` and `+ 0xA9B40170`; either may be empty.
 pub fn cells(change: &CellsChange) -> [String; 2] {
     let signed = |sign, cells: Vec<CellId>| {

@@ -28,7 +28,7 @@ impl Entry<'_> {
         let changed = self.changed;
         match changed {
             _ if changed.emptied.is_some() => 0,
-            _ if changed.moves.is_some() => 1,
+            _ if changed.moves.is_some() || changed.lost_a_reached_cell() => 1,
             _ if changed.presence.is_some() || changed.cells.is_some() => 2,
             _ => 3,
         }
@@ -47,8 +47,9 @@ pub fn groups(report: &Report) -> Vec<Group<'_>> {
         // Emptied owners have groups of their own, so that no other owner comes before one.
         let shapes = changed.shapes.first().map(describe::shapes);
         let group = (changed.emptied.is_none(), changed.model, shapes, &changed.causes[..]);
-        let cells = [&changed.cells, &changed.emptied]
-            .map(|change| change.as_ref().map(|change| (&change.before, &change.after)));
+        let cells = [&changed.cells, &changed.emptied].map(|change| {
+            change.as_ref().map(|change| (&change.before, &change.after, &change.still_reached))
+        });
         let presence = changed.presence.as_ref().map(describe::presence);
         let moves = changed.moves.as_ref().map(describe::moves);
         let entries = gathered.entry(group).or_default();

@@ -256,6 +256,8 @@ struct Cells {
     removed: Vec<CellId>,
     added: Vec<CellId>,
     class: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    still_reached: Option<Vec<CellId>>,
     routes: [Option<&'static str>; 2],
 }
 
@@ -266,6 +268,7 @@ impl From<&diff::CellsChange> for Cells {
             removed: change.removed(),
             added: change.added(),
             class: change.class().name(),
+            still_reached: change.still_reached.clone(),
             routes: change.routes.map(|route| route.map(Route::name)),
         }
     }

@@ -8,6 +8,7 @@ mod groups;
 pub mod json;
 pub mod probe;
 pub mod rules;
+pub mod sabotage;
 pub mod summary;
 pub mod sweep;
 pub mod text;

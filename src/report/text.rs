@@ -254,6 +254,11 @@ impl Text<'_> {
             movers => writeln!(f, "; the moves of {} differ.", counted(movers, "owner"))?,
         }
 
+        if let owners @ 1.. = count(ChangedOwner::lost_a_reached_cell) {
+            let owners = counted(owners, "owner");
+            writeln!(f, "{RED}The geometry of {owners} still reaches a lost cell.{RED:#}")?;
+        }
+
         let common = report.findings().map(|(_, finding)| finding.diff.common);
         let left_out = Reports::all() - common.fold(Reports::all(), Reports::intersection);
         for name in left_out.names() {
@@ -323,5 +328,8 @@ pub(super) fn cells_line(change: &CellsChange) -> String {
     let parts = std::iter::zip([RED, GREEN], describe::cells(change))
         .filter(|(_, part)| !part.is_empty())
         .map(|(style, part)| format!("{style}{part:<12}{style:#} "));
-    format!("{}  {}", parts.collect::<String>(), change.class().name())
+    let style = if change.still_reached.iter().flatten().next().is_some() { RED } else { DIM };
+    let reached = describe::still_reached(change).map(|words| format!("; {style}{words}{style:#}"));
+    let class = change.class().name();
+    format!("{}  {class}{}", parts.collect::<String>(), reached.unwrap_or_default())
 }

@@ -1,9 +1,13 @@
 //! One capture through one build or two, to a record, a diff or a stream of observations.
 
+mod causes;
 mod logs;
+pub mod rerun;
 pub mod saved;
 pub mod serve;
+pub mod trim;
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::Path;
 
@@ -12,7 +16,7 @@ use anyhow::{Context, Result};
 use crate::build::Build;
 use crate::capture::{self, Source};
 use crate::diff::{self, Pair};
-use crate::event::Prepared;
+use crate::event::{Content, Prepared};
 use crate::observation::{Observation, wire};
 use crate::replay::{self, Listener, Outcome};
 use crate::report::Finding;
@@ -47,6 +51,11 @@ impl Runner<'_> {
         Ok((spool, outcome))
     }
 
+    /// What the capture's events need from the world.
+    pub fn needs(&self, path: &Path) -> Result<BTreeSet<Content>> {
+        Ok(self.run(path, &[], &mut Deaf)?.needs)
+    }
+
     /// Writes the observations as JSON Lines.
     pub fn write(&self, path: &Path, build: &Build, out: &mut dyn Write) -> Result<Outcome> {
         self.run(path, std::slice::from_ref(build), &mut Writing(out))
@@ -76,6 +85,26 @@ impl Runner<'_> {
         options: &diff::Options,
     ) -> Result<Finding> {
         self.compare_keeping(path, builds, options, None)
+    }
+
+    /// As [`Self::compare_keeping`]. Between two rule sets, it also finds the causes of each change.
+    pub fn compare_with_causes(
+        &self,
+        path: &Path,
+        builds: &[Build; 2],
+        options: &diff::Options,
+        spool: Option<&mut Spool>,
+    ) -> Result<Finding> {
+        let sides = match builds.each_ref().map(Build::rules) {
+            [Some(before), Some(after)] if before != after => [before, after],
+            _ => return self.compare_keeping(path, builds, options, spool),
+        };
+        let mut own_spool = Spool::default();
+        let spool = spool.unwrap_or(&mut own_spool);
+        let mut finding = self.compare_keeping(path, builds, options, Some(spool))?;
+        causes::add(&mut finding.diff, self.world, spool, sides, options)
+            .with_context(|| name(path))?;
+        Ok(finding)
     }
 
     /// As [`Self::compare`], and the prepared events are left in `spool`.
@@ -123,6 +152,18 @@ fn record_event(recorder: &mut Recorder, build: &Build, prepared: &Prepared) {
     recorder.event(prepared);
 }
 
+struct Deaf;
+
+impl Listener for Deaf {
+    fn event(&mut self, _: &Prepared) -> Result<()> {
+        Ok(())
+    }
+
+    fn observation(&mut self, _: usize, _: Observation) -> Result<()> {
+        Ok(())
+    }
+}
+
 struct Writing<'a>(&'a mut dyn Write);
 
 impl Listener for Writing<'_> {
@@ -158,6 +199,10 @@ struct Comparing<'a> {
 }
 
 impl Listener for Comparing<'_> {
+    fn header(&mut self, header: &capture::Header) {
+        self.spool.iter_mut().for_each(|spool| spool.header(header));
+    }
+
     fn event(&mut self, prepared: &Prepared) -> Result<()> {
         for (recorder, build) in self.pair.recorders.iter_mut().zip(self.builds) {
             record_event(recorder, build, prepared);

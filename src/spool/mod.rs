@@ -9,6 +9,7 @@ use std::sync::Mutex;
 use anyhow::{Context, Result};
 
 use self::codec::Codec;
+use crate::capture::Header;
 use crate::dat::reader::Reader;
 use crate::event::Prepared;
 use crate::id::ObjectId;
@@ -22,6 +23,8 @@ const CHUNK_BYTES: usize = 1 << 18;
 /// number of threads may read it at once.
 #[derive(Default)]
 pub struct Spool {
+    /// That of the capture.
+    pub header: Header,
     file: Option<Mutex<File>>,
     /// Where each chunk of the file ends.
     ends: Vec<u64>,
@@ -103,6 +106,10 @@ impl Spool {
 }
 
 impl Listener for Spool {
+    fn header(&mut self, header: &Header) {
+        self.header = *header;
+    }
+
     fn event(&mut self, event: &Prepared) -> Result<()> {
         self.push(event)
     }

@@ -33,12 +33,13 @@ struct Extent<'a> {
 
 impl<W: Watcher> Space<W> {
     /// Whether an owner's physics polygons, cylinders or spheres, at their true size and pose,
-    /// reach into a loaded cell. A land cell is the space above its ground and outside every room.
+    /// reach into a cell. A land cell is the space above its ground and outside every room; while
+    /// it is not loaded, it is its whole column.
     pub fn geometry_reaches(&self, key: OwnerKey, cell: CellId) -> bool {
         self.extent(key).is_some_and(|extent| self.is_reached(&extent, cell))
     }
 
-    /// Every cell for which [`Self::geometry_reaches`] holds, ascending.
+    /// Every loaded cell for which [`Self::geometry_reaches`] holds, ascending.
     pub fn cells_reached(&self, key: OwnerKey) -> Vec<CellId> {
         let Some(extent) = self.extent(key) else { return Vec::new() };
         let outdoors = extent.landblocks.iter().flat_map(|id| (1..=64).map(|low| id.cell(low)));
@@ -53,7 +54,7 @@ impl<W: Watcher> Space<W> {
         let seed = owner.cell?;
         let home = seed.landblock();
         let polygons: Vec<_> = owner.solids().flat_map(|solid| polygons_of(&solid)).collect();
-        let bounds = Aabb::around(polygons.iter().flatten().copied());
+        let bounds = Aabb::around(polygons.iter().flatten().copied().chain([owner.frame.origin]));
 
         // A dungeon's coordinates say nothing of where it is on the map.
         let is_dungeon = self.loaded.block(home).is_some_and(|block| {
@@ -95,6 +96,13 @@ impl<W: Watcher> Space<W> {
                 let shift = land::shift(cell.landblock(), extent.home);
                 let triangles = block.content.terrain.triangles(cell);
                 triangles.iter().any(|ground| extent.is_above(ground.map(|corner| corner + shift)))
+            }
+            None if !cell.is_indoor() && !extent.landblocks.is_empty() => {
+                let near = land::corner(cell) + land::shift(cell.landblock(), extent.home);
+                let far = near + land::CELL_SIDE;
+                let sides = [(near, Vec3::X), (near, Vec3::Y), (far, -Vec3::X), (far, -Vec3::Y)];
+                let column = sides.map(|(corner, inwards)| Plane::through(corner, inwards));
+                extent.parts_within(&column).any(|part| extent.leaves_every_room(part))
             }
             _ => false,
         }

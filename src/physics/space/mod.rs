@@ -171,6 +171,15 @@ impl<W: Watcher> Space<W> {
 
     /// Installs a landblock, registers its statics, and floods again whoever waited for it.
     pub fn load(&mut self, landblock: &Arc<Landblock>) -> Result<(), Refusal> {
+        self.load_with(landblock, |_| true)
+    }
+
+    /// As [`Self::load`], with only the statics that are wanted.
+    pub fn load_with(
+        &mut self,
+        landblock: &Arc<Landblock>,
+        is_wanted: impl Fn(OwnerKey) -> bool,
+    ) -> Result<(), Refusal> {
         let id = landblock.id;
         if self.loaded.block(id).is_some() {
             return Ok(());
@@ -178,7 +187,9 @@ impl<W: Watcher> Space<W> {
         self.loaded.insert(landblock.clone(), &self.rules);
         // No mover's list can be longer, so a resolve never has to grow it.
         self.walk.reserve(landblock.reach() + 64);
-        for object in &landblock.statics {
+        for object in
+            landblock.statics.iter().filter(|one| is_wanted(OwnerKey::Static(id, one.key)))
+        {
             let seed = match object.key {
                 StaticKey::CellObject { cell, .. } => Some(id.cell(cell)),
                 _ => outdoor_seed(id, object.frame.origin, &self.rules),

@@ -1,0 +1,105 @@
+//! `floodmark trim`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use super::args::{Replaying, flag};
+use super::output;
+use super::plan::Plan;
+use super::progress::Progress;
+use crate::build::Build;
+use crate::diff::{Aspect, Filter, Options, Selector, Tolerance};
+use crate::files;
+use crate::id::OwnerKey;
+use crate::project::Project;
+use crate::report::Verdict;
+use crate::text::{argument, counted, listed, printable};
+
+const EXAMPLES: &str = "\
+Example:
+  A diff shows that door 0x7A9B4010 changed. Make a bug report that needs no data files:
+
+  floodmark trim town.pcap --before retail --after worktree --owner 0x7A9B4010 -o door.jsonl
+  floodmark pack door.jsonl -o door.pack
+  floodmark diff door.jsonl --world door.pack --before retail --after worktree";
+
+/// Cut a capture to the fewest events that still show one owner's difference
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(group(clap::ArgGroup::new("two").args(["before", "after"]).multiple(true).required(true)))]
+pub struct Args {
+    /// A capture of any kind; `-` for standard input
+    capture: PathBuf,
+    /// The first build
+    #[arg(long, value_name = "BUILD")]
+    before: Option<Build>,
+    /// The second build. If only one is given, the other is the project's own
+    #[arg(long, value_name = "BUILD")]
+    after: Option<Build>,
+    /// The owner that must still differ
+    #[arg(long, value_name = "KEY")]
+    owner: OwnerKey,
+    /// The way in which it must still differ [default: any in which it does]
+    #[arg(long, value_name = "ASPECT", value_parser = aspects())]
+    only: Option<Selector>,
+    /// How far apart two lengths may be [default: 0.001]
+    #[arg(long, value_name = "METRES")]
+    tolerance: Option<Tolerance>,
+    /// The trace to write, compressed if its name ends in .zst; `-` for standard output
+    #[arg(long, short, value_name = "TRACE")]
+    output: PathBuf,
+    #[command(flatten)]
+    replaying: Replaying,
+}
+
+fn aspects() -> impl TypedValueParser<Value = Selector> {
+    PossibleValuesParser::new(Aspect::ALL.map(Aspect::name)).try_map(|name| name.parse())
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let (path, owner) = (&args.capture, args.owner);
+    files::ensure_distinct(path, &args.output)?;
+    let project = Project::find()?;
+    let plan = Plan::new(&project, &args.replaying)?;
+    let builds = [project.build(args.before.as_ref())?, project.build(args.after.as_ref())?];
+    let options = Options {
+        tolerance: args.tolerance.unwrap_or(Tolerance::MILLIMETRE),
+        filter: Filter { only: args.only.into_iter().collect(), ..Filter::default() },
+        ..Options::default()
+    };
+    let trimmed = plan.one(Progress::of([path]), |run| run.trim(path, &builds, owner, &options))?;
+
+    output::remarks(path.display(), &trimmed.notes);
+    if !trimmed.is_minimal {
+        output::note("the search reached its limit; trim the result again to cut more");
+    }
+    let (kept, lost) = trimmed.aspects();
+    for aspect in lost.into_iter().map(Aspect::name) {
+        output::note(&format!("the difference in {aspect} is cut away; --only {aspect} keeps it"));
+    }
+    if args.output == Path::new("-") {
+        return output::stream(|out| trimmed.write(out)).map(|_| Verdict::Clean);
+    }
+    files::write_trace(&args.output, |out| trimmed.write(out))?;
+
+    let name = args.output.display().to_string();
+    let world = args.replaying.world.as_ref().map(|world| world.display());
+    let flags = [
+        flag("before", Some(&builds[0])),
+        flag("after", Some(&builds[1])),
+        flag("only", Some(owner)),
+        flag("world", world),
+        flag("tolerance", args.tolerance),
+    ];
+    output::print(format!(
+        "Wrote {} to {}. Replayed, {owner} differs in {}.\nNext: floodmark diff {}{}\n",
+        counted(trimmed.events, "event"),
+        printable(&name),
+        listed(&kept.into_iter().map(Aspect::name).collect::<Vec<_>>(), Aspect::ALL.len()),
+        argument(&name),
+        flags.concat()
+    ))?;
+    Ok(Verdict::Clean)
+}
