@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use crate::geometry::{Plane, Rotation, Sphere, Vec3};
+use crate::geometry::{Plane, Rotation, Sphere, Vec3, land};
 use crate::id::{CellId, LandblockId, ModelId, MotionTableId, ObjectId, State};
 
 /// The placement that a newly made object selects.
@@ -62,6 +62,14 @@ impl Event {
 pub struct Place {
     pub cell: CellId,
     pub origin: Vec3,
+}
+
+impl Place {
+    /// The same point in the land cell under it, unless that is off the map.
+    pub fn outdoors(self) -> Option<Self> {
+        land::look_up(self.cell.landblock(), self.origin)
+            .map(|(cell, origin)| Self { cell, origin })
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

@@ -6,7 +6,8 @@ use anyhow::Result;
 
 use super::{Model, Room, Terrain, World, checked_frame};
 use crate::dat::{self, File, RecordId};
-use crate::geometry::Frame;
+use crate::event::Place;
+use crate::geometry::{Frame, Vec3};
 use crate::id::{CellId, LandblockId, ModelId, ObjectId, StaticKey};
 
 #[derive(Debug)]
@@ -66,6 +67,21 @@ impl Landblock {
     #[cold]
     fn search_room(&self, id: CellId) -> Option<&Room> {
         self.rooms.binary_search_by_key(&id, |room| room.id).ok().map(|index| &self.rooms[index])
+    }
+
+    /// The cell that the game picks for a place that is named in this landblock: the first room
+    /// that holds `centre`, of the named one and those that it sees, and failing that the
+    /// outdoors, if they can be seen.
+    pub fn pick_cell(&self, place: Place, centre: Vec3) -> Option<Place> {
+        if !place.cell.is_indoor() {
+            return place.outdoors();
+        }
+        let named = self.room(place.cell)?;
+        let mut near = std::iter::once(named).chain(named.visible().filter_map(|id| self.room(id)));
+        match near.find(|room| room.contains(centre)) {
+            Some(room) => Some(Place { cell: room.id, ..place }),
+            None => place.outdoors().filter(|_| named.is_seen_outside),
+        }
     }
 
     /// The house that restricts entry to a land cell.

@@ -12,7 +12,8 @@ use self::record::SessionFrame;
 use self::wire::Record;
 use super::lines::Lines;
 use super::{Entry, Header, Item, Location, Notes, Sink, limits, trace};
-use crate::event::{Event, Spawn};
+use crate::event::{Event, Move, Spawn, Start};
+use crate::geometry::Vec3;
 use crate::id::ObjectId;
 use crate::observation::{Fact, Reports, Unknown};
 use crate::text::counted;
@@ -71,6 +72,7 @@ struct Reader<'a> {
     time: f64,
     cut_off: Vec<Location>,
     in_no_cell: u64,
+    in_wrong_room: u64,
     /// Records that do not tell the contact or the sliding normal.
     vague: u64,
 }
@@ -114,6 +116,7 @@ impl Reader<'_> {
         let frame = SessionFrame::of(&record.input, self.world)?;
         let mut step = record.step(frame.unwrap_or(SessionFrame::centred_on(cell)));
         limits::admit_move(&mut step)?;
+        self.correct_start(&mut step)?;
         events.push(step.into());
 
         let Some(moved) = frame.map(|frame| record.result(frame)) else {
@@ -123,6 +126,27 @@ impl Reader<'_> {
         let fact = Fact::Moved(Box::new(moved));
         fact.ensure_finite()?;
         Ok((events, Some(fact)))
+    }
+
+    /// The client can be late to leave a room. The game is never in a room that does not hold its
+    /// foot, and from there a step would only repeat the fault.
+    fn correct_start(&mut self, step: &mut Move) -> Result<()> {
+        let (Some(world), Some(Start { place, .. })) = (self.world, &mut step.from) else {
+            return Ok(());
+        };
+        if !place.cell.is_indoor() {
+            return Ok(());
+        }
+        let foot = place.origin + step.body.map_or(Vec3::ZERO, |body| body.foot.centre);
+        let block = place.cell.landblock();
+        let picked = world.landblock(block)?.and_then(|block| block.pick_cell(*place, foot));
+        if let Some(cell) =
+            picked.map(|picked| picked.cell).filter(|cell| cell.landblock() == block)
+        {
+            self.in_wrong_room += u64::from(cell != place.cell);
+            place.cell = cell;
+        }
+        Ok(())
     }
 
     fn into_notes(self) -> Notes {
@@ -147,6 +171,10 @@ impl Reader<'_> {
         if let Some(first) = self.cut_off.first() {
             let records = counted(self.cut_off.len() as u64, "partial record");
             notes.remarks.push(format!("Passed over {records}, cut off at {first}."));
+        }
+        if self.in_wrong_room > 0 {
+            let steps = counted(self.in_wrong_room, "step");
+            notes.caveats.push(format!("The recorded room does not hold the start of {steps}; each was replayed from the cell that does."));
         }
         if self.in_no_cell > 0 {
             let records = counted(self.in_no_cell, "record");

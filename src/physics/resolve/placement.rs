@@ -1,10 +1,9 @@
 //! The placement search, which puts an object at a pose without travelling there.
 
 use super::{Arrival, FOOT, LANDING, Mode, Outcome, Resolver, Spot};
-use crate::event::Contact;
-use crate::geometry::{EPSILON, Vec3, land, vec3};
+use crate::event::{Contact, Place};
+use crate::geometry::{EPSILON, Vec3, vec3};
 use crate::id::State;
-use crate::physics::loaded::Cell;
 use crate::physics::watch::Watcher;
 
 /// Where a placement may end.
@@ -39,21 +38,17 @@ impl<W: Watcher> Resolver<'_, W> {
 
     fn starting_spot(&self) -> Spot {
         let (loaded, spot) = (self.around.loaded, self.trial);
-        if spot.id.is_indoor() {
-            let Some(Cell::Room(block, named)) = loaded.cell(spot.id) else { return spot };
-            let mut near = std::iter::once(named)
-                .chain(named.visible().filter_map(|id| block.content.room(id)));
-            if let Some(room) = near.find(|room| room.contains(self.centre(FOOT))) {
-                return Spot { id: room.id, ..spot };
-            }
-            if !named.is_seen_outside {
-                return Spot { has_cell: false, ..spot };
-            }
-        }
-        let Some((id, origin)) = land::look_up(spot.id.landblock(), spot.origin.xyz()) else {
-            return Spot { has_cell: false, ..spot };
+        let named = Place { cell: spot.id, origin: spot.origin.xyz() };
+        let picked = match loaded.block(spot.id.landblock()) {
+            Some(block) => block.content.pick_cell(named, self.centre(FOOT)),
+            None if spot.id.is_indoor() => None,
+            None => named.outdoors(),
         };
-        Spot { id, has_cell: loaded.cell(id).is_some(), origin: origin.into() }
+        picked.map_or(Spot { has_cell: false, ..spot }, |Place { cell, origin }| Spot {
+            id: cell,
+            has_cell: loaded.cell(cell).is_some(),
+            origin: origin.into(),
+        })
     }
 
     fn accept_in_cell(&mut self) -> bool {

@@ -133,21 +133,17 @@ fn the_resolver_picks_the_cells_that_the_retail_client_picked() {
     }
 }
 
-/// The 23 records from tick 17402 name the porch, though the runner has left it. A step of no
-/// length keeps its cell, so each starts in the cell where ours ended.
+/// The 23 records from tick 17402 name the porch, though the runner has left it.
 #[test]
 #[ignore = "needs ../shared"]
 fn the_run_through_the_doorway_has_the_recorded_positions_and_no_lag_in_its_cell() {
-    let (mut stage, mut cell, mut corrected) = (furnished(), None, 0);
-    for (record, mut step) in records("cellar-ascent-doorway-threshold-capture", &stage) {
-        let place = &mut step.from.as_mut().unwrap().place;
-        place.cell = cell.unwrap_or(place.cell);
+    let (mut stage, mut corrected) = (furnished(), 0);
+    for (record, step) in records("cellar-ascent-doorway-threshold-capture", &stage) {
         let replayed = Replayed { tick: parsed(&record["tick"]), moved: stage.step(step), record };
         replayed.assert_ends_as_recorded();
         let expected = if replayed.tick < 17402 { HOLTBURG.cell(0x0170) } else { YARD };
         assert_eq!(replayed.moved.place.cell, expected, "{}", replayed.tick);
         corrected += usize::from(replayed.record["result"]["cellId"] != expected.0);
-        cell = Some(replayed.moved.place.cell);
     }
     assert_eq!(corrected, 23);
 }
