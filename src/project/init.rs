@@ -19,6 +19,8 @@ const OWN_WORLD: &str = r"# The folder with client_portal.dat and client_cell_1.
 const SAMPLE_WORLD: &str = r#"# The synthetic world inside floodmark. Captures of the real game need the real data files.
 world = "sample"
 "#;
+/// floodmark's own `floodmark.toml`, whose excuses go with its corpus.
+const SAMPLE_CONFIG: &str = include_str!("../../floodmark.toml");
 const BUILD: &str = r#"
 # What `check` and `accept` run.
 # build = "retail"
@@ -88,9 +90,13 @@ fn workflow(has_engine: bool) -> String {
 /// If a file or folder cannot be written.
 pub fn create(folder: &Path, template: Template) -> Result<Vec<Created>> {
     let (sample, engine) = (template >= Template::Sample, template == Template::Engine);
-    let config =
-        [if sample { SAMPLE_WORLD } else { OWN_WORLD }, if engine { ENGINE } else { BUILD }]
-            .concat();
+    let excuses = SAMPLE_CONFIG.split_once('\n').filter(|_| sample).map_or("", |(_, rest)| rest);
+    let config = [
+        if sample { SAMPLE_WORLD } else { OWN_WORLD },
+        if engine { ENGINE } else { BUILD },
+        excuses,
+    ]
+    .concat();
     let workflow = workflow(engine);
     let mut contents = vec![
         (folder.join(".github/workflows/floodmark.yml"), workflow.as_bytes()),

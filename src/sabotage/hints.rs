@@ -5,6 +5,9 @@ pub(super) fn hint(switch: &str, value: &str) -> &'static str {
         ("emission", "base-parts") => {
             "a live object with a primitive, whose part swap adds its first BSP part or takes its last"
         }
+        ("flag", "derived") => {
+            "a walk into the primitive of an object with a BSP part, whose state lacks HAS_PHYSICS_BSP"
+        }
         ("emission", "by-flag" | "by-parts") | ("flag", _) => {
             "a live object with a primitive and a BSP part, whose state lacks HAS_PHYSICS_BSP"
         }

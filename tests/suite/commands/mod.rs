@@ -1,15 +1,19 @@
 //! Each command and exit code, through the real binary on the sample world.
 
+mod causes;
 mod check;
 mod ci;
 mod contracts;
 mod diff;
+mod pack;
 mod probe;
 mod project;
 mod replay;
 mod review;
 mod rules;
+mod sabotage;
 mod sweep;
+mod trim;
 
 /// A door with a cylinder and a BSP part. acdream-0d62a5ff lists it in 0xA9B40114 alone, and
 /// acdream-4abd1b5e, which drops the cylinder, in 0xA9B40113 too.

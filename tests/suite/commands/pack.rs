@@ -34,7 +34,9 @@ fn a_trace_that_needs_more_is_told_to_pack_again() {
     for more in [BYSTANDER, swap, dungeon] {
         project.write("more.jsonl", [DOOR, more].concat());
         for flag in ["", "--allow-missing"] {
-            project.run(&format!("replay more.jsonl --world door.pack {flag}"), 2).complains("pack again");
+            project
+                .run(&format!("replay more.jsonl --world door.pack {flag}"), 2)
+                .complains("pack again");
         }
     }
 }

@@ -44,7 +44,10 @@ fn an_aspect_can_be_demanded_and_an_owner_that_is_the_same_is_refused() {
     let project = Project::with(&[("long.jsonl", &[unplaced, "\n", BYSTANDER, DOOR].concat())]);
     let trim = |rest, code| project.run(&format!("trim long.jsonl {EXCLUSIVITY_FIX} {rest}"), code);
     trim("--owner 0x80000001 -o -", 0).complains("--only cells keeps it");
-    assert_eq!(kinds(&trim("--owner 0x80000001 --only cells -o -", 0).says("Door").stdout), ["spawn"]);
+    assert_eq!(
+        kinds(&trim("--owner 0x80000001 --only cells -o -", 0).says("Door").stdout),
+        ["spawn"]
+    );
     trim("--owner 0x70000009 -o none.jsonl", 2).complains("does not differ");
     trim("--owner 0x70000001 -o none.jsonl", 2).complains("neither build");
     trim("--owner 0x80000001 -o long.jsonl", 2).complains("also the input");
