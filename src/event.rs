@@ -32,6 +32,22 @@ pub enum Event {
 }
 
 impl Event {
+    /// As a trace spells its kind.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Load(_) => "load",
+            Self::Unload(_) => "unload",
+            Self::Spawn(_) => "spawn",
+            Self::Position(_) => "position",
+            Self::Move(_) => "move",
+            Self::State(..) => "state",
+            Self::Appearance(..) => "appearance",
+            Self::Withdraw(_) => "withdraw",
+            Self::Despawn(_) => "despawn",
+            Self::Mark(_) => "mark",
+        }
+    }
+
     /// The live object that the event is about.
     pub fn object(&self) -> Option<ObjectId> {
         match self {

@@ -6,6 +6,7 @@ pub mod cli;
 pub mod dat;
 pub mod diff;
 pub mod event;
+pub mod explain;
 pub mod files;
 pub mod geometry;
 pub mod id;

@@ -9,9 +9,11 @@ mod check;
 mod completions;
 mod diff;
 mod engine;
+mod explain;
 mod import;
 mod init;
 mod output;
+mod owners;
 mod pack;
 mod plan;
 mod probe;
@@ -59,6 +61,8 @@ enum Command {
     Review(review::Args),
     Import(import::Args),
     Probe(probe::Args),
+    Owners(owners::Args),
+    Explain(explain::Args),
     Sweep(sweep::Args),
     Sabotage(sabotage::Args),
     Pack(pack::Args),
@@ -78,6 +82,8 @@ impl Command {
             Self::Check(args) => check::run(&args),
             Self::Accept(args) => accept::run(&args),
             Self::Import(args) => import::run(&args),
+            Self::Owners(args) => owners::run(&args),
+            Self::Explain(args) => explain::run(&args),
             Self::Sweep(args) => sweep::run(&args),
             Self::Sabotage(args) => sabotage::run(&args),
             Self::Pack(args) => pack::run(&args),

@@ -56,7 +56,7 @@ impl Tolerance {
         (a - b).abs() <= self.metres()
     }
 
-    fn same_point(self, a: Vec3, b: Vec3) -> bool {
+    pub fn same_point(self, a: Vec3, b: Vec3) -> bool {
         a.abs_diff_eq(b, self.metres())
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::rules::*;
 use crate::event::RESTING;
 use crate::geometry::{Aabb, Cylinder, Frame, Sphere, Vec3, vec3};
-use crate::id::{State, StaticKey};
+use crate::id::{ModelId, State, StaticKey};
 use crate::observation::{BspShape, Route, Shape};
 use crate::world::{DefaultState, FirstLevel, Mesh, Model, Stance, Tree};
 
@@ -143,6 +143,11 @@ impl Look {
             })
         };
         self.model.parts.iter().enumerate().filter_map(part).collect()
+    }
+
+    /// The slot and GfxObj of each effective part, in the order of the box walk's volumes.
+    pub fn part_models(&self, rules: &Rules) -> Vec<(usize, ModelId)> {
+        self.parts(rules).iter().map(|part| (part.slot, part.mesh.id)).collect()
     }
 
     /// Where a part looks for its frame: the first of these that has one.

@@ -4,7 +4,7 @@
 
 use super::Owner;
 use super::resolve::{Outcome, Pass};
-use crate::id::{CellId, OwnerKey};
+use crate::id::{CellId, LandblockId, OwnerKey};
 
 /// Is told each decision as the physics takes it.
 pub trait Watcher {
@@ -16,12 +16,29 @@ pub trait Watcher {
     /// A flood took a decision.
     fn decided(&mut self, _decision: Decision) {}
 
+    /// An owner's cells are not what a walk from its present pose would give.
+    fn withheld(&mut self, _owner: OwnerKey, _why: Withheld) {}
+
     /// A mover met an obstacle.
     fn met(&mut self, _encounter: Encounter) {}
 }
 
 impl Watcher for () {
     const ON: bool = false;
+}
+
+/// Why an owner is not listed as a walk would list it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Withheld {
+    OutOfWorld,
+    /// It is or was hidden, and the rule set suspends such owners.
+    Hidden,
+    /// Its own cell is not loaded.
+    SeedUnloaded,
+    /// It lost its cells in this landblock, which went.
+    Unloaded(LandblockId),
+    /// The walk found no cell, so it keeps those that it had.
+    EmptyFlood,
 }
 
 /// One test of a flood walk.

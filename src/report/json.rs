@@ -32,8 +32,12 @@ pub fn render(report: &super::Report) -> serde_json::Result<String> {
         orphans: &report.orphans,
         contract: contract::Json::of(report),
     };
-    // Names are untrusted, and JSON alone leaves some control characters as they are.
-    Ok(printable(&serde_json::to_string(&document)?) + "\n")
+    line(&document)
+}
+
+/// Names are untrusted, and JSON alone leaves some control characters as they are.
+pub(super) fn line(document: &impl Serialize) -> serde_json::Result<String> {
+    Ok(printable(&serde_json::to_string(document)?) + "\n")
 }
 
 #[derive(Serialize)]

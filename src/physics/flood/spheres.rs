@@ -91,7 +91,8 @@ impl<W: Watcher> Flood<'_, W> {
             let far_side = land::CELL_SIDE - radius;
             let over =
                 [radius - offset.x, offset.x - far_side, radius - offset.y, offset.y - far_side];
-            let depth = radius - over[0].max(over[1]).max(over[2]).max(over[3]);
+            // The sphere must move this far to be out of the cell.
+            let depth = 2.0 * radius - over[0].max(over[1]).max(over[2]).max(over[3]);
             self.decide(
                 Test::UnderSphere,
                 Way::direct(from, under),

@@ -10,7 +10,7 @@ use crate::physics::flood::{Flood, PosedBox, TooWide};
 use crate::physics::registry::Slot;
 use crate::physics::rules::{Hidden, Walk};
 use crate::physics::shapes::Volumes;
-use crate::physics::watch::Watcher;
+use crate::physics::watch::{Watcher, Withheld};
 use crate::physics::{Owner, Refusal};
 
 type Landblocks = SmallVec<[LandblockId; 4]>;
@@ -57,6 +57,7 @@ impl<W: Watcher> Space<W> {
             && self.rules.walk == Walk::Acdream
             && cause != Cause::Birth
         {
+            self.withhold(slot, Withheld::EmptyFlood);
             return Ok(());
         }
         if !awaits.is_empty() || !self.owners[slot].awaits.is_empty() {
@@ -72,11 +73,16 @@ impl<W: Watcher> Space<W> {
     fn walk_from(&mut self, slot: Slot, awaits: &mut Landblocks) -> Result<bool, Refusal> {
         self.walk.clear();
         let owner = &self.owners[slot];
-        let Some(seed) = owner.cell.filter(|_| !self.is_suspended(owner)) else { return Ok(false) };
+        let Some(seed) = owner.cell.filter(|_| !self.is_suspended(owner)) else {
+            let why = if owner.cell.is_some() { Withheld::Hidden } else { Withheld::OutOfWorld };
+            self.withhold(slot, why);
+            return Ok(false);
+        };
         let is_retail = self.rules.walk == Walk::Retail;
         if owner.is_lost || self.loaded.cell(seed).is_none() {
             awaits.push(seed.landblock());
             if owner.is_lost || is_retail {
+                self.withhold(slot, Withheld::SeedUnloaded);
                 return Ok(false);
             }
         }
@@ -132,7 +138,15 @@ impl<W: Watcher> Space<W> {
     }
 
     #[inline]
-    pub(super) fn unlist(&mut self, slot: Slot) {
+    fn withhold(&mut self, slot: Slot, why: Withheld) {
+        if W::ON {
+            self.watcher.withheld(self.owners[slot].key, why);
+        }
+    }
+
+    #[inline]
+    pub(super) fn unlist(&mut self, slot: Slot, why: Withheld) {
+        self.withhold(slot, why);
         self.walk.clear();
         self.list(slot, Cause::Motion);
         if !self.owners[slot].awaits.is_empty() {
@@ -155,6 +169,10 @@ impl<W: Watcher> Space<W> {
         self.walk.clear();
         let kept = self.registry.cells(slot).filter(|cell| !loses_all && cell.landblock() != block);
         self.walk.extend(kept);
+        self.withhold(
+            slot,
+            if loses_all { Withheld::SeedUnloaded } else { Withheld::Unloaded(block) },
+        );
         self.list(slot, Cause::Load);
         self.await_only(slot, &awaits);
     }

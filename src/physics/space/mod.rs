@@ -12,12 +12,12 @@ use rustc_hash::FxHashMap;
 use self::listing::Cause;
 use super::Refusal;
 use super::flood::PosedBox;
-use super::loaded::{Loaded, outdoor_seed};
+use super::loaded::{Cell, Loaded, outdoor_seed};
 use super::owner::{Object, Owner};
 use super::registry::{Registry, Slot};
 use super::rules::Rules;
 use super::shapes::{Form, Look};
-use super::watch::Watcher;
+use super::watch::{Watcher, Withheld};
 use crate::event::{Place, Position, Traits};
 use crate::geometry::{Frame, Sphere, Vec3};
 use crate::id::{CellId, LandblockId, ObjectId, OwnerKey, State, StaticKey};
@@ -158,6 +158,20 @@ impl<W: Watcher> Space<W> {
         self.registry.rows(cell).iter().map(|row| self.owners[row.owner].key)
     }
 
+    /// The cells from which a walk can enter a room: its neighbours, and the land cells of the
+    /// buildings that lead into it. `None` for a cell that is not loaded.
+    pub fn ways_into(&self, cell: CellId) -> Option<Vec<CellId>> {
+        let Cell::Room(block, _) = self.loaded.cell(cell)? else { return Some(Vec::new()) };
+        let outdoors = (1..=64).map(|low| cell.landblock().cell(low)).filter(|&land| {
+            block
+                .site(land)
+                .is_some_and(|site| site.building.entrances.iter().any(|way| way.cell == cell))
+        });
+        let rooms = block.content.rooms().iter();
+        let rooms = rooms.filter(|room| room.portals.iter().any(|way| way.leads_to == Some(cell)));
+        Some(outdoors.chain(rooms.map(|room| room.id)).collect())
+    }
+
     /// What has changed since [`Self::forget_changes`], in order.
     #[inline]
     pub fn changes(&self) -> &[Change] {
@@ -272,7 +286,7 @@ impl<W: Watcher> Space<W> {
         let Some(slot) = self.owners.slot(id.into()) else { return };
         self.restyle(slot, |look| look.state = state);
         if self.is_suspended(&self.owners[slot]) {
-            self.unlist(slot);
+            self.unlist(slot, Withheld::Hidden);
         }
     }
 
@@ -288,7 +302,7 @@ impl<W: Watcher> Space<W> {
     pub fn withdraw(&mut self, id: ObjectId) {
         if let Some(slot) = self.owners.slot(id.into()) {
             self.owners[slot].cell = None;
-            self.unlist(slot);
+            self.unlist(slot, Withheld::OutOfWorld);
         }
     }
 

@@ -1,0 +1,84 @@
+//! `floodmark owners`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::args::{Replaying, flag};
+use super::explain::Format;
+use super::output;
+use super::plan::Plan;
+use super::progress::Progress;
+use crate::build::Build;
+use crate::capture::Source;
+use crate::explain::owners::{Near, Search, find};
+use crate::id::ModelId;
+use crate::physics::Rules;
+use crate::project::Project;
+use crate::report::{Verdict, owners};
+
+const EXAMPLES: &str = "\
+Examples:
+  The door that the player stood at, 95 seconds into the recording:
+    floodmark owners town.pcap --name door --near player --time 95
+  Every owner of one Setup, nearest to a room first:
+    floodmark owners town.pcap --setup 0x020019FF --near 0xA9B40150";
+
+/// Find an owner by name, Setup, place or time, nearest first
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A capture of any kind; `-` for standard input
+    capture: PathBuf,
+    /// Take those whose name holds this text, in any letter case
+    #[arg(long, value_name = "TEXT")]
+    name: Option<String>,
+    /// Take those of this Setup or GfxObj
+    #[arg(long, value_name = "ID")]
+    setup: Option<ModelId>,
+    /// Sort by distance from the middle of a cell, or from `player` [default: the player, if any]
+    #[arg(long, value_name = "CELL|player")]
+    near: Option<Near>,
+    /// Look this long after the recording began [default: take every owner, where it was last]
+    #[arg(long, value_name = "SECONDS", value_parser = moment)]
+    time: Option<f64>,
+    /// The rule set that works out where moves end [default: the project's, else retail]
+    #[arg(long, value_parser = rule_set)]
+    build: Option<Build>,
+    /// What to print
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    replaying: Replaying,
+}
+
+fn moment(text: &str) -> Result<f64> {
+    text.parse().ok().filter(|&time: &f64| time >= 0.0).context("give a number of seconds")
+}
+
+fn rule_set(name: &str) -> Result<Build> {
+    Ok(Build::Core { name: name.to_owned(), rules: name.parse()? })
+}
+
+pub fn run(args: &Args) -> Result<Verdict> {
+    let project = Project::find()?;
+    let build = args.build.clone().map_or_else(|| project.default_build(), Ok)?;
+    let plan = Plan::new(&project, &args.replaying)?;
+    let (path, source) = (&args.capture, Source::from(&args.capture));
+    let (spool, outcome) = plan.one(Progress::of([path]), |runner| runner.spool(path))?;
+    output::remarks_and_gaps(&source, &outcome.notes);
+
+    let search =
+        Search { name: args.name.clone(), setup: args.setup, near: args.near, time: args.time };
+    let found = find(&plan.world, &spool, build.rules().unwrap_or(Rules::RETAIL), &search);
+    let found = &found.with_context(|| source.to_string())?;
+    // `explain` needs a rule set, which the project's own build may not be.
+    let build = if build.rules().is_some() { args.build.clone() } else { Some(Build::retail()) };
+    let (capture, flags) =
+        (&path.display().to_string(), &(flag("build", build) + &args.replaying.flags()));
+    match args.format {
+        Format::Text => output::print(owners::Text { found, capture, flags })?,
+        Format::Json => output::print(owners::render(found)?)?,
+    }
+    Ok(Verdict::Clean)
+}

@@ -1,0 +1,174 @@
+//! Finding an owner by name, Setup, place or time.
+
+use std::cmp::Reverse;
+use std::str::FromStr;
+
+use anyhow::{Context, Result, ensure};
+use rustc_hash::FxHashMap;
+
+use crate::build::Core;
+use crate::event::{Event, Place, Prepared, Traits};
+use crate::geometry::{Aabb, land};
+use crate::id::{CellId, ModelId, OwnerKey, State};
+use crate::physics::{Change, Rules, Space};
+use crate::spool::Spool;
+use crate::world::World;
+
+#[derive(Debug, Clone, Default)]
+pub struct Search {
+    /// A part of the name, in any letter case.
+    pub name: Option<String>,
+    pub setup: Option<ModelId>,
+    /// `None`: the player, if there is one.
+    pub near: Option<Near>,
+    /// Seconds since the recording began. `None` takes every owner, where it was last.
+    pub time: Option<f64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Near {
+    Player,
+    Cell(CellId),
+}
+
+impl FromStr for Near {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text.eq_ignore_ascii_case("player") {
+            return Ok(Self::Player);
+        }
+        let cell = text.parse().ok().filter(|&cell| CellId::is_valid(cell));
+        cell.map(Self::Cell).ok_or("give `player`, or a cell such as 0xA9B40118")
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Found {
+    /// Nearest first, then by key.
+    pub owners: Vec<Sighting>,
+    /// How many there were to choose from.
+    pub searched: u64,
+    pub near: Option<Near>,
+    pub player: Option<OwnerKey>,
+    /// The last event before the time that was asked for.
+    pub at: Option<u64>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Sighting {
+    pub key: OwnerKey,
+    pub model: ModelId,
+    /// Untrusted text.
+    pub name: Option<String>,
+    pub state: State,
+    /// Where it was last in the world.
+    pub place: Option<Place>,
+    pub is_in_world: bool,
+    pub first_at: u64,
+    pub gone_at: Option<u64>,
+    pub distance: Option<f32>,
+    is_player: bool,
+    moves: u64,
+}
+
+/// # Errors
+/// A time, a player or a cell that the capture or the world does not have, and those of a replay.
+pub fn find(world: &World, spool: &Spool, rules: Rules, search: &Search) -> Result<Found> {
+    let (mut all, at) = sightings(world, spool, rules, search.time)?;
+    // Other players are in a recording too, but only its own takes steps.
+    let players = all.iter().filter(|one| (one.is_player || one.moves > 0) && one.place.is_some());
+    let player =
+        players.max_by_key(|one| (one.is_player, one.moves, Reverse((one.first_at, one.key))));
+    let near = search.near.or(player.map(|_| Near::Player));
+    let centre = match near {
+        None => None,
+        Some(Near::Cell(cell)) => Some(centre_of(world, cell)?),
+        Some(Near::Player) => {
+            player.context("no player is in the world; give --near a cell")?.place
+        }
+    };
+    let (player, searched) = (player.map(|player| player.key), all.len() as u64);
+    // A land cell is a column, so height does not count.
+    let is_flat = matches!(near, Some(Near::Cell(cell)) if !cell.is_indoor());
+
+    let part = search.name.as_deref().map(str::to_lowercase);
+    all.retain(|one| {
+        let has = |part: &String| {
+            one.name.as_ref().is_some_and(|name| name.to_lowercase().contains(part))
+        };
+        part.as_ref().is_none_or(has) && search.setup.is_none_or(|setup| setup == one.model)
+    });
+    for one in &mut all {
+        one.distance = centre.zip(one.place).map(|(centre, place)| {
+            let shift = land::shift(place.cell.landblock(), centre.cell.landblock());
+            let offset = place.origin + shift - centre.origin;
+            if is_flat { offset.with_z(0.0) } else { offset }.length()
+        });
+    }
+    let distance = |one: &Sighting| one.distance.unwrap_or(f32::INFINITY);
+    all.sort_by(|a, b| distance(a).total_cmp(&distance(b)).then(a.key.cmp(&b.key)));
+    Ok(Found { owners: all, searched, near, player, at: search.time.map(|_| at) })
+}
+
+/// Every owner in no order, or those that are there at `time`; and the last event replayed.
+fn sightings(
+    world: &World,
+    spool: &Spool,
+    rules: Rules,
+    time: Option<f64>,
+) -> Result<(Vec<Sighting>, u64)> {
+    let mut core = Core::new(world, Space::new(rules));
+    let (mut all, mut last, mut has_times) = (FxHashMap::<_, Sighting>::default(), 0, false);
+    for prepared in spool.events() {
+        let Prepared { at, time: now, event, .. } = prepared?;
+        has_times |= now.is_some();
+        if now.zip(time).is_some_and(|(now, time)| now > time) {
+            break;
+        }
+        last = at;
+        core.perform(&event).with_context(|| format!("event {at}"))?;
+        let changed = core.space.changes().iter().map(|change| match *change {
+            Change::Shapes(key) | Change::Cells(key) | Change::Gone(key) => key,
+        });
+        let named = event.object().map(OwnerKey::Live);
+        for key in changed.filter(|key| !key.is_live()).chain(named) {
+            let known = all.remove(&key);
+            let Some(owner) = core.space.owner(key) else {
+                all.extend(known.map(|known| (key, Sighting { gone_at: Some(at), ..known })));
+                continue;
+            };
+            let (first_at, moves, place, name) = known
+                .map_or((at, 0, None, None), |old| (old.first_at, old.moves, old.place, old.name));
+            let sighting = Sighting {
+                key,
+                model: owner.look.model.id,
+                name: if let Event::Spawn(spawn) = &event { spawn.name.clone() } else { name },
+                state: owner.look.state,
+                place: owner.place().or(place),
+                is_in_world: owner.cell.is_some(),
+                first_at,
+                gone_at: None,
+                distance: None,
+                is_player: owner.traits.contains(Traits::PLAYER),
+                moves: moves + u64::from(matches!(event, Event::Move(_))),
+            };
+            all.insert(key, sighting);
+        }
+        core.space.forget_changes();
+    }
+    ensure!(has_times || time.is_none(), "the capture has no times; leave out --time");
+    let is_wanted = |one: &Sighting| time.is_none() || one.gone_at.is_none();
+    Ok((all.into_values().filter(is_wanted).collect(), last))
+}
+
+fn centre_of(world: &World, cell: CellId) -> Result<Place> {
+    let lacking = || format!("the world has no cell {cell}");
+    let block = world.landblock(cell.landblock())?.with_context(lacking)?;
+    if !cell.is_indoor() {
+        return Ok(Place { cell, origin: land::corner(cell) + land::CELL_SIDE / 2.0 });
+    }
+    let room = block.room(cell).with_context(lacking)?;
+    let centre = Aabb::around(room.faces().flatten()).enclosing_sphere().centre;
+    Ok(Place { cell, origin: room.frame.to_outer(centre) })
+}

@@ -1,0 +1,5 @@
+//! An explanation as text and as JSON.
+
+pub mod json;
+pub mod text;
+pub(super) mod words;
