@@ -62,6 +62,16 @@ impl Event {
         }
     }
 
+    /// The object, if the event has it meet obstacles: in a step, or in a placement search.
+    pub fn mover(&self) -> Option<ObjectId> {
+        match self {
+            Self::Move(step) => Some(step.id),
+            Self::Spawn(spawn) if spawn.search => Some(spawn.id),
+            Self::Position(position) if position.search => Some(position.id),
+            _ => None,
+        }
+    }
+
     /// The place that the event names.
     pub fn place(&self) -> Option<Place> {
         match self {

@@ -179,6 +179,7 @@ impl<'a> Comparison<'a> {
                     after: new.into(),
                     routes,
                     still_reached: None,
+                    possibly_rounding: Vec::new(),
                 };
                 changed.floods_differing += 1;
                 changed.cells.get_or_insert_with(change);

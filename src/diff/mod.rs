@@ -211,6 +211,8 @@ pub struct CellsChange {
     pub routes: [Option<Route>; 2],
     /// Those of the lost cells that its collision geometry still reaches, where that was worked out.
     pub still_reached: Option<Vec<CellId>>,
+    /// The cells that came or went by less than a millimetre, where that was worked out.
+    pub possibly_rounding: Vec<CellId>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,6 +6,7 @@
 pub mod history;
 pub mod owners;
 pub mod parting;
+pub mod rounding;
 pub mod standing;
 pub mod step;
 pub mod walk;

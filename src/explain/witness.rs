@@ -139,14 +139,10 @@ pub fn replay<'w>(
 fn meets_others(spool: &Spool, is_watched: impl Fn(ObjectId) -> bool, until: u64) -> Result<bool> {
     for prepared in spool.events() {
         let Prepared { at, event, .. } = prepared?;
-        let meets = match &event {
-            _ if at > until => break,
-            Event::Move(step) => at == until || is_watched(step.id),
-            Event::Spawn(spawn) => spawn.search && is_watched(spawn.id),
-            Event::Position(position) => position.search && is_watched(position.id),
-            _ => false,
-        };
-        if meets {
+        if at > until {
+            break;
+        }
+        if event.mover().is_some_and(|mover| at == until || is_watched(mover)) {
             return Ok(true);
         }
     }

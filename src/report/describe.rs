@@ -104,6 +104,13 @@ pub fn cells(change: &CellsChange) -> [String; 2] {
     [signed('−', change.removed()), signed('+', change.added())]
 }
 
+/// `0xA9B40031 by under 1 mm, possibly rounding`
+pub fn rounding(change: &CellsChange) -> Option<String> {
+    let cells: Vec<_> = change.possibly_rounding.iter().map(ToString::to_string).collect();
+    (!cells.is_empty())
+        .then(|| format!("{} by under 1 mm, possibly rounding", listed(&cells, MOST_IDS)))
+}
+
 /// `present → absent`
 pub fn presence(change: &PresenceChange) -> String {
     [change.before, change.after].map(presence_on_one_side).join(" → ")

@@ -262,6 +262,8 @@ struct Cells {
     class: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     still_reached: Option<Vec<CellId>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    possibly_rounding: Vec<CellId>,
     routes: [Option<&'static str>; 2],
 }
 
@@ -273,6 +275,7 @@ impl From<&diff::CellsChange> for Cells {
             added: change.added(),
             class: change.class().name(),
             still_reached: change.still_reached.clone(),
+            possibly_rounding: change.possibly_rounding.clone(),
             routes: change.routes.map(|route| route.map(Route::name)),
         }
     }

@@ -6,6 +6,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::groups::{Entry, Group, groups};
 use super::{Case, Judgement, Report, Sides, Verdict, contract, describe};
+use crate::build::Build;
 use crate::diff::{CellsChange, ChangedOwner, MovesChange};
 use crate::event::Content;
 use crate::observation::Reports;
@@ -310,8 +311,17 @@ impl Text<'_> {
             }
             Sides::Files { before, after } => format!("{} {}", argument(before), argument(after)),
             Sides::Builds { before, after } => {
-                let [path, before, after] =
-                    [&first?.cases[0].path, before, after].map(|w| argument(w));
+                // Only the built-in core can say why.
+                let is_core = |name: &&String| matches!(name.parse(), Ok(Build::Core { .. }));
+                let can_explain = [before, after].iter().all(is_core);
+                let [path, owner, before, after] =
+                    [&first?.cases[0].path, &first?.changed.owner.to_string(), before, after]
+                        .map(|w| argument(w));
+                if can_explain {
+                    return Some(format!(
+                        "Why: floodmark explain {path} {owner} --before {before} --after {after}{flags}"
+                    ));
+                }
                 format!("{path} --before {before} --after {after}")
             }
         };
@@ -331,5 +341,6 @@ pub(super) fn cells_line(change: &CellsChange) -> String {
     let style = if change.still_reached.iter().flatten().next().is_some() { RED } else { DIM };
     let reached = describe::still_reached(change).map(|words| format!("; {style}{words}{style:#}"));
     let class = change.class().name();
-    format!("{}  {class}{}", parts.collect::<String>(), reached.unwrap_or_default())
+    let rounding = describe::rounding(change).map(|words| format!("; {words}")).unwrap_or_default();
+    format!("{}  {class}{}{rounding}", parts.collect::<String>(), reached.unwrap_or_default())
 }

@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::rerun::Rerun;
 use crate::diff::{self, ChangedOwner, Diff, NothingCompared, Options};
 use crate::event::Event;
+use crate::explain::rounding;
 use crate::id::OwnerKey;
 use crate::physics::rules::Switch;
 use crate::physics::{Refusal, Rules};
@@ -22,7 +23,8 @@ use crate::world::World;
 /// For how many of the capture's events a mover is followed past its first difference.
 const FOLLOWED: u64 = 10_000;
 
-/// Fills in each changed owner's causes, and which of its lost cells its geometry still reaches.
+/// Fills in each changed owner's causes, which of its lost cells its geometry still reaches, and
+/// which cells may hang on rounding.
 ///
 /// # Errors
 /// If the spool or the world cannot be read.
@@ -58,7 +60,10 @@ pub fn add(
         changed.causes = causes.map(|(switch, _)| switch.name.to_owned()).collect();
     }
 
-    let (moving, still) = diff.changed.iter_mut().partition(|one| movers.contains(&one.owner));
+    let (mut moving, mut still): (Vec<_>, Vec<_>) =
+        diff.changed.iter_mut().partition(|one| movers.contains(&one.owner));
+    rounding::mark(world, &own_events, sides, &mut still)?;
+    rounding::mark(world, spool, sides, &mut moving)?;
     judge_lost_cells(alone, sides[1], still)?;
     judge_lost_cells(together, sides[1], moving)
 }
@@ -68,13 +73,7 @@ fn cut(spool: &Spool, owners: &FxHashSet<OwnerKey>) -> Result<(Spool, FxHashSet<
     let (mut own_events, mut movers) = (Spool::default(), FxHashSet::default());
     for prepared in spool.events_of(|id| owners.contains(&id.into())) {
         let prepared = prepared?;
-        let meets_obstacles = match &prepared.event {
-            Event::Move(_) => true,
-            Event::Spawn(spawn) => spawn.search,
-            Event::Position(position) => position.search,
-            _ => false,
-        };
-        movers.extend(prepared.event.object().filter(|_| meets_obstacles).map(OwnerKey::from));
+        movers.extend(prepared.event.mover().map(OwnerKey::from));
         if !matches!(prepared.event, Event::Move(_) | Event::Mark(_)) {
             own_events.push(&prepared)?;
         }

@@ -7,7 +7,7 @@ use crate::explain::history::{Condition, Entry};
 use crate::explain::parting::{Parting, Stage};
 use crate::explain::standing::{Standing, Volume};
 use crate::explain::step::{Effect, Meeting, Step};
-use crate::explain::walk::Finding;
+use crate::explain::walk::{Finding, Why};
 use crate::explain::{Account, Explanation, Moment};
 use crate::id::{CellId, OwnerKey};
 use crate::physics::Rules;
@@ -208,23 +208,35 @@ const NEVER_MET: &str = "not among what the move came to test";
 
 fn uncovered(f: &mut Formatter, account: &Account, standing: &Standing) -> fmt::Result {
     let build = printable(&account.build);
-    if standing.uncovered.is_empty() {
-        return match (standing.owner.cell, standing.owner.form.shapes.is_empty()) {
-            (None, _) => writeln!(f, "Under {build} it is not in the world."),
-            (_, true) => writeln!(f, "Under {build} it has no collision geometry."),
-            _ => writeln!(
-                f,
-                "Under {build} it is listed in every loaded cell that its collision geometry reaches."
-            ),
-        };
-    }
-    let cells = counted(standing.uncovered.len() as u64, "cell");
-    writeln!(
-        f,
-        "{RED}Under {build} its collision geometry reaches {cells} where it is not listed:{RED:#}"
-    )?;
     let findings = standing.uncovered.iter().filter_map(|&cell| standing.finding(cell));
-    lines(f, findings.map(|finding| cell_line(standing, finding)), MOST_LINES)
+    let (sealed, open): (Vec<_>, Vec<_>) =
+        findings.partition(|finding| finding.why == Why::Untested(Vec::new()));
+    if standing.owner.cell.is_none() {
+        writeln!(f, "Under {build} it is not in the world.")?;
+    } else if standing.owner.form.shapes.is_empty() {
+        writeln!(f, "Under {build} it has no collision geometry.")?;
+    } else if open.is_empty() {
+        writeln!(
+            f,
+            "Under {build} it is listed wherever a mover can meet its collision geometry."
+        )?;
+    } else {
+        let cells = counted(open.len() as u64, "cell");
+        writeln!(
+            f,
+            "{RED}Under {build} its collision geometry reaches {cells} where it is not listed:{RED:#}"
+        )?;
+        lines(f, open.into_iter().map(|finding| cell_line(standing, finding)), MOST_LINES)?;
+    }
+    if !sealed.is_empty() {
+        let cells: Vec<_> = sealed.iter().map(|finding| finding.cell.to_string()).collect();
+        writeln!(
+            f,
+            "  {DIM}It also reaches {}, which no portal leads into.{DIM:#}",
+            listed(&cells, MOST_IDS)
+        )?;
+    }
+    Ok(())
 }
 
 fn condition(condition: Option<&Condition>) -> String {
@@ -307,11 +319,13 @@ fn cells(f: &mut Formatter, standing: &Standing, asked: Option<CellId>) -> fmt::
     writeln!(f, "Listed in {}", counted(own.len() as u64, "cell"))?;
     lines(f, own.into_iter().map(|finding| cell_line(standing, finding)), MOST_LINES)?;
 
+    // A cell that no test was about is not near, unless the opening lines have named it.
+    let others = others.into_iter().filter(|one| matches!(one.why, Why::Tested { .. }));
     let exit = standing
         .missed_exit
         .map(|exit| format!("outdoors    {}", words::decision(standing, &exit)));
     let missed: Vec<_> =
-        exit.into_iter().chain(others.iter().map(|one| cell_line(standing, one))).collect();
+        exit.into_iter().chain(others.map(|one| cell_line(standing, one))).collect();
     if !missed.is_empty() {
         writeln!(f, "Not reached")?;
     }

@@ -5,6 +5,8 @@ mod check;
 mod ci;
 mod contracts;
 mod diff;
+mod explain;
+mod owners;
 mod pack;
 mod probe;
 mod project;
