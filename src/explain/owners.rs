@@ -68,18 +68,14 @@ pub struct Sighting {
     pub first_at: u64,
     pub gone_at: Option<u64>,
     pub distance: Option<f32>,
-    is_player: bool,
-    moves: u64,
 }
 
 /// # Errors
 /// A time, a player or a cell that the capture or the world does not have, and those of a replay.
 pub fn find(world: &World, spool: &Spool, rules: Rules, search: &Search) -> Result<Found> {
     let (mut all, at) = sightings(world, spool, rules, search.time)?;
-    // Other players are in a recording too, but only its own takes steps.
-    let players = all.iter().filter(|one| (one.is_player || one.moves > 0) && one.place.is_some());
-    let player =
-        players.max_by_key(|one| (one.is_player, one.moves, Reverse((one.first_at, one.key))));
+    let player = player(spool)?;
+    let player = all.iter().find(|one| Some(one.key) == player && one.place.is_some());
     let near = search.near.or(player.map(|_| Near::Player));
     let centre = match near {
         None => None,
@@ -111,6 +107,22 @@ pub fn find(world: &World, spool: &Spool, rules: Rules, search: &Search) -> Resu
     Ok(Found { owners: all, searched, near, player, at: search.time.map(|_| at) })
 }
 
+/// Other players are in a recording too, but only its own takes steps.
+fn player(spool: &Spool) -> Result<Option<OwnerKey>> {
+    let mut claims = FxHashMap::default();
+    for prepared in spool.events() {
+        let Prepared { at, event, .. } = prepared?;
+        let (id, is_player, steps) = match event {
+            Event::Spawn(spawn) if spawn.traits.contains(Traits::PLAYER) => (spawn.id, true, 0),
+            Event::Move(step) => (step.id, false, 1_u64),
+            _ => continue,
+        };
+        let claim = claims.entry(id).or_insert((false, 0, Reverse((at, id))));
+        (claim.0, claim.1) = (claim.0 || is_player, claim.1 + steps);
+    }
+    Ok(claims.into_iter().max_by_key(|&(_, claim)| claim).map(|(id, _)| id.into()))
+}
+
 /// Every owner in no order, or those that are there at `time`; and the last event replayed.
 fn sightings(
     world: &World,
@@ -138,8 +150,8 @@ fn sightings(
                 all.extend(known.map(|known| (key, Sighting { gone_at: Some(at), ..known })));
                 continue;
             };
-            let (first_at, moves, place, name) = known
-                .map_or((at, 0, None, None), |old| (old.first_at, old.moves, old.place, old.name));
+            let (first_at, place, name) =
+                known.map_or((at, None, None), |old| (old.first_at, old.place, old.name));
             let sighting = Sighting {
                 key,
                 model: owner.look.model.id,
@@ -150,8 +162,6 @@ fn sightings(
                 first_at,
                 gone_at: None,
                 distance: None,
-                is_player: owner.traits.contains(Traits::PLAYER),
-                moves: moves + u64::from(matches!(event, Event::Move(_))),
             };
             all.insert(key, sighting);
         }

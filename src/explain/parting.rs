@@ -7,7 +7,7 @@ use crate::diff::Tolerance;
 use crate::id::CellId;
 use crate::physics::rules::Switch;
 use crate::physics::shapes::Form;
-use crate::physics::watch::Withheld;
+use crate::physics::watch::{PassedOver, Withheld};
 
 #[derive(Debug, Clone)]
 pub struct Parting {
@@ -61,7 +61,18 @@ pub(super) fn partings(sides: [&Account; 2], tolerance: Tolerance) -> Vec<Partin
     let steps = sides[0].step.as_ref().zip(sides[1].step.as_ref());
     let steps = steps.filter(|(a, b)| tolerance.step_difference(&a.moved, &b.moved).is_some());
     if let Some((one, other)) = steps {
-        part(Stage::Move(first_obstacle([one, other])), Vec::new());
+        let obstacle = first_obstacle([one, other]);
+        let meetings =
+            obstacle.iter().flat_map(|met| [one, other].map(|step| step.meeting_like(met)));
+        let skipping = meetings.flatten().flat_map(|met| &met.tallies).filter_map(|tally| {
+            match tally.result {
+                Err(PassedOver::ReachFilter) => Some("reach"),
+                Err(PassedOver::PrimitiveUnderFlag) => Some("query-dispatch"),
+                _ => None,
+            }
+        });
+        let switches = named(&skipping.collect::<Vec<_>>());
+        part(Stage::Move(obstacle), switches);
     }
     let has_moved = steps.is_some_and(|(step, _)| before.owner.key == step.request.id.into());
     let is_together = (before.owner.place().zip(after.owner.place()))

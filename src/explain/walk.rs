@@ -96,7 +96,8 @@ impl<'a> Walk<'a> {
 
     fn why(&self, cell: CellId, is_listed: bool) -> Why {
         let tested = |decision: Decision| {
-            let is_outdoors = !cell.is_indoor() && decision.to.is_some();
+            let is_outdoors =
+                !cell.is_indoor() && decision.to.is_some() && decision.test != Test::Visible;
             Why::Tested { decision, exit: self.exit().filter(|exit| exit.passed && is_outdoors) }
         };
         let about = |attempt: &Decision| attempt.to == Some(cell) && attempt.test != Test::Anchor;

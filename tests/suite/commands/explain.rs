@@ -218,7 +218,6 @@ fn a_diff_flags_only_the_cells_that_hang_on_less_than_a_millimetre() {
         // Through that exit by 0.5 mm, though deep into the land cell beyond it.
         scene.ball(4, WEST, [11.4997, 12.0, 0.0], 1.5),
         // A mover whose step ends 0.5 mm short.
-        scene.ball(5, "0xA9B4000C", [46.9, 84.0, 50.0], 1.0),
         scene.ball(6, "0xA9B4000C", [46.0, 84.0, 10.0], 1.5),
         json!({"ev": "move", "id": 6, "target": [46.9995, 84, 10]}),
     ]);
@@ -280,6 +279,14 @@ fn two_moves_part_at_the_obstacle_that_one_never_met() {
 }
 
 #[test]
+fn a_move_that_the_reach_filter_lets_through_names_that_switch() {
+    let builds = "--before retail+reach=part-origin --after retail";
+    let run =
+        own_trace("tall-off-centre-prop").run(&format!("explain t.jsonl 0x50000001 {builds}"), 0);
+    run.says("reach: part-origin → none\n    − passed over: shape 0 cut by the reach filter");
+}
+
+#[test]
 fn the_history_has_every_state_and_says_why_an_owner_has_no_cells() {
     let project = own_trace("door-across-doorway");
     let found = data(&project, "0x80000001");
@@ -310,7 +317,7 @@ fn the_history_has_every_state_and_says_why_an_owner_has_no_cells() {
         .run("explain t.jsonl 0x80000001 --at 9", 0)
         .says("No flood: its own cell is not loaded");
     own_trace("part-swap")
-        .run("explain t.jsonl 0x80000002 --at 9", 0)
+        .run("explain t.jsonl 0x80000002 --at 9 --build openac", 0)
         .says("wait for the next flood");
 
     let scene = Scene::new();
