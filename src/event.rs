@@ -10,9 +10,12 @@ use crate::id::{CellId, LandblockId, ModelId, MotionTableId, ObjectId, State};
 /// The placement that a newly made object selects.
 pub const RESTING: u32 = 0x65;
 
+/// One thing that happened.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Event {
+    /// Installs a landblock with its rooms and statics.
     Load(LandblockId),
+    /// Removes them again.
     Unload(LandblockId),
     /// Makes or replaces an object.
     Spawn(Box<Spawn>),
@@ -26,6 +29,7 @@ pub enum Event {
     Appearance(ObjectId, Vec<PartSwap>),
     /// Takes an object out of the world. It stays known.
     Withdraw(ObjectId),
+    /// Forgets an object.
     Despawn(ObjectId),
     /// Names a moment, for reports.
     Mark(String),
@@ -98,6 +102,7 @@ impl Place {
     }
 }
 
+/// A live object as it is made.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Spawn {
     pub id: ObjectId,
@@ -176,6 +181,7 @@ bitflags::bitflags! {
     }
 }
 
+/// A new pose for an object.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Position {
     pub id: ObjectId,
@@ -188,6 +194,7 @@ pub struct Position {
     pub search: bool,
 }
 
+/// One step towards a target, from the state that the last one left.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Move {
     pub id: ObjectId,

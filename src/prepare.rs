@@ -40,6 +40,7 @@ pub struct Preparer<'w> {
     missing: BTreeSet<Missing>,
     places: u64,
     strays: u64,
+    has_derived_moves: bool,
 }
 
 #[derive(Default)]
@@ -72,6 +73,7 @@ impl<'w> Preparer<'w> {
             missing: BTreeSet::new(),
             places: 0,
             strays: 0,
+            has_derived_moves: false,
         }
     }
 
@@ -116,8 +118,10 @@ impl<'w> Preparer<'w> {
                     self.passed_over += 1;
                     return Ok(());
                 }
-                if let Event::Appearance(_, parts) = update {
-                    self.need_parts(parts)?;
+                match update {
+                    Event::Appearance(_, parts) => self.need_parts(parts)?,
+                    Event::Move(step) => self.has_derived_moves |= step.derived,
+                    _ => {}
                 }
             }
         }
@@ -145,6 +149,9 @@ impl<'w> Preparer<'w> {
                  made on other data files.",
                 self.strays, self.places
             ));
+        }
+        if self.has_derived_moves {
+            notes.caveats.push("Some moves were derived by floodmark, not recorded.".to_owned());
         }
         Findings { events: self.at, needs: self.needs }
     }

@@ -1,6 +1,8 @@
 //! Small pieces of text for people, and the one place that makes untrusted text safe to show.
 
-use std::fmt::Write;
+use std::fmt::{self, Display, Formatter, Write};
+
+use crate::geometry::Vec3;
 
 /// The text with every character that could drive a terminal, break a line or reorder one
 /// written as a JSON escape.
@@ -58,6 +60,25 @@ pub fn listed(items: &[impl AsRef<str>], most: usize) -> String {
     match shown.split_last() {
         Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
         _ => shown.concat(),
+    }
+}
+
+/// `(0, 0, 1.26)`
+pub struct Point(pub Vec3);
+
+impl Display for Point {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let [x, y, z] = self.0.to_array().map(Number);
+        write!(f, "({x}, {y}, {z})")
+    }
+}
+
+/// The shortest decimal that reads back as the same number, and never `-0`.
+pub struct Number(pub f32);
+
+impl Display for Number {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        (self.0 + 0.0).fmt(f)
     }
 }
 

@@ -118,7 +118,17 @@ impl Plan {
                 .map(|capture| work(&self.runner(&progress, spare_threads), capture))
                 .collect()
         });
-        self.finish(progress);
+        if captures.len() > 1 {
+            // A corpus meets the same faults on every run, so they get one line.
+            drop(progress);
+            if let [first, more @ ..] = &self.world.faults()[..] {
+                let more = (!more.is_empty())
+                    .then(|| format!(" (and {} more; `replay` lists a capture's)", more.len()));
+                output::note(&format!("{first}{}", more.unwrap_or_default()));
+            }
+        } else {
+            self.finish(progress);
+        }
         Ok(results)
     }
 
@@ -130,8 +140,7 @@ impl Plan {
 
     fn finish(&self, progress: Progress) {
         drop(progress);
-        let mut faults = self.world.faults();
-        faults.sort();
+        let faults = self.world.faults();
         faults.iter().take(MOST_FAULTS).for_each(|fault| output::note(fault));
         if faults.len() > MOST_FAULTS {
             output::note(&format!("the world has {} more such faults", faults.len() - MOST_FAULTS));

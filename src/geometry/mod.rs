@@ -59,6 +59,7 @@ impl Plane {
     }
 }
 
+/// A ball, in metres.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Sphere {
     pub centre: Vec3,

@@ -9,7 +9,7 @@ use crate::dat::Archive;
 use crate::id::OwnerKey;
 use crate::observation::Fact;
 use crate::observation::wire::StaticName;
-use crate::snapshot::Point;
+use crate::text::Point;
 use crate::world::{Static, World};
 
 /// How far, in metres, an origin may be from the data's. Scenery is placed by arithmetic, which

@@ -7,8 +7,8 @@ use crate::diff::census::Passer;
 use crate::diff::{CellsChange, MovesChange, Presence, PresenceChange, ShapesChange, StepChange};
 use crate::id::{CellId, ModelId};
 use crate::observation::{Moved, Shape, Unknown};
-use crate::snapshot::{MoveLine, Point, ShapeText, When};
-use crate::text::{counted, grouped, listed, printable, quoted};
+use crate::snapshot::{MoveLine, ShapeText, When};
+use crate::text::{Point, counted, grouped, listed, printable, quoted};
 
 /// The most cells or objects that one line names.
 const MOST_IDS: usize = 6;

@@ -16,7 +16,7 @@ use crate::event::{Event, Prepared};
 use crate::id::{LandblockId, ModelId, ObjectId, OwnerKey};
 use crate::observation::{Fact, Observation, Reports, Shape};
 use crate::replay::{Listener, Outcome};
-use crate::text::{argument, counted, grouped, printable};
+use crate::text::{argument, counted, printable};
 
 const MOST_SETUPS: usize = 10;
 
@@ -28,7 +28,6 @@ pub struct Summary {
     live: FxHashMap<ObjectId, ModelId>,
     setups: FxHashMap<ModelId, Setup>,
     missing: BTreeSet<ObjectId>,
-    derived_moves: u64,
     has_own_results: bool,
     /// If the capture holds the results of its steps.
     beside: Option<Beside>,
@@ -64,7 +63,6 @@ impl Listener for Summary {
     fn event(&mut self, prepared: &Prepared) -> Result<()> {
         match &prepared.event {
             Event::Load(landblock) => drop(self.landblocks.insert(*landblock)),
-            Event::Move(step) => self.derived_moves += u64::from(step.derived),
             Event::Spawn(spawn) => {
                 self.live.insert(spawn.id, spawn.setup);
                 let first = || Setup { name: spawn.name.clone(), inventory: None };
@@ -130,16 +128,12 @@ impl Display for Text<'_> {
 
         writeln!(f)?;
         for counts in &outcome.counts {
-            write!(
+            writeln!(
                 f,
-                "Ran {} and {}",
+                "Ran {} and {}.",
                 counted(counts.floods, "flood"),
                 counted(counts.moves, "move")
             )?;
-            match summary.derived_moves {
-                0 => writeln!(f, ".")?,
-                derived => writeln!(f, ", {} of them derived, not recorded.", grouped(derived))?,
-            }
             writeln!(
                 f,
                 "Moves passed over {} at query time, and the reach filter cut {}.",

@@ -15,7 +15,7 @@ mod walk;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use parse::{parse, read};
-pub use print::{Point, ShapeText};
+pub use print::ShapeText;
 pub use recorder::{Recorder, Step};
 
 use crate::event::{Content, Missing, PartSwap, Place};

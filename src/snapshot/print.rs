@@ -7,7 +7,7 @@ use crate::event::Content;
 use crate::geometry::{Rotation, Vec3};
 use crate::id::ModelId;
 use crate::observation::{Reports, Shape};
-use crate::text::quoted;
+use crate::text::{Number, Point, quoted};
 
 impl Display for Record {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
@@ -129,24 +129,5 @@ impl Display for ShapeText<'_> {
                 Ok(())
             }
         }
-    }
-}
-
-/// `(0, 0, 1.26)`
-pub struct Point(pub Vec3);
-
-impl Display for Point {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let [x, y, z] = self.0.to_array().map(Number);
-        write!(f, "({x}, {y}, {z})")
-    }
-}
-
-/// The shortest decimal that reads back as the same number, and never `-0`.
-struct Number(f32);
-
-impl Display for Number {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        (self.0 + 0.0).fmt(f)
     }
 }

@@ -15,6 +15,7 @@ mod terrain;
 mod tree;
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
@@ -37,6 +38,7 @@ use crate::id::{LandblockId, ModelId, MotionTableId};
 /// keep all 730,000 rooms.
 const CACHED_LANDBLOCK_ITEMS: usize = 100_000;
 
+/// The game's content. Records are read as they are needed, and threads may share one.
 pub struct World {
     archive: Archive,
     region: Cache<(), Option<Arc<dat::Region>>>,
@@ -69,6 +71,14 @@ impl World {
             record_hashes: Cache::unbounded(),
             faults: Mutex::default(),
         }
+    }
+
+    /// Opens a folder with `client_portal.dat` and `client_cell_1.dat`, or a pack.
+    ///
+    /// # Errors
+    /// If it is neither, or cannot be read.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        Archive::open(path.as_ref()).map(Self::new)
     }
 
     /// The embedded synthetic world.

@@ -13,7 +13,7 @@ use crate::physics::resolve::{Outcome, Pass};
 use crate::physics::rules::Switch;
 use crate::physics::shapes::Reason;
 use crate::physics::watch::{Decision, Obstacle, PassedOver, Test, Withheld};
-use crate::snapshot::Point;
+use crate::text::Point;
 use crate::text::{counted, listed};
 
 /// The bits that bear on shapes, cells or collisions.

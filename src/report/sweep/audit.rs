@@ -6,9 +6,9 @@ use serde_json::{Map, Value as Json, json};
 
 use crate::report::text::{BOLD, DIM, GREEN, RED};
 use crate::report::{Verdict, describe};
-use crate::snapshot::Point;
 use crate::sweep::census::{Census, Figure, Value};
 use crate::sweep::containment::{Containment, Miss};
+use crate::text::Point;
 use crate::text::{counted, grouped, printable};
 
 const MOST_FAILURES: usize = 10;

@@ -40,7 +40,7 @@ fn an_imported_pcap_keeps_its_events_and_notes() {
     let file =
         recording.play([[0xF7B0, PLAYER].map(u32::to_le_bytes).concat()]).play(reports).file();
     assert_eq!(read(&imported(&file)), read(&file));
-    assert_eq!(read(&file).1.remarks.len(), 2);
+    assert_eq!(read(&file).1.remarks.len(), 1, "the assumed player");
 }
 
 #[test]

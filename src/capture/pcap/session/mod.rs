@@ -115,17 +115,10 @@ impl Session {
                 ModelId::HUMAN
             )
         });
-        let steps = self.objects.derived_steps;
-        let derived = (steps > 0).then(|| {
-            format!(
-                "{steps} moves were derived from the player's recorded positions, not recorded; \
-                 --no-walk leaves them out."
-            )
-        });
         Notes {
             passed_over: self.parking.discarded(),
             mid_session: self.mid_session,
-            remarks: assumed.into_iter().chain(derived).collect(),
+            remarks: assumed.into_iter().collect(),
             ..Notes::default()
         }
     }

@@ -14,7 +14,6 @@ use crate::id::ObjectId;
 pub(super) struct Objects {
     /// What has happened since they were last taken.
     pub events: Vec<Event>,
-    pub derived_steps: u64,
     known: FxHashMap<ObjectId, Object>,
     /// Holders, each with an object that it holds.
     holdings: BTreeSet<(ObjectId, ObjectId)>,
@@ -67,7 +66,6 @@ impl Objects {
     pub(super) fn new(walk: bool) -> Self {
         Self {
             events: Vec::new(),
-            derived_steps: 0,
             known: FxHashMap::default(),
             holdings: BTreeSet::new(),
             range: Range::default(),
@@ -241,7 +239,6 @@ impl Objects {
         }
         if let Some(last) = self.walk_from {
             let steps = walk::between(id, &last, &report);
-            self.derived_steps += steps.len() as u64;
             self.events.extend(steps.into_iter().map(Event::from));
         }
         self.put(id, report.pose.place, Some(report.pose.rotation), clock);
