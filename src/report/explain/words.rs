@@ -104,7 +104,11 @@ pub fn finding(standing: &Standing, finding: &Finding) -> String {
         Why::Tested { decision: own, exit: Some(exit) } => {
             format!("{}; {}", decision(standing, exit), decision(standing, own))
         }
-        Why::Withheld => standing.withheld.map_or("no walk was made".to_owned(), withheld),
+        Why::Withheld => match (standing.withheld, &standing.flood) {
+            (Some(why), _) => withheld(why),
+            (None, Some(flood)) => format!("no walk was made, since {}", reason(flood.reason)),
+            (None, None) => "no walk was made".to_owned(),
+        },
         Why::NotLoaded => "never tested: no such cell is loaded".to_owned(),
         Why::Untested(ways) if ways.is_empty() => {
             "never tested: no portal leads into it".to_owned()
