@@ -5,43 +5,51 @@
 
 use std::ops::ControlFlow::{self, Break, Continue};
 
+use smallvec::SmallVec;
+
 use super::polygon;
 use crate::geometry::{EPSILON, Sphere, Vec3};
 use crate::world::{Face, Kind, Layout, NodeId};
 
+/// The children that wait their turn. A deep tree would overflow the stack if they waited there.
+type Waiting = SmallVec<[NodeId; 64]>;
+
 /// Offers `visit` each polygon near a sphere, which it may move.
 fn descend<'t, B>(
     tree: &'t Layout,
-    mut id: NodeId,
     sphere: &mut Sphere,
     visit: &mut impl FnMut(Face<'t>, &mut Sphere) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
-    while let Some(node) = tree.node(id).filter(|node| node.bounds.overlaps(sphere)) {
-        match &node.kind {
-            Kind::Leaf { faces, .. } => {
-                return tree.faces(faces).try_for_each(|face| visit(face, sphere));
-            }
-            &Kind::Split { plane, positive, negative } => {
+    let (mut id, mut waiting) = (Layout::ROOT, Waiting::new());
+    loop {
+        match tree.node(id).filter(|node| node.bounds.overlaps(sphere)).map(|node| &node.kind) {
+            Some(&Kind::Split { plane, positive, negative }) => {
                 let (height, reach) = (plane.distance(sphere.centre), sphere.radius - EPSILON);
-                if height >= reach {
-                    id = positive;
-                    continue;
-                }
-                if height > -reach && tree.node(positive).is_some() {
-                    descend(tree, positive, sphere, visit)?;
-                }
-                id = negative;
+                id = if height >= reach {
+                    positive
+                } else if height > -reach && tree.node(positive).is_some() {
+                    waiting.push(negative);
+                    positive
+                } else {
+                    negative
+                };
+                continue;
             }
+            Some(Kind::Leaf { faces, .. }) => {
+                tree.faces(faces).try_for_each(|face| visit(face, sphere))?;
+            }
+            None => {}
         }
+        let Some(next) = waiting.pop() else { return Continue(()) };
+        id = next;
     }
-    Continue(())
 }
 
 /// Whether the descent meets a polygon that passes a test, which only one that is touched can.
 #[inline]
 fn meets(tree: &Layout, mut sphere: Sphere, test: impl Fn(Face) -> bool) -> bool {
     let mut visit = |face, _: &mut Sphere| if test(face) { Break(()) } else { Continue(()) };
-    tree.may_have(&sphere, &test) && descend(tree, Layout::ROOT, &mut sphere, &mut visit).is_break()
+    tree.may_have(&sphere, &test) && descend(tree, &mut sphere, &mut visit).is_break()
 }
 
 pub enum Strike<'t> {
@@ -61,7 +69,7 @@ pub fn first_strike(
         return None;
     }
     let (motion, mut grazed) = (motion(), None);
-    let struck = descend(tree, Layout::ROOT, &mut sphere, &mut |face, sphere| {
+    let struck = descend(tree, &mut sphere, &mut |face, sphere| {
         if polygon::touches(face, sphere) {
             if motion.dot(face.plane.normal) < 0.0 {
                 return Break(face);
@@ -109,7 +117,7 @@ pub fn lift<'t>(
         return None;
     }
     let mut last = None;
-    let _ = descend::<()>(tree, Layout::ROOT, sphere, &mut |face, sphere| {
+    let _ = descend::<()>(tree, sphere, &mut |face, sphere| {
         if floors.touched(face, sphere) && polygon::lift(face, sphere, motion, budget) {
             last = Some(face);
         }
@@ -164,32 +172,49 @@ pub struct Penetration<'t> {
 }
 
 impl Penetration<'_> {
-    pub fn search(&mut self, id: NodeId, sphere: &Sphere, centre_counts: bool) -> bool {
-        let tree = self.tree;
-        let Some(node) = tree.node(id) else { return false };
-        match &node.kind {
-            Kind::Leaf { is_solid, faces } => {
-                self.is_buried |= *is_solid && centre_counts;
-                let mut near = tree.faces(faces).filter(|_| node.bounds.overlaps(sphere));
-                let touched = near.find(|&face| polygon::touches(face, sphere));
-                self.found = touched.or(self.found);
-                touched.is_some() || self.is_buried
+    pub fn search(&mut self, sphere: &Sphere, centre_counts: bool) -> bool {
+        let mut waiting = Waiting::new();
+        let mut answer = self.follow_centre(Layout::ROOT, sphere, centre_counts, &mut waiting);
+        while let Some(far) = waiting.pop() {
+            if self.found.is_some() {
+                // Quirk: a touch on the centre's side answers no unless the centre is buried.
+                return self.is_buried;
             }
-            Kind::Split { .. } if !node.bounds.overlaps(sphere) => false,
-            &Kind::Split { plane, positive, negative } => {
-                let (height, reach) = (plane.distance(sphere.centre), self.search_radius - EPSILON);
-                let (near, far) =
-                    if height >= 0.0 { (positive, negative) } else { (negative, positive) };
-                let answer = self.search(near, sphere, centre_counts);
-                if height.abs() >= reach {
-                    answer
-                } else if self.found.is_some() {
-                    // Quirk: a touch on the centre's side answers no unless the centre is buried.
-                    self.is_buried
-                } else {
-                    self.search(far, sphere, false)
+            answer = self.follow_centre(far, sphere, false, &mut waiting);
+        }
+        answer
+    }
+
+    /// Descends on the centre's side of each plane. The far sides that are within reach wait.
+    fn follow_centre(
+        &mut self,
+        mut id: NodeId,
+        sphere: &Sphere,
+        centre_counts: bool,
+        waiting: &mut Waiting,
+    ) -> bool {
+        let tree = self.tree;
+        while let Some(node) = tree.node(id) {
+            match &node.kind {
+                Kind::Leaf { is_solid, faces } => {
+                    self.is_buried |= *is_solid && centre_counts;
+                    let mut near = tree.faces(faces).filter(|_| node.bounds.overlaps(sphere));
+                    let touched = near.find(|&face| polygon::touches(face, sphere));
+                    self.found = touched.or(self.found);
+                    return touched.is_some() || self.is_buried;
+                }
+                Kind::Split { .. } if !node.bounds.overlaps(sphere) => break,
+                &Kind::Split { plane, positive, negative } => {
+                    let height = plane.distance(sphere.centre);
+                    let (near, far) =
+                        if height >= 0.0 { (positive, negative) } else { (negative, positive) };
+                    if height.abs() < self.search_radius - EPSILON {
+                        waiting.push(far);
+                    }
+                    id = near;
                 }
             }
         }
+        false
     }
 }

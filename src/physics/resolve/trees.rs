@@ -179,10 +179,8 @@ impl<'a, W: Watcher> Resolver<'a, W> {
             Penetration { tree, search_radius: start.radius, is_buried: false, found: None };
         for push in 0..PUSHES {
             search.is_buried = false;
-            let inside = body
-                .into_iter()
-                .flatten()
-                .find(|sphere| search.search(Layout::ROOT, sphere, centre_counts));
+            let inside =
+                body.into_iter().flatten().find(|sphere| search.search(sphere, centre_counts));
             let Some(sphere) = inside else {
                 if push == 0 {
                     return Outcome::Clear;
