@@ -11,13 +11,17 @@ pub const MAX_LINE_BYTES: usize = 1 << 20;
 pub const MAX_WINDOW_LOG: u32 = 27;
 /// One record of a pcap file, or block of a pcapng file.
 pub const MAX_RECORD_BYTES: usize = 16 << 20;
+/// How much of a packet capture's end may be unreadable, zeros aside: one block of a disk.
+pub const MAX_DAMAGED_END_BYTES: usize = 1 << 12;
 pub const MAX_PENDING_FRAGMENT_BYTES: usize = 32 << 20;
 pub const MAX_PARKED_MESSAGES: usize = 1 << 16;
-/// Beyond this, the object's oldest parked message is passed over.
-pub const MAX_PARKED_FOR_ONE_OBJECT: usize = 1 << 10;
+/// They are all judged again each time that the object is built.
+pub const MAX_PARKED_FOR_ONE_OBJECT: usize = 1 << 12;
 /// Each direction counts as one.
 pub const MAX_CONNECTIONS: usize = 1 << 16;
 pub const MAX_CLIENTS: usize = 1 << 10;
+/// The events, shapes and part swaps of a log of probes, which are all held in memory.
+pub const MAX_PROBED_ITEMS: usize = 8_000_000;
 pub const MAX_SCALE: f32 = 100.0;
 /// In metres, along each axis.
 pub const MAX_COORDINATE: f32 = 100_000.0;

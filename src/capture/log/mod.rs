@@ -102,7 +102,10 @@ impl Reader {
             }
             line => {
                 self.known += 1;
-                self.probes.take(line, lines.location());
+                // The recorder's lines replace the probes', which then need not be held.
+                if self.spool.is_none() {
+                    self.probes.take(line, lines.location())?;
+                }
             }
         }
         Ok(())

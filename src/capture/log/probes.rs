@@ -8,12 +8,13 @@ use anyhow::{Result, ensure};
 use rustc_hash::FxHashMap;
 
 use super::line::{Line, Live, StaticShape};
+use crate::capture::limits::MAX_PROBED_ITEMS;
 use crate::capture::{Entry, Header, Item, Location, Notes, Sink};
 use crate::event::{Event, PartSwap, Spawn};
 use crate::id::{CellId, LandblockId, ObjectId, OwnerKey, StaticKey};
 use crate::observation::census::{Arrival, Census, Registration};
 use crate::observation::{Reports, Shape};
-use crate::text::counted;
+use crate::text::{counted, grouped};
 
 #[derive(Default)]
 pub(super) struct Probes {
@@ -27,6 +28,8 @@ pub(super) struct Probes {
     statics: FxHashMap<OwnerKey, Static>,
     /// The object whose swaps are being listed, how many it has, and those so far.
     appearance: Option<(ObjectId, usize, Vec<PartSwap>)>,
+    /// How many shapes and part swaps are held.
+    details: usize,
     player: Option<LandblockId>,
     sweeps: u64,
     skipped_primitives: u64,
@@ -50,7 +53,7 @@ struct Static {
 }
 
 impl Probes {
-    pub fn take(&mut self, line: Line, location: Location) {
+    pub fn take(&mut self, line: Line, location: Location) -> Result<()> {
         match line {
             Line::Live(live) => self.register(&live, location),
             Line::Static(shape) => self.add_shape(&shape, location),
@@ -82,6 +85,13 @@ impl Probes {
             }
             _ => {}
         }
+        ensure!(
+            self.events.len() + self.details <= MAX_PROBED_ITEMS,
+            "{location}: the probes have printed more than the limit of {} events and shapes; \
+             split the log at a login",
+            grouped(MAX_PROBED_ITEMS as u64)
+        );
+        Ok(())
     }
 
     /// A landblock, which is loaded where the log first shows that the client has it.
@@ -116,6 +126,7 @@ impl Probes {
         if repeats {
             return;
         }
+        self.details += shapes.len();
         let spawn = Spawn { state, traits, ..Spawn::new(id, setup, None) };
         self.events.push((spawn.clone().into(), location));
         let at = self.events.len() as u64;
@@ -137,14 +148,16 @@ impl Probes {
         let owner = self.statics.entry(key).or_insert(Static { first, again: None, varies: false });
         if index == 0 && !owner.first.shapes.is_empty() {
             owner.varies |= owner.differs();
-            owner.again = Some(Vec::new());
+            self.details -= owner.again.replace(Vec::new()).map_or(0, |last| last.len());
         }
+        self.details += 1;
         owner.again.as_mut().unwrap_or(&mut owner.first.shapes).push(outline);
     }
 
     fn end_appearance(&mut self, location: Location) {
         if let Some((id, _, parts)) = self.appearance.take_if(|(_, all, parts)| parts.len() == *all)
         {
+            self.details += parts.len();
             self.events.push((Event::Appearance(id, parts), location));
         }
     }

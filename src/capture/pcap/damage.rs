@@ -8,7 +8,7 @@ use super::Moment;
 pub(super) enum Harm {
     /// The file ends inside a record.
     CutOff,
-    /// A record's length is impossible, so the next cannot be found.
+    /// A record's length is impossible, at the file's very end.
     LostFraming,
     Record,
     UnknownLink,

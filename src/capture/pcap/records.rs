@@ -2,14 +2,17 @@
 
 use std::io::{self, Read};
 
+use anyhow::ensure;
 use pcap_parser::traits::PcapNGPacketBlock;
 use pcap_parser::{Block, EPB_MAGIC, IDB_MAGIC, SHB_MAGIC, SPB_MAGIC};
 
 use super::damage::{Damage, Harm};
 use super::{MICROS_PER_SECOND, Moment};
-use crate::capture::limits::MAX_RECORD_BYTES;
+use crate::capture::limits::{MAX_DAMAGED_END_BYTES, MAX_RECORD_BYTES};
 
 const READ_BYTES: usize = 1 << 16;
+/// No recorder keeps more of a packet. A longer record that outruns the file has a damaged length.
+const LONGEST_PACKET: usize = 1 << 18;
 
 pub(super) struct Record<'a> {
     pub moment: Moment,
@@ -17,7 +20,7 @@ pub(super) struct Record<'a> {
     pub data: &'a [u8],
 }
 
-/// Visits each frame, until the file ends or its framing is lost.
+/// Visits each frame. Lost framing is an error, unless it is at the file's very end.
 pub(super) fn read(
     content: impl Read,
     damage: &mut Damage,
@@ -32,9 +35,12 @@ pub(super) fn read(
             Length::Needs(length) | Length::Is(length) if length > MAX_RECORD_BYTES => break,
             Length::Impossible => break,
             Length::Is(length) if length <= window.unread().len() => length,
-            Length::Needs(_) | Length::Is(_) => {
+            Length::Needs(length) | Length::Is(length) => {
                 if window.read_more()? {
                     continue;
+                }
+                if length > LONGEST_PACKET {
+                    break;
                 }
                 if !window.unread().is_empty() {
                     damage.count(Harm::CutOff, moment);
@@ -56,9 +62,16 @@ pub(super) fn read(
         window.start += length;
         moment.offset += length as u64;
     }
+    ensure!(
+        window.is_nearly_spent()?,
+        "{}: this record's length is damaged or over the limit of {} MiB, so the packets after it \
+         cannot be found; copy the file again, repair it with pcapfix, or keep only its first {} \
+         bytes",
+        moment.location(),
+        MAX_RECORD_BYTES >> 20,
+        moment.offset
+    );
     damage.count(Harm::LostFraming, moment);
-    // If the file is compressed, its checksum is at the end, and a bad one must still be an error.
-    io::copy(&mut window.content, &mut io::sink())?;
     Ok(())
 }
 
@@ -71,6 +84,22 @@ struct Window<R> {
 impl<R: Read> Window<R> {
     fn unread(&self) -> &[u8] {
         &self.bytes[self.start..]
+    }
+
+    /// Whether little is left but the zeros that a crash leaves. If so it has read to the end,
+    /// where a compressed file has its checksum.
+    fn is_nearly_spent(&mut self) -> io::Result<bool> {
+        let mut allowed = MAX_DAMAGED_END_BYTES;
+        loop {
+            if self.unread().iter().skip(allowed).any(|&byte| byte != 0) {
+                return Ok(false);
+            }
+            allowed = allowed.saturating_sub(self.unread().len());
+            self.start = self.bytes.len();
+            if !self.read_more()? {
+                return Ok(true);
+            }
+        }
     }
 
     /// False at the end of the file.

@@ -11,14 +11,13 @@ mod walk;
 
 use std::collections::VecDeque;
 
-use anyhow::ensure;
+use anyhow::Context;
 
 use self::objects::Objects;
 use self::parking::Parking;
 pub(super) use self::spawn::admit;
 use super::message::{Change, Description, Message, Report};
 use super::{MICROS_PER_SECOND, Moment};
-use crate::capture::limits::MAX_PARKED_MESSAGES;
 use crate::capture::{Entry, Item, Notes, Sink};
 use crate::event::{Event, Place};
 use crate::id::{ModelId, ObjectId};
@@ -85,12 +84,7 @@ impl Session {
             self.dispatch(message);
             self.flush(self.now.micros, sink)?;
         }
-        ensure!(
-            self.parking.len() <= MAX_PARKED_MESSAGES,
-            "{}: more than the limit of {MAX_PARKED_MESSAGES} parked messages wait for objects \
-             that were never made; record again, from the login",
-            moment.location()
-        );
+        self.parking.ensure_within_limits().with_context(|| moment.location())?;
         self.flush(self.now.micros, sink)
     }
 

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
+use anyhow::{Result, bail, ensure};
 use rustc_hash::FxHashMap;
 
 use super::{LIFETIME, NAMELESS};
-use crate::capture::limits::MAX_PARKED_FOR_ONE_OBJECT;
+use crate::capture::limits::{MAX_PARKED_FOR_ONE_OBJECT, MAX_PARKED_MESSAGES};
 use crate::capture::pcap::message::Message;
 use crate::id::ObjectId;
 
@@ -19,6 +20,8 @@ pub(super) struct Parking {
     parked: u64,
     waiting: usize,
     discarded: u64,
+    /// The first object for which too many have waited.
+    overrun: Option<ObjectId>,
 }
 
 struct Placeholder {
@@ -28,8 +31,19 @@ struct Placeholder {
 }
 
 impl Parking {
-    pub(super) fn len(&self) -> usize {
-        self.waiting
+    pub(super) fn ensure_within_limits(&self) -> Result<()> {
+        if let Some(id) = self.overrun {
+            bail!(
+                "more than the limit of {MAX_PARKED_FOR_ONE_OBJECT} parked messages wait for the \
+                 object {id}, which was never made; record again, from the login"
+            );
+        }
+        ensure!(
+            self.waiting <= MAX_PARKED_MESSAGES,
+            "more than the limit of {MAX_PARKED_MESSAGES} parked messages wait for objects that \
+             were never made; record again, from the login"
+        );
+        Ok(())
     }
 
     /// How many messages waited in vain.
@@ -48,11 +62,9 @@ impl Parking {
         });
         self.parked += 1;
         placeholder.messages.push_back((self.parked, message));
+        self.waiting += 1;
         if placeholder.messages.len() > MAX_PARKED_FOR_ONE_OBJECT {
-            placeholder.messages.pop_front();
-            self.discarded += 1;
-        } else {
-            self.waiting += 1;
+            self.overrun.get_or_insert(id);
         }
     }
 
@@ -78,7 +90,7 @@ impl Parking {
             let is_character = id.0 >> 28 == 5;
             if is_character || id == NAMELESS {
                 self.lapsed.extend(messages.into_iter().map(|message| (id, message)));
-                self.lapsed.drain(..self.lapsed.len().saturating_sub(MAX_PARKED_FOR_ONE_OBJECT));
+                self.lapsed.drain(..self.lapsed.len().saturating_sub(MAX_PARKED_MESSAGES));
             }
         }
     }
