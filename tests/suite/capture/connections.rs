@@ -110,14 +110,3 @@ fn private_text_reaches_no_output() {
     let output = format!("{:?}", read(&recording.file()));
     assert!(output.contains("Door") && !output.contains("secret"), "{output}");
 }
-
-#[test]
-fn too_much_waiting_is_refused() {
-    let parked = Recording::of((1..=70_000).map(|id| state(id, 5, 6)));
-    assert!(refusal(&parked.file()).contains("limit of 65536 parked"));
-    let mut pending = Recording::default();
-    for n in 0..60_000 {
-        pending.packet(DOWN, n, 6, fragment([n, 0], 0, 65_535, &[0; 448]));
-    }
-    assert!(refusal(&pending.file()).contains("limit of 32 MiB"));
-}

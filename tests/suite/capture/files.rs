@@ -79,7 +79,7 @@ fn section(big: bool, resolution: u8, ticks: u32, packet: Vec<u8>) -> Vec<u8> {
     ]
 }
 
-fn pcapng() -> Vec<u8> {
+pub fn pcapng() -> Vec<u8> {
     let [(_, first), (_, second)] = two_doors().packets.try_into().unwrap();
     bytes![section(false, 3, 1000, first), section(true, 0x82, 14, second)]
 }

@@ -1,7 +1,7 @@
 //! Reading captures of each kind.
 
 mod connections;
-mod files;
+pub mod files;
 pub mod resolves;
 mod sessions;
-mod traces;
+pub mod traces;

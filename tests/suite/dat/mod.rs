@@ -1,6 +1,6 @@
 //! The data files, from bytes made here.
 
-mod built_worlds;
+pub mod built_worlds;
 mod container;
 mod damage;
 mod opening;

@@ -2,7 +2,7 @@
 
 mod against_builds;
 mod reading;
-mod recorder;
+pub mod recorder;
 mod two_runs;
 
 use floodmark::dat::RecordId;

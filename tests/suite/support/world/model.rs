@@ -1,5 +1,6 @@
 //! GfxObjs, Setups and motion tables.
 
+use floodmark::dat::MAX_TREE_DEPTH;
 use floodmark::geometry::{Aabb, Cylinder, Frame, Sphere, Vec3};
 use floodmark::id::{ModelId, MotionTableId};
 
@@ -47,6 +48,17 @@ impl Gfx {
     /// The same polygons in one open leaf, but for the last, which is in none.
     pub fn with_last_in_no_leaf(self) -> Self {
         let tree: EncodeTree = |all, bounds| mesh::one_leaf(&all[..all.len() - 1], bounds);
+        Self { physics_tree: Some(tree), ..self }
+    }
+
+    /// The same polygons in one open leaf, under as many levels as a tree may have. Each splits at
+    /// z = 0.45, so a sphere at that height has to try both sides of all.
+    pub fn in_the_deepest_tree(self) -> Self {
+        let tree: EncodeTree = |all, bounds| {
+            let split = bytes![tag(b"BPnN"), Vec3::Z, -0.45].repeat(MAX_TREE_DEPTH - 1);
+            let ending = bytes![mesh::one_leaf(&[], bounds), bounds].repeat(MAX_TREE_DEPTH - 1);
+            bytes![split, mesh::one_leaf(all, bounds), ending]
+        };
         Self { physics_tree: Some(tree), ..self }
     }
 
