@@ -19,7 +19,8 @@ pub mod capture;
 pub mod cli;
 #[doc(hidden)]
 pub mod dat;
-mod diff;
+#[doc(hidden)]
+pub mod diff;
 #[doc(hidden)]
 pub mod event;
 mod explain;
