@@ -33,6 +33,7 @@ pub mod id;
 pub mod observation;
 #[doc(hidden)]
 pub mod physics;
+mod picture;
 mod prepare;
 mod probe;
 #[doc(hidden)]

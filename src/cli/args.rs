@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
 
+use super::html::Html;
 use super::output;
 use crate::build::Build;
 use crate::capture::{self, Client};
@@ -131,6 +132,8 @@ pub struct Comparing {
     /// Also write the result as JUnit XML, with one test for each capture
     #[arg(long, value_name = "FILE")]
     pub junit: Option<PathBuf>,
+    #[command(flatten)]
+    pub html: Html,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -179,6 +182,7 @@ impl Comparing {
 
     /// Marks the JUnit file as unfinished, until [`Self::show`] replaces it.
     pub fn begin(&self, inputs: &[PathBuf]) -> Result<()> {
+        self.html.spare(&self.expect)?;
         let Some(path) = &self.junit else { return Ok(()) };
         inputs
             .iter()

@@ -6,12 +6,14 @@ use super::args::{Comparing, Corpus};
 use super::plan::CorpusPlan;
 use crate::diff::Tolerance;
 use crate::diff::contract::Trial;
+use crate::picture::Party;
 use crate::project::shard::Shard;
 use crate::report::{Report, Sides, Verdict};
 
 const EXAMPLES: &str = "\
 Examples:
   floodmark check
+  floodmark check --html drift.html
   floodmark check --shard 2/4 --format github --junit floodmark.xml
   floodmark check session --build openac --only cells
   floodmark check --build acdream-4abd1b5e --expect contracts/exclusivity.toml";
@@ -41,13 +43,20 @@ pub fn run(args: &Args) -> Result<Verdict> {
     };
     let options = args.comparing.options(Tolerance::Exact);
     let contract = args.comparing.contract(Some(&build))?;
-    let cases = plan.each(&traces, |runner, trace| {
-        trace.case(project.judge(runner, trace, &build, &options).0)
+    let (html, parties) = (&args.comparing.html, [Party::saved("the baseline"), (&build).into()]);
+    html.spare(traces.iter().map(|trace| &trace.path))?;
+    let results = plan.each(&traces, |runner, trace| {
+        let case = trace.case(project.judge(runner, trace, &build, &options).0);
+        let scenes = html.scenes(&case, &parties, &plan.world, || Ok(runner.spool(&trace.path)?.0));
+        (case, scenes)
     })?;
+    let (cases, scenes) = results.into_iter().unzip();
     let sides = Sides::Baselines { build: build.to_string() };
     let mut report = Report { sides, cases, orphans, ruling: None };
     if let Some(contract) = &contract {
         report.hold_to(Trial::new(contract, Some(&plan.world), &options));
     }
-    args.comparing.show(&report, &args.corpus.flags())
+    let verdict = args.comparing.show(&report, &args.corpus.flags())?;
+    html.write(&report, scenes, Some(&plan.world))?;
+    Ok(verdict)
 }

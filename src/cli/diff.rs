@@ -1,6 +1,7 @@
 //! `floodmark diff`
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
@@ -9,16 +10,21 @@ use super::plan::{Plan, world_if_any};
 use crate::build::Build;
 use crate::diff::contract::Trial;
 use crate::diff::{Options, Tolerance};
+use crate::picture::Party;
 use crate::project::Project;
 use crate::project::captures::{self, Capture};
+use crate::report::scene::Scenes;
 use crate::report::{Judgement, Report, Sides, Verdict};
 use crate::runner::saved;
+use crate::spool::Spool;
+use crate::world::World;
 
 const EXAMPLES: &str = "\
 Examples:
   floodmark diff town.pcap --before acdream-0d62a5ff --after acdream-4abd1b5e
   floodmark diff traces --before retail --after retail+cap=none --only cells --format json
   floodmark diff traces --before git:HEAD --after worktree --expect my-fix.toml
+  floodmark diff traces --before acdream-4abd1b5e --after acdream-b52967de --html why.html
   floodmark diff old.snap new.snap
   floodmark diff old.log new.log
   floodmark diff run.log --before recorded --after openac";
@@ -45,38 +51,51 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Verdict> {
     args.comparing.begin(&args.files)?;
     let options = args.comparing.options(Tolerance::MILLIMETRE);
-    let report = match (&args.before, &args.after) {
+    let (report, scenes, world) = match (&args.before, &args.after) {
         (None, None) => of_files(args, &options)?,
         _ => of_builds(args, &options)?,
     };
     let flags = args.replaying.flags() + &flag("tolerance", args.comparing.tolerance);
-    args.comparing.show(&report, &flags)
+    let verdict = args.comparing.show(&report, &flags)?;
+    args.comparing.html.write(&report, scenes, world.as_deref())?;
+    Ok(verdict)
 }
 
-fn of_builds(args: &Args, options: &Options) -> Result<Report> {
+/// A report, and what a page needs besides: each case's scenes, and a world to draw them in.
+type Outcome = (Report, Vec<Scenes>, Option<Arc<World>>);
+
+fn of_builds(args: &Args, options: &Options) -> Result<Outcome> {
     let project = Project::find()?;
     let builds = [project.build(args.before.as_ref())?, project.build(args.after.as_ref())?];
     let captures = captures::expand(&args.files)?;
     let contract = args.comparing.contract(Some(&builds[1]))?;
     let plan = Plan::new(&project, &args.replaying)?;
-    let cases = plan.each(&captures, |runner, capture| {
-        let finding = runner.compare_with_causes(&capture.path, &builds, options, None);
-        capture.case(finding.map_or_else(Judgement::failed, Judgement::from))
+    let (html, parties) = (&args.comparing.html, builds.each_ref().map(Party::from));
+    html.spare(captures.iter().map(|capture| &capture.path))?;
+    let results = plan.each(&captures, |runner, capture| {
+        let mut events = Spool::default();
+        let kept = html.page.is_some().then_some(&mut events);
+        let finding = runner.compare_with_causes(&capture.path, &builds, options, kept);
+        let case = capture.case(finding.map_or_else(Judgement::failed, Judgement::from));
+        let scenes = html.scenes(&case, &parties, &plan.world, || Ok(events));
+        (case, scenes)
     })?;
+    let (cases, scenes) = results.into_iter().unzip();
     let [before, after] = builds.map(|build| build.to_string());
     let sides = Sides::Builds { before, after };
     let mut report = Report { sides, cases, orphans: Vec::new(), ruling: None };
     if let Some(contract) = &contract {
         report.hold_to(Trial::new(contract, Some(&plan.world), options));
     }
-    Ok(report)
+    Ok((report, scenes, Some(plan.world)))
 }
 
-fn of_files(args: &Args, options: &Options) -> Result<Report> {
+fn of_files(args: &Args, options: &Options) -> Result<Outcome> {
     let [before, after] = &args.files[..] else {
         bail!("give two builds with --before and --after, or exactly two files to compare");
     };
-    let contract = args.comparing.contract(None)?;
+    let (contract, html) = (args.comparing.contract(None)?, &args.comparing.html);
+    html.spare(&args.files)?;
     let finding =
         saved::compare([before, after], || world_if_any(args.replaying.world.as_deref()), options);
     let judgement = finding.map_or_else(Judgement::failed, Judgement::from);
@@ -89,5 +108,9 @@ fn of_files(args: &Args, options: &Options) -> Result<Report> {
         let world = contract.needs_world().then(open).transpose()?;
         report.hold_to(Trial::new(contract, world.as_deref(), options));
     }
-    Ok(report)
+    let scenes = html.scenes_of_files(&report.cases[0], report.sides.names());
+    // A world only adds to the pictures, so one that cannot be opened is done without.
+    let world =
+        html.page.as_ref().and_then(|_| world_if_any(args.replaying.world.as_deref()).ok()?);
+    Ok((report, vec![scenes], world))
 }

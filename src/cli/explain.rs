@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::args::{OneBuild, Replaying, flag};
+use super::html::Html;
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
@@ -59,6 +60,8 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
+    html: Html,
+    #[command(flatten)]
     replaying: Replaying,
 }
 
@@ -78,6 +81,7 @@ fn cell(text: &str) -> Result<CellId> {
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
+    args.html.spare([&args.capture])?;
     let project = Project::find()?;
     let builds = rule_sets(args, &project)?;
     let plan = Plan::new(&project, &args.replaying)?;
@@ -105,10 +109,12 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let flags: String =
         names.iter().zip(&builds).map(|(name, build)| flag(name, Some(&build.0))).collect();
     let flags = &(flags + &args.replaying.flags() + &flag("tolerance", args.tolerance));
+    let account = text::Text { explanation, capture, flags };
     match args.format {
-        Format::Text => output::print(text::Text { explanation, capture, flags })?,
+        Format::Text => output::print(&account)?,
         Format::Json => output::print(json::render(explanation)?)?,
     }
+    args.html.write_one(&account, &plan.world, spool)?;
     Ok(Verdict::Clean)
 }
 

@@ -10,6 +10,7 @@ mod completions;
 mod diff;
 mod engine;
 mod explain;
+mod html;
 mod import;
 mod init;
 mod output;

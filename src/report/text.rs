@@ -58,6 +58,16 @@ impl Text<'_> {
             writeln!(f)?;
         }
         self.cases(f)?;
+        self.conclusions(f)
+    }
+
+    /// What is said of the run as a whole.
+    pub(super) fn summary(&self) -> String {
+        format!("{}{}", fmt::from_fn(|f| self.conclusions(f)), self.tally())
+    }
+
+    fn conclusions(&self, f: &mut Formatter) -> fmt::Result {
+        self.orphans(f)?;
         self.basis(f)?;
         contract::write(f, self.report)
     }
@@ -152,7 +162,11 @@ impl Text<'_> {
     }
 
     /// What is said of one owner: at least one line.
-    fn lines(&self, changed: &ChangedOwner, in_detail: bool) -> Vec<(Option<When>, String)> {
+    pub(super) fn lines(
+        &self,
+        changed: &ChangedOwner,
+        in_detail: bool,
+    ) -> Vec<(Option<When>, String)> {
         let mut lines = Vec::new();
         if let Some(change) = &changed.presence {
             lines.push((Some(change.when), describe::presence(change)));
@@ -194,6 +208,10 @@ impl Text<'_> {
         if lines.len() > MOST_CASES {
             writeln!(f, "… and {}", counted((lines.len() - MOST_CASES) as u64, "more capture"))?;
         }
+        Ok(())
+    }
+
+    fn orphans(&self, f: &mut Formatter) -> fmt::Result {
         let orphans: Vec<_> =
             self.report.orphans.iter().map(|name| format!("{}.snap", printable(name))).collect();
         if !orphans.is_empty() {
@@ -202,7 +220,7 @@ impl Text<'_> {
         Ok(())
     }
 
-    fn case_line(&self, case: &Case) -> Option<String> {
+    pub(super) fn case_line(&self, case: &Case) -> Option<String> {
         let content = |label: &str, content: &[Content]| {
             let names: Vec<_> = content.iter().map(ToString::to_string).collect();
             (!names.is_empty()).then(|| format!("{label} {}", listed(&names, 3)))

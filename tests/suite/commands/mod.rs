@@ -6,6 +6,7 @@ mod ci;
 mod contracts;
 mod diff;
 mod explain;
+mod html;
 mod owners;
 mod pack;
 mod probe;

@@ -1,0 +1,76 @@
+//! `--html`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::files;
+use crate::picture::{self, Party, Request};
+use crate::report::explain::text::Text;
+use crate::report::html::Page;
+use crate::report::scene::Scenes;
+use crate::report::{Case, Report};
+use crate::spool::Spool;
+use crate::world::World;
+
+#[derive(clap::Args)]
+pub struct Html {
+    /// Also write a page with a picture of each owner, which opens from disk
+    #[arg(long = "html", value_name = "FILE")]
+    pub page: Option<PathBuf>,
+}
+
+impl Html {
+    /// The scenes of a case's changed owners, if a page is wanted. Only then are `events` asked for.
+    pub fn scenes(
+        &self,
+        case: &Case,
+        parties: &[Party; 2],
+        world: &World,
+        events: impl FnOnce() -> Result<Spool>,
+    ) -> Scenes {
+        match self.requests(case, true) {
+            requests if requests.is_empty() => Scenes::new(),
+            requests => picture::replayed(world, events(), parties, &requests),
+        }
+    }
+
+    /// The same for two files that were compared with no capture.
+    pub fn scenes_of_files(&self, case: &Case, names: [&str; 2]) -> Scenes {
+        let why = "The files were compared without a capture. Any rooms, ground and polygons are \
+                   from the world that this command was given.";
+        picture::reported(&names.map(Party::saved), &self.requests(case, false), why)
+    }
+
+    fn requests<'a>(&self, case: &'a Case, has_capture: bool) -> Vec<Request<'a>> {
+        let finding = case.finding().filter(|_| self.page.is_some());
+        finding.map_or(Vec::new(), |found| Request::of_changes(&found.diff.changed, has_capture))
+    }
+
+    /// # Errors
+    /// If the page would replace one of these.
+    pub fn spare<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+        let Some(page) = &self.page else { return Ok(()) };
+        inputs.into_iter().try_for_each(|input| files::ensure_distinct(input, page))
+    }
+
+    /// Writes the page, if one is wanted. `scenes` are those of each case.
+    pub fn write(
+        &self,
+        report: &Report,
+        mut scenes: Vec<Scenes>,
+        world: Option<&World>,
+    ) -> Result<()> {
+        let Some(page) = &self.page else { return Ok(()) };
+        let atlas = picture::atlas(world, scenes.iter_mut().flat_map(Scenes::values_mut).flatten());
+        files::write(page, Page::of_report(report, &scenes, &atlas).render()?.as_bytes())
+    }
+
+    /// Writes the page of one explained owner, if one is wanted.
+    pub fn write_one(&self, account: &Text, world: &World, events: Spool) -> Result<()> {
+        let Some(page) = &self.page else { return Ok(()) };
+        let mut scenes = picture::explained(world, events, account.explanation);
+        let atlas = picture::atlas(Some(world), scenes.iter_mut());
+        files::write(page, Page::of_explanation(account, &scenes, &atlas).render()?.as_bytes())
+    }
+}

@@ -1,0 +1,215 @@
+//! The visual report: one page that holds its data, its style and its script, and loads nothing.
+//!
+//! Text from captures reaches the page only as JSON, and the script only ever sets it as text.
+
+mod wire;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+use super::groups::{Entry, groups};
+use super::scene::{Atlas, Scene, Scenes};
+use super::text::Text;
+use super::{Case, Finding, Judgement, Report, contract, describe, explain};
+use crate::diff::{Aspect, ChangedOwner};
+use crate::id::{ModelId, OwnerKey};
+use crate::text::{counted, grouped, printable};
+
+const MARKUP: &str = include_str!("page.html");
+const STYLE: &str = include_str!("page.css");
+/// Each comes after those that it imports.
+const MODULES: [&str; 7] = [
+    include_str!("dom.js"),
+    include_str!("geometry.js"),
+    include_str!("model.js"),
+    include_str!("canvas.js"),
+    include_str!("views.js"),
+    include_str!("detail.js"),
+    include_str!("page.js"),
+];
+
+/// With more changed owners than this, their shapes and steps are drawn but not listed.
+const MOST_IN_DETAIL: usize = 500;
+
+/// All that a page says.
+#[derive(Serialize)]
+pub struct Page<'a> {
+    /// What to call before and after, or the one build.
+    sides: Vec<String>,
+    verdict: Option<&'static str>,
+    headline: String,
+    summary: Vec<String>,
+    captures: Vec<CaptureRow>,
+    owners: Vec<OwnerRow>,
+    #[serde(flatten)]
+    shelves: wire::Shelves<'a>,
+    atlas: &'a Atlas,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct CaptureRow {
+    name: String,
+    verdict: &'static str,
+    line: String,
+    /// It has a fault that no owner's row shows.
+    is_problem: bool,
+}
+
+#[derive(Serialize)]
+struct OwnerRow {
+    id: OwnerKey,
+    name: Option<String>,
+    model: Option<ModelId>,
+    /// Those that show this same change. The scenes are from the first.
+    captures: Vec<usize>,
+    causes: Vec<String>,
+    /// What changed, in a few words.
+    change: String,
+    lines: Vec<String>,
+    scenes: Vec<wire::Scene>,
+}
+
+impl<'a> Page<'a> {
+    /// `scenes` are those of each case.
+    pub fn of_report<'r>(report: &'r Report, scenes: &'a [Scenes], atlas: &'a Atlas) -> Self {
+        let text = Text { report, flags: "" };
+        let changed = report.changed().count();
+        let mut breaches = BTreeMap::<_, Vec<_>>::new();
+        for (case, breach) in report.breaches() {
+            let line = format!("Breaks the contract: {}", contract::headline(breach));
+            breaches.entry((case.map(|case| &case.path), breach.owner)).or_default().push(line);
+        }
+
+        let index = |case| report.cases.element_offset(case).expect("a group names its cases");
+        let scenes_of = |entry: &Entry<'r>| {
+            let of_case = &scenes[index(entry.cases[0])];
+            of_case.get(&entry.changed.owner).map_or(&[][..], Vec::as_slice)
+        };
+        let mut entries: Vec<_> =
+            groups(report).into_iter().flat_map(|group| group.entries).collect();
+        entries.sort_by_cached_key(|entry| {
+            let matters =
+                entry.changed.moves.is_some() || scenes_of(entry).iter().any(Scene::matters);
+            (entry.changed.emptied.is_none(), !matters, entry.is_shapes_only())
+        });
+
+        let mut shelves = wire::Shelves::default();
+        let row = |entry: &Entry<'r>| {
+            let owner = entry.changed;
+            let lines = text.lines(owner, entries.len() <= MOST_IN_DETAIL).into_iter();
+            let lines = lines.map(|(when, line)| {
+                format!("{:<12}{line}", when.map(describe::when).unwrap_or_default())
+            });
+            let broken = breaches.remove(&(Some(&entry.cases[0].path), Some(owner.owner)));
+            OwnerRow {
+                id: owner.owner,
+                name: owner.name.as_deref().map(printable),
+                model: owner.model,
+                captures: entry.cases.iter().map(|&case| index(case)).collect(),
+                causes: owner.causes.iter().map(|cause| printable(cause)).collect(),
+                change: change(owner),
+                lines: lines.chain(broken.into_iter().flatten()).map(plain).collect(),
+                scenes: scenes_of(entry).iter().map(|scene| shelves.scene(scene)).collect(),
+            }
+        };
+        let owners = entries.iter().map(row).collect();
+        let compared = counted(report.compared().owners, "owner");
+        Self {
+            sides: report.sides.names().map(printable).into(),
+            verdict: Some(report.verdict().name()),
+            headline: format!("{compared}, {} changed", grouped(changed as u64)),
+            summary: text.summary().lines().map(plain).collect(),
+            captures: report.cases.iter().map(|case| CaptureRow::new(case, &text)).collect(),
+            owners,
+            shelves,
+            atlas,
+        }
+    }
+
+    /// A page of one owner, with no verdict.
+    pub fn of_explanation(
+        account: &explain::text::Text,
+        scenes: &'a [Scene],
+        atlas: &'a Atlas,
+    ) -> Self {
+        let (explanation, mut shelves) = (account.explanation, wire::Shelves::default());
+        let (id, accounts) = (explanation.question.owner, &explanation.accounts);
+        let owner = OwnerRow {
+            id,
+            name: explanation.name_of(id).map(printable),
+            model: accounts.iter().find_map(|one| Some(one.standing.as_ref()?.owner.look.model.id)),
+            captures: Vec::new(),
+            causes: Vec::new(),
+            change: String::new(),
+            lines: account.to_string().lines().map(plain).collect(),
+            scenes: scenes.iter().map(|scene| shelves.scene(scene)).collect(),
+        };
+        Self {
+            sides: accounts.iter().map(|one| printable(&one.build)).collect(),
+            verdict: None,
+            headline: printable(account.capture),
+            summary: Vec::new(),
+            captures: Vec::new(),
+            owners: vec![owner],
+            shelves,
+            atlas,
+        }
+    }
+
+    pub fn render(&self) -> Result<String> {
+        // The modules become one, so each loses its imports.
+        let script =
+            MODULES.map(|module| module.rsplit(".js\";\n").next().unwrap_or(module)).concat();
+        let [script_hash, style_hash] =
+            [&script, STYLE].map(|text: &str| BASE64_STANDARD.encode(Sha256::digest(text)));
+        // In JSON a `<` can only be within a string, and without it nothing ends the element.
+        let data = serde_json::to_string(self)?.replace('<', "\\u003c");
+        let page = (MARKUP.replace("{script-hash}", &script_hash))
+            .replace("{style-hash}", &style_hash)
+            .replace("<style></style>", &format!("<style>{STYLE}</style>"));
+        let scripts = format!(
+            "<script type=\"application/json\" id=\"data\">{data}</script>\n\
+             <script type=\"module\">{script}</script>"
+        );
+        Ok(page.replace("<!-- scripts -->", &scripts))
+    }
+}
+
+impl CaptureRow {
+    fn new(case: &Case, text: &Text) -> Self {
+        let name = printable(&case.name);
+        let line = match &case.judgement {
+            Judgement::Failed(error) => Some(printable(error)),
+            _ => text.case_line(case),
+        };
+        let is_problem = case.finding().is_none_or(|Finding { diff, .. }| {
+            !(diff.content_added.is_empty() && diff.content_removed.is_empty())
+        });
+        let verdict = if case.is_filtered_out() { "left out" } else { case.verdict().name() };
+        Self { line: line.unwrap_or_else(|| name.clone()), name, verdict, is_problem }
+    }
+}
+
+/// A line for a terminal, without its colours.
+fn plain(line: impl AsRef<str>) -> String {
+    printable(&anstream::adapter::strip_str(line.as_ref()).to_string())
+}
+
+/// `shapes, cells −1 +2`
+fn change(owner: &ChangedOwner) -> String {
+    let words = owner.aspects().into_iter().map(|aspect| match (aspect, &owner.cells) {
+        (Aspect::Cells, _) if owner.emptied.is_some() => "lost all cells".to_owned(),
+        (Aspect::Cells, Some(cells)) => {
+            let counts = [('−', cells.removed().len()), ('+', cells.added().len())];
+            let counts = counts.iter().filter(|(_, count)| *count > 0);
+            counts.fold("cells".to_owned(), |text, (sign, count)| format!("{text} {sign}{count}"))
+        }
+        _ => aspect.name().to_owned(),
+    });
+    words.collect::<Vec<_>>().join(", ")
+}
