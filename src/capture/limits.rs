@@ -22,6 +22,8 @@ pub const MAX_CONNECTIONS: usize = 1 << 16;
 pub const MAX_CLIENTS: usize = 1 << 10;
 /// The events, shapes and part swaps of a log of probes, which are all held in memory.
 pub const MAX_PROBED_ITEMS: usize = 8_000_000;
+/// Every reader of JSON keeps such a number exact, and counting on from it cannot overflow.
+pub const MAX_EVENT_NUMBER: u64 = 1 << 53;
 pub const MAX_SCALE: f32 = 100.0;
 /// In metres, along each axis.
 pub const MAX_COORDINATE: f32 = 100_000.0;
@@ -46,6 +48,8 @@ pub enum Violation {
     Range { field: &'static str, limit: f32 },
     #[error("`stall` must be between 0 and {MAX_STALL}")]
     Stall,
+    #[error("`at` is over the limit of {MAX_EVENT_NUMBER}; count from 1, or leave it out")]
+    EventNumber,
 }
 
 /// Checks an event, and scales a rotation that is not nearly of unit length to 1: as given, it

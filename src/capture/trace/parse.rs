@@ -131,6 +131,9 @@ fn convert(line: &mut Line, location: Location) -> Result<Parsed, Problem> {
         Ev::Mark => Event::Mark(need!(line.name)),
     };
     limits::admit(&mut event)?;
+    if line.at > Some(limits::MAX_EVENT_NUMBER) {
+        return Err(Violation::EventNumber.into());
+    }
     let entry = Entry { event, time: line.t.take(), at: line.at.take(), location };
     if_spent(line, Parsed::Event(entry))
 }

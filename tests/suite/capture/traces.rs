@@ -76,6 +76,7 @@ fn errors_name_the_line_and_the_cause() {
         (spawn(r#""rotation":[0,0,0,0]"#), "length zero"),
         (spawn(r#""scale":0"#), "`scale` must be above 0"),
         (spawn(r#""traits":["viewer"]"#), "camera's exact clipping"),
+        (spawn(r#""at":18446744073709551615"#), "`at` is over the limit"),
         (r#"{"ev":"spwan"}"#.into(), "`spwan`"),
         (r#"{"ev":"mark","#.into(), "cut off"),
         (r#"{"ev":"trace","version":2,"new":1}"#.into(), "version 2"),
