@@ -154,10 +154,18 @@ fn planes_of(room: &Room, home: LandblockId) -> Vec<Plane> {
 
 /// The part of a polygon that is at least `depth` in front of every plane, if any is.
 fn within(polygon: &[Vec3], planes: &[Plane], depth: f32) -> Option<Polygon> {
+    let is_in_front = |plane: &Plane, corner: &Vec3| plane.distance(*corner) - depth >= 0.0;
+    // Most polygons are wholly on one side of most planes, and need no cutting.
+    if !planes.iter().all(|plane| polygon.iter().any(|corner| is_in_front(plane, corner))) {
+        return None;
+    }
     planes.iter().try_fold(polygon.to_vec(), |polygon, plane| {
-        let mut kept = Vec::new();
+        if polygon.iter().all(|corner| is_in_front(plane, corner)) {
+            return Some(polygon);
+        }
+        let mut kept = Vec::with_capacity(polygon.len() + 1);
         for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
-            let [before, after] = [from, to].map(|point| plane.distance(point) - depth);
+            let (before, after) = (plane.distance(from) - depth, plane.distance(to) - depth);
             kept.extend((before >= 0.0).then_some(from));
             if before * after < 0.0 {
                 kept.push(from.lerp(to, before / (before - after)));
@@ -186,7 +194,8 @@ fn polygons_of(solid: &Solid) -> Vec<Polygon> {
         }
         Solid::Sphere(Sphere { centre, radius }) => {
             let rim = |heading: Vec3, on: Vec3| centre + (heading * on.x + Vec3::Z * on.y) * radius;
-            headings.map(|heading| compass.clone().map(|on| rim(heading, on)).collect()).collect()
+            let compass: Vec<_> = compass.collect();
+            headings.map(|heading| compass.iter().map(|&on| rim(heading, on)).collect()).collect()
         }
     }
 }
