@@ -4,10 +4,10 @@ use std::iter::once;
 
 use super::stage::{Placed, Seen, Sighting};
 use super::{Party, Request, plain};
-use crate::diff::{MovesChange, ShapesChange};
+use crate::diff::{MovesChange, ShapesChange, StepChanges};
 use crate::event::Place;
 use crate::geometry::{Rotation, Vec3};
-use crate::id::LandblockId;
+use crate::id::{LandblockId, ObjectId};
 use crate::observation::Route;
 use crate::report::describe;
 use crate::report::scene::{Figure, Point, Scene, Side, Topic};
@@ -63,6 +63,14 @@ pub fn reported_ends(request: &Request, side: usize) -> Vec<Place> {
             [before, after][side].iter().map(|line| line.place).collect()
         }
     }
+}
+
+/// The objects that either side said the step touched.
+pub fn reported_hits(request: &Request) -> Vec<ObjectId> {
+    let Some(MovesChange::Steps(StepChanges { first, .. })) = request.moves() else {
+        return Vec::new();
+    };
+    first.before.iter().chain(&first.after).flat_map(|moved| moved.hit.clone()).collect()
 }
 
 impl<'a> Composer<'a> {
@@ -192,6 +200,11 @@ impl<'a> Composer<'a> {
             }
             self.scene.sides[side].shapes = sighting.shapes.as_ref().map(|body| self.figure(body));
         }
+        if let Some(MovesChange::Lines { .. }) = self.request.moves() {
+            let note =
+                "A snapshot digests 64 steps in a line, so the paths may part at any of them.";
+            self.scene.notes.push(note.to_owned());
+        }
         let obstacles = seen.obstacles.iter().map(|(key, shapes)| (*key, self.figure(shapes)));
         self.scene.obstacles = obstacles.collect();
         if !seen.obstacles.is_empty() && (0..2).any(|side| self.sighting(side).is_none()) {
@@ -212,10 +225,7 @@ impl<'a> Composer<'a> {
         self.scene.notes.push(if is_stepwise {
             format!("Of {name}, only the ends of the steps that differ are known.")
         } else {
-            format!(
-                "The path of {name} is not known. A snapshot keeps first contacts and the end of \
-                 every 64 steps, so the paths may part later than is marked."
-            )
+            format!("The path of {name} is not known, only the point in the line below.")
         });
     }
 

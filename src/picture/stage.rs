@@ -239,7 +239,7 @@ impl<'a> Stage<'a> {
         }
     }
 
-    /// The nearest owners that any side lists where the step ends.
+    /// The nearest owners that a side lists where the step ends, or says that it touched.
     fn obstacles(&self, request: &Request) -> Vec<(OwnerKey, Placed)> {
         let spaces = || self.cores.iter().rev().flatten().map(|core| &core.space);
         let replayed = spaces().filter_map(|space| space.owner(request.owner)?.place());
@@ -253,6 +253,8 @@ impl<'a> Stage<'a> {
             cells.sort_unstable();
             cells.dedup();
             let listed = cells.into_iter().flat_map(|cell| space.listed_in(cell));
+            let listed =
+                listed.chain(compose::reported_hits(request).into_iter().map(OwnerKey::from));
             for owner in
                 listed.filter(|&key| key != request.owner).filter_map(|key| space.owner(key))
             {

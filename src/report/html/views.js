@@ -217,7 +217,10 @@ function drawWalk(canvas, { scene, obstacles, shapes }, isShown) {
   if (scene.parting) {
     const [x, y] = canvas.at(scene.parting);
     canvas.circle([x, y], 8, "mark parting");
-    const words = data.verdict === null ? "the step starts" : "paths part";
+    const words =
+      data.verdict === null || scene.sides.some((side) => !side.shapes && side.path?.[0].length === 1)
+        ? "the step starts"
+        : "paths part";
     canvas.labelBeside(
       [
         [x - 8, y - 8],

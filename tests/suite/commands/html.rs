@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{DOOR, EXCLUSIVITY_FIX};
-use crate::support::project::{Project, own_file};
+use crate::support::project::{Project, Run, own_file};
 
 const BOUNDS_CENTRE_FIX: &str = "--before acdream-4abd1b5e --after acdream-b52967de";
 
@@ -19,6 +19,10 @@ struct Page(Value);
 impl Page {
     fn of(project: &Project, arguments: &str, code: i32) -> Self {
         project.run(&format!("{arguments} --html page.html"), code);
+        Self::written(project)
+    }
+
+    fn written(project: &Project) -> Self {
         let page = project.read("page.html");
         let data = page.split_once(r#"id="data">"#).unwrap().1.split_once("</script>").unwrap().0;
         Self(serde_json::from_str(data).unwrap())
@@ -171,4 +175,18 @@ fn an_explanation_has_a_page_of_its_one_owner() {
     let page = Page::of(&project, "explain traces/shelf.jsonl 0x50000001 --at 6", 0);
     let path = &page.scene("0x50000001", "walk")["sides"][1]["path"];
     assert_eq!(path[0][1], json!([102_000, 75_200, 94_005]));
+}
+
+#[test]
+fn an_outside_engine_has_its_reported_ends_and_what_it_hit() {
+    let project = shelf_project();
+    let engine = format!("exec:\"{}\" engine", env!("CARGO_BIN_EXE_floodmark"));
+    let diff = "diff traces --before acdream-4abd1b5e --html page.html --after";
+    Run::of(project.command(diff).arg(engine), 1);
+    let page = Page::written(&project);
+    assert!(page.scene("0x80000001", "cells")["sides"][1]["volumes"].is_null());
+    let walk = page.scene("0x50000001", "walk");
+    assert_eq!(walk["sides"][1]["path"][0][0], json!([108_000, 75_200, 94_005]));
+    assert_eq!(walk["obstacles"][0][0], "0x80000001");
+    assert!(page.notes(walk).contains("only the ends of the steps that differ are known"));
 }
