@@ -5,12 +5,14 @@ mod content;
 mod extent;
 mod floods;
 mod life_cycle;
+mod margins;
 mod moves;
 mod obstacles;
 mod placement;
 mod prepare;
 mod properties;
 mod rule_sets;
+mod shapes;
 mod switches;
 
 use floodmark::event::{Event, PartSwap};

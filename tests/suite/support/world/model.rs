@@ -108,6 +108,8 @@ pub struct Setup {
     pub claims_bsp: Option<bool>,
     pub animation: Option<u32>,
     pub motion_table: Option<MotionTableId>,
+    pub has_light: bool,
+    pub script: u32,
 }
 
 impl Setup {
@@ -172,7 +174,7 @@ impl Setup {
     pub(super) fn encode(&self, has_bsp_part: bool) -> Vec<u8> {
         let flags = u32::from(!self.default_scales.is_empty()) << 1
             | u32::from(self.claims_bsp.unwrap_or(has_bsp_part)) << 3;
-        let (no_holding_locations, no_connection_points, no_hooks, no_lights) = (0, 0, 0, 0);
+        let (no_holding_locations, no_connection_points, no_hooks) = (0, 0, 0);
         bytes![
             flags,
             list(self.parts.clone()),
@@ -185,8 +187,14 @@ impl Setup {
             [self.height, self.radius, self.step_up, self.step_down],
             self.sorting_sphere,
             Sphere::default(),
-            no_lights,
-            [self.animation.unwrap_or(0), 0, self.motion_table.unwrap_or_default().0, 0, 0],
+            list(self.has_light.then(|| vec![0_u8; 48])),
+            [
+                self.animation.unwrap_or(0),
+                self.script,
+                self.motion_table.unwrap_or_default().0,
+                0,
+                0
+            ],
         ]
     }
 }
