@@ -114,7 +114,8 @@ impl Filter {
             });
             let steps = sides.iter().flat_map(|side| &side.moves).map(|line| &line.place.cell);
             let visited = cells.chain(steps).map(|cell| cell.landblock());
-            owner.landblock().into_iter().chain(visited).map(Selector::Landblock)
+            let placed = sides.iter().flat_map(|side| &side.landblocks).copied();
+            owner.landblock().into_iter().chain(visited).chain(placed).map(Selector::Landblock)
         };
         let kind = if owner.is_live() { Reports::LIVE } else { Reports::STATIC };
         // A printed id is spelled like a live object's.
@@ -124,7 +125,10 @@ impl Filter {
         };
         let itself = [Selector::Owner(typed), Selector::Kind(kind)];
 
+        let is_landblock = |selector: &Selector| matches!(selector, Selector::Landblock(_));
+        let could_be_there = self.only.iter().any(is_landblock) && landblocks().next().is_none();
         let wanted = self.only.iter().all(Selector::names_aspect)
+            || could_be_there
             || (itself.into_iter().chain(models()).chain(landblocks()))
                 .any(|selector| self.only.contains(&selector));
         wanted

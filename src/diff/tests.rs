@@ -206,7 +206,9 @@ fn filters_pick_owners_and_aspects() {
     assert_eq!(changed(&["0x02000001"], &[]), ["0x70000001"]);
     assert_eq!(changed(&["0xa9b4fffe#0", "0x70000001"], &[]), ["0x70000001", "0xA9B4FFFE#0"]);
     assert_eq!(changed(&["live", "cells"], &[]), ["0x70000002"]);
-    assert_eq!(changed(&["0xA9B5FFFF"], &[]), ["0x70000002"]);
+    // Nothing says where the first owner is, so no landblock rules it out.
+    assert_eq!(changed(&["0xA9B5FFFF"], &[]), ["0x70000001", "0x70000002"]);
+    assert_eq!(changed(&["0xA9B6"], &[]), ["0x70000001"]);
     assert_eq!(changed(&[], &["0xA9B4", "shapes"]), ["0x70000002"]);
     assert_eq!(changed(&[], &["0xA9B4", "landblock:0xA9B5"]), ["0x70000001"]);
     assert_eq!(compare(&before, &after, &options(&["moves"], &[])).unwrap().compared.owners, 0);

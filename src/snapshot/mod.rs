@@ -19,7 +19,7 @@ pub use print::ShapeText;
 pub use recorder::{Recorder, Step};
 
 use crate::event::{Content, Missing, PartSwap, Place};
-use crate::id::{ModelId, ObjectId, OwnerKey};
+use crate::id::{LandblockId, ModelId, ObjectId, OwnerKey};
 use crate::observation::{Cells, Reports, Route, Shape};
 
 /// The version of the text form.
@@ -45,6 +45,8 @@ pub struct History {
     pub moves: Vec<MoveLine>,
     /// Each that its events gave it. They are not part of the text.
     pub outfits: BTreeSet<Outfit>,
+    /// Those that its events put it in, which a build may not report. Not part of the text either.
+    pub landblocks: BTreeSet<LandblockId>,
 }
 
 /// A model with its part swaps.

@@ -120,6 +120,7 @@ impl Recorder {
         if let Some((parts, model)) = parts.zip(*setup) {
             history.outfits.insert(Outfit { model, parts: parts.clone() });
         }
+        history.landblocks.extend(prepared.event.place().map(|place| place.cell.landblock()));
         let derived = matches!(&prepared.event, Event::Move(step) if step.derived);
         Subject::Object { slot, derived, missing: prepared.missing }
     }

@@ -181,6 +181,7 @@ proptest! {
             history.name = Some(name.clone());
             history.changes[0].when.at = None;
             history.outfits.clear();
+            history.landblocks.clear();
         }
         prop_assert_eq!(parse(&record.to_file()).unwrap(), record);
     }

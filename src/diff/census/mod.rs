@@ -77,6 +77,9 @@ impl Pairs {
             name = format!("{}, {name}", spawn.id);
         }
         self.add(key, Some(&name), sides);
+        for history in self.owners.iter_mut().filter_map(|owners| owners.get_mut(&key)) {
+            history.landblocks.insert(cell.landblock());
+        }
     }
 
     fn compare(self, reports: [Reports; 2], options: &Options) -> Result<Diff> {
