@@ -130,7 +130,7 @@ impl<'w> Outside<'w> {
             ))),
             Observation::Fact { at, owner, ref fact } => {
                 self.reached = self.reached.max(Some((at, owner)));
-                if self.promises.hear(owner, fact) { out(observation) } else { Ok(()) }
+                if self.promises.hear(at, owner, fact) { out(observation) } else { Ok(()) }
             }
             Observation::End { at } if self.pipes.is_open() => Err(self.failure(format_args!(
                 "wrote \"end\" at event {at}, before its input had ended; read every line first"
@@ -174,7 +174,7 @@ impl<'w> Outside<'w> {
 
 impl Engine for Outside<'_> {
     fn apply(&mut self, event: &Prepared, out: &mut Observer) -> Result<()> {
-        self.promises.expect(&event.event)?;
+        self.promises.expect(event)?;
         self.given = event.at;
         self.batch.push(event.clone());
         if self.batch.len() < BATCH_EVENTS {

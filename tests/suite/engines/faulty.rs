@@ -138,6 +138,11 @@ fn a_broken_stream_is_never_a_pass() {
         DOOR.to_owned() + r#"{"ev":"move","id":"0x80000001","target":[59,127,94]}"#,
     );
     run_against_itself(&project, "step.jsonl").complains("nothing on the moves of live owners");
+    let step = "{\"ev\":\"move\",\"id\":\"0x80000001\",\"target\":[59,127,94]}\n";
+    project.write("steps.jsonl", DOOR.to_owned() + &step.repeat(3));
+    rewrite(&project, &without(r#""moved","at":3"#));
+    run_against_itself(&project, "steps.jsonl")
+        .complains("no \"moved\" for 1 move, first for 0x80000001 at event 3");
     rewrite(&project, "head -n 20 | core");
     project.run("replay long.jsonl", 2).complains("before its input had ended");
 }
