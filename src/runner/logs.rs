@@ -133,6 +133,8 @@ impl Run {
             Item::Header(Header { recorded: Some(reports), .. }) => {
                 recorder.observe(Observation::Start { build: String::new(), reports })
             }
+            // A note in one run must not put its events out of step with the other's.
+            Item::Event(Entry { event: Event::Mark(_), .. }) => Ok(()),
             Item::Event(Entry { event, at: own, .. }) if recorder.reports().is_some() => {
                 at = own.unwrap_or(at + 1);
                 digest.event(&event, None, Some(at))?;

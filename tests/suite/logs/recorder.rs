@@ -82,7 +82,9 @@ fn two_recorded_runs_are_compared_where_their_poses_agree() {
     diff(23.9, &[EAST, YARD.0], "", 0);
     diff(23.9, &[YARD.0], "", 1).says("− 0xA9B40009");
     let mark = r#"[floodmark] {"ev":"mark","name":""}"#;
-    diff(23.9, &[YARD.0], mark, 1).says("− 0xA9B40009").says("other events");
+    assert!(!diff(23.9, &[YARD.0], mark, 1).stdout.contains("other events"));
+    let despawn = r#"[floodmark] {"ev":"despawn","id":"0x80000001"}"#;
+    diff(23.9, &[YARD.0], despawn, 1).says("− 0xA9B40009").says("other events");
     diff(12.0, &[YARD.0], "", 0).says("cells of 1 owner that spawned in another pose");
 }
 
