@@ -1,5 +1,5 @@
 //! Takes any bytes through each parser, and on through whatever uses its result. An error is a
-//! fine answer; a panic is a fault. This is also the library of the crate in `fuzz/`.
+//! fine answer; a panic is a fault. This is also the library of the crate in `.ci/fuzz/`.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};

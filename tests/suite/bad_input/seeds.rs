@@ -14,7 +14,7 @@ use crate::support::packets::*;
 use crate::support::project::{Project, own_file};
 
 pub struct Target {
-    /// As in `fuzz/`.
+    /// As in `.ci/fuzz/`.
     pub name: &'static str,
     pub parse: fn(&[u8]) -> anyhow::Result<()>,
     pub seeds: Vec<Vec<u8>>,
@@ -91,7 +91,7 @@ fn abridged(text: &str, is_snapshot: bool) -> Vec<u8> {
 #[ignore = "writes the seeds for cargo-fuzz"]
 fn write_the_fuzz_corpus() {
     for Target { name, seeds, .. } in targets() {
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("fuzz/corpus").join(name);
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join(".ci/fuzz/corpus").join(name);
         fs::create_dir_all(&folder).unwrap();
         for (number, seed) in seeds.iter().enumerate() {
             fs::write(folder.join(format!("seed-{number}")), seed).unwrap();
