@@ -74,24 +74,22 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let builds: Vec<_> = builds.iter().map(Build::to_string).collect();
     let typed = |path: &Path| argument(&path.display().to_string());
     let flags = args.replaying.flags();
-    let next = match (&args.output, &builds[..]) {
-        (Some(trace), _) if trace == Path::new("-") => {
+    let (command, sides) = match &builds[..] {
+        [before, after] => ("diff", flag("before", Some(before)) + &flag("after", Some(after))),
+        _ => ("replay", flag("build", args.build.build.as_ref())),
+    };
+    let next = match &args.output {
+        Some(trace) if trace == Path::new("-") => {
             return output::stream(|out| probe.write(out)).map(|_| verdict);
         }
-        (Some(trace), builds) => {
+        Some(trace) => {
             files::ensure_distinct(path, trace)?;
             files::write_trace(trace, |out| probe.write(out))?;
-            let (command, sides) = match builds {
-                [before, after] => {
-                    ("diff", flag("before", Some(before)) + &flag("after", Some(after)))
-                }
-                _ => ("replay", flag("build", args.build.build.as_ref())),
-            };
             format!("Next: floodmark {command} {}{sides}{flags}", typed(trace))
         }
-        (None, _) => {
+        None => {
             format!(
-                "Why it is in its cells: floodmark explain {} {}{flags}",
+                "Why it is in its cells: floodmark explain {} {}{sides}{flags}",
                 typed(path),
                 argument(&args.owner.to_string())
             )

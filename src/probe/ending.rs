@@ -53,11 +53,6 @@ impl Ending {
         let slide = steps.iter().filter(|step| step.ok).map(aside).fold(0.0, f32::max);
         // Sliding along a slanting wall also gains ground, but never gets within 45° of straight on.
         let is_behind = end.dot(line.direction) > end.cross(line.direction).length();
-        let passage = match is_behind {
-            false => Passage::Blocked,
-            true if slide < LEAST_SLIDE => Passage::Passed,
-            true => Passage::SlidPast,
-        };
 
         let mut hit: Vec<ObjectId> = steps.iter().flat_map(|step| &step.hit).copied().collect();
         hit.sort_unstable();
@@ -68,6 +63,18 @@ impl Ending {
                 point.distance(point.clamp(shape.min, shape.max)) < 2.0 * course.radius
             })
         };
+        // A hollow owner lets a walker get behind its middle, and stops it there.
+        let could_be_owner = !owner.is_live() || hit.iter().any(|&id| owner == id.into());
+        let is_trapped = could_be_owner
+            && slide < LEAST_SLIDE
+            && end.dot(line.direction) < line.length - line.to_aim - course.radius
+            && steps.last().is_some_and(is_near);
+        let passage = match is_behind && !is_trapped {
+            false => Passage::Blocked,
+            true if slide < LEAST_SLIDE => Passage::Passed,
+            true => Passage::SlidPast,
+        };
+
         let first_touch = steps.iter().skip(1).find(|step| step.collision_normal.is_some());
         let met_owner = hit.iter().any(|&id| owner == id.into())
             || (hit.is_empty() && passage != Passage::Passed && first_touch.is_some_and(is_near));

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use crate::support::project::{Project, own_file};
+use crate::support::world::{Gfx, Setup, TOWN, WorldBuilder, polygon};
 
 /// A slab 0.1 to 0.3 m thick, turned to face east and west, in the doorway between 0101 and 0103.
 const DOOR: &str = r#"{"ev":"spawn","id":"0x80000001","setup":"0x020000BA","cell":"0xA9B40102","origin":[133.05,5.5,98.005],"rotation":[0.70710677,0,0,0.70710677],"state":"0x00010008"}
@@ -67,4 +68,23 @@ fn two_builds_differ_where_a_prop_is_not_listed_and_the_saved_walks_show_it_too(
 fn an_owner_that_is_never_in_the_world_cannot_be_probed() {
     let project = Project::with(&[("door.jsonl", DOOR)]);
     project.run("probe door.jsonl 0x80000002", 2).complains("0x80000002 is not in the world");
+}
+
+#[test]
+fn a_walker_that_is_stopped_inside_a_hollow_owner_is_blocked() {
+    let mut world = WorldBuilder::new();
+    world.land(TOWN).flat(0.0);
+    let back = polygon(&[[2.0, -2.0, 0.0], [2.0, -2.0, 3.0], [2.0, 2.0, 3.0], [2.0, 2.0, 0.0]]);
+    let roof = polygon(&[[-2.0, -2.0, 3.0], [2.0, -2.0, 3.0], [2.0, 2.0, 3.0], [-2.0, 2.0, 3.0]]);
+    let shed = world.gfx(Gfx::surfaces(vec![back, roof]));
+    let shed = world.setup(Setup::of([shed]));
+    let folder = world.folder();
+    let spawn = format!(
+        r#"{{"ev":"spawn","id":1,"setup":"{shed}","cell":"0xA9B4000A","origin":[36,36,0],"state":"0x00010008"}}"#
+    );
+    let project = Project::with(&[("shed.jsonl", &spawn)]);
+    let command = format!("probe shed.jsonl 1 --format json --world {}", folder.path().display());
+    let report = project.run(&command, 0).json();
+    assert_eq!(results(&report, "west")[0]["result"], "blocked", "{report}");
+    assert_eq!(results(&report, "north")[0]["result"], "passed");
 }
