@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use crate::geometry::Vec3;
 
-/// The text with every character that could drive a terminal, break a line or reorder one
-/// written as a JSON escape.
+/// The text with every character that could drive a terminal, break a line, reorder one or spoil
+/// an XML file written as a JSON escape.
 pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
@@ -13,7 +13,8 @@ pub fn printable(text: &str) -> String {
             character,
             '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}'
         );
-        if character.is_control() || rearranges {
+        let breaks_xml = matches!(character, '\u{FFFE}' | '\u{FFFF}');
+        if character.is_control() || rearranges || breaks_xml {
             let _ = write!(safe, "\\u{:04x}", u32::from(character));
         } else {
             safe.push(character);

@@ -3,7 +3,7 @@
 use super::{DOOR, EXCLUSIVITY_FIX};
 use crate::support::project::{Project, Run};
 
-const HOSTILE: &str = r#"<b>&\"]]>``````|%0A\n::error::x\u001b[31m"#;
+const HOSTILE: &str = r#"<b>&\"]]>``````|%0A\n::error::x\u001b[31m\uffff"#;
 
 /// One trace that drifts under the exclusivity fix, one that does not, and one that is broken.
 fn project() -> Project {
@@ -26,7 +26,7 @@ fn junit_tells_drift_from_errors_and_keeps_names_as_text() {
         "{xml}"
     );
     assert!(xml.contains("&lt;b&gt;&amp;") && xml.contains("&lt;jump&gt;"), "{xml}");
-    assert!(!xml.contains("<b>") && !xml.contains("]]>") && !xml.contains('\u{1b}'), "{xml}");
+    assert!(["<b>", "]]>", "\u{1b}", "\u{ffff}"].iter().all(|raw| !xml.contains(raw)), "{xml}");
 }
 
 #[test]
