@@ -130,3 +130,18 @@ fn a_sphere_that_ends_exactly_on_a_border_stays_on_its_side() {
         );
     }
 }
+
+#[test]
+fn a_sphere_may_stop_short_of_either_exit_by_less_than_one_epsilon() {
+    let mut world = field();
+    let room = world.room(TOWN, [0.0, 0.0, 0.0], [6.0, 6.0, 3.0]);
+    world.exit(room, Side::East).exit(room, Side::West);
+    let ball = ball(&mut world, 0.5);
+    for (short, goes_out) in [(0.5 * EPSILON, true), (1.5 * EPSILON, false)] {
+        for x in [0.5 + short, 5.5 - short] {
+            let mut stage = Stage::new(&world, "retail");
+            let cells = stage.spawn(PROP, ball, within(room, [x, 3.0, 1.0])).cells(PROP);
+            assert_eq!(cells.len() > 1, goes_out, "{x}");
+        }
+    }
+}
