@@ -5,6 +5,7 @@
 
 mod line;
 mod probes;
+mod queue;
 mod recorder;
 
 use anyhow::{Result, bail};

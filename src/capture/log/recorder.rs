@@ -4,13 +4,12 @@
 //! printed long after its event. So events and results wait in two temporary files.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
-use std::io::{BufRead, BufReader, BufWriter, Seek, Write};
+use std::fmt::Write;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
-use tempfile::SpooledTempFile;
 
+use super::queue::{Queue, Waiting};
 use crate::capture::lines::Lines;
 use crate::capture::trace::{self, Parsed};
 use crate::capture::{Entry, Header, Item, Location, Notes, Sink};
@@ -21,10 +20,6 @@ use crate::observation::{Fact, Observation, Reports, wire};
 use crate::text::counted;
 use crate::world::World;
 
-const SPOOLING: &str = "cannot use a temporary file; make room in the temporary folder";
-/// How much of a queue stays in memory.
-const QUEUE_BYTES: usize = 8 << 20;
-
 /// As much of a line as it takes to file it.
 #[derive(Deserialize)]
 #[serde(expecting = "one JSON object")]
@@ -33,34 +28,6 @@ struct Heading<'a> {
     obs: Option<&'a str>,
     at: Option<u32>,
     id: Option<OwnerKey>,
-}
-
-/// A line's text, the number of its event, and its own.
-type Waiting = (String, u64, Location);
-
-struct Queue(BufWriter<SpooledTempFile>);
-
-impl Queue {
-    fn new() -> Self {
-        Self(BufWriter::new(SpooledTempFile::new(QUEUE_BYTES)))
-    }
-
-    fn push(&mut self, json: impl Display, at: u64, line: u64) -> Result<()> {
-        writeln!(self.0, "{json} {at} {line}").context(SPOOLING)
-    }
-
-    fn drain(self) -> Result<impl Iterator<Item = Result<Waiting>>> {
-        let mut file = self.0.into_inner().map_err(|error| error.into_error()).context(SPOOLING)?;
-        file.rewind().context(SPOOLING)?;
-        Ok(BufReader::new(file).lines().map(|text| {
-            let mut text = text.context(SPOOLING)?;
-            let (rest, line) = text.rsplit_once(' ').context(SPOOLING)?;
-            let (json, at) = rest.rsplit_once(' ').context(SPOOLING)?;
-            let (at, line, length) = (at.parse()?, line.parse()?, json.len());
-            text.truncate(length);
-            Ok((text, at, Location::Line(line)))
-        }))
-    }
 }
 
 pub(super) struct Spool {
@@ -75,6 +42,8 @@ pub(super) struct Spool {
     at: u64,
     session: u64,
     cut_off: Option<Location>,
+    /// Room for spelling `at`.
+    digits: String,
 }
 
 impl Spool {
@@ -88,6 +57,7 @@ impl Spool {
             at: 0,
             session: 0,
             cut_off: None,
+            digits: String::new(),
         }
     }
 
@@ -98,10 +68,10 @@ impl Spool {
             &*str::from_utf8(json).map_or_else(|_| String::from_utf8_lossy(json), Into::into);
         // The commonest lines are filed unread, since they are parsed when they are passed on.
         if !lines.is_unfinished() && !json.contains(r#""at""#) {
-            if json.contains(r#""ev":"position""#) {
+            if json.starts_with(r#"{"ev":"position""#) {
                 self.at += 1;
-                return self.events.push(json, self.at, line);
-            } else if self.declared.is_some() && json.contains(r#""obs":"cells""#) {
+                return self.events.push(&[json], self.at, line);
+            } else if self.declared.is_some() && json.starts_with(r#"{"obs":"cells""#) {
                 return self.push_for_last_event(json, line);
             }
         }
@@ -123,7 +93,7 @@ impl Spool {
             }
             (Some(_), None) => {
                 self.at = own_at.unwrap_or(self.at + 1);
-                self.events.push(json, self.at, line)
+                self.events.push(&[json], self.at, line)
             }
             (None, Some("start")) => {
                 if let Observation::Start { reports, .. } =
@@ -143,7 +113,7 @@ impl Spool {
                     _ => Reports::ASPECTS.named(kind).unwrap_or(Reports::empty()),
                 };
                 match own_at {
-                    Some(at) => self.results.push(json, at, line),
+                    Some(at) => self.results.push(&[json], at, line),
                     None => self.push_for_last_event(json, line),
                 }
             }
@@ -155,14 +125,16 @@ impl Spool {
 
     fn push_for_last_event(&mut self, json: &str, line: u64) -> Result<()> {
         let open = json.strip_suffix('}').unwrap_or(json);
-        self.results.push(format_args!("{open},\"at\":{}}}", self.at), self.at, line)
+        self.digits.clear();
+        write!(self.digits, "{}", self.at)?;
+        self.results.push(&[open, ",\"at\":", &self.digits, "}"], self.at, line)
     }
 
     fn begin_session(&mut self, line: u64) -> Result<()> {
         if self.at > self.session {
             self.at += 1;
             self.session = self.at;
-            self.events.push("", self.at, line)?;
+            self.events.push(&[], self.at, line)?;
         }
         Ok(())
     }
@@ -177,21 +149,19 @@ impl Spool {
                 .push(format!("The log is cut off at {location}; its last event is left out."));
         }
         // The last event of a log that is cut off may lack some of its results.
-        let is_whole = |line: &Result<Waiting>| {
-            self.cut_off.is_none() || !line.as_ref().is_ok_and(|line| line.1 >= self.at)
-        };
+        let end = if self.cut_off.is_some() { self.at } else { u64::MAX };
         let statics = world.map(|world| Statics::new(world.archive().clone()));
         let mut merge = Merge { sink, statics, objects: BTreeMap::new(), at: 0, strays: 0 };
-        let mut results = self.results.drain()?.filter(is_whole).peekable();
-        for event in self.events.drain()?.filter(is_whole) {
-            let event = event?;
-            let is_earlier = |line: &Result<Waiting>| !line.as_ref().is_ok_and(|l| l.1 >= event.1);
-            while let Some(result) = results.next_if(is_earlier) {
-                merge.result(result?)?;
+        let (mut events, mut results) = (self.events.drain(end)?, self.results.drain(end)?);
+        while let Some(event) = events.next_before(end)? {
+            while let Some(result) = results.next_before(event.1)? {
+                merge.result(result)?;
             }
             merge.event(event)?;
         }
-        results.try_for_each(|result| merge.result(result?))?;
+        while let Some(result) = results.next_before(end)? {
+            merge.result(result)?;
+        }
         if merge.strays > 0 {
             let results = counted(merge.strays, "result");
             notes
@@ -217,7 +187,7 @@ impl Merge<'_, '_> {
         if json.is_empty() {
             return self.end_session(at, location);
         }
-        let Parsed::Event(entry) = trace::parse_line(&json, location)? else { return Ok(()) };
+        let Parsed::Event(entry) = trace::parse_line(json, location)? else { return Ok(()) };
         match &entry.event {
             Event::Spawn(spawn) => drop(self.objects.insert(spawn.id, true)),
             Event::Despawn(id) => {
@@ -249,7 +219,7 @@ impl Merge<'_, '_> {
             "{location}: `at` is of no event, or falls; leave it out, and print each observation \
              after its event"
         );
-        let found = observation(&json, self.statics.as_mut()).context(location)?;
+        let found = observation(json, self.statics.as_mut()).context(location)?;
         let Observation::Fact { owner, fact, .. } = found else { return Ok(()) };
         if at == 0 || matches!(owner, OwnerKey::Live(id) if !self.objects.contains_key(&id)) {
             self.strays += 1;
