@@ -223,3 +223,20 @@ fn statics_named_by_place_get_their_keys() {
     assert_eq!(Path::new(project.read("world").trim()), folder.path());
     replay(&[81.0], 2).complains("line 2").complains("FFFE#1 at (80, 60, 0)");
 }
+
+#[test]
+fn a_landblock_filter_goes_by_the_events_when_no_cells_are_reported() {
+    let shapes_only = r#"s/"obs":"start"/&,"reports":["shapes"],"owners":["live"]/"#;
+    let project = project(&format!(r#"core | sed '{shapes_only}; s/"radius":/&1/'"#));
+    project.write("other.sh", project.read("engine.sh").replace("&1", "&2"));
+    let diff = |filter: &str, code| {
+        super::run_with(
+            &project,
+            &format!("diff traces {filter} --before"),
+            "exec:sh other.sh",
+            code,
+        )
+    };
+    diff("--only 0xA9B4", 1).says("0x80000001");
+    diff("--only 0xA9B5", 2);
+}
