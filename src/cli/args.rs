@@ -90,6 +90,28 @@ pub struct OneBuild {
     pub build: Option<Build>,
 }
 
+#[derive(Args)]
+pub struct OneOrTwoBuilds {
+    #[command(flatten)]
+    pub one: OneBuild,
+    /// The first of two builds
+    #[arg(long, value_name = "BUILD", conflicts_with = "build")]
+    before: Option<Build>,
+    /// The second. If only one is given, the other is the project's own
+    #[arg(long, value_name = "BUILD", conflicts_with = "build")]
+    after: Option<Build>,
+}
+
+impl OneOrTwoBuilds {
+    /// One build or two; `None` stands for the project's own.
+    pub fn asked(&self) -> Vec<Option<&Build>> {
+        match (&self.before, &self.after) {
+            (None, None) => vec![self.one.build.as_ref()],
+            (before, after) => vec![before.as_ref(), after.as_ref()],
+        }
+    }
+}
+
 /// Which of a project's traces are run, and by what.
 #[derive(Args)]
 pub struct Corpus {

@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use super::args::{OneBuild, Replaying, flag};
+use super::args::{Format, OneOrTwoBuilds, Replaying, flag};
 use super::html::Html;
 use super::output;
 use super::plan::Plan;
-use super::progress::Progress;
 use crate::build::Build;
 use crate::capture::Source;
 use crate::diff::Tolerance;
@@ -46,32 +45,17 @@ pub struct Args {
     #[arg(long, value_name = "ID", value_parser = cell)]
     cell: Option<CellId>,
     #[command(flatten)]
-    build: OneBuild,
-    /// The first of two rule sets
-    #[arg(long, value_name = "BUILD", conflicts_with = "build")]
-    before: Option<Build>,
-    /// The second. If only one is given, the other is the project's own
-    #[arg(long, value_name = "BUILD", conflicts_with = "build")]
-    after: Option<Build>,
+    builds: OneOrTwoBuilds,
     /// How far apart two lengths may be [default: 0.001]
     #[arg(long, value_name = "METRES")]
     tolerance: Option<Tolerance>,
-    /// What to print
+    /// What to print. Text cuts long lists short, and JSON has everything
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
     html: Html,
     #[command(flatten)]
     replaying: Replaying,
-}
-
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-pub enum Format {
-    /// For people; long lists are cut short
-    #[default]
-    Text,
-    /// One document, with everything
-    Json,
 }
 
 fn cell(text: &str) -> Result<CellId> {
@@ -86,8 +70,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let builds = rule_sets(args, &project)?;
     let plan = Plan::new(&project, &args.replaying)?;
     let (path, source) = (&args.capture, Source::from(&args.capture));
-    let (spool, outcome) = plan.one(Progress::of([path]), |runner| runner.spool(path))?;
-    output::remarks_and_gaps(&source, &outcome.notes);
+    let (spool, outcome) = plan.spool(path)?;
     if let Some(at) = args.at.filter(|at| !(1..=outcome.events).contains(at)) {
         bail!("{source}: there is no event {at}; its events run from 1 to {}", outcome.events);
     }
@@ -120,12 +103,8 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
 /// The builds that were asked for and can be explained. Nothing is compiled.
 fn rule_sets(args: &Args, project: &Project) -> Result<Vec<(String, Rules)>> {
-    let asked = match (&args.before, &args.after) {
-        (None, None) => vec![&args.build.build],
-        (before, after) => vec![before, after],
-    };
-    let or_own = |build: &Option<Build>| build.clone().map_or_else(|| project.default_build(), Ok);
-    let builds = asked.into_iter().map(or_own).collect::<Result<Vec<_>>>()?;
+    let or_own = |build: Option<&Build>| build.cloned().map_or_else(|| project.default_build(), Ok);
+    let builds = args.builds.asked().into_iter().map(or_own).collect::<Result<Vec<_>>>()?;
     let sets: Vec<_> =
         builds.iter().filter_map(|build| Some((build.to_string(), build.rules()?))).collect();
     if let Some(other) = builds.iter().find(|build| build.rules().is_none()) {

@@ -4,11 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::args::{Replaying, flag};
-use super::explain::Format;
+use super::args::{Format, Replaying, flag};
 use super::output;
 use super::plan::Plan;
-use super::progress::Progress;
 use crate::build::Build;
 use crate::capture::Source;
 use crate::explain::owners::{Near, Search, find};
@@ -45,7 +43,7 @@ pub struct Args {
     /// The rule set that works out where moves end [default: the project's, else retail]
     #[arg(long, value_parser = rule_set)]
     build: Option<Build>,
-    /// What to print
+    /// What to print. Text cuts long lists short, and JSON has everything
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
@@ -65,8 +63,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let build = args.build.clone().map_or_else(|| project.default_build(), Ok)?;
     let plan = Plan::new(&project, &args.replaying)?;
     let (path, source) = (&args.capture, Source::from(&args.capture));
-    let (spool, outcome) = plan.one(Progress::of([path]), |runner| runner.spool(path))?;
-    output::remarks_and_gaps(&source, &outcome.notes);
+    let (spool, _) = plan.spool(path)?;
 
     let search =
         Search { name: args.name.clone(), setup: args.setup, near: args.near, time: args.time };

@@ -11,11 +11,13 @@ use super::args::{Corpus, Replaying};
 use super::output;
 use super::progress::Progress;
 use crate::build::Build;
+use crate::capture::{self, Source};
 use crate::project::Project;
 use crate::project::captures::{self, Capture};
+use crate::replay::{self, Outcome};
 use crate::runner::Runner;
+use crate::spool::Spool;
 use crate::world::World;
-use crate::{capture, replay};
 
 /// How many of a world's faults are shown.
 const MOST_FAULTS: usize = 10;
@@ -101,6 +103,13 @@ impl Plan {
         let result = work(&self.runner(&progress, self.jobs > 1));
         self.finish(progress);
         result
+    }
+
+    /// One capture's prepared events. What was noticed in reading it is shown.
+    pub fn spool(&self, path: &Path) -> Result<(Spool, Outcome)> {
+        let (spool, outcome) = self.one(Progress::of([path]), |runner| runner.spool(path))?;
+        output::remarks_and_gaps(Source::from(path), &outcome.notes);
+        Ok((spool, outcome))
     }
 
     /// Does `work` on each capture, in parallel. The results are in the order of the captures.

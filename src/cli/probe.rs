@@ -4,19 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::args::{Format, OneBuild, Replaying, flag};
+use super::args::{Format, OneOrTwoBuilds, Replaying, flag};
 use super::output;
 use super::plan::Plan;
-use super::progress::Progress;
 use crate::build::Build;
-use crate::capture::Source;
 use crate::files;
 use crate::id::OwnerKey;
 use crate::probe::{Probe, Row};
 use crate::project::Project;
 use crate::report::Verdict;
 use crate::report::probe::Table;
-use crate::spool::Spool;
 use crate::text::argument;
 
 const EXAMPLES: &str = "\
@@ -37,12 +34,8 @@ pub struct Args {
     /// Walk after this event [default: the last at which the owner is in the world]
     #[arg(long, value_name = "N")]
     at: Option<u64>,
-    /// The first of two builds
-    #[arg(long, value_name = "BUILD", conflicts_with = "build")]
-    before: Option<Build>,
-    /// The second. If only one is given, the other is the project's own
-    #[arg(long, value_name = "BUILD", conflicts_with = "build")]
-    after: Option<Build>,
+    #[command(flatten)]
+    builds: OneOrTwoBuilds,
     /// Save the owner's surroundings and the walks as a trace; `-` prints that in place of the table
     #[arg(long, short, value_name = "TRACE")]
     output: Option<PathBuf>,
@@ -50,23 +43,16 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
-    build: OneBuild,
-    #[command(flatten)]
     replaying: Replaying,
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let project = Project::find()?;
     let plan = Plan::new(&project, &args.replaying)?;
-    let named = match (&args.before, &args.after) {
-        (None, None) => vec![&args.build.build],
-        (before, after) => vec![before, after],
-    };
-    let builds =
-        named.into_iter().map(|build| project.build(build.as_ref())).collect::<Result<Vec<_>>>()?;
-    let (path, mut spool) = (&args.capture, Spool::default());
-    let outcome = plan.one(Progress::of([path]), |runner| runner.run(path, &[], &mut spool))?;
-    output::remarks_and_gaps(Source::from(path), &outcome.notes);
+    let builds = args.builds.asked().into_iter().map(|build| project.build(build));
+    let builds = builds.collect::<Result<Vec<_>>>()?;
+    let path = &args.capture;
+    let (spool, _) = plan.spool(path)?;
 
     let probe = Probe::new(&plan.world, &spool, args.owner, args.at)?;
     let rows = probe.run(&plan.world, &builds, &plan.replay)?;
@@ -76,7 +62,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let flags = args.replaying.flags();
     let (command, sides) = match &builds[..] {
         [before, after] => ("diff", flag("before", Some(before)) + &flag("after", Some(after))),
-        _ => ("replay", flag("build", args.build.build.as_ref())),
+        _ => ("replay", flag("build", args.builds.one.build.as_ref())),
     };
     let next = match &args.output {
         Some(trace) if trace == Path::new("-") => {
