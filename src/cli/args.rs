@@ -9,31 +9,13 @@ use clap::{Args, ValueEnum};
 
 use super::html::Html;
 use super::output;
+use super::reading::Reading;
 use crate::build::Build;
-use crate::capture::{self, Client};
 use crate::diff::contract::Contract;
 use crate::diff::{self, Filter, Selector, Tolerance};
 use crate::files;
 use crate::report::{Judgement, Report, Verdict, ci, json, text};
 use crate::text::argument;
-
-/// How a capture is read.
-#[derive(Args)]
-#[command(next_help_heading = "Reading captures")]
-pub struct Reading {
-    /// Take one client of a packet capture: its number from 1, or its address and port
-    #[arg(long)]
-    pub client: Option<Client>,
-    /// Add no derived steps between the player's recorded positions
-    #[arg(long)]
-    pub no_walk: bool,
-}
-
-impl Reading {
-    pub fn options(&self) -> capture::Options {
-        capture::Options { client: self.client, walk: !self.no_walk, ..Default::default() }
-    }
-}
 
 /// How captures are replayed.
 #[derive(Args)]
@@ -68,8 +50,7 @@ impl Replaying {
         [
             flag("world", world),
             flag("timeout", self.timeout.map(|time| time.as_secs_f64())),
-            flag("client", self.reading.client),
-            if self.reading.no_walk { " --no-walk" } else { "" }.to_owned(),
+            self.reading.flags(),
             if self.allow_missing { " --allow-missing" } else { "" }.to_owned(),
         ]
         .concat()

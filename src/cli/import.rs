@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::args::Reading;
 use super::output;
 use super::plan::world_if_any;
 use super::progress::Progress;
+use super::reading::Reading;
 use crate::capture::{self, Source, trace};
 use crate::files;
 use crate::report::Verdict;

@@ -19,6 +19,7 @@ mod pack;
 mod plan;
 mod probe;
 mod progress;
+mod reading;
 mod replay;
 mod review;
 mod rules;
