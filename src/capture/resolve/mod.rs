@@ -73,6 +73,7 @@ struct Reader<'a> {
     cut_off: Vec<Location>,
     in_no_cell: u64,
     in_wrong_room: u64,
+    guessed_bodies: u64,
     /// Records that do not tell the contact or the sliding normal.
     vague: u64,
 }
@@ -118,6 +119,7 @@ impl Reader<'_> {
         limits::admit_move(&mut step)?;
         self.correct_start(&mut step)?;
         events.push(step.into());
+        self.guessed_bodies += u64::from(record.hides_its_spheres());
 
         let Some(moved) = frame.map(|frame| record.result(frame)) else {
             return Ok((events, None));
@@ -175,6 +177,13 @@ impl Reader<'_> {
         if self.in_wrong_room > 0 {
             let steps = counted(self.in_wrong_room, "step");
             notes.caveats.push(format!("The recorded room does not hold the start of {steps}; each was replayed from the cell that does."));
+        }
+        if self.guessed_bodies > 0 {
+            let steps = counted(self.guessed_bodies, "step");
+            notes.caveats.push(format!(
+                "The mover of {steps} is no human, so its spheres were guessed from its radius \
+                 and height, and may be too wide."
+            ));
         }
         if self.in_no_cell > 0 {
             let records = counted(self.in_no_cell, "record");

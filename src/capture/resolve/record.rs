@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use super::wire::{self, Record, flag, transient};
+use crate::capture::limits::MAX_SCALE;
 use crate::event::{Body, Contact, Footing, Move, Place, Spawn, Start, Traits};
 use crate::geometry::{EPSILON, Plane, Sphere, Vec3, land, vec3};
 use crate::id::{CellId, LandblockId, ModelId, State};
@@ -13,6 +14,8 @@ use crate::world::World;
 const HUMAN_HEIGHT: f32 = 1.835;
 const HUMAN_RADIUS: f32 = 0.48;
 const HUMAN_CENTRES: [f32; 2] = [0.475, 1.35];
+/// The Setup's own radius, which is wider than its spheres. It is written for other players.
+const HUMAN_SETUP_RADIUS: f32 = 0.678_822_5;
 
 /// The one frame of a record's positions. Its centre is a landblock that the file does not name,
 /// and moves with each teleport.
@@ -117,6 +120,7 @@ impl Record {
             .with(State::MISSILE, is_missile)
             .with(State::EDGE_SLIDE, self.has(flag::EDGE_SLIDE));
         Ok(Spawn {
+            scale: self.human_scale().unwrap_or(1.0),
             state: Some(state),
             traits: traits.into_iter().filter(|pair| self.has(pair.0)).map(|pair| pair.1).collect(),
             ..Spawn::new(self.input.moving_entity_id, ModelId::HUMAN, None)
@@ -135,10 +139,30 @@ impl Record {
         }
     }
 
+    /// The mover's scale, if its radius and height are those that a client writes for a human.
+    fn human_scale(&self) -> Option<f32> {
+        let wire::Input { sphere_radius: radius, sphere_height: height, .. } = self.input;
+        if (radius, height) == (HUMAN_RADIUS, HUMAN_HEIGHT) {
+            return Some(1.0);
+        }
+        // Rounding gives back the 1.1 that was sent, where dividing leaves 1.0999999.
+        let scale = (height / HUMAN_HEIGHT * 1e5).round() / 1e5;
+        let fits = (radius / scale - HUMAN_SETUP_RADIUS).abs() <= EPSILON;
+        (fits && scale > 0.0 && scale <= MAX_SCALE).then_some(scale)
+    }
+
+    /// The radius is neither a human's nor the client's stock one, so it is another Setup's, whose
+    /// spheres the record does not give.
+    pub fn hides_its_spheres(&self) -> bool {
+        self.input.sphere_radius != HUMAN_RADIUS && self.human_scale().is_none()
+    }
+
     fn body(&self) -> Body {
         let wire::Input { sphere_radius: radius, sphere_height: height, .. } = self.input;
-        let is_human = (radius, height) == (HUMAN_RADIUS, HUMAN_HEIGHT);
-        let centres = if is_human { HUMAN_CENTRES } else { [radius, height - radius] };
+        let (radius, centres) = match self.human_scale() {
+            Some(scale) => (HUMAN_RADIUS * scale, HUMAN_CENTRES.map(|z| z * scale)),
+            None => (radius, [radius, height - radius]),
+        };
         let [foot, head] = centres.map(|z| Sphere { centre: vec3(0.0, 0.0, z), radius });
         Body {
             foot,

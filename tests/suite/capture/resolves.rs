@@ -6,7 +6,7 @@ use floodmark::id::State;
 use serde_json::{Value, json};
 
 use crate::support::packets::{read, refusal};
-use crate::support::project::Project;
+use crate::support::project::{Project, own_file};
 
 const ROOM: u32 = 0xA9B4_0101;
 const YARD: u32 = 0xA9B4_0029;
@@ -204,4 +204,23 @@ fn a_step_in_a_room_that_the_world_lacks_is_not_judged() {
     let project = project(&[indoors(1), step(2, 0xA9B4_7777, 1.0, 1.0)]);
     project.run(AGAINST_RETAIL, 2).complains("line 2: the world has no cell 0xA9B47777");
     project.run(&format!("{AGAINST_RETAIL} --allow-missing"), 0).says("1 move;");
+}
+
+#[test]
+fn another_player_sweeps_with_a_humans_spheres_at_his_scale() {
+    // He passes a wall that spheres of 0.48 m clear, and that the 0.68 m written would not.
+    let project = Project::with(&[]);
+    project.write("run.jsonl", own_file("tests/data/faults/other-player.jsonl"));
+    project.run(AGAINST_RETAIL, 0).says("no move differs");
+
+    let sized = |radius: f64, height: f64| {
+        let size = [("/input/sphereRadius", json!(radius)), ("/input/sphereHeight", json!(height))];
+        read(file(&[with(outdoors(1), &size)]).as_bytes())
+    };
+    let (events, notes) = sized(1.357_645, 3.67);
+    let [Event::Spawn(giant), Event::Move(step)] = &events[..] else { panic!("{events:?}") };
+    let (foot, head) = (step.body.unwrap().foot, step.body.unwrap().head.unwrap());
+    assert_eq!((giant.scale, foot.radius, foot.centre.z, head.centre.z), (2.0, 0.96, 0.95, 2.7));
+    assert!(!notes.caveats.concat().contains("guessed"));
+    assert!(sized(0.9, 2.5).1.caveats.concat().contains("1 step is no human"));
 }
