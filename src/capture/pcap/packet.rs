@@ -17,6 +17,8 @@ const NEVER_SET: u32 = 0xF080_0000;
 pub(super) struct Packet<'a> {
     pub number: u32,
     pub flags: u32,
+    /// The sender's id on this connection, and the connection's generation.
+    pub connection: [u16; 2],
     /// Of a connect offer, or of the reply to one.
     pub cookie: Option<[u8; 8]>,
     /// All the fragments, with their headers.
@@ -54,7 +56,8 @@ impl<'a> Packet<'a> {
         while flags & FRAGMENTS != 0 && !rest.is_empty() {
             Fragment::take(&mut rest)?;
         }
-        rest.is_empty().then_some(Self { number, flags, cookie, body })
+        let connection = [u16_at(header, 12)?, u16_at(header, 18)?];
+        rest.is_empty().then_some(Self { number, flags, connection, cookie, body })
     }
 
     pub(super) fn has(&self, flag: u32) -> bool {

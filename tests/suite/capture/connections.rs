@@ -4,6 +4,7 @@ use floodmark::capture::Options;
 
 use crate::support::bytes::bytes;
 use crate::support::packets::*;
+use crate::support::project::own_file;
 
 fn whole(message: &[u8]) -> Vec<u8> {
     fragment([1, 0], 0, 1, message)
@@ -109,4 +110,33 @@ fn private_text_reaches_no_output() {
     recording.packet(DOWN, 90, 6, bytes!["secret"]);
     let output = format!("{:?}", read(&recording.file()));
     assert!(output.contains("Door") && !output.contains("secret"), "{output}");
+}
+
+#[test]
+fn late_packets_of_the_old_server_hide_none_of_the_new_ones() {
+    // The player, and a door in each of the new connection's packets 3 to 399.
+    let (events, notes) = read(&own_file("tests/data/faults/handover-late.pcap"));
+    assert_eq!((story(&events).matches("spawn").count(), notes.remarks), (398, vec![]));
+}
+
+/// These headers are all alike, as ACE's are.
+#[test]
+fn the_old_server_is_told_from_the_new_by_its_numbers_alone() {
+    let split = create(3);
+    for has_handshake in [true, false] {
+        let mut recording = Recording::default();
+        recording.packet(DOWN, 198, 6, whole(&create(2))).packet(DOWN, 199, 6, whole(&delete(2)));
+        recording.packet(DOWN, 200, 6, fragment([7, 0], 0, 2, &split[..40]));
+        if has_handshake {
+            recording.packet(UP, 0, 0x2_0000, bytes![1, 1]).offer(9000, 7);
+        }
+        recording.packet(DOWN, 2, 6, whole(&create(4)));
+        recording.packet(DOWN, 198, 7, whole(&create(2)));
+        recording.packet(DOWN, 201, 6, fragment([7, 0], 1, 2, &split[40..]));
+        for number in 3..=200 {
+            recording.packet(DOWN, number, 6, whole(&bytes![0xF7E0]));
+        }
+        recording.packet(DOWN, 201, 6, whole(&create(5)));
+        assert_eq!(recording.story(), "spawn 2@10, despawn 2, spawn 4@10, spawn 3@10, spawn 5@10");
+    }
 }

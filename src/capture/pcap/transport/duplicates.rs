@@ -13,6 +13,7 @@ const FAR_AHEAD: u32 = 96;
 /// How many packets back a repeat is sure to be noticed: over half a day of play.
 const MEMORY: u32 = 1 << 20;
 
+#[derive(PartialEq, Eq)]
 pub(super) enum Arrival {
     New,
     Duplicate,

@@ -3,6 +3,7 @@
 //! Direction needs no guessing: every message that matters is sent by only one side.
 
 mod duplicates;
+mod flow;
 mod reassembly;
 
 use std::net::SocketAddrV4;
@@ -10,7 +11,8 @@ use std::net::SocketAddrV4;
 use anyhow::ensure;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::duplicates::{Arrival, Numbers};
+use self::duplicates::Arrival;
+use self::flow::Flow;
 use self::reassembly::Reassembly;
 use super::damage::{Damage, Harm};
 use super::link::{Datagram, Route};
@@ -29,19 +31,14 @@ pub(super) struct Delivery<'a> {
 #[derive(Default)]
 pub(super) struct Transport {
     flows: FxHashMap<Route, Flow>,
+    /// Those that a new connection between the same endpoints has replaced. They may still deliver.
+    replaced: FxHashMap<Route, Flow>,
     reassembly: Reassembly,
     /// The cookies that each client has been offered, since an offer can be repeated.
     cookies: FxHashSet<(SocketAddrV4, [u8; 8])>,
     /// Clients that have asked to log in, and have had no answer yet.
     logging_in: FxHashSet<SocketAddrV4>,
     flows_begun: u64,
-}
-
-struct Flow {
-    /// Tells its fragments from those of an earlier connection between the same endpoints.
-    serial: u64,
-    numbers: Numbers,
-    last: Moment,
 }
 
 impl Transport {
@@ -88,18 +85,22 @@ impl Transport {
             self.flows.get_mut(&route)?.last = moment;
             return None;
         }
+        if let Some(old) = self.replaced.get_mut(&route)
+            && old.still_owns(packet, moment, self.flows.get(&route))
+        {
+            return (old.note(packet, moment) != Arrival::Duplicate).then_some(old.serial);
+        }
         let mut new_flow = || {
             self.flows_begun += 1;
-            Flow { serial: self.flows_begun, numbers: Numbers::default(), last: moment }
+            Flow::new(self.flows_begun, packet, moment)
         };
         let flow = self.flows.entry(route).or_insert_with(&mut new_flow);
-        flow.last = moment;
-        match flow.numbers.note(packet) {
+        match flow.note(packet, moment) {
             Arrival::New => {}
             Arrival::Duplicate => return None,
             Arrival::Restart => {
-                *flow = new_flow();
-                flow.numbers.note(packet);
+                self.replaced.insert(route, std::mem::replace(flow, new_flow()));
+                flow.note(packet, moment);
             }
         }
         Some(flow.serial)
@@ -127,8 +128,9 @@ impl Transport {
         }
         for server in [server, SocketAddrV4::new(*server.ip(), other_port)] {
             let route = Route { from: server, to: client };
-            self.flows.remove(&route);
-            self.flows.remove(&route.reversed());
+            for route in [route, route.reversed()] {
+                self.replaced.extend(self.flows.remove_entry(&route));
+            }
         }
         asked.then_some(client)
     }
