@@ -2,9 +2,11 @@
 
 use std::io::{self, Cursor, ErrorKind, Read};
 
+use flate2::read::MultiGzDecoder;
+
 use super::Progress;
 use super::kind::{self, Kind};
-use super::limits::MAX_WINDOW_LOG;
+use super::limits::{self, MAX_WINDOW_LOG};
 
 pub(super) type Content<'a> = Box<dyn Read + 'a>;
 
@@ -17,6 +19,9 @@ pub(super) fn open<'a>(
         let mut decoder = zstd::Decoder::new(content)?;
         decoder.window_log_max(MAX_WINDOW_LOG)?;
         (head, content) = peek(Decompressed { decoder, total: 0 })?;
+    } else if kind::is_gzip(&head) {
+        let decoder = MultiGzDecoder::new(Counted { bytes: content, total: 0, progress: None });
+        (head, content) = peek(Gunzipped { decoder, total: 0 })?;
     }
     Ok((Kind::of(&head)?, content))
 }
@@ -69,6 +74,34 @@ impl<R: Read> Read for Decompressed<R> {
             ))
         })?;
         self.total += count as u64;
+        Ok(count)
+    }
+}
+
+/// Puts gzip's errors in the user's terms, and stops at a bomb.
+struct Gunzipped<'a> {
+    decoder: MultiGzDecoder<Counted<'a, Content<'a>>>,
+    total: u64,
+}
+
+impl Read for Gunzipped<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.decoder.read(buffer).map_err(|error| {
+            let problem = match error.kind() {
+                ErrorKind::UnexpectedEof => "is cut off".to_owned(),
+                ErrorKind::InvalidInput | ErrorKind::InvalidData => {
+                    format!("cannot be unpacked ({error})")
+                }
+                _ => return error,
+            };
+            io::Error::other(format!(
+                "at byte {} of its content, the compressed file {problem}; copy or compress it again",
+                self.total
+            ))
+        })?;
+        self.total += count as u64;
+        limits::check_expansion(self.decoder.get_ref().total, self.total)
+            .map_err(io::Error::other)?;
         Ok(count)
     }
 }

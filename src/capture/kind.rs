@@ -7,6 +7,7 @@ use serde::de::IgnoredAny;
 
 /// Where a data file has its signature.
 const DATA_FILE_SIGNATURE_AT: usize = 0x140;
+const TAR_SIGNATURE_AT: usize = 257;
 /// How much of a file it takes to tell its kind.
 pub(super) const HEAD_BYTES: u64 = DATA_FILE_SIGNATURE_AT as u64 + 4;
 
@@ -18,6 +19,15 @@ pub(super) fn is_zstd(head: &[u8]) -> bool {
     matches!(head, [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..])
 }
 
+pub(super) fn is_gzip(head: &[u8]) -> bool {
+    head.starts_with(&[0x1F, 0x8B])
+}
+
+/// With entries, or empty.
+pub(super) fn is_zip(head: &[u8]) -> bool {
+    matches!(head, [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..])
+}
+
 pub(super) enum Kind {
     Packets,
     Text,
@@ -25,18 +35,24 @@ pub(super) enum Kind {
 
 impl Kind {
     pub(super) fn of(head: &[u8]) -> anyhow::Result<Self> {
+        let is_tar = |rest: &[u8]| rest.starts_with(b"ustar\0") || rest.starts_with(b"ustar  \0");
         let archive = match head {
             [0xD4, 0xC3, 0xB2, 0xA1, ..]
             | [0xA1, 0xB2, 0xC3, 0xD4, ..]
             | [0x4D, 0x3C, 0xB2, 0xA1, ..]
             | [0xA1, 0xB2, 0x3C, 0x4D, ..]
             | [0x0A, 0x0D, 0x0D, 0x0A, ..] => return Ok(Self::Packets),
-            [b'P', b'K', 3 | 5, 4 | 6, ..] => "a zip archive",
             [b'7', b'z', 0xBC, 0xAF, ..] => "a 7z archive",
             [b'R', b'a', b'r', b'!', ..] => "a RAR archive",
-            [0x1F, 0x8B, ..] => "a gzip file",
             [0xFD, b'7', b'z', b'X', ..] => "an xz file",
-            _ if is_zstd(head) => "compressed twice",
+            _ if is_zip(head) => "a zip file in a pipe or inside another file",
+            _ if is_zstd(head) || is_gzip(head) => "compressed twice",
+            _ if head.get(TAR_SIGNATURE_AT..).is_some_and(is_tar) => "a tar archive",
+            _ if head.starts_with(b"version https://git-lfs") => {
+                bail!(
+                    "this is a Git LFS pointer, not the file itself; fetch that with `git lfs pull`"
+                )
+            }
             _ if head.get(DATA_FILE_SIGNATURE_AT..) == Some(b"BT\0\0") => {
                 bail!("this is one of the game's data files; its folder goes after --world")
             }

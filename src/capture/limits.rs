@@ -9,6 +9,12 @@ use crate::id::{CellId, ModelId};
 pub const MAX_LINE_BYTES: usize = 1 << 20;
 /// The largest zstd window, as a power of two.
 pub const MAX_WINDOW_LOG: u32 = 27;
+/// How many times its own size a gzip or zip file may unpack to.
+pub const MAX_EXPANSION: u64 = 200;
+/// What any such file may unpack to, however small it is.
+pub const FREE_EXPANSION_BYTES: u64 = 16 << 20;
+pub const MAX_ZIP_ENTRIES: usize = 10_000;
+pub const MAX_ZIP_DIRECTORY_BYTES: u64 = 8 << 20;
 /// One record of a pcap file, or block of a pcapng file.
 pub const MAX_RECORD_BYTES: usize = 16 << 20;
 /// How much of a packet capture's end may be unreadable, zeros aside: one block of a disk.
@@ -50,6 +56,18 @@ pub enum Violation {
     Stall,
     #[error("`at` is over the limit of {MAX_EVENT_NUMBER}; count from 1, or leave it out")]
     EventNumber,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the file unpacks to more than the limit of {MAX_EXPANSION} times its size; if you trust it, \
+     unpack it yourself"
+)]
+pub(super) struct Bomb;
+
+pub(super) fn check_expansion(packed: u64, unpacked: u64) -> Result<(), Bomb> {
+    let allowed = packed.saturating_mul(MAX_EXPANSION).max(FREE_EXPANSION_BYTES);
+    if unpacked <= allowed { Ok(()) } else { Err(Bomb) }
 }
 
 /// Checks an event, and scales a rotation that is not nearly of unit length to 1: as given, it

@@ -10,14 +10,14 @@ mod lines;
 mod log;
 pub mod pcap;
 mod resolve;
+pub mod source;
 pub mod trace;
+mod zip;
 
 use std::fmt;
-use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::net::SocketAddrV4;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
@@ -26,6 +26,7 @@ use anyhow::{Context, ensure};
 use self::kind::{Kind, TextKind};
 use self::lines::Lines;
 pub use self::log::is_log;
+pub use self::source::Source;
 use crate::event::Event;
 use crate::id::OwnerKey;
 use crate::observation::census::Census;
@@ -80,60 +81,6 @@ fn decode_text(mut lines: Lines, options: &Options, sink: &mut Sink) -> anyhow::
         TextKind::Trace => trace::read(lines, sink),
         TextKind::Log => log::read(lines, options.world.as_deref(), sink),
         TextKind::Resolves => resolve::read(lines, options.world.as_deref(), sink),
-    }
-}
-
-/// Where a capture comes from.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Source {
-    File(PathBuf),
-    Stdin,
-}
-
-impl Source {
-    fn open(&self) -> anyhow::Result<Box<dyn Read + Send>> {
-        let Self::File(path) = self else { return Ok(Box::new(io::stdin())) };
-        ensure!(!path.is_dir(), "this is a folder; name a capture inside it");
-        let open = |path| File::open(path).context("cannot open the file; check its path");
-        let mut bytes: Box<dyn Read + Send> = Box::new(open(path.clone())?);
-        for earlier in self.rotated() {
-            bytes = Box::new(open(earlier)?.chain(bytes));
-        }
-        Ok(bytes)
-    }
-
-    /// The earlier parts of the log that OpenAC's launcher keeps, newest first.
-    fn rotated(&self) -> Vec<PathBuf> {
-        match self {
-            Self::File(path) if path.ends_with("client.log") => (1..)
-                .map(|number| path.with_added_extension(format!("{number}")))
-                .take_while(|earlier| earlier.is_file())
-                .collect(),
-            _ => Vec::new(),
-        }
-    }
-
-    /// A remark, if more files are read than the one named.
-    pub fn rotation(&self) -> Option<String> {
-        let files = Some(self.rotated().len()).filter(|&files| files > 0)?;
-        Some(format!("Read with the parts rotated out of it, from client.log.{files} on."))
-    }
-}
-
-impl<P: AsRef<Path>> From<P> for Source {
-    /// `-` is standard input.
-    fn from(path: P) -> Self {
-        let path = path.as_ref();
-        if path == Path::new("-") { Self::Stdin } else { Self::File(path.to_owned()) }
-    }
-}
-
-impl fmt::Display for Source {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::File(path) => path.display().fmt(f),
-            Self::Stdin => f.write_str("standard input"),
-        }
     }
 }
 

@@ -57,7 +57,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Verdict> {
     let path = &args.capture;
     ensure!(
-        path != Path::new("-") && path.is_file(),
+        path != Path::new("-") && crate::capture::source::file_of(path).is_file(),
         "{} is not a file; name one capture, which is read again for each commit",
         path.display()
     );

@@ -25,7 +25,7 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A capture of any kind, plain or zstd-compressed; `-` for standard input
+    /// A capture of any kind, plain or compressed, or a zip file that holds one; `-` for standard input
     capture: PathBuf,
     /// The trace to write, compressed if its name ends in .zst; `-` for standard output
     #[arg(long, short, value_name = "TRACE")]

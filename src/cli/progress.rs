@@ -33,8 +33,7 @@ impl Progress {
         if !io::stderr().is_terminal() {
             return Self(None);
         }
-        let sizes = files.into_iter().filter_map(|path| path.as_ref().metadata().ok());
-        let total = sizes.map(|metadata| metadata.len()).sum();
+        let total = files.into_iter().filter_map(|path| capture::source::size(path.as_ref())).sum();
         let template = match total {
             0 => "{spinner} {bytes} read",
             _ => "{bar:30} {bytes} of {total_bytes}, {eta} left",

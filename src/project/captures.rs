@@ -7,15 +7,13 @@ use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
 use super::{Project, TRACES};
+use crate::capture::source;
 use crate::report::{Case, Judgement};
 use crate::text::listed;
 
 /// Extensions that may be stacked, as in `town.pcap.zst`. Any other dot is part of the name.
-const EXTENSIONS: [&str; 9] =
-    ["zst", "jsonl", "json", "ndjson", "trace", "pcap", "pcapng", "cap", "log"];
-/// What lies about in folders and is no capture.
-const OTHER_ENDINGS: [&str; 7] =
-    [".md", ".toml", ".snap", ".snap.new", "~", "thumbs.db", "desktop.ini"];
+const EXTENSIONS: [&str; 8] = ["jsonl", "json", "ndjson", "trace", "pcap", "pcapng", "cap", "log"];
+const COMPRESSIONS: [&str; 2] = ["zst", "gz"];
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Capture {
@@ -30,10 +28,11 @@ impl Capture {
         let (mut name, mut kind_is_off) = (&*file, false);
         while let Some((stem, last)) = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty()) {
             let last = last.to_ascii_lowercase();
-            if kind_is_off && !EXTENSIONS.contains(&last.as_str()) {
+            let is_compression = COMPRESSIONS.contains(&last.as_str());
+            if kind_is_off && !is_compression && !EXTENSIONS.contains(&last.as_str()) {
                 break;
             }
-            (name, kind_is_off) = (stem, kind_is_off || last != "zst");
+            (name, kind_is_off) = (stem, kind_is_off || !is_compression);
         }
         Self { name: name.to_owned(), path }
     }
@@ -49,8 +48,8 @@ impl Capture {
     }
 }
 
-/// The files named, and those in the folders named, at any depth and in order of name. Captures
-/// that would share a name go by their paths.
+/// The files named, and those in the folders and zip files named, at any depth and in order of
+/// name. Captures that would share a name go by their paths.
 ///
 /// # Errors
 /// If a folder cannot be read or holds no capture.
@@ -60,7 +59,7 @@ pub fn expand(paths: &[PathBuf]) -> Result<Vec<Capture>> {
         if path.is_dir() {
             captures.extend(in_folder(path)?);
         } else {
-            captures.push(Capture::new(path.clone()));
+            captures.extend(in_file(path.clone())?);
         }
     }
     let mut uses = BTreeMap::<String, usize>::new();
@@ -71,17 +70,21 @@ pub fn expand(paths: &[PathBuf]) -> Result<Vec<Capture>> {
     Ok(captures)
 }
 
+/// The file itself, unless it is a zip file.
+fn in_file(path: PathBuf) -> Result<Vec<Capture>> {
+    let inside = source::in_zip(&path).with_context(|| path.display().to_string())?;
+    Ok(inside.unwrap_or(vec![path]).into_iter().map(Capture::new).collect())
+}
+
 fn in_folder(folder: &Path) -> Result<Vec<Capture>> {
     let wanted = |entry: &walkdir::DirEntry| {
-        let name = entry.file_name().to_string_lossy().to_lowercase();
-        let other = name.starts_with('.') || OTHER_ENDINGS.iter().any(|end| name.ends_with(end));
-        entry.depth() == 0 || !other
+        entry.depth() == 0 || !source::is_passed_over(&entry.file_name().to_string_lossy())
     };
     let mut captures = Vec::new();
     for entry in WalkDir::new(folder).sort_by_file_name().into_iter().filter_entry(wanted) {
         let entry = entry.with_context(|| format!("cannot list {}", folder.display()))?;
         if !entry.path().is_dir() {
-            captures.push(Capture::new(entry.into_path()));
+            captures.extend(in_file(entry.into_path())?);
         } else if entry.depth() > 0 && entry.path_is_symlink() {
             bail!("{} is a link to a folder; link to the files instead", entry.path().display());
         }
@@ -143,6 +146,7 @@ mod tests {
             ("town.JSONL.zst", "town"),
             ("town.pcap.jsonl", "town"),
             ("town.txt.zst", "town"),
+            ("shared.zip/town.pcapng.gz", "town"),
             ("pkt_2017.1.30.pcap", "pkt_2017.1.30"),
             ("town", "town"),
             ("-", "-"),

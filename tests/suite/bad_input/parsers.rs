@@ -72,6 +72,17 @@ pub fn capture(bytes: &[u8]) -> Result<()> {
     replay(&SAMPLE, bytes).map(drop)
 }
 
+/// A zip file of captures.
+pub fn zip(bytes: &[u8]) -> Result<()> {
+    let file = tempfile::NamedTempFile::new()?;
+    std::fs::write(&file, bytes)?;
+    for path in capture::source::in_zip(file.path())?.unwrap_or_default() {
+        assert!(path.starts_with(&file) && !path.iter().any(|part| part == ".."));
+        capture::read(&path.into(), &capture::Options::default(), &mut |_| Ok(()))?;
+    }
+    Ok(())
+}
+
 pub fn snapshot(bytes: &[u8]) -> Result<()> {
     reads_back(&snapshot::read(bytes)?)
 }

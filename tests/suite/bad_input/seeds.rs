@@ -9,6 +9,7 @@ use super::parsers::{self, RECORD_MARK};
 use crate::capture::{files, resolves, traces};
 use crate::dat::built_worlds::cottage;
 use crate::logs::recorder;
+use crate::support::archives::{gzip, zip};
 use crate::support::bytes::{bytes, each};
 use crate::support::packets::*;
 use crate::support::project::{Project, own_file};
@@ -46,12 +47,14 @@ pub fn targets() -> Vec<Target> {
         let text = project.run(&format!("replay walk.jsonl --format {format}"), 0).stdout;
         abridged(&text, format == "snapshot")
     };
+    let gzipped = gzip(&session().file());
     let target = |name, parse, seeds| Target { name, parse, seeds };
     vec![
         target("container", parsers::container as fn(&[u8]) -> _, world.files().to_vec()),
         target("records", parsers::records, vec![each(marked)]),
         target("pack", parsers::pack, vec![zstd::decode_all(&packed[..]).unwrap()]),
-        target("pcap", parsers::capture, vec![session().file(), files::pcapng()]),
+        target("pcap", parsers::capture, vec![session().file(), files::pcapng(), gzipped.clone()]),
+        target("zip", parsers::zip, vec![zip(&[("a.pcap.gz", &gzipped), ("b/walk.jsonl", &walk)])]),
         target("snapshot", parsers::snapshot, vec![replay("snapshot")]),
         target("observations", parsers::observations, vec![replay("jsonl")]),
         target("trace", parsers::capture, [&[walk, traces::EVERY_FIELD.into()], &own[..]].concat()),

@@ -131,7 +131,8 @@ fn other_files_are_named() {
     for (file, name) in [
         (&b"PK\x03\x04"[..], "zip"),
         (b"7z\xBC\xAF", "7z"),
-        (b"\x1F\x8B", "gzip"),
+        (&bytes![[0_u8; 257], *b"ustar\0"], "tar"),
+        (b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12\n", "git lfs pull"),
         (b"---\r\nsource: x", "snapshot"),
         (br#"{"obs":"start"}"#, "observations"),
         (&bytes![[0_u8; 0x140], 0x5442, 0], "data files"),

@@ -1,5 +1,6 @@
 //! Reading captures of each kind.
 
+mod archives;
 mod connections;
 pub mod files;
 pub mod resolves;

@@ -1,5 +1,6 @@
 //! What the tests have in common.
 
+pub mod archives;
 pub mod bytes;
 pub mod packets;
 pub mod project;

@@ -59,6 +59,22 @@ impl Project {
         command
     }
 
+    /// Runs the command that ends the last line of `text` to hold one, through a shell, and
+    /// demands exit 0.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn follow(&self, text: &str) -> Run {
+        let line = text.lines().rfind(|line| line.contains("floodmark ")).expect(text);
+        let start = line.find(": cd ").or(line.rfind(": floodmark ")).expect(line) + 2;
+        let mut shell = Command::new("sh");
+        let script = format!("floodmark() {{ \"$0\" \"$@\"; }}; {}", &line[start..]);
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_floodmark")]).current_dir(self.0.path());
+        for (variable, _) in self.command("").get_envs() {
+            shell.env_remove(variable);
+        }
+        Run::of(&mut shell, 0)
+    }
+
     /// Runs the binary and demands this exit code.
     #[track_caller]
     pub fn run(&self, arguments: &str, code: i32) -> Run {
