@@ -8,6 +8,7 @@ mod kind;
 pub mod limits;
 mod lines;
 mod log;
+mod names;
 pub mod pcap;
 mod resolve;
 pub mod source;
@@ -40,11 +41,11 @@ pub fn read(source: &Source, options: &Options, sink: &mut Sink) -> anyhow::Resu
     Ok(notes)
 }
 
-/// Reads text that is known to be a client's log.
+/// Reads text that is known to be a client's log. Players get stand-ins.
 pub fn read_log(text: impl Read, world: Option<&World>, sink: &mut Sink) -> anyhow::Result<Notes> {
     let mut lines = Lines::new(Box::new(text));
     lines.advance()?;
-    log::read(lines, world, sink)
+    names::hidden(false, sink, |sink| log::read(lines, world, sink))
 }
 
 /// The text of a file that is saved as captures may be: compressed or not, in UTF-8 or UTF-16.
@@ -69,7 +70,9 @@ pub fn read_from(
 fn decode(bytes: impl Read, options: &Options, sink: &mut Sink) -> anyhow::Result<Notes> {
     let (kind, content) = input::open(bytes, options.progress.as_deref())?;
     match kind {
-        Kind::Packets => pcap::read(content, options, sink),
+        Kind::Packets => {
+            read_private(Private::Packets, options, sink, |sink| pcap::read(content, options, sink))
+        }
         Kind::Text => decode_text(Lines::new(content), options, sink),
     }
 }
@@ -79,9 +82,20 @@ fn decode_text(mut lines: Lines, options: &Options, sink: &mut Sink) -> anyhow::
     ensure!(options.client.is_none(), "only a packet capture has clients; leave out --client");
     match TextKind::of(lines.bytes()).with_context(|| lines.location())? {
         TextKind::Trace => trace::read(lines, sink),
-        TextKind::Log => log::read(lines, options.world.as_deref(), sink),
+        TextKind::Log => read_private(Private::Log, options, sink, |sink| {
+            log::read(lines, options.world.as_deref(), sink)
+        }),
         TextKind::Resolves => resolve::read(lines, options.world.as_deref(), sink),
     }
+}
+
+fn read_private(
+    kind: Private,
+    options: &Options,
+    sink: &mut Sink,
+    read: impl FnOnce(&mut Sink) -> anyhow::Result<Notes>,
+) -> anyhow::Result<Notes> {
+    Ok(Notes { private: Some(kind), ..names::hidden(options.keep_names, sink, read)? })
 }
 
 /// Is told, now and then, how many bytes of the file have been read in all.
@@ -93,6 +107,8 @@ pub struct Options {
     pub client: Option<Client>,
     /// Add derived steps between the player's recorded positions.
     pub walk: bool,
+    /// Keep the names of players' characters, and the addresses of a packet capture's clients.
+    pub keep_names: bool,
     /// Decode on another thread. The sink still runs on the caller's.
     pub own_thread: bool,
     pub progress: Option<Arc<Progress>>,
@@ -102,7 +118,14 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { client: None, walk: true, own_thread: false, progress: None, world: None }
+        Self {
+            client: None,
+            walk: true,
+            keep_names: false,
+            own_thread: false,
+            progress: None,
+            world: None,
+        }
     }
 }
 
@@ -213,6 +236,15 @@ pub struct Notes {
     pub unrecorded: Vec<String>,
     /// What the probes of a client log printed.
     pub census: Option<Arc<Census>>,
+    /// The file itself holds more than should be published.
+    pub private: Option<Private>,
+}
+
+/// The kinds of capture that can hold account names, passwords or chat.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Private {
+    Packets,
+    Log,
 }
 
 impl Notes {

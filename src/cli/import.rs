@@ -20,7 +20,7 @@ Examples:
   floodmark import town.pcap -o traces/town.jsonl.zst
   floodmark import town.pcap --client 2 --no-walk -o -";
 
-/// Write a capture as a trace, which holds no account names or chat. Only a resolve capture
+/// Write a capture as a trace, which holds no passwords, chat or names of players. Only a resolve capture
 /// with steps indoors needs a world
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

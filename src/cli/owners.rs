@@ -61,7 +61,9 @@ fn rule_set(name: &str) -> Result<Build> {
 pub fn run(args: &Args) -> Result<Verdict> {
     let project = Project::find()?;
     let build = args.build.clone().map_or_else(|| project.default_build(), Ok)?;
-    let plan = Plan::new(&project, &args.replaying)?;
+    let mut plan = Plan::new(&project, &args.replaying)?;
+    // It writes no file, and is how a name is turned into a key.
+    plan.capture.keep_names = true;
     let (path, source) = (&args.capture, Source::from(&args.capture));
     let (spool, _) = plan.spool(path)?;
 

@@ -15,15 +15,22 @@ pub struct Reading {
     /// Add no derived steps between the player's recorded positions
     #[arg(long)]
     pub no_walk: bool,
+    /// Keep the names of players' characters and the addresses of clients. Otherwise a packet
+    /// capture or a log is read with stand-ins
+    #[arg(long)]
+    pub keep_names: bool,
 }
 
 impl Reading {
     pub fn options(&self) -> capture::Options {
-        capture::Options { client: self.client, walk: !self.no_walk, ..Default::default() }
+        let Self { client, no_walk, keep_names } = *self;
+        capture::Options { client, walk: !no_walk, keep_names, ..Default::default() }
     }
 
     /// The options as they were given, each after a space.
     pub fn flags(&self) -> String {
-        flag("client", self.client) + if self.no_walk { " --no-walk" } else { "" }
+        flag("client", self.client)
+            + if self.no_walk { " --no-walk" } else { "" }
+            + if self.keep_names { " --keep-names" } else { "" }
     }
 }

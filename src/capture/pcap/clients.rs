@@ -19,6 +19,8 @@ const LISTED: usize = 20;
 
 pub(super) struct Clients {
     wanted: Option<Client>,
+    /// Remarks end up in traces and reports, so they hold addresses only if asked to.
+    shows_addresses: bool,
     /// In order of appearance.
     found: Vec<(SocketAddrV4, Backlog)>,
     indices: FxHashMap<SocketAddrV4, usize>,
@@ -34,6 +36,7 @@ impl Clients {
     pub(super) fn new(options: &Options) -> Self {
         Self {
             wanted: options.client,
+            shows_addresses: options.keep_names,
             found: Vec::new(),
             indices: FxHashMap::default(),
             outside: FxHashSet::default(),
@@ -109,8 +112,9 @@ impl Clients {
             bail!("no such client; give --client a number or an address from these: {list}");
         };
         self.session.run_out(transport.last_heard(self.found[first].0), sink)?;
+        let list = if self.shows_addresses { format!(": {list}") } else { String::new() };
         let remark = if self.wanted.is_some() {
-            format!("Took client {} of {count}: {list}.", first + 1)
+            format!("Took client {} of {count}{list}.", first + 1)
         } else {
             for (index, (client, backlog)) in self.found.into_iter().enumerate().skip(1) {
                 self.session.turn_to(format!("client {}", index + 1), sink)?;
@@ -119,7 +123,7 @@ impl Clients {
                 })?;
                 self.session.run_out(transport.last_heard(client), sink)?;
             }
-            format!("Took {count} clients in turn: {list}. --client picks one.")
+            format!("Took {count} clients in turn{list}. --client picks one.")
         };
         let mut notes = self.session.into_notes();
         notes.remarks.extend((count > 1).then_some(remark));

@@ -109,7 +109,7 @@ fn private_text_reaches_no_output() {
     recording.play([bytes![0xF7B0, PLAYER, "secret"], create(2)]);
     recording.packet(DOWN, 90, 6, bytes!["secret"]);
     let output = format!("{:?}", read(&recording.file()));
-    assert!(output.contains("Door") && !output.contains("secret"), "{output}");
+    assert!(output.contains("Player 00000002") && !output.contains("secret"), "{output}");
 }
 
 #[test]

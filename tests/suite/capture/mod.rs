@@ -3,6 +3,7 @@
 mod archives;
 mod connections;
 pub mod files;
+mod names;
 pub mod resolves;
 mod sessions;
 pub mod traces;

@@ -39,7 +39,11 @@ fn an_imported_pcap_keeps_its_events_and_notes() {
     let mut recording = Recording::of([create(2), state(3, 5, 6)]);
     let file =
         recording.play([[0xF7B0, PLAYER].map(u32::to_le_bytes).concat()]).play(reports).file();
-    assert_eq!(read(&imported(&file)), read(&file));
+    let (events, notes) = read(&file);
+    assert_eq!(
+        read(&imported(&file)),
+        (events, floodmark::capture::Notes { private: None, ..notes })
+    );
     assert_eq!(read(&file).1.remarks.len(), 1, "the assumed player");
 }
 
