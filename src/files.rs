@@ -7,11 +7,8 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use atomic_write_file::AtomicWriteFile;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
-use serde::de::DeserializeOwned;
 
 use crate::capture::trace;
-
-const LARGEST_TOML: u64 = 1 << 20;
 
 /// Text as UTF-8, whether it was saved so or as UTF-16, without its byte order mark.
 pub fn decoded<R: Read>(bytes: R) -> DecodeReaderBytes<R, Vec<u8>> {
@@ -25,17 +22,6 @@ pub fn decoded<R: Read>(bytes: R) -> DecodeReaderBytes<R, Vec<u8>> {
 pub fn open_text(path: &Path) -> Result<impl Read + use<>> {
     let file = File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
     Ok(decoded(file))
-}
-
-/// # Errors
-/// If the file cannot be read or is not a `T`. The message names the file and the line.
-pub fn read_toml<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let name = || path.display().to_string();
-    let mut rest = open_text(path)?.take(LARGEST_TOML + 1);
-    let text = std::io::read_to_string(&mut rest);
-    ensure!(rest.limit() > 0, "{} is larger than 1 MiB; check that it is the right file", name());
-    let text = text.with_context(|| format!("cannot read {} as UTF-8 or UTF-16 text", name()))?;
-    toml::from_str(&text).with_context(name)
 }
 
 /// Replaces the file at `path` with what `fill` writes, unless that fails. Makes its folder.

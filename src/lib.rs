@@ -55,6 +55,7 @@ pub mod snapshot;
 mod spool;
 mod sweep;
 mod text;
+mod toml_file;
 mod wire;
 #[doc(hidden)]
 pub mod world;

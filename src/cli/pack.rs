@@ -17,7 +17,7 @@ use crate::text::{argument, counted, printable};
 
 const EXAMPLES: &str = "\
 Examples:
-  floodmark pack --world \"C:\\Turbine\\Asherons Call\" -o world.pack
+  floodmark pack --world \"C:/Turbine/Asheron's Call\" -o world.pack
   floodmark check --world world.pack
 
   floodmark pack bug.jsonl -o bug.pack

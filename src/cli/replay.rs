@@ -16,7 +16,7 @@ use crate::report::summary::{self, Summary};
 
 const EXAMPLES: &str = "\
 Examples:
-  floodmark replay town.pcap --world \"C:\\Turbine\\Asherons Call\"
+  floodmark replay town.pcap --world \"C:/Turbine/Asheron's Call\"
   floodmark replay traces/session.pcap --world sample --build openac --format jsonl > openac.jsonl";
 
 /// Replay a capture, and print a summary, the observations or the snapshot

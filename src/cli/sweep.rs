@@ -34,7 +34,7 @@ const MOST_JOBS_UNASKED: usize = 4;
 
 const EXAMPLES: &str = "\
 Examples:
-  floodmark sweep --world \"C:\\Turbine\\Asherons Call\"
+  floodmark sweep --world \"C:/Turbine/Asheron's Call\"
   floodmark sweep --world sample --build acdream-4abd1b5e --scale 1.75 --require-containment
   floodmark sweep --world sample --list primitive-and-bsp
   floodmark sweep --world sample --before acdream-0d62a5ff --after acdream-4abd1b5e";

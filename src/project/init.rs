@@ -12,10 +12,10 @@ use crate::files;
 static SAMPLE_TRACES: Dir = include_dir!("$CARGO_MANIFEST_DIR/traces");
 static SAMPLE_SNAPSHOTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/snapshots");
 
-const OWN_WORLD: &str = r"# The folder with client_portal.dat and client_cell_1.dat, or a pack, from this file's folder.
-# Single quotes keep backslashes as they are. Without this line, FLOODMARK_WORLD is used.
-# world = 'C:\Turbine\Asherons Call'
-";
+const OWN_WORLD: &str = r#"# The folder with client_portal.dat and client_cell_1.dat, or a pack, from this file's folder.
+# Use forward slashes, on Windows too. Without this line, FLOODMARK_WORLD is used.
+# world = "C:/Turbine/Asheron's Call"
+"#;
 const SAMPLE_WORLD: &str = r#"# The synthetic world inside floodmark. Captures of the real game need the real data files.
 world = "sample"
 "#;

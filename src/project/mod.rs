@@ -15,9 +15,9 @@ use serde::Deserialize;
 
 use crate::build::Build;
 use crate::dat::Archive;
-use crate::files;
 use crate::process::Program;
 use crate::revision::{Recipe, Revisions};
+use crate::toml_file;
 
 pub const CONFIG: &str = "floodmark.toml";
 pub const TRACES: &str = "traces";
@@ -91,7 +91,7 @@ impl Project {
     /// If the `floodmark.toml` in `root` cannot be read.
     pub fn open(root: PathBuf) -> Result<Self> {
         let path = root.join(CONFIG);
-        let config: Config = files::read_toml(&path)?;
+        let config: Config = toml_file::read(&path)?;
         if config.world.as_ref().is_some_and(|world| world.as_os_str().is_empty()) {
             bail!("{}: `world` is empty; name a world, or remove the line", path.display());
         }

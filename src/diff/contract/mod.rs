@@ -76,7 +76,7 @@ impl Contract {
     /// # Errors
     /// If the file cannot be read or is no contract. The message names the file and the line.
     pub fn read(path: &Path) -> Result<Self> {
-        let terms: file::Terms = crate::files::read_toml(path)?;
+        let terms: file::Terms = crate::toml_file::read(path)?;
         Ok(terms.into_contract(path.display().to_string()))
     }
 

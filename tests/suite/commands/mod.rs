@@ -15,6 +15,7 @@ mod replay;
 mod review;
 mod rules;
 mod sabotage;
+mod settings;
 mod sweep;
 mod trim;
 
