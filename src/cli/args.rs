@@ -22,7 +22,7 @@ use crate::text::argument;
 #[command(next_help_heading = "Replaying")]
 pub struct Replaying {
     /// A folder with the two data files, a pack, or `sample` [default: `world` in floodmark.toml,
-    /// else FLOODMARK_WORLD, else ACDREAM_DAT_DIR]
+    /// else FLOODMARK_WORLD, ACDREAM_DAT_DIR or OPENAC_DAT_DIR]
     #[arg(long)]
     pub world: Option<PathBuf>,
     /// Go on when the world lacks a Setup or a cell, and record the owner as missing

@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long, value_name = "RULES", default_value = "retail")]
     build: Build,
     /// A folder with the two data files, a pack, or `sample` [default: FLOODMARK_WORLD, else
-    /// ACDREAM_DAT_DIR]
+    /// ACDREAM_DAT_DIR, else OPENAC_DAT_DIR]
     #[arg(long)]
     world: Option<PathBuf>,
 }

@@ -26,7 +26,7 @@ pub const SNAPSHOTS: &str = "snapshots";
 /// The word for the embedded world.
 const SAMPLE: &str = "sample";
 /// Where a world is looked for last, in order.
-const WORLD_VARIABLES: [&str; 2] = ["FLOODMARK_WORLD", "ACDREAM_DAT_DIR"];
+const WORLD_VARIABLES: [&str; 3] = ["FLOODMARK_WORLD", "ACDREAM_DAT_DIR", "OPENAC_DAT_DIR"];
 
 /// The contents of `floodmark.toml`.
 #[derive(Debug, Default, Deserialize)]

@@ -24,3 +24,12 @@ fn the_games_folder_in_the_wrong_quotes_gets_a_hint_that_works() {
     assert!(!complaint(&format!("world = {FOLDER}")).contains("TOML"));
     assert!(!complaint(r"wrold = 'C:\Games'").contains("forward slashes"));
 }
+
+#[test]
+fn openacs_variable_comes_after_acdreams() {
+    let project = Project::bare();
+    project.write("door.jsonl", DOOR);
+    let mut command = project.command("replay door.jsonl");
+    Run::of(command.env("OPENAC_DAT_DIR", "sample"), 0);
+    Run::of(command.env("ACDREAM_DAT_DIR", "nowhere"), 2).complains("nowhere");
+}

@@ -53,7 +53,7 @@ impl Project {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_floodmark"));
         command.args(arguments.split_whitespace()).current_dir(self.0.path());
-        for variable in ["FLOODMARK_WORLD", "ACDREAM_DAT_DIR", "CLICOLOR_FORCE"] {
+        for variable in ["FLOODMARK_WORLD", "ACDREAM_DAT_DIR", "OPENAC_DAT_DIR", "CLICOLOR_FORCE"] {
             command.env_remove(variable);
         }
         command
