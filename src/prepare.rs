@@ -184,9 +184,8 @@ impl<'w> Preparer<'w> {
             }
             MotionTable::Named(table) if Some(table) != model.default_motion_table => {
                 self.needs.insert(Content::MotionTable(table));
-                if let Some(state) = self.world.default_state(table)? {
-                    self.world.note_unposed_parts(&model, &state.first_played);
-                }
+                // A damaged or absent table is reported whichever build runs.
+                self.world.default_state(table)?;
             }
             MotionTable::Named(_) | MotionTable::None => {}
         }

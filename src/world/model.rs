@@ -212,23 +212,7 @@ impl World {
             sources,
         };
         ensure_finite(source, model.default_animation.iter().flatten().flat_map(numbers_of))?;
-        let playing = model.default_state.as_ref().map(|state| &state.first_played);
-        let placed = model.placement(crate::event::RESTING).or(model.placement(0));
-        let pose = playing.or(model.default_animation.as_ref()).map(Vec::as_slice).or(placed);
-        self.note_unposed_parts(&model, pose.unwrap_or_default());
         Ok(model)
-    }
-
-    /// Notes a fault if a pose has too few frames for a model.
-    pub fn note_unposed_parts(&self, model: &Model, pose: &[Stance]) {
-        if pose.len() < model.parts.len() {
-            self.note_fault(format!(
-                "Setup {} has {} parts and a pose of {}; the rest stand at its origin",
-                model.id,
-                model.parts.len(),
-                pose.len()
-            ));
-        }
     }
 }
 

@@ -117,13 +117,17 @@ impl Audit {
             let rest = grouped((failures.len() - MOST_FAILURES) as u64);
             writeln!(f, "  {DIM}and {rest} more: see all with --format json{DIM:#}")?;
         }
-        let style = if failures.is_empty() { GREEN } else { RED };
-        write!(
-            f,
-            "{style}{}{style:#} of {} with BSP shapes: a physics vertex lies outside the flood volumes.",
-            counted(failures.len() as u64, "failure"),
-            counted(*tested as u64, "Setup")
-        )?;
+        let setups = counted(*tested as u64, "Setup");
+        if failures.is_empty() {
+            write!(f, "{GREEN}0 failures{GREEN:#} of {setups} with BSP shapes.")?;
+        } else {
+            write!(
+                f,
+                "{RED}{}{RED:#} of {setups} with BSP shapes. A failure has solid geometry beyond \
+                 what it floods with, so a mover may pass through it there.",
+                counted(failures.len() as u64, "failure")
+            )?;
+        }
         match published.filter(|_| self.is_retail) {
             Some(published) => writeln!(f, " Published: {published}."),
             None => writeln!(f),
@@ -192,6 +196,10 @@ mod tests {
         assert!(text.contains("0  ≠     5,935  Setups in all"), "{text}");
         assert!(text.contains("0            0  Setups whose BSP flag"), "{text}");
         assert!(text.contains("marked ≠ differ") && text.contains("Published: 412."), "{text}");
+        assert!(
+            text.ends_with("0 failures of 0 Setups with BSP shapes. Published: 412.\n"),
+            "{text}"
+        );
         assert_eq!(json["published"]["census"]["both"], 172);
         assert_eq!(json["published"]["differing"][0], "setups");
     }

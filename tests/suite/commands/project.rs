@@ -8,7 +8,8 @@ fn a_sample_project_passes_at_once_from_any_of_its_folders() {
     let project = Project::bare();
     project.run("init demo --sample", 0);
     for folder in ["demo", "demo/traces"] {
-        Run::of(project.command("check").current_dir(project.path(folder)), 0).says("0 drifted");
+        let run = Run::of(project.command("check").current_dir(project.path(folder)), 0);
+        assert_eq!(run.says("0 drifted").stderr, "");
     }
 }
 

@@ -1,4 +1,4 @@
-//! Naming the game's folder.
+//! Naming a world.
 
 use super::DOOR;
 use crate::support::project::{Project, Run};
