@@ -13,6 +13,7 @@ use crate::capture::{Entry, Notes};
 use crate::event::{Content, Event, Missing, MotionTable, PartSwap, Place, Prepared, Spawn};
 use crate::geometry::{Vec3, land};
 use crate::id::{CellId, LandblockId, ObjectId, State};
+use crate::text::counted;
 use crate::world::{Landblock, World};
 
 /// How far a position may be outside its cell before it counts as outside. Origins are at the
@@ -36,7 +37,9 @@ pub struct Preparer<'w> {
     objects: FxHashMap<ObjectId, bool>,
     landblocks: FxHashMap<LandblockId, Block>,
     needs: BTreeSet<Content>,
+    /// Updates for objects that were never made, and for those whose Setup the world lacks.
     passed_over: u64,
+    without_setup: u64,
     missing: BTreeSet<Missing>,
     places: u64,
     strays: u64,
@@ -70,6 +73,7 @@ impl<'w> Preparer<'w> {
             landblocks: FxHashMap::default(),
             needs: BTreeSet::new(),
             passed_over: 0,
+            without_setup: 0,
             missing: BTreeSet::new(),
             places: 0,
             strays: 0,
@@ -114,8 +118,10 @@ impl<'w> Preparer<'w> {
             }
             Event::Despawn(id) if self.objects.remove(id).is_some() => {}
             update => {
-                if update.object().and_then(|id| self.objects.get(&id)) != Some(&true) {
-                    self.passed_over += 1;
+                let has_setup = update.object().and_then(|id| self.objects.get(&id));
+                if has_setup != Some(&true) {
+                    self.passed_over += u64::from(has_setup.is_none());
+                    self.without_setup += u64::from(has_setup.is_some());
                     return Ok(());
                 }
                 match update {
@@ -141,6 +147,12 @@ impl<'w> Preparer<'w> {
             let count = self.missing.len();
             notes.remarks.push(format!(
                 "The world lacks {count} of the Setups and cells named, such as {first}."
+            ));
+        }
+        if self.without_setup > 0 {
+            let updates = counted(self.without_setup, "update");
+            notes.caveats.push(format!(
+                "Passed over {updates} for objects whose Setup is missing from the world."
             ));
         }
         if self.strays >= MANY_STRAYS && self.strays * STRAY_SHARE >= self.places {

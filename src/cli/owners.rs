@@ -7,13 +7,18 @@ use anyhow::{Context, Result};
 use super::args::{Format, Replaying, flag};
 use super::output;
 use super::plan::Plan;
+use super::progress::Progress;
+use super::reading::operand;
 use crate::build::Build;
-use crate::capture::Source;
+use crate::capture::{self, Source};
 use crate::explain::owners::{Near, Search, find};
+use crate::explain::survey::Survey;
 use crate::id::ModelId;
 use crate::physics::Rules;
 use crate::project::Project;
+use crate::replay;
 use crate::report::{Verdict, owners};
+use crate::spool::Spool;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -65,16 +70,24 @@ pub fn run(args: &Args) -> Result<Verdict> {
     // It writes no file, and is how a name is turned into a key.
     plan.capture.keep_names = true;
     let (path, source) = (&args.capture, Source::from(&args.capture));
-    let (spool, _) = plan.spool(path)?;
+    let (mut spool, mut survey) = (Spool::default(), Survey::new(&plan.world, args.time));
+    let outcome = plan.one(Progress::of([path]), |runner| {
+        replay::run(runner.world, &[], runner.replay, &mut spool, |sink| {
+            capture::read(&source, &runner.capture, &mut |item| {
+                survey.take(&item)?;
+                sink(item)
+            })
+        })
+    });
+    output::remarks_and_gaps(&source, &outcome.with_context(|| source.to_string())?.notes);
 
     let search =
         Search { name: args.name.clone(), setup: args.setup, near: args.near, time: args.time };
-    let found = find(&plan.world, &spool, build.rules().unwrap_or(Rules::RETAIL), &search);
+    let found = find(&plan.world, &spool, survey, build.rules().unwrap_or(Rules::RETAIL), &search);
     let found = &found.with_context(|| source.to_string())?;
     // `explain` needs a rule set, which the project's own build may not be.
     let build = if build.rules().is_some() { args.build.clone() } else { Some(Build::retail()) };
-    let (capture, flags) =
-        (&path.display().to_string(), &(flag("build", build) + &args.replaying.flags()));
+    let (capture, flags) = (&operand(path), &(flag("build", build) + &args.replaying.flags()));
     match args.format {
         Format::Text => output::print(owners::Text { found, capture, flags })?,
         Format::Json => output::print(owners::render(found)?)?,

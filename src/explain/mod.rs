@@ -9,6 +9,7 @@ pub mod parting;
 pub mod rounding;
 pub mod standing;
 pub mod step;
+pub mod survey;
 pub mod walk;
 mod witness;
 

@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::str::FromStr;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rustc_hash::FxHashMap;
 
+use super::survey::Survey;
 use crate::build::Core;
-use crate::event::{Event, Place, Prepared, Traits};
+use crate::event::{Event, Missing, Place, Prepared, Traits};
 use crate::geometry::{Aabb, land};
 use crate::id::{CellId, ModelId, OwnerKey, State};
 use crate::physics::{Change, Rules, Space};
@@ -65,6 +66,8 @@ pub struct Sighting {
     /// Where it was last in the world.
     pub place: Option<Place>,
     pub is_in_world: bool,
+    /// What the world lacks for it, under `--allow-missing`.
+    pub missing: Option<Missing>,
     pub first_at: u64,
     pub gone_at: Option<u64>,
     pub distance: Option<f32>,
@@ -72,8 +75,18 @@ pub struct Sighting {
 
 /// # Errors
 /// A time, a player or a cell that the capture or the world does not have, and those of a replay.
-pub fn find(world: &World, spool: &Spool, rules: Rules, search: &Search) -> Result<Found> {
+pub fn find(
+    world: &World,
+    spool: &Spool,
+    survey: Survey,
+    rules: Rules,
+    search: &Search,
+) -> Result<Found> {
+    let missing = survey.finish()?;
     let (mut all, at) = sightings(world, spool, rules, search.time)?;
+    all.extend(missing.map(|one| (one.key, one)));
+    let is_wanted = |one: &Sighting| search.time.is_none() || one.gone_at.is_none();
+    let mut all: Vec<_> = all.into_values().filter(is_wanted).collect();
     let player = player(spool)?;
     let player = all.iter().find(|one| Some(one.key) == player && one.place.is_some());
     let near = search.near.or(player.map(|_| Near::Player));
@@ -123,18 +136,17 @@ fn player(spool: &Spool) -> Result<Option<OwnerKey>> {
     Ok(claims.into_iter().max_by_key(|&(_, claim)| claim).map(|(id, _)| id.into()))
 }
 
-/// Every owner in no order, or those that are there at `time`; and the last event replayed.
+/// Every owner that the replay has made up to `time`, and the last event replayed.
 fn sightings(
     world: &World,
     spool: &Spool,
     rules: Rules,
     time: Option<f64>,
-) -> Result<(Vec<Sighting>, u64)> {
+) -> Result<(FxHashMap<OwnerKey, Sighting>, u64)> {
     let mut core = Core::new(world, Space::new(rules));
-    let (mut all, mut last, mut has_times) = (FxHashMap::<_, Sighting>::default(), 0, false);
+    let (mut all, mut last) = (FxHashMap::<_, Sighting>::default(), 0);
     for prepared in spool.events() {
-        let Prepared { at, time: now, event, .. } = prepared?;
-        has_times |= now.is_some();
+        let Prepared { at, time: now, event, missing } = prepared?;
         if now.zip(time).is_some_and(|(now, time)| now > time) {
             break;
         }
@@ -150,8 +162,9 @@ fn sightings(
                 all.extend(known.map(|known| (key, Sighting { gone_at: Some(at), ..known })));
                 continue;
             };
-            let (first_at, place, name) =
-                known.map_or((at, None, None), |old| (old.first_at, old.place, old.name));
+            let (first_at, place, name, lacked) = known.map_or((at, None, None, None), |old| {
+                (old.first_at, old.place, old.name, old.missing)
+            });
             let sighting = Sighting {
                 key,
                 model: owner.look.model.id,
@@ -159,6 +172,7 @@ fn sightings(
                 state: owner.look.state,
                 place: owner.place().or(place),
                 is_in_world: owner.cell.is_some(),
+                missing: missing.or(lacked).filter(|_| key.is_live() && owner.cell.is_none()),
                 first_at,
                 gone_at: None,
                 distance: None,
@@ -167,9 +181,7 @@ fn sightings(
         }
         core.space.forget_changes();
     }
-    ensure!(has_times || time.is_none(), "the capture has no times; leave out --time");
-    let is_wanted = |one: &Sighting| time.is_none() || one.gone_at.is_none();
-    Ok((all.into_values().filter(is_wanted).collect(), last))
+    Ok((all, last))
 }
 
 fn centre_of(world: &World, cell: CellId) -> Result<Place> {

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::text::{BOLD, DIM};
 use super::{describe, explain, json};
+use crate::event::Missing;
 use crate::explain::owners::{Found, Near, Sighting};
 use crate::id::{CellId, ModelId, OwnerKey, State};
 use crate::text::{argument, counted, grouped, printable};
@@ -51,9 +52,16 @@ impl Display for Text<'_> {
                 "{place:place_width$}  {}",
                 describe::model(Some(one.model), one.name.as_deref())
             )?;
+            match one.missing {
+                Some(Missing::Setup(_)) => write!(f, "   its Setup is missing from the world")?,
+                Some(Missing::Cell(cell)) => {
+                    write!(f, "   its cell {cell} is missing from the world")?
+                }
+                None => {}
+            }
             match one.gone_at {
                 Some(at) => writeln!(f, "   {DIM}gone at event {at}{DIM:#}")?,
-                None if one.place.is_some() && !one.is_in_world => {
+                None if one.place.is_some() && !one.is_in_world && one.missing.is_none() => {
                     writeln!(f, "   {DIM}withdrawn{DIM:#}")?
                 }
                 None => writeln!(f)?,
@@ -66,13 +74,21 @@ impl Display for Text<'_> {
                 "… and {rest} more: narrow with --name or --setup, or see all with --format json"
             )?;
         }
+        if shown.is_empty() {
+            writeln!(f, "None matches; statics have no names.")?;
+        }
+        // No further command could read standard input again.
+        if capture == "-" {
+            return Ok(());
+        }
         let capture = argument(capture);
-        let first = shown.iter().find(|one| Some(one.key) != found.player).or(shown.first());
-        let Some(first) = first else {
-            return writeln!(
-                f,
-                "None matches; statics have no names. List all: floodmark owners {capture}{flags}"
-            );
+        // An owner with no Setup has nothing to explain.
+        let built = shown.iter().filter(|one| !matches!(one.missing, Some(Missing::Setup(_))));
+        let Some(first) = built.min_by_key(|one| Some(one.key) == found.player) else {
+            if shown.is_empty() {
+                writeln!(f, "List all: floodmark owners {capture}{flags}")?;
+            }
+            return Ok(());
         };
         let at = found.at.map(|at| format!(" --at {at}")).unwrap_or_default();
         writeln!(
@@ -109,6 +125,8 @@ struct Owner<'a> {
     cell: Option<CellId>,
     origin: Option<[f32; 3]>,
     in_world: bool,
+    /// The Setup or the cell that the world lacks.
+    missing: Option<String>,
     distance: Option<f32>,
     first_at: u64,
     gone_at: Option<u64>,
@@ -124,6 +142,7 @@ impl<'a> From<&'a Sighting> for Owner<'a> {
             cell: one.place.map(|place| place.cell),
             origin: one.place.map(|place| vector(place.origin)),
             in_world: one.is_in_world && one.gone_at.is_none(),
+            missing: one.missing.map(|missing| missing.to_string()),
             distance: one.distance,
             first_at: one.first_at,
             gone_at: one.gone_at,

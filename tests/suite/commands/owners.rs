@@ -30,7 +30,7 @@ fn the_nearest_comes_first_at_the_time_asked_for() {
         found(&project, "--name door --near player --time 1.5"),
         json!([[oak, 5], [plain, 160]])
     );
-    assert_eq!(found(&project, "--name door --time 30"), json!([[trap, 4], [oak, 177]]));
+    assert_eq!(found(&project, "--name door --time 20"), json!([[trap, 4], [oak, 177]]));
     // From (180, 12), whatever the height.
     assert_eq!(
         found(&project, "--name door --near 0xA9B40039"),
@@ -65,4 +65,42 @@ fn a_search_that_cannot_be_answered_is_refused() {
         .run("owners t.jsonl --near 0xA9B40FFF", 2)
         .complains("the world has no cell 0xA9B40FFF");
     project.run("owners t.jsonl --near door", 2).complains("give `player`, or a cell");
+}
+
+#[test]
+fn a_time_outside_the_capture_is_named_as_such() {
+    let project = Project::with(&[("late.jsonl", &STREET.replace("\"t\":0", "\"t\":0.5"))]);
+    project.write("s.pcap", own_file("traces/session.pcap"));
+    project.run("owners s.pcap --time 95", 2).complains("past the end").complains("to 14 s");
+    project.run("owners late.jsonl --time 0", 2).complains("before the start").complains("0.5 s");
+}
+
+#[test]
+fn an_object_whose_setup_is_missing_is_listed_and_was_not_never_made() {
+    let project = Project::with(&[]);
+    project.write("t.jsonl", own_file("tests/data/faults/missing-door.pcap"));
+    let run = project.run("owners t.jsonl --allow-missing --name door", 0);
+    run.says("0x7A9B4001").says("1.9 m").says("\"Door\"   its Setup is missing from the world");
+    run.complains("1 update for objects whose Setup is missing from the world");
+    assert!(!run.stderr.contains("never made") && !run.stdout.contains("Next"), "{run:?}");
+
+    let door = |time| {
+        let search = format!("--allow-missing --name door --time {time} --format json");
+        project.run(&format!("owners t.jsonl {search}"), 0).json()["owners"][0].clone()
+    };
+    assert_eq!(door(0.05), Value::Null);
+    assert_eq!([&door(0.5)["state"], &door(1.0)["state"]], ["0x00010008", "0x0001000C"]);
+    assert_eq!(door(1.0)["missing"], "setup 0x020019FF");
+}
+
+#[test]
+#[cfg(unix)]
+fn the_next_command_runs() {
+    let lost = super::DOOR.replace("0xA9B40114", "0xA9B47777");
+    let project = Project::with(&[("-t's.jsonl", STREET), ("lost.jsonl", &lost)]);
+    for search in ["", "--name window", "--time 10", "--name DOOR --setup 0x02000047"] {
+        project.follow(&project.run(&format!("owners {search} -- -t's.jsonl"), 0).stdout);
+    }
+    let run = project.run("owners lost.jsonl --allow-missing", 0);
+    project.follow(&run.says("its cell 0xA9B47777 is missing from the world").stdout);
 }
