@@ -113,7 +113,8 @@ fn a_long_name_is_shortened() {
     let door = create(2);
     let at = door.windows(4).position(|word| word == b"Door").unwrap() - 2;
     let long = bytes![door[..at].to_vec(), &*"x".repeat(257), door[at + 8..].to_vec()];
-    let events = packets::read(&Recording::of([long]).file()).0;
+    let options = floodmark::capture::Options { keep_names: true, ..Default::default() };
+    let events = packets::read_with(&Recording::of([long]).file(), &options).unwrap().0;
     let floodmark::event::Event::Spawn(spawn) = &events[0] else { panic!("{events:?}") };
     assert_eq!(spawn.name, Some("x".repeat(256)));
 }

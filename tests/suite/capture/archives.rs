@@ -39,10 +39,10 @@ fn a_gzip_bomb_is_refused_long_before_its_end() {
     assert_eq!(story(&read(&[gzip(MARK), blank.repeat(31)].concat()).0), "mark");
 
     let bomb = [gzip(MARK), blank.repeat(20_000)].concat();
-    let mut unread = &bomb[..];
-    let error = floodmark::capture::read_from(&mut unread, &Default::default(), &mut |_| Ok(()));
+    let mut file = std::io::Cursor::new(&bomb);
+    let error = floodmark::capture::read_from(&mut file, &Default::default(), &mut |_| Ok(()));
     assert!(format!("{:#}", error.unwrap_err()).contains("limit of 200 times its size"));
-    assert!(unread.len() > bomb.len() / 100 * 98);
+    assert!(file.position() < bomb.len() as u64 / 50);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Which messages the client obeys, what it forgets, and the walks derived for it.
 
-use floodmark::capture::Options;
+use floodmark::capture::{Notes, Options, Private};
 use floodmark::event::{Event, Move, Traits};
 use floodmark::id::ModelId;
 
@@ -86,7 +86,7 @@ fn a_late_start_assumes_a_human_and_counts_the_rest() {
         assert!(notes.remarks[0].contains("assumed"));
     }
     let (events, notes) = read(&Recording::of(login()).file());
-    assert_eq!(notes, Default::default());
+    assert_eq!(notes, Notes { private: Some(Private::Packets), ..Notes::default() });
     let traits = Traits::CREATURE | Traits::PLAYER | Traits::PK;
     assert!(matches!(&events[0], Event::Spawn(spawn) if spawn.traits == traits));
 }
