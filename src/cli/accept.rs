@@ -41,6 +41,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
             continue;
         };
         output::remarks_and_gaps(trace.path.display(), &notes);
+        super::import::advise(&project, trace, &notes, &args.corpus.replaying);
         let label = match outcome {
             Written::New => "new",
             Written::Updated => "updated",

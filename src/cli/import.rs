@@ -6,12 +6,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::args::{Replaying, flag};
 use super::output;
 use super::plan::world_if_any;
 use super::progress::Progress;
-use super::reading::Reading;
-use crate::capture::{self, Source, trace};
+use super::reading::{Reading, operand};
+use crate::capture::{self, Notes, Source, trace};
 use crate::files;
+use crate::project::captures::Capture;
+use crate::project::{Project, privacy};
 use crate::report::Verdict;
 use crate::text::{argument, counted, printable};
 
@@ -47,6 +50,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
         Err(_) if args.world.is_none() => None,
         world => world?,
     };
+    let has_world = world.is_some();
     let import = |out: &mut dyn Write| {
         let progress = Progress::of([&args.capture]).for_one_file();
         let own_thread = args.jobs != Some(NonZeroUsize::MIN);
@@ -63,8 +67,23 @@ pub fn run(args: &Args) -> Result<Verdict> {
     files::ensure_distinct(&args.capture, &args.output)?;
     let (events, notes) = files::write_trace(&args.output, import)?;
     output::remarks_and_gaps(&source, &notes);
-    let (events, path) = (counted(events, "event"), args.output.display().to_string());
-    let (shown, typed) = (printable(&path), argument(&path));
-    output::print(format!("Wrote {events} to {shown}\nNext: floodmark replay {typed}\n"))?;
+    let (events, path) = (counted(events, "event"), operand(&args.output));
+    let next = if !args.output.is_file() {
+        String::new()
+    } else if has_world {
+        let world = flag("world", args.world.as_deref().map(operand));
+        format!("Next: floodmark replay {}{world}\n", argument(&path))
+    } else {
+        "To replay it, name the game's data files in floodmark.toml or with --world.\n".to_owned()
+    };
+    output::print(format!("Wrote {events} to {}\n{next}", printable(&path)))?;
     Ok(Verdict::Clean)
+}
+
+/// Says so if a trace of the project should be imported, and with which options it stays the same.
+pub fn advise(project: &Project, trace: &Capture, notes: &Notes, replaying: &Replaying) {
+    if let Some(warning) = privacy::warning(project, trace, notes) {
+        let world = flag("world", replaying.world.as_deref().map(operand));
+        output::note(&(warning + &world + &replaying.reading.flags()));
+    }
 }

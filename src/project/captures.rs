@@ -111,7 +111,11 @@ impl Project {
             // File names that differ only in case are one file on Windows.
             if let Some(other) = paths.insert(trace.name.to_lowercase(), &trace.path) {
                 let (one, other) = (trace.path.display(), other.display());
-                bail!("{other} and {one} would share the baseline {}.snap; rename one", trace.name);
+                bail!(
+                    "{other} and {one} would share the baseline {}.snap; rename one, or, if one \
+                     was imported from the other, move the original out of {TRACES}/",
+                    trace.name
+                );
             }
         }
         Ok(traces)

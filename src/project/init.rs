@@ -6,10 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
 
+use super::privacy::{self, ROOT_IGNORED, SAMPLE_ALLOWED, TRACES_IGNORED};
+use super::workflow::{self, Origin};
 use super::{CONFIG, SNAPSHOTS, TRACES};
 use crate::files;
 
-static SAMPLE_TRACES: Dir = include_dir!("$CARGO_MANIFEST_DIR/traces");
+pub(super) static SAMPLE_TRACES: Dir = include_dir!("$CARGO_MANIFEST_DIR/traces");
 static SAMPLE_SNAPSHOTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/snapshots");
 
 const OWN_WORLD: &str = r#"# The folder with client_portal.dat and client_cell_1.dat, or a pack, from this file's folder.
@@ -21,8 +23,13 @@ world = "sample"
 "#;
 /// floodmark's own `floodmark.toml`, whose excuses go with its corpus.
 const SAMPLE_CONFIG: &str = include_str!("../../floodmark.toml");
+const TOLERANCE: &str = "
+# How far apart two lengths may be, in metres, before `check` calls it drift. 0 is exact.
+# tolerance = 0.001
+";
 const BUILD: &str = r#"
-# What `check` and `accept` run.
+# What `check` and `accept` run. With no build and no [engine], a capture that holds results is
+# judged by them. Otherwise none of your code runs: a rule set is floodmark's imitation of a build.
 # build = "retail"
 "#;
 const ENGINE: &str = r#"
@@ -52,6 +59,8 @@ const ATTRIBUTES: &str = "\
 *.pcap binary
 *.pcapng binary
 *.pack binary
+*.gz binary
+*.zip binary
 *.zst binary
 ";
 
@@ -65,41 +74,42 @@ pub enum Template {
     Engine,
 }
 
-/// A file of the new project.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Created {
-    pub path: PathBuf,
+/// What became of a file of the new project.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    Written,
     /// It was there already, and is left as it was.
-    pub kept: bool,
+    Kept,
+    /// It is a `.gitignore` that was there already, and has gained lines at its end.
+    Extended,
 }
 
-/// The lines that end in `# engine` are only for a project that builds the C# adapter.
-fn workflow(has_engine: bool) -> String {
-    let lines = include_str!("workflow.yml").lines().filter_map(|line| {
-        match line.strip_suffix(" # engine") {
-            Some(line) => has_engine.then_some(line),
-            None => Some(line),
-        }
-    });
-    lines.flat_map(|line| [line, "\n"]).collect()
+pub struct Created {
+    pub files: Vec<(PathBuf, Fate)>,
+    /// One of the files.
+    pub workflow: PathBuf,
 }
 
 /// Makes a project in `folder`.
 ///
 /// # Errors
 /// If a file or folder cannot be written.
-pub fn create(folder: &Path, template: Template) -> Result<Vec<Created>> {
+pub fn create(folder: &Path, template: Template, origin: Origin) -> Result<Created> {
     let (sample, engine) = (template >= Template::Sample, template == Template::Engine);
-    let excuses = SAMPLE_CONFIG.split_once('\n').filter(|_| sample).map_or("", |(_, rest)| rest);
+    let make = |path: &Path| {
+        fs::create_dir_all(path).with_context(|| format!("cannot make {}", path.display()))
+    };
+    make(folder)?;
+    let (workflow, steps) = workflow::of(folder, engine, origin)?;
     let config = [
         if sample { SAMPLE_WORLD } else { OWN_WORLD },
+        TOLERANCE,
         if engine { ENGINE } else { BUILD },
-        excuses,
+        &if sample { sample_excuses()? } else { String::new() },
     ]
     .concat();
-    let workflow = workflow(engine);
     let mut contents = vec![
-        (folder.join(".github/workflows/floodmark.yml"), workflow.as_bytes()),
+        (workflow.clone(), steps.as_bytes()),
         (folder.join(CONFIG), config.as_bytes()),
         (folder.join(".gitattributes"), ATTRIBUTES.as_bytes()),
     ];
@@ -108,19 +118,47 @@ pub fn create(folder: &Path, template: Template) -> Result<Vec<Created>> {
     }
     for (name, embedded) in [(TRACES, &SAMPLE_TRACES), (SNAPSHOTS, &SAMPLE_SNAPSHOTS)] {
         let path = folder.join(name);
-        fs::create_dir_all(&path).with_context(|| format!("cannot make {}", path.display()))?;
+        make(&path)?;
         // insta leaves `.snap.new` files beside the baselines while a test fails.
         let is_corpus = |file: &&include_dir::File| file.path().extension() != Some("new".as_ref());
         let corpus = embedded.files().filter(|file| sample && is_corpus(file));
         contents.extend(corpus.map(|file| (path.join(file.path()), file.contents())));
     }
+    let mut files: Vec<_> =
+        contents.into_iter().map(|(path, bytes)| write_new(path, bytes)).collect::<Result<_>>()?;
 
-    let write = |(path, bytes): (PathBuf, &[u8])| {
-        let kept = path.symlink_metadata().is_ok();
-        if !kept {
-            files::write(&path, bytes)?;
-        }
-        Ok(Created { path, kept })
-    };
-    contents.into_iter().map(write).collect()
+    // By content, since a capture of the user's may have had that name first.
+    let has_sample = privacy::is_the_samples(&folder.join(TRACES).join("session.pcap"));
+    let in_traces = [TRACES_IGNORED, if has_sample { SAMPLE_ALLOWED } else { "" }].concat();
+    files.push(ignore(folder, ROOT_IGNORED)?);
+    files.push(ignore(&folder.join(TRACES), &in_traces)?);
+    Ok(Created { files, workflow })
+}
+
+fn sample_excuses() -> Result<String> {
+    let mut config: toml::Table = SAMPLE_CONFIG.parse()?;
+    config.retain(|key, _| key == "sabotage");
+    Ok(format!("\n# Faults that the sample world's content cannot show.\n{config}"))
+}
+
+fn write_new(path: PathBuf, bytes: &[u8]) -> Result<(PathBuf, Fate)> {
+    if path.symlink_metadata().is_ok() {
+        return Ok((path, Fate::Kept));
+    }
+    files::write(&path, bytes)?;
+    Ok((path, Fate::Written))
+}
+
+/// Adds to the folder's `.gitignore`, since most repositories have one and the lines guard a password.
+fn ignore(folder: &Path, lines: &str) -> Result<(PathBuf, Fate)> {
+    let path = folder.join(".gitignore");
+    if !path.symlink_metadata().is_ok_and(|file| file.is_file()) {
+        return write_new(path, lines.as_bytes());
+    }
+    let old = fs::read(&path).with_context(|| format!("cannot read {}", path.display()))?;
+    if String::from_utf8_lossy(&old).lines().any(|line| Some(line) == lines.lines().next()) {
+        return Ok((path, Fate::Kept));
+    }
+    files::write(&path, &[&old[..], b"\n", lines.as_bytes()].concat())?;
+    Ok((path, Fate::Extended))
 }

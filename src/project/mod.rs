@@ -2,8 +2,11 @@
 
 pub mod baseline;
 pub mod captures;
+mod git;
 pub mod init;
+pub mod privacy;
 pub mod shard;
+pub mod workflow;
 
 use std::collections::BTreeMap;
 use std::env;

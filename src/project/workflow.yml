@@ -1,9 +1,14 @@
-name: floodmark
+name: @NAME@
 
 on: [push, pull_request]
 
 permissions:
   contents: read
+
+env:
+  # The git URL that floodmark is installed from, and the commit.
+  FLOODMARK_GIT: @URL@
+  FLOODMARK_REV: @REVISION@
 
 jobs:
   check:
@@ -18,13 +23,26 @@ jobs:
       - uses: actions/setup-dotnet@v4 # engine
         with: # engine
           dotnet-version: 10.x # engine
+      - uses: actions/cache/restore@v4
+        id: cache
+        with:
+          path: ~/.cargo/bin/floodmark
+          key: floodmark-${{ runner.os }}-${{ runner.arch }}-${{ env.FLOODMARK_REV }}
       - name: Install floodmark
-        env:
-          # A repository variable with the git URL that you installed floodmark from.
-          FLOODMARK_GIT: ${{ vars.FLOODMARK_GIT }}
-        run: cargo install --locked --git "${FLOODMARK_GIT:?set this repository variable}" floodmark
+        if: steps.cache.outputs.cache-hit != 'true'
+        run: >-
+          cargo install --locked floodmark
+          --git "${FLOODMARK_GIT:?fill it in at the top of this workflow}"
+          --rev "${FLOODMARK_REV:?fill it in at the top of this workflow}"
+      # Saved at once, since a job that finds drift fails and would save nothing at its end.
+      - uses: actions/cache/save@v4
+        if: steps.cache.outputs.cache-hit != 'true'
+        with:
+          path: ~/.cargo/bin/floodmark
+          key: ${{ steps.cache.outputs.cache-primary-key }}
       # The game's data files cannot come here: use the sample world, or in private CI a pack.
       - name: Check for drift
+        working-directory: @FOLDER@
         run: >-
           floodmark check --shard ${{ matrix.shard }}/${{ strategy.job-total }}
           --format github --junit floodmark.xml --html floodmark.html
@@ -33,5 +51,5 @@ jobs:
         with:
           name: floodmark-${{ matrix.shard }}
           path: |
-            floodmark.xml
-            floodmark.html
+            @PATTERN@floodmark.xml
+            @PATTERN@floodmark.html

@@ -9,6 +9,8 @@ mod explain;
 mod html;
 mod owners;
 mod pack;
+#[cfg(unix)]
+mod privacy;
 mod probe;
 mod project;
 mod replay;
@@ -18,6 +20,8 @@ mod sabotage;
 mod settings;
 mod sweep;
 mod trim;
+#[cfg(unix)]
+mod workflow;
 
 /// A door with a cylinder and a BSP part. acdream-0d62a5ff lists it in 0xA9B40114 alone, and
 /// acdream-4abd1b5e, which drops the cylinder, in 0xA9B40113 too.

@@ -53,8 +53,8 @@ fn real_trace_lines_are_valid() {
     let project = sample();
     let import = |path| project.run(&format!("import traces/{path} -o -"), 0).stdout;
     let names = project.path("traces").read_dir().unwrap();
-    let text: String =
-        names.map(|file| import(file.unwrap().file_name().into_string().unwrap())).collect();
+    let names = names.map(|file| file.unwrap().file_name().into_string().unwrap());
+    let text: String = names.filter(|name| name != ".gitignore").map(import).collect();
     hold_to_schema("trace", &text, |line| trace::parse_line(line, Location::Nowhere).is_ok());
 }
 

@@ -75,6 +75,15 @@ impl Project {
         Run::of(&mut shell, 0)
     }
 
+    /// What git prints, with these arguments split at spaces and none of the user's settings.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn git(&self, arguments: &str) -> String {
+        let mut git = floodmark::process::command_in("git", self.0.path());
+        git.env("GIT_CONFIG_GLOBAL", "/dev/null").args(arguments.split_whitespace());
+        Run::of(&mut git, 0).stdout
+    }
+
     /// Runs the binary and demands this exit code.
     #[track_caller]
     pub fn run(&self, arguments: &str, code: i32) -> Run {
