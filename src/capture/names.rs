@@ -52,11 +52,15 @@ impl Players {
             *name = format!("{start}{SOMEONE}");
         } else {
             // A pet or a house. The last is taken, since a character's name may hold one too.
-            if let Some(end) = name.rfind("'s ") {
+            let mut apostrophes = name.rmatch_indices('\'').map(|(at, _)| at);
+            if let Some(end) = apostrophes.find(|&at| name[at..].starts_with("'s ")) {
                 name.replace_range(..end, SOMEONE);
             }
             // A whole name that is also a player's is a coincidence: he may be called Door.
-            if !FIXTURE_IDS.contains(&spawn.id.0) && !self.0.contains(name) {
+            if !FIXTURE_IDS.contains(&spawn.id.0)
+                && name.contains(is_between_words)
+                && !self.0.contains(name)
+            {
                 self.hide_among_words(name);
             }
         }
@@ -64,20 +68,17 @@ impl Players {
 
     /// For the forms that a server may have of its own.
     fn hide_among_words(&self, text: &mut String) {
-        let (mut hidden, mut rest) = (String::new(), text.as_str());
-        while let Some(first) = rest.chars().next() {
-            let (shown, taken) = match self.at_start_of(rest) {
-                Some(length) => (SOMEONE, length),
-                None => {
-                    let word = rest.find(is_between_words).unwrap_or(rest.len());
-                    let length = word.max(first.len_utf8());
-                    (&rest[..length], length)
+        let mut at = 0;
+        while let Some(first) = text[at..].chars().next() {
+            at += match self.at_start_of(&text[at..]) {
+                Some(length) => {
+                    text.replace_range(at..at + length, SOMEONE);
+                    SOMEONE.len()
                 }
+                None if is_between_words(first) => first.len_utf8(),
+                None => text[at..].find(is_between_words).unwrap_or(text.len() - at),
             };
-            hidden.push_str(shown);
-            rest = &rest[taken..];
         }
-        *text = hidden;
     }
 
     /// The length of the longest name that the text starts with, in whole words.
