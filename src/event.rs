@@ -70,7 +70,7 @@ impl Event {
     pub fn mover(&self) -> Option<ObjectId> {
         match self {
             Self::Move(step) => Some(step.id),
-            Self::Spawn(spawn) if spawn.search => Some(spawn.id),
+            Self::Spawn(spawn) if spawn.search && spawn.place.is_some() => Some(spawn.id),
             Self::Position(position) if position.search => Some(position.id),
             _ => None,
         }

@@ -2,13 +2,14 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use atomic_write_file::AtomicWriteFile;
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
-use crate::capture::trace;
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
 
 /// Text as UTF-8, whether it was saved so or as UTF-16, without its byte order mark.
 pub fn decoded<R: Read>(bytes: R) -> DecodeReaderBytes<R, Vec<u8>> {
@@ -24,7 +25,8 @@ pub fn open_text(path: &Path) -> Result<impl Read + use<>> {
     Ok(decoded(file))
 }
 
-/// Replaces the file at `path` with what `fill` writes, unless that fails. Makes its folder.
+/// Replaces the file at `path` with what `fill` writes, unless that fails. Makes its folder. Of a
+/// symbolic link, it is the file behind it that is replaced.
 ///
 /// # Errors
 /// Those of `fill` as they are, and those of the file system with the path.
@@ -40,8 +42,10 @@ pub fn write_with<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>
     if path.exists() && !path.is_file() {
         return buffered(&mut File::create(path).with_context(cannot)?);
     }
-    path.parent().map_or(Ok(()), std::fs::create_dir_all).with_context(cannot)?;
-    let mut file = AtomicWriteFile::open(path).with_context(cannot)?;
+    let target = behind_links(path);
+    ensure!(!target.is_symlink(), "{}: its links go round in a circle", cannot());
+    target.parent().map_or(Ok(()), std::fs::create_dir_all).with_context(cannot)?;
+    let mut file = AtomicWriteFile::open(target).with_context(cannot)?;
     let value = buffered(&mut file)?;
     file.commit().with_context(cannot)?;
     Ok(value)
@@ -56,33 +60,10 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     write_with(path, |file| file.write_all(bytes).with_context(cannot))
 }
 
-/// As [`write_with`], compressed if the name ends in `.zst`.
-///
-/// # Errors
-/// As [`write_with`].
-pub fn write_trace<T>(path: &Path, fill: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
-    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zst")) {
-        return write_with(path, fill);
-    }
-    write_with(path, |file| {
-        let mut encoder = trace::compressed(file)?;
-        let value = fill(&mut encoder)?;
-        encoder.finish().with_context(|| format!("cannot write {}", path.display()))?;
-        Ok(value)
-    })
-}
-
-/// # Errors
-/// If writing `output` would replace `input`.
-pub fn ensure_distinct(input: &Path, output: &Path) -> Result<()> {
-    let same =
-        input.canonicalize().is_ok_and(|input| output.canonicalize().is_ok_and(|o| o == input));
-    ensure!(
-        !same,
-        "{} is also the input, which would be lost; choose another name",
-        output.display()
-    );
-    Ok(())
+/// Where a chain of symbolic links ends, whether or not there is a file.
+fn behind_links(path: &Path) -> PathBuf {
+    let next = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(MOST_LINKS).last().unwrap_or_default()
 }
 
 #[cfg(test)]

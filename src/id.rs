@@ -308,6 +308,8 @@ pub enum StaticKey {
     Scenery { i: u8, j: u8, index: u32 },
     /// `0xA9B40118#0`: an entry of the objects of the EnvCell with this low word.
     CellObject { cell: u16, index: u32 },
+    /// `0xA9B4FFFF#extra.0`: one that an engine has and the data lacks, in order of first report.
+    Extra { index: u32 },
     /// `0xCA9B4003`: the id in a client's log, where that leads to none of the above. No world has one.
     Printed(u32),
 }
@@ -336,6 +338,7 @@ impl OwnerKey {
                 j: j.parse().ok()?,
                 index: index.parse().ok()?,
             },
+            (0xFFFF, ["extra", index]) => StaticKey::Extra { index: index.parse().ok()? },
             (0xFFFE, [index]) => StaticKey::LandblockObject { index: index.parse().ok()? },
             (cell @ CellId::FIRST_INDOOR..=CellId::LAST_INDOOR, [index]) => {
                 StaticKey::CellObject { cell, index: index.parse().ok()? }
@@ -363,6 +366,7 @@ impl fmt::Display for OwnerKey {
             Self::Static(block, StaticKey::Scenery { i, j, index }) => {
                 write!(f, "{block}#{i}.{j}.{index}")
             }
+            Self::Static(block, StaticKey::Extra { index }) => write!(f, "{block}#extra.{index}"),
             Self::Static(block, StaticKey::CellObject { cell, index }) => {
                 write!(f, "{}#{index}", block.cell(cell))
             }

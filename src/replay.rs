@@ -3,13 +3,14 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use rustc_hash::FxHashSet;
 
 use crate::build::{Build, DEFAULT_TIMEOUT, Engine, EngineFailure};
 use crate::capture::{Header, Item, Location, Notes, Sink};
 use crate::event::{Content, Prepared};
-use crate::id::OwnerKey;
-use crate::observation::{Fact, Observation};
+use crate::id::{ObjectId, OwnerKey};
+use crate::observation::{Fact, Observation, StepKind};
 pub use crate::physics::Counts;
 use crate::prepare::Preparer;
 use crate::world::World;
@@ -58,12 +59,13 @@ pub fn run(
 ) -> Result<Outcome> {
     let preparer = Preparer::new(world, options.allow_missing);
     let timeout = options.timeout.unwrap_or(DEFAULT_TIMEOUT);
-    let mut replay = Replay { world, builds, timeout, listener, preparer, engines: None };
+    let (header, steps, engines) = Default::default();
+    let mut replay = Replay { world, builds, timeout, listener, preparer, header, steps, engines };
     let mut notes = read(&mut |item| replay.take(item))?;
-    if builds.contains(&Build::Recorded) {
+    replay.start(&Header::default())?;
+    if builds.iter().any(|build| build.on(&replay.header) == Build::Recorded) {
         notes.use_recorded();
     }
-    replay.start(&Header::default())?;
     let Replay { listener, preparer, engines, .. } = replay;
     let findings = preparer.finish(&mut notes);
     let counts = engines.into_iter().flatten().enumerate().map(|(side, mut engine)| {
@@ -86,8 +88,34 @@ struct Replay<'a> {
     timeout: Duration,
     listener: &'a mut dyn Listener,
     preparer: Preparer<'a>,
+    header: Header,
+    steps: StepsOfEvent,
     /// They start at the first item, so that an unreadable capture starts no process.
     engines: Option<Vec<Box<dyn Engine + 'a>>>,
+}
+
+/// The steps that have the latest `at`. An answer names its step by no more than this.
+#[derive(Default)]
+struct StepsOfEvent {
+    at: u64,
+    steps: FxHashSet<(ObjectId, StepKind)>,
+}
+
+impl StepsOfEvent {
+    #[inline]
+    fn admit(&mut self, &Prepared { at, ref event, .. }: &Prepared) -> Result<()> {
+        let Some(step @ (mover, kind)) = StepKind::of(event) else { return Ok(()) };
+        if std::mem::replace(&mut self.at, at) != at {
+            self.steps.clear();
+        }
+        ensure!(
+            self.steps.insert(step),
+            "this is the second {} of {mover} with `at` {at}, and their results could not be told \
+             apart; give it a number of its own, or leave `at` out",
+            kind.noun()
+        );
+        Ok(())
+    }
 }
 
 impl Replay<'_> {
@@ -95,6 +123,7 @@ impl Replay<'_> {
     fn start(&mut self, header: &Header) -> Result<()> {
         if self.engines.is_none() {
             self.preparer.explicit_landblocks = header.explicit_landblocks;
+            self.header = *header;
             self.listener.header(header);
             let engines = self.builds.iter().enumerate().map(|(side, build)| {
                 build.start(self.world, header, self.timeout, &mut |observation| {
@@ -111,13 +140,14 @@ impl Replay<'_> {
             Item::Header(header) => self.start(header)?,
             _ => self.start(&Header::default())?,
         }
-        let Self { listener, preparer, engines, .. } = self;
+        let Self { listener, preparer, engines, steps, .. } = self;
         let engines = engines.as_deref_mut().unwrap_or_default();
         match item {
             Item::Header(_) => Ok(()),
             Item::Event(entry) => {
                 let location = entry.location;
                 let done = preparer.push(entry, &mut |event| {
+                    steps.admit(event)?;
                     listener.event(event)?;
                     engines.iter_mut().enumerate().try_for_each(|(side, engine)| {
                         engine.apply(event, &mut |observation| {

@@ -45,5 +45,5 @@ ids! {
     MotionTableId: "", "A MotionTable, such as 0x09000001.";
     ObjectId: "", "The server's id for a live object.";
     State: "", "A physics state word.";
-    OwnerKey: r"(#[0-9]+(\.[0-9]+\.[0-9]+)?)?", "A live object's id, or a static's key such as 0xA9B4FFFE#3.";
+    OwnerKey: r"(#[0-9]+(\.[0-9]+\.[0-9]+)?|#extra\.[0-9]+)?", "A live object's id, or a static's key such as 0xA9B4FFFE#3.";
 }

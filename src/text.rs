@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use crate::geometry::Vec3;
+use crate::geometry::{Rotation, Vec3};
 
 /// The text with every character that could drive a terminal, break a line, reorder one or spoil
 /// an XML file written as a JSON escape.
@@ -31,15 +31,23 @@ pub fn quoted(name: &str) -> String {
 /// A word of a command that the user may paste into a shell.
 pub fn argument(word: &str) -> String {
     let plain = |c: char| c.is_alphanumeric() || "+,-./:=@_".contains(c);
-    let word = printable(word);
+    // Only a path can start with a dash, which would be taken for an option.
+    let word =
+        printable(&if word.starts_with('-') { format!("./{word}") } else { word.to_owned() });
     if word.chars().all(plain) {
         word
-    } else if word.contains(['"', '$', '`', '!']) {
+    } else if word.contains(['"', '$', '`', '!']) || word.contains(r"\\") || word.ends_with('\\') {
         format!("'{}'", word.replace('\'', r"'\''"))
     } else {
         // Unlike single quotes, these also work in cmd.exe.
         format!("\"{word}\"")
     }
+}
+
+/// A path as an [`argument`]. `None` for standard input, which a further command could not read
+/// again, and for a name that cannot be shown as it is.
+pub fn file(path: &str) -> Option<String> {
+    (path != "-" && printable(path) == path).then(|| argument(path))
 }
 
 /// `1,412`
@@ -71,6 +79,16 @@ impl Display for Point {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let [x, y, z] = self.0.to_array().map(Number);
         write!(f, "({x}, {y}, {z})")
+    }
+}
+
+/// `(1, 0, 0, 0)`, with w first
+pub struct Quaternion(pub Rotation);
+
+impl Display for Quaternion {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let [w, x, y, z] = self.0.to_array().map(Number);
+        write!(f, "({w}, {x}, {y}, {z})")
     }
 }
 

@@ -78,6 +78,10 @@ impl Bench {
         self.time("A million moves", "floodmark replay moves.jsonl");
         self.time("", "floodmark replay moves.jsonl --format snapshot");
         self.time("", &format!("floodmark diff moves.jsonl {FIX}"));
+        std::fs::create_dir(self.path("traces")).unwrap();
+        std::fs::rename(self.path("moves.jsonl"), self.path("traces/moves.jsonl")).unwrap();
+        self.time("", "floodmark accept");
+        self.time("", "floodmark check");
     }
 
     fn growth(&self) {

@@ -41,15 +41,18 @@ impl<'w, W: Watcher> Core<'w, W> {
         Self { statics, ..self }
     }
 
-    /// Carries out an event, and gives the answer if it is a move. What else it changed is left
-    /// in [`Space::changes`].
+    /// Carries out an event, and gives the answer if it is a move or a placement. What else it
+    /// changed is left in [`Space::changes`].
     #[inline]
     pub fn perform(&mut self, event: &Event) -> Result<Option<Fact>> {
         match event {
-            Event::Position(position) => self.space.position(position)?,
+            Event::Position(position) => {
+                return Ok(self.space.position(position)?.map(Fact::Placed));
+            }
             Event::Move(step) => return Ok(Some(Fact::Moved(Box::new(self.space.step(step)?)))),
             Event::Spawn(spawn) => {
-                self.space.spawn(self.object(spawn)?, spawn.place, spawn.search)?
+                let placed = self.space.spawn(self.object(spawn)?, spawn.place, spawn.search)?;
+                return Ok(placed.map(Fact::Placed));
             }
             Event::Load(id) => {
                 let landblock = self.world.landblock(*id)?;

@@ -18,7 +18,7 @@ use self::recorded::Recorded;
 use crate::capture::Header;
 use crate::event::Prepared;
 use crate::id::OwnerKey;
-use crate::observation::{Fact, Observation};
+use crate::observation::{Fact, Observation, RECORDED};
 use crate::physics::{Counts, Rules};
 use crate::process::Program;
 use crate::world::World;
@@ -30,6 +30,8 @@ pub enum Build {
     Core { name: String, rules: Rules },
     /// The results that the capture itself holds.
     Recorded,
+    /// Those if it holds any, and `retail` if not. It judges baselines when no build is named.
+    RecordedOrRetail,
     /// An outside engine that is ready to run.
     Exec { name: String, program: Program },
     /// The user's engine in the working tree. `Project::build` makes an `Exec` of it.
@@ -70,6 +72,19 @@ impl Build {
         Self::Core { name: "retail".to_owned(), rules: Rules::RETAIL }
     }
 
+    /// What it stands for on a capture with this header.
+    pub fn on(&self, header: &Header) -> Self {
+        match self {
+            Self::RecordedOrRetail if header.recorded.is_some() => Self::Recorded,
+            Self::RecordedOrRetail => Self::retail(),
+            _ => self.clone(),
+        }
+    }
+
+    pub fn is_outside(&self) -> bool {
+        matches!(self, Self::Exec { .. } | Self::Worktree | Self::Git(_))
+    }
+
     /// Its rule set, if it is the built-in core.
     pub fn rules(&self) -> Option<Rules> {
         match self {
@@ -80,7 +95,7 @@ impl Build {
 
     /// Whether it has given all its observations of one event before it is given the next.
     pub fn keeps_pace(&self) -> bool {
-        matches!(self, Self::Core { .. } | Self::Recorded)
+        !self.is_outside()
     }
 
     /// Starts a run, whose first observation is `Start`. An outside engine may be silent for
@@ -95,6 +110,7 @@ impl Build {
         Ok(match self {
             Self::Core { name, rules } => Box::new(Core::start(world, name, *rules, out)?),
             Self::Recorded => Box::new(Recorded::start(header, out)?),
+            Self::RecordedOrRetail => self.on(header).start(world, header, timeout, out)?,
             Self::Exec { name, program } => {
                 Box::new(Outside::start(world, name, program, timeout)?)
             }
@@ -108,7 +124,7 @@ impl FromStr for Build {
 
     fn from_str(text: &str) -> Result<Self> {
         Ok(match text.trim() {
-            "recorded" => Self::Recorded,
+            RECORDED => Self::Recorded,
             "worktree" => Self::Worktree,
             name if let Some(line) = name.strip_prefix("exec:") => {
                 Self::Exec { name: name.to_owned(), program: Program::parse(line)? }
@@ -128,7 +144,8 @@ impl fmt::Display for Build {
             Self::Core { name, .. } | Self::Exec { name, .. } => f.write_str(name),
             Self::Worktree => f.write_str("worktree"),
             Self::Git(revision) => write!(f, "git:{revision}"),
-            Self::Recorded => f.write_str("recorded"),
+            Self::Recorded => f.write_str(RECORDED),
+            Self::RecordedOrRetail => Self::retail().fmt(f),
         }
     }
 }

@@ -41,11 +41,17 @@ pub fn read(source: &Source, options: &Options, sink: &mut Sink) -> anyhow::Resu
     Ok(notes)
 }
 
-/// Reads text that is known to be a client's log. Players get stand-ins.
-pub fn read_log(text: impl Read, world: Option<&World>, sink: &mut Sink) -> anyhow::Result<Notes> {
+/// Reads text that is known to be a client's log.
+pub fn read_log(text: impl Read, options: &Options, sink: &mut Sink) -> anyhow::Result<Notes> {
     let mut lines = Lines::new(Box::new(text));
     lines.advance()?;
-    names::hidden(false, sink, |sink| log::read(lines, world, sink))
+    log_lines(lines, options, sink)
+}
+
+fn log_lines(lines: Lines, options: &Options, sink: &mut Sink) -> anyhow::Result<Notes> {
+    read_private(Private::Log, options, sink, |sink| {
+        log::read(lines, options.world.as_deref(), sink)
+    })
 }
 
 /// The text of a file that is saved as captures may be: compressed or not, in UTF-8 or UTF-16.
@@ -82,9 +88,7 @@ fn decode_text(mut lines: Lines, options: &Options, sink: &mut Sink) -> anyhow::
     ensure!(options.client.is_none(), "only a packet capture has clients; leave out --client");
     match TextKind::of(lines.bytes()).with_context(|| lines.location())? {
         TextKind::Trace => trace::read(lines, sink),
-        TextKind::Log => read_private(Private::Log, options, sink, |sink| {
-            log::read(lines, options.world.as_deref(), sink)
-        }),
+        TextKind::Log => log_lines(lines, options, sink),
         TextKind::Resolves => resolve::read(lines, options.world.as_deref(), sink),
     }
 }

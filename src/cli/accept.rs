@@ -1,12 +1,13 @@
 //! `floodmark accept`
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use super::args::Corpus;
+use super::args::{Corpus, Tolerating};
 use super::output;
 use super::plan::CorpusPlan;
-use crate::project::baseline::Written;
-use crate::report::Verdict;
+use crate::build::Build;
+use crate::project::baseline::{Accepted, Written};
+use crate::report::{Verdict, basis};
 use crate::text::printable;
 
 const EXAMPLES: &str = "\
@@ -20,6 +21,8 @@ Examples:
 pub struct Args {
     #[command(flatten)]
     corpus: Corpus,
+    #[command(flatten)]
+    tolerating: Tolerating,
     /// Also remove the baselines that have no trace, if every trace could be replayed
     #[arg(long, conflicts_with = "names")]
     prune: bool,
@@ -27,14 +30,22 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let CorpusPlan { project, build, traces, plan, orphans } = CorpusPlan::new(&args.corpus)?;
+    let tolerance = args.tolerating.of(&project);
     let results = plan.each(&traces, |runner, trace| {
-        let (record, outcome) = runner.record_something(&trace.path, &build)?;
-        anyhow::Ok((project.accept(trace, &record)?, outcome.notes))
+        project.record_and_accept(runner, trace, &build, tolerance)
     })?;
+    let is_empty = |run: &Result<Accepted>| run.as_ref().is_ok_and(Accepted::is_empty);
+    ensure!(
+        !(results.iter().all(is_empty) && args.corpus.names.is_empty()),
+        "nothing to accept: no trace has a result that the build reports; report more, or add a \
+         trace that has one"
+    );
+    let recordings = results.iter().flatten().filter(|run| run.is_recording).count();
 
     let mut text = String::new();
     let (mut written, mut unchanged, mut failed) = (0, 0, 0);
     for (trace, result) in traces.iter().zip(results) {
+        let result = result.and_then(|run| run.finish(&project, trace, tolerance));
         let Ok((outcome, notes)) = result.map_err(|error| output::error(&format!("{error:#}")))
         else {
             failed += 1;
@@ -45,6 +56,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
         let label = match outcome {
             Written::New => "new",
             Written::Updated => "updated",
+            Written::Upgraded => "upgraded",
             Written::Unchanged => {
                 unchanged += 1;
                 continue;
@@ -58,14 +70,22 @@ pub fn run(args: &Args) -> Result<Verdict> {
         output::note("nothing was pruned, since not every trace could be replayed");
     }
     for name in orphans.iter().filter(|_| args.prune && failed == 0) {
-        match project.prune(name)? {
-            Some(path) => text += &format!("removed  {}\n", printable(&path.display().to_string())),
-            None => output::note(&format!("{name}.snap is not a floodmark baseline, and was left")),
-        }
+        text += &format!("removed  {}\n", printable(&project.prune(name)?.display().to_string()));
     }
-    let flags = args.corpus.flags();
-    let build = printable(&build.to_string());
+    if recordings == 0 && written + unchanged > 0 && !build.is_outside() {
+        output::note(&format!("none of your code ran: {}", basis::IMITATION));
+    }
+    let flags = args.corpus.flags() + &args.tolerating.flags();
+    let build =
+        printable(&if recordings == traces.len() { Build::Recorded } else { build }.to_string());
     text += &format!("{build}: {written} written, {unchanged} unchanged, {failed} failed\n");
-    output::print(text + &format!("Next: floodmark check{flags}\n"))?;
+    if !orphans.is_empty() && !args.prune && args.corpus.names.is_empty() {
+        text += &format!(
+            "Some baselines have no trace. To remove them: floodmark accept --prune{flags}\n"
+        );
+    } else {
+        text += &format!("Next: floodmark check{}{flags}\n", args.corpus.names());
+    }
+    output::print(text)?;
     Ok(if failed > 0 { Verdict::Unjudged } else { Verdict::Clean })
 }

@@ -14,6 +14,8 @@ use crate::build::Build;
 use crate::diff::contract::Contract;
 use crate::diff::{self, Filter, Selector, Tolerance};
 use crate::files;
+use crate::project::Project;
+use crate::project::output::Output;
 use crate::report::{Judgement, Report, Verdict, ci, json, text};
 use crate::text::argument;
 
@@ -62,11 +64,35 @@ pub fn flag(name: &str, value: Option<impl ToString>) -> String {
     value.map(|value| format!(" --{name} {}", argument(&value.to_string()))).unwrap_or_default()
 }
 
+/// `--before` and `--after` as they were given. The project's own build may not be one that an
+/// option can name from this folder.
+pub fn sides(before: &Option<Build>, after: &Option<Build>) -> String {
+    flag("before", before.as_ref()) + &flag("after", after.as_ref())
+}
+
+#[derive(Args)]
+pub struct Tolerating {
+    /// How far apart two lengths may be; 0 is exact [default: `tolerance` in floodmark.toml, else
+    /// 0.001]
+    #[arg(long, value_name = "METRES")]
+    tolerance: Option<Tolerance>,
+}
+
+impl Tolerating {
+    pub fn of(&self, project: &Project) -> Tolerance {
+        project.tolerance(self.tolerance)
+    }
+
+    pub fn flags(&self) -> String {
+        flag("tolerance", self.tolerance)
+    }
+}
+
 #[derive(Args)]
 pub struct OneBuild {
     /// The build to run, such as `openac`, `retail+cap=none`, `exec:COMMAND`, `worktree` or
     /// `git:REV` [default: `build` in floodmark.toml, else worktree if it has an [engine], else
-    /// retail]
+    /// retail; baselines then take a capture's own results, if it holds any]
     #[arg(long)]
     pub build: Option<Build>,
 }
@@ -91,6 +117,11 @@ impl OneOrTwoBuilds {
             (before, after) => vec![before.as_ref(), after.as_ref()],
         }
     }
+
+    /// The options as they were given, each after a space.
+    pub fn flags(&self) -> String {
+        flag("build", self.one.build.as_ref()) + &sides(&self.before, &self.after)
+    }
 }
 
 /// Which of a project's traces are run, and by what.
@@ -106,6 +137,11 @@ pub struct Corpus {
 }
 
 impl Corpus {
+    /// The names that were given, each after a space.
+    pub fn names(&self) -> String {
+        self.names.iter().map(|name| format!(" {}", argument(name))).collect()
+    }
+
     /// As [`Replaying::flags`], with the build.
     pub fn flags(&self) -> String {
         flag("build", self.build.build.as_ref()) + &self.replaying.flags()
@@ -117,15 +153,14 @@ impl Corpus {
 #[command(next_help_heading = "Comparing")]
 pub struct Comparing {
     /// Compare only these: owners, Setups, landblocks, `live`, `static`, or the aspects
-    /// `presence`, `shapes`, `cells` and `moves`
+    /// `presence`, `shapes`, `cells`, `moves` and `placements`
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     pub only: Vec<Selector>,
     /// Leave these out; takes the same as --only
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     pub ignore: Vec<Selector>,
-    /// How far apart two lengths may be [default: 0.001 for diff; exact for check]
-    #[arg(long, value_name = "METRES")]
-    pub tolerance: Option<Tolerance>,
+    #[command(flatten)]
+    pub tolerating: Tolerating,
     /// A contract: a TOML file that says what must and may change. Anything else fails
     #[arg(long, value_name = "FILE")]
     pub expect: Option<PathBuf>,
@@ -160,10 +195,10 @@ pub enum Format {
 }
 
 impl Comparing {
-    pub fn options(&self, default: Tolerance) -> diff::Options {
+    pub fn options(&self, project: &Project) -> diff::Options {
         let filter = Filter { only: self.only.clone(), ignore: self.ignore.clone() };
         diff::Options {
-            tolerance: self.tolerance.unwrap_or(default),
+            tolerance: self.tolerating.of(project),
             filter,
             keeps_roster: self.expect.is_some(),
         }
@@ -183,15 +218,15 @@ impl Comparing {
         Ok(Some(contract))
     }
 
-    /// Marks the JUnit file as unfinished, until [`Self::show`] replaces it.
+    /// Refuses outputs that would replace what must not be lost. Then marks the JUnit file as
+    /// unfinished, until [`Self::show`] replaces it.
     pub fn begin(&self, inputs: &[PathBuf]) -> Result<()> {
-        self.html.spare(&self.expect)?;
-        let Some(path) = &self.junit else { return Ok(()) };
-        inputs
-            .iter()
-            .chain(&self.expect)
-            .try_for_each(|input| files::ensure_distinct(input, path))?;
-        files::write(path, ci::unfinished_junit()?.as_bytes())
+        let inputs = || inputs.iter().chain(&self.expect);
+        if let Some(path) = &self.junit {
+            Output::new(path, inputs())?.ensure_free()?;
+            files::write(path, ci::unfinished_junit()?.as_bytes())?;
+        }
+        self.html.ensure_free(inputs().chain(&self.junit))
     }
 
     /// Shows a report, its problems first. `flags` are for the next command that it suggests.
@@ -203,9 +238,7 @@ impl Comparing {
                 Judgement::NoBaseline => {}
             }
         }
-        if report.is_filtered_out() {
-            output::error("nothing compared: --only and --ignore leave no owner; widen them");
-        }
+        report.errors().for_each(output::error);
         if let Some(path) = &self.junit {
             files::write(path, ci::junit(report, flags)?.as_bytes())?;
         }
@@ -214,10 +247,17 @@ impl Comparing {
             ReportFormat::Json => output::print(json::render(report)?)?,
             ReportFormat::Markdown => output::print(ci::markdown(report, flags))?,
             ReportFormat::Github => {
-                output::print(ci::annotations(report, flags))?;
+                output::print(ci::annotations(report, flags, &from_repository_root()))?;
                 output::add_to_job_summary(&ci::markdown(report, flags))?;
             }
         }
         Ok(report.verdict())
     }
+}
+
+/// The working folder, from the root of the git repository that it is in, if any.
+fn from_repository_root() -> PathBuf {
+    let here = std::env::current_dir().unwrap_or_default();
+    let root = here.ancestors().find(|folder| folder.join(".git").exists());
+    root.and_then(|root| here.strip_prefix(root).ok()).map(Into::into).unwrap_or_default()
 }

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::args::{Replaying, flag};
+use super::args::{Replaying, Tolerating, flag};
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
 use crate::build::Build;
-use crate::diff::{Filter, Options, Selector, Tolerance};
+use crate::diff::{Filter, Options, Selector};
 use crate::id::OwnerKey;
 use crate::project::Project;
 use crate::project::captures::Capture;
@@ -47,9 +47,8 @@ pub struct Args {
     /// Count only the differences of this owner
     #[arg(long, value_name = "KEY")]
     owner: Option<OwnerKey>,
-    /// How far apart two lengths may be [default: 0.001]
-    #[arg(long, value_name = "METRES")]
-    tolerance: Option<Tolerance>,
+    #[command(flatten)]
+    tolerating: Tolerating,
     #[command(flatten)]
     replaying: Replaying,
 }
@@ -75,7 +74,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let plan = Plan::new(&project, &args.replaying)?;
     let only = args.owner.map(Selector::Owner).into_iter().collect();
     let options = Options {
-        tolerance: args.tolerance.unwrap_or(Tolerance::MILLIMETRE),
+        tolerance: args.tolerating.of(&project),
         filter: Filter { only, ..Filter::default() },
         ..Options::default()
     };
@@ -114,13 +113,11 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
     output::print(headline(args, repository, &good, &found))?;
     output::remarks(path.display(), &found.difference.notes);
-    let report = Report {
-        sides: Sides::Builds { before: name(&good), after: name(&found.commit) },
-        cases: vec![Capture::new(path.clone()).case(found.difference.into())],
-        orphans: Vec::new(),
-        ruling: None,
-    };
-    let flags = &(args.replaying.flags() + &flag("tolerance", args.tolerance));
+    let (before, after) = (name(&good), name(&found.commit));
+    let flags = flag("before", Some(&before)) + &flag("after", Some(&after));
+    let flags = &(flags + &args.replaying.flags() + &args.tolerating.flags());
+    let cases = vec![Capture::new(path.clone()).case(found.difference.into())];
+    let report = Report::new(Sides::Builds { before, after, are_rule_sets: false }, cases);
     output::print(text::Text { report: &report, flags })?;
     Ok(Verdict::Clean)
 }
@@ -139,7 +136,8 @@ fn headline<T>(args: &Args, repository: &Repository, good: &Commit, found: &Foun
     for parent in &found.commit.parents {
         if let Some(fork) = repository.fork(&good.hash, parent).filter(|fork| *fork != good.hash) {
             let capture = argument(&args.capture.display().to_string());
-            let flags = flag("owner", args.owner) + &args.replaying.flags();
+            let flags =
+                flag("owner", args.owner) + &args.replaying.flags() + &args.tolerating.flags();
             text += &format!(
                 "It merges a branch that is older than --good. To search that:\n  \
                  floodmark bisect {capture} --good {fork:.12} --bad {parent:.12}{flags}\n"

@@ -4,11 +4,10 @@ use anyhow::Result;
 
 use super::args::{Comparing, Corpus};
 use super::plan::CorpusPlan;
-use crate::diff::Tolerance;
 use crate::diff::contract::Trial;
 use crate::picture::Party;
 use crate::project::shard::Shard;
-use crate::report::{Report, Sides, Verdict};
+use crate::report::{Report, Verdict};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -41,22 +40,31 @@ pub fn run(args: &Args) -> Result<Verdict> {
         Some(shard) => shard.select(traces)?,
         None => traces,
     };
-    let options = args.comparing.options(Tolerance::Exact);
+    let options = args.comparing.options(&project);
     let contract = args.comparing.contract(Some(&build))?;
-    let (html, parties) = (&args.comparing.html, [Party::saved("the baseline"), (&build).into()]);
-    html.spare(traces.iter().map(|trace| &trace.path))?;
+    let html = &args.comparing.html;
+    html.ensure_free(traces.iter().map(|trace| &trace.path))?;
     let results = plan.each(&traces, |runner, trace| {
         let case = trace.case(project.judge(runner, trace, &build, &options).0);
+        let parties = [Party::saved("the baseline"), (&case.judge(&build)).into()];
         let scenes = html.scenes(&case, &parties, &plan.world, || Ok(runner.spool(&trace.path)?.0));
         (case, scenes)
     })?;
     let (cases, scenes) = results.into_iter().unzip();
-    let sides = Sides::Baselines { build: build.to_string() };
-    let mut report = Report { sides, cases, orphans, ruling: None };
+    let mut report = Report::of_baselines(&build, cases);
+    report.orphans = orphans;
+    if args.corpus.names.is_empty() {
+        report.demand_traces();
+    }
+    // What a shard lacks may well be in another.
+    if !args.shard.is_some_and(Shard::is_one_of_several) {
+        report.demand_matches(&options.filter);
+    }
     if let Some(contract) = &contract {
         report.hold_to(Trial::new(contract, Some(&plan.world), &options));
     }
-    let verdict = args.comparing.show(&report, &args.corpus.flags())?;
+    let flags = args.corpus.flags() + &args.comparing.tolerating.flags();
+    let verdict = args.comparing.show(&report, &flags)?;
     html.write(&report, scenes, Some(&plan.world))?;
     Ok(verdict)
 }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail};
 
-use super::args::{Comparing, Replaying, flag};
+use super::args::{Comparing, Replaying, sides};
 use super::plan::{Plan, world_if_any};
 use crate::build::Build;
+use crate::capture;
+use crate::diff::Options;
 use crate::diff::contract::Trial;
-use crate::diff::{Options, Tolerance};
 use crate::picture::Party;
 use crate::project::Project;
 use crate::project::captures::{self, Capture};
@@ -50,12 +51,16 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Verdict> {
     args.comparing.begin(&args.files)?;
-    let options = args.comparing.options(Tolerance::MILLIMETRE);
-    let (report, scenes, world) = match (&args.before, &args.after) {
-        (None, None) => of_files(args, &options)?,
-        _ => of_builds(args, &options)?,
+    let project = Project::find()?;
+    let options = args.comparing.options(&project);
+    let (mut report, scenes, world) = match (&args.before, &args.after) {
+        (None, None) => of_files(args, &project, &options)?,
+        _ => of_builds(args, &project, &options)?,
     };
-    let flags = args.replaying.flags() + &flag("tolerance", args.comparing.tolerance);
+    report.demand_matches(&options.filter);
+    let flags = sides(&args.before, &args.after)
+        + &args.replaying.flags()
+        + &args.comparing.tolerating.flags();
     let verdict = args.comparing.show(&report, &flags)?;
     args.comparing.html.write(&report, scenes, world.as_deref())?;
     Ok(verdict)
@@ -64,14 +69,13 @@ pub fn run(args: &Args) -> Result<Verdict> {
 /// A report, and what a page needs besides: each case's scenes, and a world to draw them in.
 type Outcome = (Report, Vec<Scenes>, Option<Arc<World>>);
 
-fn of_builds(args: &Args, options: &Options) -> Result<Outcome> {
-    let project = Project::find()?;
-    let builds = [project.build(args.before.as_ref())?, project.build(args.after.as_ref())?];
+fn of_builds(args: &Args, project: &Project, options: &Options) -> Result<Outcome> {
+    let builds = project.two_builds([args.before.as_ref(), args.after.as_ref()])?;
     let captures = captures::expand(&args.files)?;
     let contract = args.comparing.contract(Some(&builds[1]))?;
-    let plan = Plan::new(&project, &args.replaying)?;
+    let plan = Plan::new(project, &args.replaying)?;
     let (html, parties) = (&args.comparing.html, builds.each_ref().map(Party::from));
-    html.spare(captures.iter().map(|capture| &capture.path))?;
+    html.ensure_free(captures.iter().map(|capture| &capture.path))?;
     let results = plan.each(&captures, |runner, capture| {
         let mut events = Spool::default();
         let kept = html.page.is_some().then_some(&mut events);
@@ -81,30 +85,29 @@ fn of_builds(args: &Args, options: &Options) -> Result<Outcome> {
         (case, scenes)
     })?;
     let (cases, scenes) = results.into_iter().unzip();
-    let [before, after] = builds.map(|build| build.to_string());
-    let sides = Sides::Builds { before, after };
-    let mut report = Report { sides, cases, orphans: Vec::new(), ruling: None };
+    let mut report = Report::new(Sides::of_builds(&builds), cases);
     if let Some(contract) = &contract {
         report.hold_to(Trial::new(contract, Some(&plan.world), options));
     }
     Ok((report, scenes, Some(plan.world)))
 }
 
-fn of_files(args: &Args, options: &Options) -> Result<Outcome> {
+fn of_files(args: &Args, project: &Project, options: &Options) -> Result<Outcome> {
     let [before, after] = &args.files[..] else {
         bail!("give two builds with --before and --after, or exactly two files to compare");
     };
     let (contract, html) = (args.comparing.contract(None)?, &args.comparing.html);
-    html.spare(&args.files)?;
-    let finding =
-        saved::compare([before, after], || world_if_any(args.replaying.world.as_deref()), options);
+    let reading = || {
+        let world = world_if_any(args.replaying.world.as_deref())?;
+        Ok(capture::Options { world, ..args.replaying.reading.options() })
+    };
+    let finding = saved::compare([before, after], reading, options);
     let judgement = finding.map_or_else(Judgement::failed, Judgement::from);
     let cases = vec![Capture::new(after.clone()).case(judgement)];
     let [before, after] = [before, after].map(|path| path.display().to_string());
-    let sides = Sides::Files { before, after };
-    let mut report = Report { sides, cases, orphans: Vec::new(), ruling: None };
+    let mut report = Report::new(Sides::Files { before, after }, cases);
     if let Some(contract) = &contract {
-        let open = || Plan::new(&Project::find()?, &args.replaying).map(|plan| plan.world);
+        let open = || Plan::new(project, &args.replaying).map(|plan| plan.world);
         let world = contract.needs_world().then(open).transpose()?;
         report.hold_to(Trial::new(contract, world.as_deref(), options));
     }

@@ -18,7 +18,7 @@ floodmark.toml, so that it cannot call itself or read another world.
 
 Examples:
   floodmark diff traces --before retail --after \"exec:floodmark engine --build openac\"
-  floodmark engine --world sample < traces/two-shaped-door.jsonl";
+  floodmark engine --world sample < traces/door-across-doorway.jsonl";
 
 /// Run the built-in core as an outside engine: the reference for adapters
 #[derive(clap::Args)]

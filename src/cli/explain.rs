@@ -4,20 +4,19 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
-use super::args::{Format, OneOrTwoBuilds, Replaying, flag};
+use super::args::{Format, OneOrTwoBuilds, Replaying, Tolerating, flag};
 use super::html::Html;
 use super::output;
 use super::plan::Plan;
 use crate::build::Build;
 use crate::capture::Source;
-use crate::diff::Tolerance;
 use crate::explain::{Question, UnknownOwner, explain};
 use crate::id::{CellId, OwnerKey};
 use crate::physics::Rules;
 use crate::project::Project;
 use crate::report::Verdict;
 use crate::report::explain::{json, text};
-use crate::text::argument;
+use crate::text::{argument, file};
 
 const EXAMPLES: &str = "\
 Examples, in a project made by `floodmark init demo --sample`:
@@ -29,7 +28,7 @@ Examples, in a project made by `floodmark init demo --sample`:
   Where do two builds part over the rock?
     floodmark explain traces/tall-off-centre-prop.jsonl 0x80000001 --before acdream-4abd1b5e --after acdream-b52967de";
 
-/// Say why an owner has each shape and each cell, what a move met, and where two builds part
+/// Say why an owner has each shape and each cell, what a step met, and where two builds part
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -46,9 +45,8 @@ pub struct Args {
     cell: Option<CellId>,
     #[command(flatten)]
     builds: OneOrTwoBuilds,
-    /// How far apart two lengths may be [default: 0.001]
-    #[arg(long, value_name = "METRES")]
-    tolerance: Option<Tolerance>,
+    #[command(flatten)]
+    tolerating: Tolerating,
     /// What to print. Text cuts long lists short, and JSON has everything
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -65,7 +63,7 @@ fn cell(text: &str) -> Result<CellId> {
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
-    args.html.spare([&args.capture])?;
+    args.html.ensure_free([&args.capture])?;
     let project = Project::find()?;
     let builds = rule_sets(args, &project)?;
     let plan = Plan::new(&project, &args.replaying)?;
@@ -76,13 +74,15 @@ pub fn run(args: &Args) -> Result<Verdict> {
     }
 
     let capture = &path.display().to_string();
-    let tolerance = args.tolerance.unwrap_or(Tolerance::MILLIMETRE);
+    let tolerance = args.tolerating.of(&project);
     let question = Question { owner: args.owner, at: args.at, cell: args.cell, tolerance };
     let explanation = &explain(&plan.world, &spool, &builds, question).map_err(|error| {
-        let find = format!("floodmark owners {}{}", argument(capture), args.replaying.flags());
+        let find = file(capture)
+            .map(|file| format!(": floodmark owners {file}{}", args.replaying.flags()));
+        let find = find.unwrap_or(", with the command `owners`".to_owned());
         match error.downcast::<UnknownOwner>() {
             Ok(unknown) => {
-                anyhow!("{source}: {unknown}. Find its key by --name, --setup or --near: {find}")
+                anyhow!("{source}: {unknown}. Find its key by --name, --setup or --near{find}")
             }
             Err(error) => error.context(source.to_string()),
         }
@@ -91,7 +91,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let names: &[_] = if builds.len() == 2 { &["before", "after"] } else { &["build"] };
     let flags: String =
         names.iter().zip(&builds).map(|(name, build)| flag(name, Some(&build.0))).collect();
-    let flags = &(flags + &args.replaying.flags() + &flag("tolerance", args.tolerance));
+    let flags = &(flags + &args.replaying.flags() + &args.tolerating.flags());
     let account = text::Text { explanation, capture, flags };
     match args.format {
         Format::Text => output::print(&account)?,
@@ -111,10 +111,13 @@ fn rule_sets(args: &Args, project: &Project) -> Result<Vec<(String, Rules)>> {
         let cannot =
             format!("`{other}` cannot be explained: it reports its results, but not its decisions");
         let Some((name, _)) = sets.first() else {
+            let command = file(&args.capture.display().to_string()).map(|file| {
+                let (owner, flags) = (argument(&args.owner.to_string()), args.replaying.flags());
+                format!(": floodmark explain {file} {owner} --build retail{flags}")
+            });
             bail!(
-                "{cannot}. Give the rule set that it is meant to match, as in --build retail, and \
-                 see where it departs from that with `floodmark diff --only {}`",
-                argument(&args.owner.to_string())
+                "{cannot}. Ask the rule set that it is meant to match{}",
+                command.unwrap_or_default()
             );
         };
         output::note(&format!("{cannot}. This is the account of {name} alone"));

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use crate::files;
 use crate::picture::{self, Party, Request};
+use crate::project::output::Output;
 use crate::report::explain::text::Text;
 use crate::report::html::Page;
 use crate::report::scene::Scenes;
@@ -48,10 +49,9 @@ impl Html {
     }
 
     /// # Errors
-    /// If the page would replace one of these.
-    pub fn spare<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
-        let Some(page) = &self.page else { return Ok(()) };
-        inputs.into_iter().try_for_each(|input| files::ensure_distinct(input, page))
+    /// If the page would replace one of these, or anything else that must not be lost.
+    pub fn ensure_free<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+        self.page.as_ref().map_or(Ok(()), |page| Output::new(page, inputs)?.ensure_free())
     }
 
     /// Writes the page, if one is wanted. `scenes` are those of each case.

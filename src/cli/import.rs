@@ -10,10 +10,10 @@ use super::args::{Replaying, flag};
 use super::output;
 use super::plan::world_if_any;
 use super::progress::Progress;
-use super::reading::{Reading, operand};
+use super::reading::Reading;
 use crate::capture::{self, Notes, Source, trace};
-use crate::files;
 use crate::project::captures::Capture;
+use crate::project::output::Output;
 use crate::project::{Project, privacy};
 use crate::report::Verdict;
 use crate::text::{argument, counted, printable};
@@ -64,14 +64,13 @@ pub fn run(args: &Args) -> Result<Verdict> {
         }
         return Ok(Verdict::Clean);
     }
-    files::ensure_distinct(&args.capture, &args.output)?;
-    let (events, notes) = files::write_trace(&args.output, import)?;
+    let (events, notes) = Output::new(&args.output, [&args.capture])?.write_trace(import)?;
     output::remarks_and_gaps(&source, &notes);
-    let (events, path) = (counted(events, "event"), operand(&args.output));
+    let (events, path) = (counted(events, "event"), args.output.display().to_string());
     let next = if !args.output.is_file() {
         String::new()
     } else if has_world {
-        let world = flag("world", args.world.as_deref().map(operand));
+        let world = flag("world", args.world.as_deref().map(Path::display));
         format!("Next: floodmark replay {}{world}\n", argument(&path))
     } else {
         "To replay it, name the game's data files in floodmark.toml or with --world.\n".to_owned()
@@ -83,7 +82,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
 /// Says so if a trace of the project should be imported, and with which options it stays the same.
 pub fn advise(project: &Project, trace: &Capture, notes: &Notes, replaying: &Replaying) {
     if let Some(warning) = privacy::warning(project, trace, notes) {
-        let world = flag("world", replaying.world.as_deref().map(operand));
+        let world = flag("world", replaying.world.as_deref().map(Path::display));
         output::note(&(warning + &world + &replaying.reading.flags()));
     }
 }

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::output;
-use super::reading::operand;
 use crate::project::init::{self, Created, Fate, Template};
 use crate::project::workflow::{self, OWN_REVISION, Origin};
 use crate::report::Verdict;
@@ -67,7 +66,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     }
 
     let written = files.iter().filter(|(_, fate)| *fate == Fate::Written).count();
-    let folder = operand(&args.folder);
+    let folder = args.folder.display().to_string();
     let enter = if folder == "." { String::new() } else { format!("cd {} && ", argument(&folder)) };
     output::print(format!(
         "Wrote {} for {}\nThe workflow is {}\n{advice}Next: {enter}floodmark {next}\n",

@@ -8,7 +8,6 @@ use super::args::{Format, Replaying, flag};
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
-use super::reading::operand;
 use crate::build::Build;
 use crate::capture::{self, Source};
 use crate::explain::owners::{Near, Search, find};
@@ -87,7 +86,8 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let found = &found.with_context(|| source.to_string())?;
     // `explain` needs a rule set, which the project's own build may not be.
     let build = if build.rules().is_some() { args.build.clone() } else { Some(Build::retail()) };
-    let (capture, flags) = (&operand(path), &(flag("build", build) + &args.replaying.flags()));
+    let (capture, flags) =
+        (&path.display().to_string(), &(flag("build", build) + &args.replaying.flags()));
     match args.format {
         Format::Text => output::print(owners::Text { found, capture, flags })?,
         Format::Json => output::print(owners::render(found)?)?,

@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use indicatif::HumanBytes;
 
 use super::args::Replaying;
 use super::output;
 use super::plan::Plan;
 use crate::dat::pack;
-use crate::files;
+use crate::project::output::Output;
 use crate::project::{Project, WorldSource, captures};
 use crate::report::Verdict;
 use crate::text::{argument, counted, printable};
@@ -57,14 +57,8 @@ fn write(args: &Args, project: &Project, plan: &Plan, path: &Path) -> Result<()>
         named => captures::expand(named)?,
     };
     let source = project.world(args.replaying.world.as_deref())?;
-    let mut inputs: Vec<_> = captures.iter().map(|capture| capture.path.clone()).collect();
-    if let WorldSource::Path(world) = &source {
-        let within = world.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        let is_data =
-            |file: &PathBuf| file.extension().is_some_and(|e| e.eq_ignore_ascii_case("dat"));
-        inputs.extend(within.filter(is_data).chain([world.clone()]));
-    }
-    inputs.iter().try_for_each(|input| files::ensure_distinct(input, path))?;
+    let world = if let WorldSource::Path(world) = &source { Some(world) } else { None };
+    let file = Output::new(path, captures.iter().map(|capture| &capture.path).chain(world))?;
 
     let (mut needs, mut failed) = (BTreeSet::new(), 0);
     for found in plan.each(&captures, |runner, capture| runner.needs(&capture.path))? {
@@ -90,7 +84,9 @@ fn write(args: &Args, project: &Project, plan: &Plan, path: &Path) -> Result<()>
     if path == Path::new("-") {
         return output::stream(|out| Ok(out.write_all(&bytes)?)).map(drop);
     }
-    files::write(path, &bytes)?;
+    file.write(|out| {
+        out.write_all(&bytes).with_context(|| format!("cannot write {}", path.display()))
+    })?;
     let (name, size) = (path.display().to_string(), HumanBytes(bytes.len() as u64));
     output::print(format!(
         "Wrote {} ({size}) for {}\nUse it with --world {}\n",

@@ -49,7 +49,7 @@ impl CorpusPlan {
             orphans: project.orphans(&all),
             plan: Plan::new(&project, &args.replaying)?,
             // Last, so that a slip in the arguments does not wait for a compiler.
-            build: project.build(args.build.build.as_ref())?,
+            build: project.build_for_baselines(args.build.build.as_ref())?,
             project,
         })
     }

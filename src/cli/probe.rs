@@ -8,13 +8,13 @@ use super::args::{Format, OneOrTwoBuilds, Replaying, flag};
 use super::output;
 use super::plan::Plan;
 use crate::build::Build;
-use crate::files;
 use crate::id::OwnerKey;
 use crate::probe::{Probe, Row};
 use crate::project::Project;
+use crate::project::output::Output;
 use crate::report::Verdict;
 use crate::report::probe::Table;
-use crate::text::argument;
+use crate::text::{argument, file};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -49,38 +49,38 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Verdict> {
     let project = Project::find()?;
     let plan = Plan::new(&project, &args.replaying)?;
-    let builds = args.builds.asked().into_iter().map(|build| project.build(build));
-    let builds = builds.collect::<Result<Vec<_>>>()?;
+    let builds = match args.builds.asked()[..] {
+        [before, after] => project.two_builds([before, after])?.into(),
+        _ => vec![project.build(args.builds.one.build.as_ref())?],
+    };
     let path = &args.capture;
     let (spool, _) = plan.spool(path)?;
 
     let probe = Probe::new(&plan.world, &spool, args.owner, args.at)?;
     let rows = probe.run(&plan.world, &builds, &plan.replay)?;
     let verdict = if rows.iter().any(Row::differs) { Verdict::Drift } else { Verdict::Clean };
+    let has_rule_set = builds.iter().any(|build| build.rules().is_some());
     let builds: Vec<_> = builds.iter().map(Build::to_string).collect();
-    let typed = |path: &Path| argument(&path.display().to_string());
-    let flags = args.replaying.flags();
-    let (command, sides) = match &builds[..] {
-        [before, after] => ("diff", flag("before", Some(before)) + &flag("after", Some(after))),
-        _ => ("replay", flag("build", args.builds.one.build.as_ref())),
-    };
+    let typed = |path: &Path| file(&path.display().to_string());
+    let sides = args.builds.flags();
     let next = match &args.output {
         Some(trace) if trace == Path::new("-") => {
             return output::stream(|out| probe.write(out)).map(|_| verdict);
         }
         Some(trace) => {
-            files::ensure_distinct(path, trace)?;
-            files::write_trace(trace, |out| probe.write(out))?;
-            format!("Next: floodmark {command} {}{sides}{flags}", typed(trace))
+            Output::new(trace, [path])?.write_trace(|out| probe.write(out))?;
+            let command = if builds.len() == 2 { "diff" } else { "replay" };
+            // The options for reading the capture do not apply to the trace.
+            let world = flag("world", args.replaying.world.as_ref().map(|world| world.display()));
+            typed(trace).map(|trace| format!("Next: floodmark {command} {trace}{sides}{world}"))
         }
-        None => {
-            format!(
-                "Why it is in its cells: floodmark explain {} {}{sides}{flags}",
-                typed(path),
-                argument(&args.owner.to_string())
-            )
-        }
+        None => typed(path).map(|path| {
+            let (owner, flags) = (argument(&args.owner.to_string()), args.replaying.flags());
+            let sides = if has_rule_set { &sides } else { " --build retail" };
+            format!("Why it is in its cells: floodmark explain {path} {owner}{sides}{flags}")
+        }),
     };
+    let next = next.unwrap_or_default();
     let table = Table { probe: &probe, rows: &rows, builds: &builds, next: &next };
     match args.format {
         Format::Text => output::print(table)?,

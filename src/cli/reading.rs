@@ -1,7 +1,5 @@
 //! The options of every command that reads a capture.
 
-use std::path::Path;
-
 use clap::Args;
 
 use super::args::flag;
@@ -35,10 +33,4 @@ impl Reading {
             + if self.no_walk { " --no-walk" } else { "" }
             + if self.keep_names { " --keep-names" } else { "" }
     }
-}
-
-/// A capture's path, spelled so that a command cannot take it for an option.
-pub fn operand(path: &Path) -> String {
-    let text = path.display().to_string();
-    if text.starts_with('-') && text != "-" { format!("./{text}") } else { text }
 }

@@ -13,6 +13,7 @@ use crate::capture::Source;
 use crate::project::Project;
 use crate::report::Verdict;
 use crate::report::summary::{self, Summary};
+use crate::snapshot::Recorder;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,7 +48,10 @@ enum Format {
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let project = Project::find()?;
-    let build = project.build(args.build.build.as_ref())?;
+    let build = match args.format {
+        Format::Snapshot => project.build_for_baselines(args.build.build.as_ref())?,
+        Format::Text | Format::Jsonl => project.build(args.build.build.as_ref())?,
+    };
     let plan = Plan::new(&project, &args.replaying)?;
     let path = &args.capture;
     let source = Source::from(path);
@@ -55,11 +59,12 @@ pub fn run(args: &Args) -> Result<Verdict> {
     match args.format {
         Format::Text => {
             let mut summary = Summary::default();
-            let progress = Progress::of([path]);
+            let (progress, is_rule_set) = (Progress::of([path]), build.rules().is_some());
             let outcome = plan.one(progress, |runner| runner.run(path, &[build], &mut summary))?;
             output::remarks(&source, &outcome.notes);
             let (capture, flags) = (&path.display().to_string(), &args.replaying.flags());
-            output::print(summary::Text { summary: &summary, capture, flags, outcome: &outcome })?;
+            let (summary, outcome) = (&summary, &outcome);
+            output::print(summary::Text { summary, capture, flags, outcome, is_rule_set })?;
         }
         Format::Jsonl => {
             let progress = Progress::beside_output(path);
@@ -69,8 +74,9 @@ pub fn run(args: &Args) -> Result<Verdict> {
             }
         }
         Format::Snapshot => {
-            let (record, outcome) =
-                plan.one(Progress::of([path]), |runner| runner.record(path, &build))?;
+            let (record, outcome) = plan.one(Progress::of([path]), |runner| {
+                runner.record(path, &build, Recorder::default())
+            })?;
             output::remarks_and_gaps(&source, &outcome.notes);
             output::stream(|out| Ok(out.write_all(record.to_file().as_bytes())?))?;
         }

@@ -4,12 +4,12 @@ use std::io;
 
 use anyhow::{Context, Result};
 
-use super::args::Corpus;
+use super::args::{Corpus, Tolerating};
 use super::output;
 use super::plan::CorpusPlan;
 use crate::diff::Options;
 use crate::report::text::Text;
-use crate::report::{Judgement, Report, Sides, Verdict};
+use crate::report::{Judgement, Report, Verdict};
 use crate::text::printable;
 
 const EXAMPLES: &str = "\
@@ -25,6 +25,8 @@ Answer each with a, r, s or q, and Enter. The exit code is 1 while any drift is 
 pub struct Args {
     #[command(flatten)]
     corpus: Corpus,
+    #[command(flatten)]
+    tolerating: Tolerating,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,17 +38,24 @@ enum Answer {
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
-    let CorpusPlan { project, build, traces, plan, .. } = CorpusPlan::new(&args.corpus)?;
+    let CorpusPlan { project, build, traces, plan, orphans } = CorpusPlan::new(&args.corpus)?;
+    let tolerance = args.tolerating.of(&project);
+    let options = Options { tolerance, ..Options::default() };
     let results = plan.each(&traces, |runner, trace| {
-        let (judgement, record) = project.judge(runner, trace, &build, &Options::default());
+        let (judgement, record) = project.judge(runner, trace, &build, &options);
         let case = trace.case(judgement);
         // What is accepted is the very run that was shown.
         let record = record.filter(|_| case.verdict() == Verdict::Drift);
         (case, record)
     })?;
 
-    let (flags, drifted) =
-        (args.corpus.flags(), results.iter().filter(|result| result.1.is_some()).count());
+    let mut whole = Report::of_baselines(&build, results.iter().map(|one| one.0.clone()).collect());
+    whole.orphans = orphans;
+    if args.corpus.names.is_empty() {
+        whole.demand_traces();
+    }
+    let flags = args.corpus.flags() + &args.tolerating.flags();
+    let drifted = whole.count(Verdict::Drift);
     let (mut answers, mut unjudged) = (Vec::new(), 0);
     for (trace, (case, record)) in traces.iter().zip(results) {
         if let Judgement::Failed(error) = &case.judgement {
@@ -56,13 +65,12 @@ pub fn run(args: &Args) -> Result<Verdict> {
         let Some(record) = record.filter(|_| answers.last() != Some(&Answer::Quit)) else {
             continue;
         };
-        let sides = Sides::Baselines { build: build.to_string() };
-        let report = Report { sides, cases: vec![case], orphans: Vec::new(), ruling: None };
+        let report = Report::of_baselines(&build, vec![case]);
         output::print(Text { report: &report, flags: &flags }.findings())?;
         let answer =
             ask(&format!("{} ({} of {drifted})", printable(&trace.name), answers.len() + 1))?;
         match answer {
-            Answer::Accept => drop(project.accept(trace, &record)?),
+            Answer::Accept => drop(project.accept(trace, record, tolerance)?),
             Answer::Reject => project.reject(trace)?,
             Answer::Skip | Answer::Quit => {}
         }
@@ -71,13 +79,14 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
     let [accepted, rejected] = [Answer::Accept, Answer::Reject]
         .map(|kind| answers.iter().filter(|&&answer| answer == kind).count());
-    let (skipped, clean) = (drifted - accepted - rejected, traces.len() - drifted - unjudged);
+    let (skipped, clean) = (drifted - accepted - rejected, whole.count(Verdict::Clean));
+    whole.errors().for_each(output::error);
     output::print(format!(
         "{accepted} accepted, {rejected} rejected, {skipped} skipped, {clean} clean, {unjudged} unjudged\n\
          Next: floodmark check{flags}\n"
     ))?;
     Ok(match () {
-        () if unjudged > 0 => Verdict::Unjudged,
+        () if whole.verdict() == Verdict::Unjudged => Verdict::Unjudged,
         () if accepted < drifted => Verdict::Drift,
         () => Verdict::Clean,
     })

@@ -52,7 +52,9 @@ pub fn run(args: &Args) -> Result<Verdict> {
         for Capture { name, path } in &traces {
             let tried = runner.spool(path).and_then(|(spool, _)| {
                 let rerun = Rerun::whole(&plan.world, &spool);
-                sabotage.try_on(name, rerun).with_context(|| path.display().to_string())
+                sabotage
+                    .try_on(name, rerun, project.tolerance(None))
+                    .with_context(|| path.display().to_string())
             });
             sabotage.errors.extend(tried.err().map(|error| format!("{error:#}")));
             progress.step(traces.len());

@@ -82,7 +82,7 @@ pub struct Args {
     #[arg(long, value_name = "IDS", value_delimiter = ',')]
     #[arg(requires = "two", help_heading = "Two builds")]
     landblocks: Vec<LandblockId>,
-    /// How far apart two lengths may be [default: 0.001]
+    /// How far apart two lengths may be [default: as for diff]
     #[arg(long, value_name = "METRES", requires = "two", help_heading = "Two builds")]
     tolerance: Option<Tolerance>,
     /// Give up on an outside engine that gets no further for this long [default: 60]
@@ -160,10 +160,10 @@ fn audit(args: &Args, project: &Project, plan: &Plan) -> Result<Verdict> {
 }
 
 fn compare(args: &Args, project: &Project, plan: &Plan) -> Result<Verdict> {
-    let builds = [project.build(args.before.as_ref())?, project.build(args.after.as_ref())?];
+    let builds = project.two_builds([args.before.as_ref(), args.after.as_ref()])?;
     let scope = Scope {
         builds: &builds,
-        tolerance: args.tolerance.unwrap_or(Tolerance::MILLIMETRE),
+        tolerance: project.tolerance(args.tolerance),
         replay: &replay::Options { timeout: args.timeout, ..Default::default() },
         models: &args.models,
         landblocks: &args.landblocks,

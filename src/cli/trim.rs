@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use super::args::{Replaying, flag};
+use super::args::{Replaying, Tolerating, flag, sides};
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
 use crate::build::Build;
-use crate::diff::{Aspect, Filter, Options, Selector, Tolerance};
-use crate::files;
+use crate::diff::{Aspect, Filter, Options, Selector};
 use crate::id::OwnerKey;
 use crate::project::Project;
+use crate::project::output::Output;
 use crate::report::Verdict;
 use crate::text::{argument, counted, listed, printable};
 
@@ -44,9 +44,8 @@ pub struct Args {
     /// The way in which it must still differ [default: any in which it does]
     #[arg(long, value_name = "ASPECT", value_parser = aspects())]
     only: Option<Selector>,
-    /// How far apart two lengths may be [default: 0.001]
-    #[arg(long, value_name = "METRES")]
-    tolerance: Option<Tolerance>,
+    #[command(flatten)]
+    tolerating: Tolerating,
     /// The trace to write, compressed if its name ends in .zst; `-` for standard output
     #[arg(long, short, value_name = "TRACE")]
     output: PathBuf,
@@ -60,12 +59,12 @@ fn aspects() -> impl TypedValueParser<Value = Selector> {
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let (path, owner) = (&args.capture, args.owner);
-    files::ensure_distinct(path, &args.output)?;
+    let trace = Output::new(&args.output, [path])?;
     let project = Project::find()?;
     let plan = Plan::new(&project, &args.replaying)?;
-    let builds = [project.build(args.before.as_ref())?, project.build(args.after.as_ref())?];
+    let builds = project.two_builds([args.before.as_ref(), args.after.as_ref()])?;
     let options = Options {
-        tolerance: args.tolerance.unwrap_or(Tolerance::MILLIMETRE),
+        tolerance: args.tolerating.of(&project),
         filter: Filter { only: args.only.into_iter().collect(), ..Filter::default() },
         ..Options::default()
     };
@@ -82,16 +81,15 @@ pub fn run(args: &Args) -> Result<Verdict> {
     if args.output == Path::new("-") {
         return output::stream(|out| trimmed.write(out)).map(|_| Verdict::Clean);
     }
-    files::write_trace(&args.output, |out| trimmed.write(out))?;
+    trace.write_trace(|out| trimmed.write(out))?;
 
     let name = args.output.display().to_string();
     let world = args.replaying.world.as_ref().map(|world| world.display());
     let flags = [
-        flag("before", Some(&builds[0])),
-        flag("after", Some(&builds[1])),
-        flag("only", Some(owner)),
+        sides(&args.before, &args.after),
+        flag("only", Some(Selector::Owner(owner))),
         flag("world", world),
-        flag("tolerance", args.tolerance),
+        args.tolerating.flags(),
     ];
     output::print(format!(
         "Wrote {} to {}. Replayed, {owner} differs in {}.\nNext: floodmark diff {}{}\n",

@@ -30,7 +30,7 @@ pub struct Archive {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[error(
     "{0} is not in this pack, which was made for other traces; \
-     pack again from the full data files with `floodmark pack`"
+     pack again from the full data files"
 )]
 pub struct NotPacked(pub RecordId);
 

@@ -95,7 +95,7 @@ fn inflate(bytes: &[u8]) -> Result<Vec<u8>> {
 }
 
 fn not_a_pack() -> anyhow::Error {
-    anyhow!("it is not a pack; name a folder with {BOTH_NAMES}, or a file from `floodmark pack`")
+    anyhow!("it is not a pack; name a folder with {BOTH_NAMES}, or a file that `pack` wrote")
 }
 
 fn damaged(cause: impl std::fmt::Display) -> anyhow::Error {

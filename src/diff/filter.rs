@@ -1,5 +1,7 @@
 //! `--only` and `--ignore`: which owners and aspects are compared.
 
+use std::fmt;
+use std::mem::discriminant;
 use std::str::FromStr;
 
 use super::Aspect;
@@ -43,9 +45,24 @@ impl FromStr for Selector {
         };
         selector.ok_or_else(|| {
             "give an owner (0x7A9B4010, 0xA9B4FFFE#3), a Setup (0x020019FF), a landblock (0xA9B4), \
-             live, static, presence, shapes, cells or moves"
+             live, static, presence, shapes, cells, moves or placements"
                 .to_owned()
         })
+    }
+}
+
+impl fmt::Display for Selector {
+    /// As it must be typed, which is with its kind where the id's form would mislead.
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (kind, text) = match *self {
+            Self::Aspect(aspect) => return f.write_str(aspect.name()),
+            Self::Kind(kind) => return f.write_str(&kind.names().concat()),
+            Self::Owner(owner) => ("owner", as_typed(owner).to_string()),
+            Self::Model(model) => ("setup", model.to_string()),
+            Self::Landblock(landblock) => ("landblock", landblock.to_string()),
+        };
+        let is_plain = text.parse().is_ok_and(|read| discriminant(self) == discriminant(&read));
+        if is_plain { f.write_str(&text) } else { write!(f, "{kind}:{text}") }
     }
 }
 
@@ -71,6 +88,10 @@ impl Selector {
     fn names_aspect(&self) -> bool {
         matches!(self, Self::Aspect(_))
     }
+
+    fn names_kind(&self) -> bool {
+        matches!(self, Self::Kind(_))
+    }
 }
 
 impl Filter {
@@ -87,6 +108,25 @@ impl Filter {
         self.only.is_empty() && self.ignore.is_empty()
     }
 
+    /// Its items that matched nothing, apart from words in `--ignore`, which cannot be slips.
+    pub fn unmatched(&self, is_matched: impl Fn(&Selector) -> bool) -> Vec<Selector> {
+        let ids = self.ignore.iter().filter(|one| !one.names_aspect() && !one.names_kind());
+        self.only.iter().chain(ids).filter(|one| !is_matched(one)).copied().collect()
+    }
+
+    /// What it leaves out altogether.
+    pub(super) fn leaves_out(&self) -> Reports {
+        let aspects = Aspect::ALL.into_iter().filter(|&one| one != Aspect::Presence);
+        let aspects = aspects.filter(|&one| !self.selects_aspect(one)).map(Aspect::reports);
+        let owners = || self.only.iter().filter(|one| !one.names_aspect());
+        let kinds = Reports::OWNERS.iter().filter(|&kind| {
+            let is_other = |one: &Selector| one.names_kind() && *one != Selector::Kind(kind);
+            self.ignore.contains(&Selector::Kind(kind))
+                || (owners().next().is_some() && owners().all(is_other))
+        });
+        aspects.chain(kinds).collect()
+    }
+
     pub(super) fn ignores_aspect(&self, aspect: Aspect) -> bool {
         self.ignore.contains(&Selector::Aspect(aspect))
     }
@@ -99,46 +139,73 @@ impl Filter {
     /// An owner is taken if it was ever in a landblock or of a Setup that is wanted, but ignored
     /// only if it was never in or of another: otherwise passing through would hide its drift.
     pub(super) fn selects_owner(&self, owner: OwnerKey, sides: [&History; 2]) -> bool {
-        let changes = || sides.iter().flat_map(|side| &side.changes).map(|change| &change.what);
-        let models = || {
-            let of_shapes = changes().filter_map(|what| match what {
-                What::Shapes { model, .. } => Some(*model),
-                _ => None,
-            });
-            of_shapes.chain(sides.iter().filter_map(|side| side.model)).map(Selector::Model)
-        };
-        let landblocks = || {
-            let cells = changes().filter(|_| owner.is_live()).flat_map(|what| match what {
-                What::Cells { cells, .. } => &cells[..],
-                _ => &[],
-            });
-            let steps = sides.iter().flat_map(|side| &side.moves).map(|line| &line.place.cell);
-            let visited = cells.chain(steps).map(|cell| cell.landblock());
-            let placed = sides.iter().flat_map(|side| &side.landblocks).copied();
-            owner.landblock().into_iter().chain(visited).chain(placed).map(Selector::Landblock)
-        };
-        let kind = if owner.is_live() { Reports::LIVE } else { Reports::STATIC };
-        // A printed id is spelled like a live object's.
-        let typed = match owner {
-            OwnerKey::Static(_, StaticKey::Printed(id)) => ObjectId(id).into(),
-            _ => owner,
-        };
-        let itself = [Selector::Owner(typed), Selector::Kind(kind)];
-
         let is_landblock = |selector: &Selector| matches!(selector, Selector::Landblock(_));
-        let could_be_there = self.only.iter().any(is_landblock) && landblocks().next().is_none();
+        let could_be_there =
+            self.only.iter().any(is_landblock) && landblocks(owner, sides).next().is_none();
         let wanted = self.only.iter().all(Selector::names_aspect)
             || could_be_there
-            || (itself.into_iter().chain(models()).chain(landblocks()))
-                .any(|selector| self.only.contains(&selector));
+            || selectors(owner, sides).any(|selector| self.only.contains(&selector));
         wanted
-            && !itself.iter().any(|selector| self.ignore.contains(selector))
-            && !self.ignores_all(models())
-            && !self.ignores_all(landblocks())
+            && !itself(owner).iter().any(|selector| self.ignore.contains(selector))
+            && !self.ignores_all(models(sides))
+            && !self.ignores_all(landblocks(owner, sides))
     }
 
     fn ignores_all(&self, selectors: impl Iterator<Item = Selector>) -> bool {
         let mut selectors = selectors.peekable();
         selectors.peek().is_some() && selectors.all(|selector| self.ignore.contains(&selector))
     }
+}
+
+/// Adds to `matched` those of `items` that name this owner.
+pub(super) fn note_matches(
+    items: &[Selector],
+    owner: OwnerKey,
+    sides: [&History; 2],
+    matched: &mut Vec<Selector>,
+) {
+    for item in items.iter().filter(|item| !item.names_aspect()) {
+        if !matched.contains(item) && selectors(owner, sides).any(|own| own == *item) {
+            matched.push(*item);
+        }
+    }
+}
+
+/// All that name an owner.
+fn selectors(owner: OwnerKey, sides: [&History; 2]) -> impl Iterator<Item = Selector> {
+    itself(owner).into_iter().chain(models(sides)).chain(landblocks(owner, sides))
+}
+
+fn itself(owner: OwnerKey) -> [Selector; 2] {
+    [Selector::Owner(as_typed(owner)), Selector::Kind(Reports::kind_of(owner))]
+}
+
+/// A printed id is spelled like a live object's.
+fn as_typed(owner: OwnerKey) -> OwnerKey {
+    match owner {
+        OwnerKey::Static(_, StaticKey::Printed(id)) => ObjectId(id).into(),
+        _ => owner,
+    }
+}
+
+fn changes(sides: [&History; 2]) -> impl Iterator<Item = &What> {
+    sides.into_iter().flat_map(|side| &side.changes).map(|change| &change.what)
+}
+
+fn models(sides: [&History; 2]) -> impl Iterator<Item = Selector> {
+    let of_shapes = changes(sides).filter_map(|what| match what {
+        What::Shapes { model, .. } => Some(*model),
+        _ => None,
+    });
+    of_shapes.chain(sides.into_iter().filter_map(|side| side.model)).map(Selector::Model)
+}
+
+fn landblocks(owner: OwnerKey, sides: [&History; 2]) -> impl Iterator<Item = Selector> {
+    let cells = changes(sides).filter(move |_| owner.is_live()).flat_map(|what| match what {
+        What::Cells { cells, .. } => &cells[..],
+        _ => &[],
+    });
+    let listed = cells.map(|cell| cell.landblock());
+    let visited = sides.into_iter().flat_map(|side| &side.landblocks).copied();
+    owner.landblock().into_iter().chain(listed).chain(visited).map(Selector::Landblock)
 }

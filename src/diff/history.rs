@@ -1,32 +1,51 @@
 //! One owner's two histories, walked side by side.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
+use super::cases::CaseSets;
+use super::matching::{Clocks, Matching, Time};
+use super::pair::Tallies;
+use super::steps::{Comparer, Tally};
 use super::{
     Aspect, CellsChange, ChangedOwner, Compared, MovesChange, Options, Presence, PresenceChange,
-    ShapesChange, steps,
+    ShapesChange,
 };
 use crate::event::Missing;
 use crate::id::{CellId, ModelId, OwnerKey};
-use crate::observation::{Reports, Route, Shape};
-use crate::snapshot::{Change, History, MoveLine, Record, What, When};
+use crate::observation::{Misplacement, Reports, Route, Shape, StepKind};
+use crate::snapshot::format1::{self, MoveLine};
+use crate::snapshot::{Change, History, Record, Step, Timeline, What, When};
 
-/// What is the same for every owner of two records.
+/// What the owners of two records share.
 pub(super) struct Comparison<'a> {
     options: &'a Options,
     common: Reports,
-    /// Match changes by the capture's events, else by each owner's own count.
-    by_at: bool,
+    matching: Matching,
+    timeline: Option<&'a Timeline>,
+    comparer: Comparer,
+    /// If the steps were compared as they came, and are not in the records.
+    tallies: Option<Tallies>,
+    pub cases: CaseSets,
+    /// By side: it gave a rotation that the other does not report.
+    pub lone_rotation: [bool; 2],
+}
+
+/// What has been found of one owner.
+struct Findings {
+    changed: ChangedOwner,
+    compared: Compared,
+    cases: CaseSets,
 }
 
 /// Orders one owner's changes: the time, then which of the events that share that time.
-type Key = (u64, u64);
+type Key = (Time, u64);
 
 /// One side's state as its changes are applied.
 struct Side<'a> {
     changes: std::iter::Peekable<std::vec::IntoIter<(Key, &'a Change)>>,
     shapes: Option<(ModelId, &'a [Shape])>,
     cells: Option<(Option<Route>, &'a [CellId])>,
+    misplaced: Option<Misplacement>,
     missing: Option<Missing>,
 }
 
@@ -40,19 +59,20 @@ struct Moment {
 
 impl<'a> Comparison<'a> {
     pub fn new(
-        before: &Record,
-        after: &Record,
-        common: Reports,
+        sides @ [before, after]: [&'a Record; 2],
+        tallies: Option<Tallies>,
         options: &'a Options,
     ) -> Result<Self> {
-        let clocks = [before, after].map(|record| record.owners.values().find_map(first_moment));
-        let by_at = clocks.iter().flatten().all(|when| when.at.is_some());
-        ensure!(
-            by_at || clocks.iter().flatten().all(|when| when.count.is_some()),
-            "a snapshot cannot be compared with observations, which count events differently; \
-             write both with the same `replay --format`"
-        );
-        Ok(Self { options, common, by_at })
+        Ok(Self {
+            options,
+            common: before.reports & after.reports,
+            matching: Matching::of(sides)?,
+            timeline: after.timeline.as_ref(),
+            comparer: Comparer::new(options.tolerance, [before.reports, after.reports]),
+            tallies,
+            cases: CaseSets::default(),
+            lone_rotation: [false; 2],
+        })
     }
 
     fn compares(&self, aspect: Aspect) -> bool {
@@ -60,146 +80,225 @@ impl<'a> Comparison<'a> {
     }
 
     pub fn owner(
-        &self,
+        &mut self,
         owner: OwnerKey,
-        [before, after]: [&History; 2],
-        steps: Option<&mut steps::Comparer>,
+        histories @ [before, after]: [&History; 2],
     ) -> (Option<ChangedOwner>, Compared) {
-        let mut changed = ChangedOwner {
-            owner,
-            name: None,
-            model: after.model.or(before.model),
-            presence: None,
-            shapes: Vec::new(),
-            cells: None,
-            emptied: None,
-            floods_differing: 0,
-            moves: None,
-            causes: Vec::new(),
-        };
-        let mut compared = Compared::default();
+        let changed = ChangedOwner::unchanged(owner, after.model.or(before.model));
+        let mut found =
+            Findings { changed, compared: Compared::default(), cases: CaseSets::default() };
+        let clocks = Clocks::new(owner, histories, self.matching, self.timeline);
 
-        let mut sides = [before, after].map(|history| self.side(history));
+        let mut sides = [0, 1].map(|side| self.side(histories[side], side, &clocks));
         while let Some(moment) = next_moment(&mut sides) {
-            self.moment(&moment, &sides, &mut changed, &mut compared);
+            self.moment(&moment, &sides, &clocks, &mut found);
         }
-        if self.compares(Aspect::Moves) {
-            compared.moves = before.steps().max(after.steps());
-            changed.moves = match steps {
-                Some(steps) => steps.take(owner).map(MovesChange::Steps),
-                None => first_differing_line(&before.moves, &after.moves),
-            };
+        // An owner that stays as it was through a case has been compared in it all the same.
+        if found.compared.is_evidence() {
+            found.cases.run.extend(self.timeline.iter().flat_map(|all| all.cases_of(owner)));
         }
-        if compared.inventories + compared.floods + compared.moves > 0 {
-            compared.owners = 1;
+        if self.matching == Matching::Format1Counts {
+            self.digests(histories, &clocks, &mut found);
+        } else {
+            self.steps(histories, &clocks, &mut found);
         }
 
-        if changed.aspects().is_empty() {
-            return (None, compared);
+        let Findings { mut changed, mut compared, mut cases } = found;
+        let is_changed = !changed.aspects().is_empty();
+        compared.owners = u64::from(is_changed || compared.is_evidence());
+        if is_changed {
+            changed.name = after.name.clone().or_else(|| before.name.clone());
+            changed.is_harmless = changed.steps().next().is_none() && self.is_shapeless(histories);
+            let marks = self.timeline.map_or(&[][..], Timeline::marks);
+            if marks.is_empty() {
+                // The one case also has what a baseline holds past the capture's end.
+                cases = CaseSets { run: [0].into(), differing: [0].into() };
+            }
+            changed.cases =
+                cases.differing.range(1..).map(|case| marks[case - 1].clone()).collect();
         }
-        changed.name = after.name.clone().or_else(|| before.name.clone());
-        (Some(changed), Compared { owners: 1, ..compared })
+        self.cases.add(cases);
+        (is_changed.then_some(changed), compared)
     }
 
-    fn side<'h>(&self, history: &'h History) -> Side<'h> {
+    fn is_shapeless(&self, histories: [&History; 2]) -> bool {
+        let changes = histories.iter().flat_map(|history| &history.changes);
+        let sizes = changes.filter_map(|change| match &change.what {
+            What::Shapes { shapes, .. } => Some(shapes.len()),
+            _ => None,
+        });
+        self.common.contains(Reports::SHAPES) && sizes.max() == Some(0)
+    }
+
+    fn side<'h>(&self, history: &'h History, side: usize, clocks: &Clocks) -> Side<'h> {
         let mut keyed = Vec::with_capacity(history.changes.len());
         let mut last = (None, 0, 0);
-        for change in &history.changes {
+        for change in
+            history.changes.iter().filter(|one| self.common.intersects(one.what.reports()))
+        {
             let rank = match change.what {
                 What::Missing(_) => 0,
                 What::Gone => 1,
-                What::Shapes { .. } if self.common.contains(Reports::SHAPES) => 2,
-                What::Cells { .. } if self.common.contains(Reports::CELLS) => 3,
-                _ => continue,
+                What::Misplaced(_) => 2,
+                What::Shapes { .. } => 3,
+                What::Cells { .. } => 4,
             };
-            let count = change.when.count.unwrap_or_default();
-            let time = match change.when.at {
-                Some(at) if self.by_at => at,
-                _ => u64::from(count.events) << 1 | u64::from(count.by_load),
-            };
-            // Several loads can share one count. Within one event the ranks only rise.
-            let (last_time, last_turn, last_rank) = last;
+            // In format 1, several loads can share one time. Within one event the ranks only rise.
+            let (time, (last_time, last_turn, last_rank)) = (clocks.time(side, change.when), last);
             let turn =
                 if last_time == Some(time) { last_turn + u64::from(rank <= last_rank) } else { 0 };
             last = (Some(time), turn, rank);
             keyed.push(((time, turn), change));
         }
-        Side { changes: keyed.into_iter().peekable(), shapes: None, cells: None, missing: None }
+        let (shapes, cells, misplaced, missing) = Default::default();
+        Side { changes: keyed.into_iter().peekable(), shapes, cells, misplaced, missing }
     }
 
-    fn moment(
-        &self,
-        moment: &Moment,
-        [before, after]: &[Side; 2],
-        changed: &mut ChangedOwner,
-        compared: &mut Compared,
-    ) {
-        let when = moment.when;
-        let presence = PresenceChange { when, before: before.presence(), after: after.presence() };
+    fn moment(&self, moment: &Moment, sides: &[Side; 2], clocks: &Clocks, found: &mut Findings) {
+        let when = || clocks.complete(moment.when);
+        let [before, after] = sides.each_ref().map(Side::presence);
+        let mut differs = false;
         if self.compares(Aspect::Presence) {
-            compared.owners |= u64::from(presence.before.present || presence.after.present);
-            if presence.before != presence.after {
-                changed.presence.get_or_insert(presence);
+            found.compared.owners |= u64::from(before.present || after.present);
+            if !before.is_like(after, self.options.tolerance) {
+                found.changed.presence.get_or_insert(PresenceChange {
+                    when: when(),
+                    before,
+                    after,
+                });
+                differs = true;
             }
         }
-        let one_is_absent = presence.before.present != presence.after.present;
-        if one_is_absent && self.options.filter.ignores_aspect(Aspect::Presence) {
+        if before.present == after.present || !self.options.filter.ignores_aspect(Aspect::Presence)
+        {
+            if moment.shapes && self.compares(Aspect::Shapes) {
+                found.compared.inventories += 1;
+                let change = self.shapes_change(sides, when);
+                differs |= change.is_some();
+                found.changed.shapes.extend(change);
+            }
+            if moment.cells && self.compares(Aspect::Cells) {
+                found.compared.floods += 1;
+                differs |= note_cells(sides, when, &mut found.changed);
+            }
+        }
+        if differs {
+            self.note_difference(when(), found);
+        }
+    }
+
+    fn note_difference(&self, when: When, found: &mut Findings) {
+        let case = self.timeline.zip(when.at).map(|(timeline, at)| timeline.case(at));
+        found.cases.run.extend(case);
+        found.cases.differing.extend(case);
+    }
+
+    fn shapes_change(&self, sides: &[Side; 2], when: impl Fn() -> When) -> Option<ShapesChange> {
+        let models = sides.each_ref().map(|side| side.shapes.map(|(model, _)| model));
+        let [old, new] = sides.each_ref().map(|side| side.shapes.unwrap_or_default().1);
+        let one_is_absent = sides[0].presence().present != sides[1].presence().present;
+        let other_model = models[0] != models[1] && !one_is_absent;
+        // Order counts, since a mover meets shapes in their order.
+        let field = std::iter::zip(old, new)
+            .find_map(|(old, new)| self.options.tolerance.shape_difference(old, new));
+        (other_model || field.is_some() || old.len() != new.len()).then(|| ShapesChange {
+            when: when(),
+            models,
+            before: old.to_vec(),
+            after: new.to_vec(),
+            field,
+            kinds_only: false,
+        })
+    }
+
+    fn steps(&mut self, histories: [&History; 2], clocks: &Clocks, found: &mut Findings) {
+        let tallies = match &mut self.tallies {
+            Some(tallies) => tallies.remove(&found.changed.owner).unwrap_or_default(),
+            None => self.tally_steps(histories, clocks),
+        };
+        for (kind, tally) in std::iter::zip(StepKind::ALL, tallies) {
+            if !self.compares(kind.into()) {
+                continue;
+            }
+            found.compared.add_steps(kind, tally.succeeded, tally.failed);
+            found.cases.run.extend(tally.cases_run);
+            found.cases.differing.extend(tally.cases_differing);
+            self.lone_rotation = [0, 1].map(|n| self.lone_rotation[n] || tally.lone_rotation[n]);
+            *found.changed.steps_mut(kind) = tally.changes.map(MovesChange::Steps);
+        }
+    }
+
+    fn tally_steps(&mut self, histories: [&History; 2], clocks: &Clocks) -> [Tally; 2] {
+        let mut tallies = <[Tally; 2]>::default();
+        let mut sides = [0, 1].map(|side| {
+            let keyed = move |step: Step| ((clocks.time(side, step.when), step.kind), step);
+            histories[side].steps.iter().map(keyed).peekable()
+        });
+        while let Some(key) = sides.iter_mut().filter_map(|side| Some(side.peek()?.0)).min() {
+            let mut steps =
+                sides.each_mut().map(|side| Some(side.next_if(|next| next.0 == key)?.1));
+            if let [Some(alone), None] = &mut steps {
+                alone.when = clocks.complete(alone.when);
+            }
+            if self.common.contains(key.1.report()) {
+                self.comparer.compare(&mut tallies[key.1 as usize], steps, self.timeline);
+            }
+        }
+        tallies
+    }
+
+    /// Moves as format 1 holds them.
+    fn digests(&self, histories: [&History; 2], clocks: &Clocks, found: &mut Findings) {
+        if !self.compares(Aspect::Moves) {
             return;
         }
+        let [before, after] = histories.map(|side| format1::move_lines(found.changed.owner, side));
+        let moves = || histories[1].steps.iter().filter(|step| step.kind == StepKind::Move);
+        let all = format1::moves(&before).max(format1::moves(&after));
+        let failed = moves().filter(|step| !step.result.ok).count() as u64;
+        found.compared.add_steps(StepKind::Move, all - failed, failed);
+        let events = moves().filter(|step| step.result.ok).filter_map(|step| step.when.at);
+        found.cases.run.extend(events.filter_map(|at| Some(self.timeline?.case(at))));
 
-        if moment.shapes && self.compares(Aspect::Shapes) {
-            compared.inventories += 1;
-            let models = [before, after].map(|side| side.shapes.map(|(model, _)| model));
-            let [old, new] = [before, after].map(|side| side.shapes.unwrap_or_default().1);
-            let other_model = models[0] != models[1] && !one_is_absent;
-            // Order counts, since a mover meets shapes in their order.
-            let field = std::iter::zip(old, new)
-                .find_map(|(old, new)| self.options.tolerance.shape_difference(old, new));
-            if other_model || field.is_some() || old.len() != new.len() {
-                changed.shapes.push(ShapesChange {
-                    when,
-                    models,
-                    before: old.to_vec(),
-                    after: new.to_vec(),
-                    field,
-                    kinds_only: false,
-                });
-            }
-        }
-
-        if moment.cells && self.compares(Aspect::Cells) {
-            compared.floods += 1;
-            let [(old_route, old), (new_route, new)] =
-                [before, after].map(|side| side.cells.unwrap_or_default());
-            if old != new {
-                let routes = [old_route, new_route];
-                let change = || CellsChange {
-                    when,
-                    before: old.into(),
-                    after: new.into(),
-                    routes,
-                    still_reached: None,
-                    possibly_rounding: Vec::new(),
-                };
-                changed.floods_differing += 1;
-                changed.cells.get_or_insert_with(change);
-                if new.is_empty() {
-                    changed.emptied.get_or_insert_with(change);
-                }
-            }
+        let text = |line: &MoveLine| (line.when.count, line.what, line.place, line.derived);
+        let differs = |&n: &usize| before.get(n).map(text) != after.get(n).map(text);
+        if let Some(n) = (0..before.len().max(after.len())).find(differs) {
+            let [before, after] = [&before, &after].map(|lines| lines.get(n).cloned());
+            let change = MovesChange::Lines { before, after };
+            self.note_difference(clocks.complete(change.when()), found);
+            found.changed.moves = Some(change);
         }
     }
 }
 
 impl Side<'_> {
     fn presence(&self) -> Presence {
-        Presence { present: self.shapes.is_some() || self.cells.is_some(), missing: self.missing }
+        let present = self.shapes.is_some() || self.cells.is_some();
+        Presence { present, missing: self.missing, misplaced: self.misplaced }
     }
 }
 
-fn first_moment(history: &History) -> Option<When> {
-    let of_change = history.changes.first().map(|change| change.when);
-    of_change.or(history.moves.first().map(|line| line.when))
+/// False if the two sides have the same cells.
+fn note_cells(sides: &[Side; 2], when: impl Fn() -> When, changed: &mut ChangedOwner) -> bool {
+    let [(old_route, old), (new_route, new)] =
+        sides.each_ref().map(|side| side.cells.unwrap_or_default());
+    if old == new {
+        return false;
+    }
+    let change = || CellsChange {
+        when: when(),
+        before: old.into(),
+        after: new.into(),
+        routes: [old_route, new_route],
+        still_reached: None,
+        possibly_rounding: Vec::new(),
+    };
+    changed.floods_differing += 1;
+    changed.cells.get_or_insert_with(change);
+    if new.is_empty() {
+        changed.emptied.get_or_insert_with(change);
+    }
+    true
 }
 
 /// Applies both sides' changes at the earliest key that either has left.
@@ -209,11 +308,13 @@ fn next_moment(sides: &mut [Side; 2]) -> Option<Moment> {
     for side in sides {
         side.missing = None;
         while let Some((_, change)) = side.changes.next_if(|next| next.0 == key) {
-            moment.when.at = moment.when.at.or(change.when.at);
-            moment.when.count = moment.when.count.or(change.when.count);
+            if moment.when.at.is_none() {
+                moment.when = change.when;
+            }
             match &change.what {
                 What::Missing(missing) => side.missing = Some(*missing),
-                What::Gone => (side.shapes, side.cells) = (None, None),
+                What::Gone => (side.shapes, side.cells, side.misplaced) = (None, None, None),
+                What::Misplaced(misplacement) => side.misplaced = Some(*misplacement),
                 What::Shapes { model, shapes } => side.shapes = Some((*model, shapes)),
                 What::Cells { route, cells } => side.cells = Some((*route, cells)),
             }
@@ -222,11 +323,4 @@ fn next_moment(sides: &mut [Side; 2]) -> Option<Moment> {
         }
     }
     Some(moment)
-}
-
-fn first_differing_line(before: &[MoveLine], after: &[MoveLine]) -> Option<MovesChange> {
-    let text = |line: &MoveLine| (line.when.count, line.what, line.place, line.derived);
-    let n = (0..before.len().max(after.len()))
-        .find(|&n| before.get(n).map(text) != after.get(n).map(text))?;
-    Some(MovesChange::Lines { before: before.get(n).cloned(), after: after.get(n).cloned() })
 }

@@ -1,9 +1,13 @@
 //! Two records to changes keyed by owner. Nothing here knows how they are shown.
 
+mod cases;
 pub mod census;
+mod change;
 pub mod contract;
 mod filter;
 mod history;
+mod keep;
+mod matching;
 mod pair;
 mod roster;
 mod steps;
@@ -15,16 +19,21 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, bail, ensure};
 
+pub use cases::Cases;
+pub use change::{
+    CellsChange, CellsClass, ChangedOwner, MovesChange, Presence, PresenceChange, ShapesChange,
+};
 pub use filter::{Filter, Selector};
+pub use keep::keep_values;
 pub use pair::Pair;
 pub use roster::Member;
 pub use steps::{StepChange, StepChanges};
 pub use tolerance::Tolerance;
 
-use crate::event::{Content, Missing};
-use crate::id::{CellId, ModelId, OwnerKey};
-use crate::observation::{Cells, Reports, Route, Shape};
-use crate::snapshot::{Change, History, MoveLine, Record, What, When};
+use self::history::Comparison;
+use crate::event::Content;
+use crate::observation::{Reports, StepKind};
+use crate::snapshot::{History, Record};
 use crate::text::listed;
 
 #[derive(Debug, thiserror::Error)]
@@ -44,13 +53,7 @@ pub struct Options {
 impl Options {
     /// Whether an aspect is compared between sides that both report `common`.
     fn compares(&self, aspect: Aspect, common: Reports) -> bool {
-        self.filter.selects_aspect(aspect)
-            && common.intersects(match aspect {
-                Aspect::Presence => Reports::SHAPES | Reports::CELLS,
-                Aspect::Shapes => Reports::SHAPES,
-                Aspect::Cells => Reports::CELLS,
-                Aspect::Moves => Reports::MOVES,
-            })
+        self.filter.selects_aspect(aspect) && common.intersects(aspect.reports())
     }
 }
 
@@ -60,10 +63,18 @@ pub struct Diff {
     pub common: Reports,
     /// What only one side reports.
     pub left_out: Reports,
+    /// What of that the side after lacks, unless the filter leaves it out.
+    pub lost: Reports,
+    /// A side is a snapshot of format 1.
+    pub has_format_1: bool,
     pub compared: Compared,
+    /// All 0 if the sides came without their events.
+    pub cases: Cases,
+    /// The filter's items that matched something.
+    pub matched: Vec<Selector>,
     /// Owners that either side has and the filter left out.
     pub filtered_out: u64,
-    /// Owners that lost all their cells first, then ascending.
+    /// Owners that lost all their cells first and harmless ones last, then ascending.
     pub changed: Vec<ChangedOwner>,
     /// Every owner compared, ascending, if the options ask for it.
     pub roster: Vec<Member>,
@@ -82,7 +93,37 @@ pub struct Compared {
     pub inventories: u64,
     /// Moments at which either side gave an owner other cells.
     pub floods: u64,
+    /// Those that went through on some side.
     pub moves: u64,
+    pub placements: u64,
+    /// Those that failed on both, which shows nothing of what a mover can meet.
+    pub failed_moves: u64,
+    pub failed_placements: u64,
+}
+
+impl Compared {
+    fn add_steps(&mut self, kind: StepKind, succeeded: u64, failed: u64) {
+        let counts = match kind {
+            StepKind::Placement => (&mut self.placements, &mut self.failed_placements),
+            StepKind::Move => (&mut self.moves, &mut self.failed_moves),
+        };
+        *counts.0 += succeeded;
+        *counts.1 += failed;
+    }
+
+    fn of(self, aspect: Aspect) -> u64 {
+        match aspect {
+            Aspect::Presence => self.owners,
+            Aspect::Shapes => self.inventories,
+            Aspect::Cells => self.floods,
+            Aspect::Moves => self.moves,
+            Aspect::Placements => self.placements,
+        }
+    }
+
+    fn is_evidence(self) -> bool {
+        Aspect::ALL.into_iter().any(|aspect| self.of(aspect) > 0)
+    }
 }
 
 impl std::ops::AddAssign for Compared {
@@ -90,21 +131,34 @@ impl std::ops::AddAssign for Compared {
         self.owners += other.owners;
         self.inventories += other.inventories;
         self.floods += other.floods;
-        self.moves += other.moves;
+        self.add_steps(StepKind::Move, other.moves, other.failed_moves);
+        self.add_steps(StepKind::Placement, other.placements, other.failed_placements);
     }
 }
 
 /// A way in which an owner can differ.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Aspect {
     Presence,
     Shapes,
     Cells,
     Moves,
+    Placements,
+}
+
+impl From<StepKind> for Aspect {
+    fn from(kind: StepKind) -> Self {
+        match kind {
+            StepKind::Placement => Self::Placements,
+            StepKind::Move => Self::Moves,
+        }
+    }
 }
 
 impl Aspect {
-    pub const ALL: [Self; 4] = [Self::Presence, Self::Shapes, Self::Cells, Self::Moves];
+    pub const ALL: [Self; 5] =
+        [Self::Presence, Self::Shapes, Self::Cells, Self::Moves, Self::Placements];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -112,170 +166,18 @@ impl Aspect {
             Self::Shapes => "shapes",
             Self::Cells => "cells",
             Self::Moves => "moves",
+            Self::Placements => "placements",
         }
     }
-}
 
-/// An owner that differs. While it is absent from a side, it has no shapes and no cells there.
-#[derive(Debug, Clone, PartialEq)]
-pub struct ChangedOwner {
-    pub owner: OwnerKey,
-    /// Untrusted text.
-    pub name: Option<String>,
-    pub model: Option<ModelId>,
-    /// The first difference of presence.
-    pub presence: Option<PresenceChange>,
-    /// Every moment at which the shapes differ.
-    pub shapes: Vec<ShapesChange>,
-    /// The first flood set that differs.
-    pub cells: Option<CellsChange>,
-    /// The first moment at which it has cells before and none after.
-    pub emptied: Option<CellsChange>,
-    pub floods_differing: u64,
-    pub moves: Option<MovesChange>,
-    /// What is known to be responsible, such as the names of switches.
-    pub causes: Vec<String>,
-}
-
-impl ChangedOwner {
-    /// The event at which it first differs in any way.
-    pub fn first_at(&self) -> Option<u64> {
-        self.listing_at().into_iter().chain(self.moves_at()).min()
-    }
-
-    /// The event at which its presence, shapes or cells first differ.
-    pub fn listing_at(&self) -> Option<u64> {
-        let moments = [
-            self.presence.map(|change| change.when),
-            self.shapes.first().map(|change| change.when),
-            self.cells.as_ref().map(|change| change.when),
-        ];
-        moments.into_iter().filter_map(|when| when?.at).min()
-    }
-
-    /// The event at which its moves first differ.
-    pub fn moves_at(&self) -> Option<u64> {
-        self.moves.as_ref()?.when().at
-    }
-
-    /// It is known to have lost a cell that its collision geometry still reaches.
-    pub fn lost_a_reached_cell(&self) -> bool {
-        let mut changes = self.cells.iter().chain(&self.emptied);
-        changes.any(|change| change.still_reached.as_ref().is_some_and(|cells| !cells.is_empty()))
-    }
-
-    pub fn aspects(&self) -> Vec<Aspect> {
-        let differs = |aspect: &Aspect| match aspect {
-            Aspect::Presence => self.presence.is_some(),
-            Aspect::Shapes => !self.shapes.is_empty(),
-            Aspect::Cells => self.cells.is_some(),
-            Aspect::Moves => self.moves.is_some(),
-        };
-        Aspect::ALL.into_iter().filter(differs).collect()
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct PresenceChange {
-    pub when: When,
-    pub before: Presence,
-    pub after: Presence,
-}
-
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Presence {
-    pub present: bool,
-    /// What its event at that moment named and the world lacks.
-    pub missing: Option<Missing>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct ShapesChange {
-    pub when: When,
-    /// Before and after; `None` while it is absent.
-    pub models: [Option<ModelId>; 2],
-    pub before: Vec<Shape>,
-    pub after: Vec<Shape>,
-    /// The first field that differs between two shapes at the same place in the lists.
-    pub field: Option<&'static str>,
-    /// The shapes are outlines from a log, whose sizes and places mean nothing.
-    pub kinds_only: bool,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct CellsChange {
-    pub when: When,
-    pub before: Cells,
-    pub after: Cells,
-    /// Before and after, where known.
-    pub routes: [Option<Route>; 2],
-    /// Those of the lost cells that its collision geometry still reaches, where that was worked out.
-    pub still_reached: Option<Vec<CellId>>,
-    /// The cells that came or went by less than a millimetre, where that was worked out.
-    pub possibly_rounding: Vec<CellId>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum CellsClass {
-    Emptied,
-    Shifted,
-    Subset,
-    Superset,
-}
-
-impl CellsClass {
-    pub fn name(self) -> &'static str {
+    /// It can be compared if both sides report any of these.
+    fn reports(self) -> Reports {
         match self {
-            Self::Emptied => "emptied",
-            Self::Shifted => "shifted",
-            Self::Subset => "subset",
-            Self::Superset => "superset",
-        }
-    }
-}
-
-impl CellsChange {
-    pub fn removed(&self) -> Vec<CellId> {
-        without(&self.before, &self.after)
-    }
-
-    pub fn added(&self) -> Vec<CellId> {
-        without(&self.after, &self.before)
-    }
-
-    pub fn class(&self) -> CellsClass {
-        if self.after.is_empty() {
-            CellsClass::Emptied
-        } else if self.added().is_empty() {
-            CellsClass::Subset
-        } else if self.removed().is_empty() {
-            CellsClass::Superset
-        } else {
-            CellsClass::Shifted
-        }
-    }
-}
-
-fn without(cells: &[CellId], others: &[CellId]) -> Vec<CellId> {
-    cells.iter().copied().filter(|cell| others.binary_search(cell).is_err()).collect()
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub enum MovesChange {
-    /// Both sides' steps were at hand.
-    Steps(StepChanges),
-    /// One side is a snapshot: the first of its lines that differs.
-    Lines { before: Option<MoveLine>, after: Option<MoveLine> },
-}
-
-impl MovesChange {
-    /// The first step that differs, or with a digest, the first that may.
-    pub fn when(&self) -> When {
-        match self {
-            Self::Steps(steps) => steps.first.when,
-            Self::Lines { before, after } => {
-                after.as_ref().or(before.as_ref()).map(|line| line.when).unwrap_or_default()
-            }
+            Self::Presence => Reports::STATE,
+            Self::Shapes => Reports::SHAPES,
+            Self::Cells => Reports::CELLS,
+            Self::Moves => Reports::MOVES,
+            Self::Placements => Reports::PLACEMENTS,
         }
     }
 }
@@ -284,9 +186,22 @@ impl Diff {
     pub fn is_clean(&self) -> bool {
         self.changed.is_empty() && self.content_removed.is_empty() && self.content_added.is_empty()
     }
+
+    /// For a side before that is a baseline or an outside engine, which is called `before`.
+    ///
+    /// # Errors
+    /// If the side after reports less, since it would pass on whatever it has stopped reporting.
+    pub fn ensure_no_less_than(&self, before: &str, way_out: &str) -> Result<()> {
+        ensure!(
+            self.lost.is_empty(),
+            "the build reports less than {before} (nothing on {}); restore that, or {way_out}",
+            listed(&self.lost.names(), usize::MAX)
+        );
+        Ok(())
+    }
 }
 
-/// Compares two records, their moves by digest. [`Pair`] compares moves step by step.
+/// Compares two records. [`Pair`] does the same without keeping their steps.
 ///
 /// # Errors
 /// If the two come from different worlds, or hold nothing that can be compared.
@@ -294,85 +209,90 @@ pub fn compare(before: &Record, after: &Record, options: &Options) -> Result<Dif
     compare_with_steps(before, after, None, options)
 }
 
-/// Compares a run with its baseline.
-///
 /// # Errors
-/// As [`compare`], and if the run reports less than the baseline holds.
-pub fn against_baseline(baseline: &Record, run: &Record, options: &Options) -> Result<Diff> {
-    let lacking = baseline.reports - run.reports;
-    ensure!(
-        lacking.is_empty(),
-        "the build reports less than the baseline holds (nothing on {}); restore that, or accept \
-         a smaller baseline",
-        listed(&lacking.names(), 5)
-    );
-    compare(baseline, run, options)
+/// If the record is empty although it would hold any owner. One that holds less may well be empty.
+pub fn ensure_comparable(record: &Record) -> Result<()> {
+    ensure!(record.has_results() || !would_show_any_owner(record.reports), NothingCompared);
+    Ok(())
 }
 
-/// # Errors
-/// If a comparison with this record would rest on nothing.
-pub fn ensure_comparable(record: &Record) -> Result<()> {
-    let is_result = |change: &Change| !matches!(change.what, What::Missing(_));
-    let has_results =
-        |history: &History| !history.moves.is_empty() || history.changes.iter().any(is_result);
-    ensure!(record.owners.values().any(has_results), NothingCompared);
-    Ok(())
+fn would_show_any_owner(reports: Reports) -> bool {
+    reports.contains(Reports::OWNERS) && reports.intersects(Reports::STATE)
 }
 
 fn compare_with_steps(
     before: &Record,
     after: &Record,
-    mut steps: Option<steps::Comparer>,
+    tallies: Option<pair::Tallies>,
     options: &Options,
 ) -> Result<Diff> {
+    let mut diff = of_headers(before, after, &options.filter)?;
+    let mut comparison = Comparison::new([before, after], tallies, options)?;
+    let (absent, filter) = (History::default(), &options.filter);
+    for &owner in before.owners.keys().chain(after.owners.keys()).collect::<BTreeSet<_>>() {
+        let sides = [before, after].map(|record| record.owners.get(&owner).unwrap_or(&absent));
+        filter::note_matches(&filter.ignore, owner, sides, &mut diff.matched);
+        if !diff.common.covers_owner(owner) {
+            continue;
+        }
+        if !filter.selects_owner(owner, sides) {
+            diff.filtered_out += 1;
+            continue;
+        }
+        let (changed, compared) = comparison.owner(owner, sides);
+        diff.filtered_out += u64::from(compared.owners == 0 && !filter.is_empty());
+        diff.compared += compared;
+        diff.changed.extend(changed);
+        filter::note_matches(&filter.only, owner, sides, &mut diff.matched);
+        if options.keeps_roster && compared.owners > 0 {
+            diff.roster.push(Member::new(owner, sides));
+        }
+    }
+    let is_empty = diff.compared.owners + diff.filtered_out == 0;
+    ensure!(!(is_empty && would_show_any_owner(diff.common)), NothingCompared);
+
+    let compared = Aspect::ALL.into_iter().filter(|&aspect| diff.compared.of(aspect) > 0);
+    diff.matched.extend(compared.map(Selector::Aspect));
+    diff.changed.sort_by_key(|changed| (changed.is_harmless, changed.emptied.is_none()));
+    diff.cases = after.timeline.as_ref().map(|all| comparison.cases.count(all)).unwrap_or_default();
+    diff.left_out.set(Reports::ROTATIONS, comparison.lone_rotation.contains(&true));
+    diff.lost.set(Reports::ROTATIONS, comparison.lone_rotation[0]);
+    Ok(diff)
+}
+
+/// A diff of no owners yet.
+fn of_headers(before: &Record, after: &Record, filter: &Filter) -> Result<Diff> {
     let common = before.reports & after.reports;
+    let names = |record: &Record| (record.reports - Reports::ROTATIONS).names().join(" ");
     ensure!(
         common.intersects(Reports::ASPECTS) && common.intersects(Reports::OWNERS),
         "nothing compared: one side reports {} and the other {}, which have nothing in common",
-        before.reports.names().join(" "),
-        after.reports.names().join(" "),
+        names(before),
+        names(after),
     );
     check_same_world(before, after)?;
 
     // Content comes and goes with owners but is not tied to one, so any filter leaves it out.
     let only_in = |one: &Record, other: &Record| -> Vec<Content> {
         let content = one.content.keys().filter(|content| !other.content.contains_key(content));
-        content.copied().filter(|_| options.filter.is_empty()).collect()
+        content.copied().filter(|_| filter.is_empty()).collect()
     };
-    let mut diff = Diff {
-        common,
+    let cannot_hold = if after.is_format_1 { Reports::PLACEMENTS } else { Reports::empty() };
+    Ok(Diff {
+        common: common - Reports::ROTATIONS,
         left_out: (before.reports | after.reports) - common,
+        lost: before.reports - after.reports - cannot_hold - filter.leaves_out(),
+        has_format_1: before.is_format_1 || after.is_format_1,
         compared: Compared::default(),
+        cases: Cases::default(),
+        matched: Vec::new(),
         filtered_out: 0,
         changed: Vec::new(),
         roster: Vec::new(),
         content_removed: only_in(before, after),
         content_added: only_in(after, before),
         passers: Vec::new(),
-    };
-
-    let comparison = history::Comparison::new(before, after, common, options)?;
-    let absent = History::default();
-    for &owner in before.owners.keys().chain(after.owners.keys()).collect::<BTreeSet<_>>() {
-        if !common.covers_owner(owner) {
-            continue;
-        }
-        let sides = [before, after].map(|record| record.owners.get(&owner).unwrap_or(&absent));
-        if !options.filter.selects_owner(owner, sides) {
-            diff.filtered_out += 1;
-            continue;
-        }
-        let (changed, compared) = comparison.owner(owner, sides, steps.as_mut());
-        diff.filtered_out += u64::from(compared.owners == 0 && !options.filter.is_empty());
-        diff.compared += compared;
-        if options.keeps_roster && compared.owners > 0 {
-            diff.roster.push(Member::new(owner, sides));
-        }
-        diff.changed.extend(changed);
-    }
-    ensure!(diff.compared.owners + diff.filtered_out > 0, NothingCompared);
-    diff.changed.sort_by_key(|changed| changed.emptied.is_none());
-    Ok(diff)
+    })
 }
 
 fn check_same_world(before: &Record, after: &Record) -> Result<()> {

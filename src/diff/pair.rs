@@ -1,23 +1,31 @@
 //! Two streams of observations about the same events, recorded and compared together.
 
 use anyhow::Result;
+use rustc_hash::FxHashMap;
 
-use super::{Diff, Options, compare_with_steps, steps};
-use crate::observation::{Observation, Reports};
-use crate::snapshot::Recorder;
+use super::steps::{Comparer, Tally};
+use super::{Diff, Options, compare_with_steps};
+use crate::id::OwnerKey;
+use crate::observation::Observation;
+use crate::snapshot::{Recorder, Step};
+
+/// Each mover's tallies, by the kind of step.
+pub(super) type Tallies = FxHashMap<OwnerKey, [Tally; 2]>;
 
 /// Side 0 is before and side 1 is after. Either may run ahead of the other.
 pub struct Pair<'a> {
     /// Give each of these every event, and give observations to [`Self::observe`].
     pub recorders: [Recorder; 2],
-    steps: steps::Comparer,
+    /// `None` until both have said what they report.
+    comparer: Option<Comparer>,
+    tallies: Tallies,
     options: &'a Options,
 }
 
 impl<'a> Pair<'a> {
     pub fn new(options: &'a Options) -> Self {
-        let recorders = [Recorder::keeping_steps(), Recorder::keeping_steps()];
-        Self { recorders, steps: steps::Comparer::default(), options }
+        let recorders = [Recorder::handing_steps_over(), Recorder::handing_steps_over()];
+        Self { recorders, comparer: None, tallies: Tallies::default(), options }
     }
 
     /// # Errors
@@ -34,25 +42,30 @@ impl<'a> Pair<'a> {
         self.recorders.iter_mut().for_each(|recorder| recorder.advance(u64::MAX));
         self.match_steps();
         let [before, after] = self.recorders.map(Recorder::finish);
-        compare_with_steps(&before, &after, Some(self.steps), self.options)
+        compare_with_steps(&before, &after, Some(self.tallies), self.options)
     }
 
     /// Compares the steps that both sides have got past.
     fn match_steps(&mut self) {
         let [before, after] = &mut self.recorders;
         let Some((one, other)) = before.reports().zip(after.reports()) else { return };
-        let both_report = (one & other).contains(Reports::MOVES);
-        let reached = if both_report { before.reached().min(after.reached()) } else { u64::MAX };
-        let mut queues = [before.steps(), after.steps()];
-        loop {
-            let fronts = queues.iter().filter_map(|queue| queue.front());
-            let next = fronts.map(|step| (step.when.at, step.owner)).min();
-            let Some(key) = next.filter(|&(at, _)| at < Some(reached)) else { return };
-            let [before, after] = queues
-                .each_mut()
-                .map(|queue| queue.pop_front_if(|step| (step.when.at, step.owner) == key));
-            if both_report {
-                self.steps.compare(before, after, self.options.tolerance);
+        let (common, tolerance) = (one & other, self.options.tolerance);
+        let comparer = self.comparer.get_or_insert_with(|| Comparer::new(tolerance, [one, other]));
+        let reached = Some(before.reached().min(after.reached()));
+        let ((before, timeline), (after, _)) = (before.steps(), after.steps());
+        let mut queues = [before, after];
+        let key = |(owner, step): &(OwnerKey, Step)| (step.when.at, *owner, step.kind);
+        for queue in &mut queues {
+            while queue.pop_front_if(|(_, step)| !common.contains(step.kind.report())).is_some() {}
+        }
+        while let Some(next @ (at, owner, kind)) =
+            queues.iter().filter_map(|queue| queue.front()).map(key).min()
+            && at < reached
+        {
+            let sides = queues.each_mut().map(|queue| queue.pop_front_if(|one| key(one) == next));
+            if common.contains(kind.report()) {
+                let tally = &mut self.tallies.entry(owner).or_default()[kind as usize];
+                comparer.compare(tally, sides.map(|side| side.map(|(_, step)| step)), timeline);
             }
         }
     }

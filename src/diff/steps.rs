@@ -1,18 +1,15 @@
-//! Two builds' steps, compared as they arrive so that none has to be kept.
-
-use rustc_hash::FxHashMap;
+//! Two sides' moves and placements, compared one at a time so that none has to be kept.
 
 use super::Tolerance;
-use crate::geometry::land;
-use crate::id::OwnerKey;
-use crate::observation::Moved;
-use crate::snapshot::{Step, When};
+use crate::geometry::{Vec3, land};
+use crate::observation::{Moved, Reports, StepKind};
+use crate::snapshot::{Step, Timeline, When};
 
 /// How many differing steps are kept for one mover, and past each mover's first, for all together.
 const MOST_FOR_A_MOVER: usize = 100;
 const MOST_FURTHER: usize = 10_000;
 
-/// The steps of one mover that differ.
+/// One mover's steps of one kind that differ.
 #[derive(Debug, Clone, PartialEq)]
 pub struct StepChanges {
     pub first: StepChange,
@@ -24,45 +21,125 @@ pub struct StepChanges {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct StepChange {
+    pub kind: StepKind,
     pub when: When,
     /// The step was worked out by floodmark rather than recorded.
     pub derived: bool,
-    /// The first field of the results that differs; `moved` if one side has none.
+    /// The first field of the results that differs; `moved` or `placed` if one side has none.
     pub field: &'static str,
     pub before: Option<Box<Moved>>,
     pub after: Option<Box<Moved>>,
 }
 
 impl StepChange {
-    /// Metres between the two ends.
+    fn both(&self) -> Option<(&Moved, &Moved)> {
+        self.before.as_deref().zip(self.after.as_deref())
+    }
+
+    /// Metres between the two ends. A placement that failed has none.
     pub fn apart(&self) -> Option<f32> {
-        let (before, after) = (self.before.as_ref()?.place, self.after.as_ref()?.place);
+        let has_ends = |(a, b): &(&Moved, &Moved)| self.kind == StepKind::Move || (a.ok && b.ok);
+        let (Moved { place: before, .. }, Moved { place: after, .. }) =
+            self.both().filter(has_ends)?;
         let shift = land::shift(after.cell.landblock(), before.cell.landblock());
         Some(before.origin.distance(after.origin + shift))
     }
+
+    /// Degrees between the two values of the field, if both are directions or rotations.
+    pub fn angle(&self) -> Option<f32> {
+        let (before, after) = self.both()?;
+        let between = |of: fn(&Moved) -> Option<Vec3>| {
+            let (one, other) = (of(before)?, of(after)?);
+            Some(libm::atan2f(one.cross(other).length(), one.dot(other)))
+        };
+        let radians = match self.field {
+            "contact" => between(|result| Some(result.contact?.plane.normal)),
+            "sliding" => between(|result| result.sliding),
+            "collision_normal" => between(|result| result.collision_normal),
+            "rotation" => {
+                let turn = before.rotation?.inverse().after(after.rotation?);
+                let sine = Vec3::new(turn.x, turn.y, turn.z).length();
+                Some(2.0 * libm::atan2f(sine, turn.w.abs()))
+            }
+            _ => None,
+        };
+        Some(radians?.to_degrees()).filter(|degrees| degrees.is_finite())
+    }
 }
 
+/// What one mover's steps of one kind came to.
 #[derive(Default)]
+pub(super) struct Tally {
+    pub changes: Option<StepChanges>,
+    /// Those that went through on some side, and those that failed on both.
+    pub succeeded: u64,
+    pub failed: u64,
+    /// Ascending: the cases with a step that went through, and those with one that differs.
+    pub cases_run: Vec<usize>,
+    pub cases_differing: Vec<usize>,
+    /// By side: it gave a rotation that the other does not report.
+    pub lone_rotation: [bool; 2],
+}
+
 pub(super) struct Comparer {
-    changes: FxHashMap<OwnerKey, StepChanges>,
+    tolerance: Tolerance,
+    /// By side.
+    reports: [Reports; 2],
     further: usize,
 }
 
 impl Comparer {
-    /// Takes both sides' results of one step.
-    pub fn compare(&mut self, before: Option<Step>, after: Option<Step>, tolerance: Tolerance) {
-        let field = match (&before, &after) {
-            (Some(a), Some(b)) => tolerance.step_difference(&a.moved, &b.moved),
-            _ => Some("moved"),
-        };
-        let (Some(field), Some(step)) = (field, before.as_ref().or(after.as_ref())) else { return };
-        let Step { owner, when, derived, .. } = *step;
-        let [before, after] = [before, after].map(|step| step.map(|step| step.moved));
-        let change = StepChange { when, derived, field, before, after };
+    pub fn new(tolerance: Tolerance, reports: [Reports; 2]) -> Self {
+        Self { tolerance, reports, further: 0 }
+    }
 
-        let Some(changes) = self.changes.get_mut(&owner) else {
-            let changes = StepChanges { first: change, further: Vec::new(), differing: 1 };
-            self.changes.insert(owner, changes);
+    /// Takes both sides' results of one step.
+    #[inline]
+    pub fn compare(
+        &mut self,
+        tally: &mut Tally,
+        mut sides: [Option<Step>; 2],
+        timeline: Option<&Timeline>,
+    ) {
+        let field = match &mut sides {
+            [Some(before), Some(after)] => {
+                self.drop_lone_rotation([&mut before.result, &mut after.result], tally);
+                self.tolerance.step_difference(&before.result, &after.result)
+            }
+            [Some(step), None] | [None, Some(step)] => Some(step.kind.answer()),
+            [None, None] => return,
+        };
+        let Some(&Step { kind, when, derived, .. }) = sides.iter().flatten().next_back() else {
+            return;
+        };
+        let case = timeline.zip(when.at).map(|(timeline, at)| timeline.case(at));
+        let note_case = |cases: &mut Vec<usize>| {
+            cases.extend(case.filter(|case| cases.last() != Some(case)));
+        };
+        if field.is_none() && sides.iter().flatten().all(|step| !step.result.ok) {
+            tally.failed += 1;
+            return;
+        }
+        tally.succeeded += 1;
+        note_case(&mut tally.cases_run);
+        let Some(field) = field else { return };
+        note_case(&mut tally.cases_differing);
+        let [before, after] = sides.map(|step| step.map(|step| Box::new(step.result)));
+        self.list(StepChange { kind, when, derived, field, before, after }, &mut tally.changes);
+    }
+
+    #[inline]
+    fn drop_lone_rotation(&self, results: [&mut Moved; 2], tally: &mut Tally) {
+        for (side, other) in [(0, 1), (1, 0)] {
+            if self.reports[other].lacks_rotations() && results[other].rotation.is_none() {
+                tally.lone_rotation[side] |= results[side].rotation.take().is_some();
+            }
+        }
+    }
+
+    fn list(&mut self, change: StepChange, changes: &mut Option<StepChanges>) {
+        let Some(changes) = changes else {
+            *changes = Some(StepChanges { first: change, further: Vec::new(), differing: 1 });
             return;
         };
         changes.differing += 1;
@@ -70,9 +147,5 @@ impl Comparer {
             changes.further.push(change);
             self.further += 1;
         }
-    }
-
-    pub fn take(&mut self, owner: OwnerKey) -> Option<StepChanges> {
-        self.changes.remove(&owner)
     }
 }

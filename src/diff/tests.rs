@@ -1,8 +1,8 @@
 use super::*;
 use crate::event::{Contact, Place};
 use crate::geometry::{Plane, Sphere, Vec3, vec3};
-use crate::id::LandblockId;
-use crate::observation::{BspShape, Moved};
+use crate::id::{CellId, LandblockId, ModelId};
+use crate::observation::{BspShape, Moved, Shape};
 use crate::snapshot::script::{self, Line, record, record_of};
 
 fn options(only: &[&str], ignore: &[&str]) -> Options {
@@ -64,6 +64,48 @@ fn a_fault_between_two_loads_that_share_a_count_is_drift() {
     assert!(!check(9).unwrap().is_clean());
 }
 
+/// A walker who is moved to x in each of some cases.
+fn cases(cases: &[(&str, u32)]) -> String {
+    let case = |(n, (name, x)): (u32, &(&str, u32))| {
+        let (mark, step) = (2 * n + 2, 2 * n + 3);
+        format!("{mark} mark {name}; {step} move 1; {step} moved 1 {x};")
+    };
+    "1 spawn 1; 1 cells 1 1;".to_owned() + &(0..).zip(cases).map(case).collect::<String>()
+}
+
+#[test]
+fn a_case_that_comes_or_goes_leaves_the_others_alone() {
+    let baseline = as_snapshot(&cases(&[("a", 1), ("b", 2), ("c", 3)]));
+    let check = |now: &[(&str, u32)]| {
+        let diff = compare(&baseline, &record(&cases(now)), &Options::default()).unwrap();
+        let marks = diff.changed.iter().flat_map(|changed| &changed.cases);
+        (diff.is_clean(), marks.map(|mark| mark.name.to_string()).collect::<String>())
+    };
+    assert_eq!(check(&[("a", 1), ("b", 2), ("c", 3)]), (true, String::new()));
+    assert_eq!(check(&[("a", 1), ("renamed", 2), ("c", 3)]), (true, String::new()));
+    assert_eq!(check(&[("new", 9), ("a", 1), ("b", 2), ("c", 3)]), (false, "new".to_owned()));
+    assert_eq!(check(&[("a", 1), ("b", 7), ("c", 8)]), (false, "bc".to_owned()));
+    assert_eq!(check(&[("a", 1), ("c", 3)]), (false, String::new()));
+}
+
+#[test]
+fn a_rotation_counts_when_a_move_was_to_turn_or_turned_unasked() {
+    let differs = |event: &str, before: &str, after: &str| {
+        let side = |turn| format!("1 spawn 1; 1 cells 1 1; 2 {event} 1; 2 {turn}");
+        !diff(&side(before), &side(after)).is_clean()
+    };
+    assert!(!differs("move", "moved 1 5", "turned 1 5 0"));
+    assert!(differs("move", "moved 1 5", "turned 1 5 90"));
+    assert!(differs("turn", "turned 1 5 90", "moved 1 5"));
+    assert!(differs("turn", "turned 1 5 90", "turned 1 5 80"));
+    assert!(!differs("turn", "turned 1 5 0", "moved 1 5"));
+
+    let script = |result| format!("1 spawn 1; 1 cells 1 1; 2 turn 1; 2 {result}");
+    let old = record_of(Reports::all() - Reports::ROTATIONS, &script("moved 1 5"));
+    let diff = compare(&record(&script("turned 1 5 90")), &old, &Options::default()).unwrap();
+    assert_eq!((diff.is_clean(), diff.lost), (true, Reports::ROTATIONS));
+}
+
 #[test]
 fn an_owner_that_vanishes_has_lost_its_cells() {
     let [before, after] = ["1 cells 1 1; 1 cells 2 1", "1 cells 1 1"].map(record);
@@ -83,7 +125,7 @@ fn content_that_goes_missing_is_drift() {
 }
 
 #[test]
-fn lengths_have_a_tolerance_and_q_is_minus_q_unless_exact() {
+fn lengths_have_a_tolerance_and_q_is_minus_q() {
     assert!(diff("1 spheres 1 1", "1 spheres 1 1.0009").is_clean());
     assert_eq!(
         diff("1 spheres 1 1", "1 spheres 1 1.0011").changed[0].shapes[0].field,
@@ -107,7 +149,9 @@ fn lengths_have_a_tolerance_and_q_is_minus_q_unless_exact() {
     assert_eq!(difference(negated), None);
     assert_eq!(difference(bsp([0.6, 0.0, 0.0, -0.8], Vec3::ZERO)), Some("rotation"));
     assert_eq!(difference(bsp(q, Vec3::Z)), Some("centre"));
-    assert_eq!(Tolerance::Exact.shape_difference(&plain, &negated), Some("rotation"));
+    assert_eq!(Tolerance::EXACT.shape_difference(&plain, &negated), None);
+    let nudged = bsp([0.6, 0.0, 1e-7, 0.8], Vec3::ZERO);
+    assert_eq!(Tolerance::EXACT.shape_difference(&plain, &nudged), Some("rotation"));
 }
 
 #[test]
@@ -176,10 +220,14 @@ fn only_what_both_sides_report_is_compared() {
     let part = record_of(Reports::CELLS | Reports::LIVE, "1 cells 1 1");
     let diff = compare(&full, &part, &Options::default()).unwrap();
     assert!(diff.is_clean());
-    assert_eq!(diff.left_out, Reports::SHAPES | Reports::MOVES | Reports::STATIC);
+    assert_eq!(diff.left_out, Reports::SHAPES | Reports::STEPS | Reports::STATIC);
 
-    assert!(against_baseline(&part, &full, &Options::default()).is_ok());
-    assert!(against_baseline(&full, &part, &Options::default()).is_err());
+    assert_eq!(diff.lost, diff.left_out);
+    assert_eq!(compare(&part, &full, &Options::default()).unwrap().lost, Reports::empty());
+    let lost = |only, ignore| compare(&full, &part, &options(only, ignore)).unwrap().lost;
+    assert_eq!(lost(&[], &["static", "moves"]), Reports::SHAPES | Reports::PLACEMENTS);
+    assert_eq!(lost(&["live", "cells"], &[]), Reports::empty());
+    assert_eq!(lost(&["0x00000001", "cells"], &[]), Reports::STATIC);
     let shapes = record_of(Reports::SHAPES | Reports::LIVE, "1 spheres 1 1");
     assert!(compare(&shapes, &part, &Options::default()).is_err());
     assert!(compare(&record("1 missing 1"), &record("1 missing 1"), &Options::default()).is_err());

@@ -3,48 +3,58 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::Deserialize;
+
 use crate::event::{Contact, Place};
 use crate::geometry::{Rotation, Vec3, land};
-use crate::observation::{Moved, Shape, Unknown};
+use crate::observation::{Misplacement, Moved, Shape, Unknown};
 
 /// How far two normals may be apart.
 const NORMALS: f32 = 0.002;
 /// How far two scales, or the parts of two rotations, may be apart.
 const FACTORS: f32 = 0.001;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub enum Tolerance {
-    /// The same numbers, as a snapshot's text has them.
-    #[default]
-    Exact,
-    /// Lengths within this many metres, and the rotations q and −q.
-    Metres(f32),
+/// How many metres apart two lengths may be. With 0, all numbers must be equal.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(try_from = "f32")]
+pub struct Tolerance(f32);
+
+const NO_LENGTH: &str = "give a length in metres, such as 0.001, or 0 to compare exactly";
+
+impl Default for Tolerance {
+    fn default() -> Self {
+        Self::MILLIMETRE
+    }
+}
+
+impl TryFrom<f32> for Tolerance {
+    type Error = &'static str;
+
+    fn try_from(metres: f32) -> Result<Self, Self::Error> {
+        (metres.is_finite() && metres >= 0.0).then_some(Self(metres)).ok_or(NO_LENGTH)
+    }
 }
 
 impl FromStr for Tolerance {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let metres = text.parse().ok().filter(|metres: &f32| metres.is_finite() && *metres >= 0.0);
-        metres.map(Self::Metres).ok_or("give a length in metres, such as 0.001")
+        text.parse::<f32>().map_err(|_| NO_LENGTH)?.try_into()
     }
 }
 
 impl fmt::Display for Tolerance {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.metres().fmt(f)
+        self.0.fmt(f)
     }
 }
 
 impl Tolerance {
-    /// The default between builds.
-    pub const MILLIMETRE: Self = Self::Metres(0.001);
+    pub const EXACT: Self = Self(0.0);
+    pub const MILLIMETRE: Self = Self(0.001);
 
-    fn metres(self) -> f32 {
-        match self {
-            Self::Exact => 0.0,
-            Self::Metres(metres) => metres,
-        }
+    pub fn metres(self) -> f32 {
+        self.0
     }
 
     /// A limit for what is not a length: fixed, unless lengths must be equal too.
@@ -69,10 +79,11 @@ impl Tolerance {
     }
 
     fn same_rotation(self, a: Rotation, b: Rotation) -> bool {
-        let same = |sign: f32| {
-            std::iter::zip(a.to_array(), b.to_array()).all(|(a, b)| self.same_factor(a, sign * b))
-        };
-        same(1.0) || (self != Self::Exact && same(-1.0))
+        a.is_near(b, self.unitless(FACTORS))
+    }
+
+    pub fn same_misplacement(self, a: Misplacement, b: Misplacement) -> bool {
+        self.same_point(a.origin, b.origin)
     }
 
     fn same_contact(self, a: Contact, b: Contact, mover: Place) -> bool {
@@ -111,6 +122,12 @@ impl Tolerance {
 
     /// The first field in which two results differ, named as observations name it.
     pub fn step_difference(self, a: &Moved, b: &Moved) -> Option<&'static str> {
+        if a == b {
+            return None;
+        }
+        let rotations = a.rotation.zip(b.rotation);
+        let same_rotation = rotations
+            .map_or(a.rotation == b.rotation, |(one, other)| self.same_rotation(one, other));
         let contacts = a.contact.zip(b.contact);
         let same_contact = contacts
             .map_or(a.contact == b.contact, |(one, other)| self.same_contact(one, other, a.place));
@@ -121,6 +138,7 @@ impl Tolerance {
             ("ok", lacks(Unknown::OK) || a.ok == b.ok),
             ("cell", a.place.cell == b.place.cell),
             ("origin", self.same_point(a.place.origin, b.place.origin)),
+            ("rotation", failed || same_rotation),
             ("hit", failed || lacks(Unknown::HIT) || a.hit == b.hit),
             ("contact", failed || lacks(Unknown::CONTACT) || same_contact),
             (

@@ -34,7 +34,8 @@ pub(super) struct History {
     /// What the world lacks for it, under `--allow-missing`.
     pub missing: Option<Missing>,
     pub last_flood: Option<u64>,
-    /// The first event after which the sides' cells or moves differ.
+    pub last_failed_placement: Option<u64>,
+    /// The first event after which the sides' cells or steps differ.
     pub first_difference: Option<u64>,
     pub first_other_shapes: Option<u64>,
 }
@@ -59,10 +60,14 @@ impl History {
         let now: Vec<_> = sides.iter().map(condition).collect();
         let floods = sides.iter().filter_map(|side| side.testimony(key).flooded.as_ref());
         self.last_flood = self.last_flood.max(floods.map(|flood| flood.0).max());
+        let failures = sides.iter().filter_map(|side| side.failed_placements.get(&key));
+        self.last_failed_placement =
+            self.last_failed_placement.max(failures.map(|one| one.at).max());
 
         if let ([before, after], [one, other]) = (&now[..], sides) {
             let (tolerance, both) = (question.tolerance, before.as_ref().zip(after.as_ref()));
-            let moves = one.moved.as_ref().zip(other.moved.as_ref()).filter(|_| is_own);
+            let [own, others] = [one, other].map(|side| Some(side.answer.as_ref()?.step()?.1));
+            let moves = own.zip(others).filter(|_| is_own);
             if both.map_or(before != after, |(a, b)| a.cells != b.cells)
                 || moves.is_some_and(|(a, b)| tolerance.step_difference(a, b).is_some())
             {

@@ -21,6 +21,7 @@ use self::history::{Entry, History};
 use self::parting::{Parting, partings};
 use self::standing::Standing;
 use self::step::Step;
+pub use self::witness::{FailedPlacement, PlacementFailure};
 use self::witness::{Side, replay};
 use crate::diff::Tolerance;
 use crate::event::{Event, Missing, Prepared};
@@ -63,6 +64,8 @@ pub enum Moment {
     Asked,
     FirstDifference,
     LastFlood,
+    /// It was not flooded after that.
+    FailedPlacement,
     /// It was never flooded.
     FirstSeen,
 }
@@ -73,7 +76,7 @@ pub struct Account {
     pub rules: Rules,
     /// `None` if this build does not have the owner.
     pub standing: Option<Standing>,
-    /// If the event is a move, whoever made it.
+    /// If the event is a move or a placement, whoever made it.
     pub step: Option<Step>,
 }
 
@@ -104,11 +107,14 @@ pub fn explain(
         ensure!(!history.entries.is_empty(), "the world lacks {missing}, so {key} has no shapes");
     }
     let first_seen = history.entries.first().ok_or(UnknownOwner(key))?.at;
+    let failed_placement =
+        history.last_failed_placement.filter(|&at| Some(at) > history.last_flood);
     let (at, moment) = (question.at.zip(Some(Moment::Asked)))
         .or(history
             .first_difference
             .or(history.first_other_shapes)
             .zip(Some(Moment::FirstDifference)))
+        .or(failed_placement.zip(Some(Moment::FailedPlacement)))
         .or(history.last_flood.zip(Some(Moment::LastFlood)))
         .unwrap_or((first_seen, Moment::FirstSeen));
 

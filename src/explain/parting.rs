@@ -5,6 +5,7 @@ use super::step::{Meeting, Step};
 use super::{Account, same_shapes};
 use crate::diff::Tolerance;
 use crate::id::CellId;
+use crate::observation::StepKind;
 use crate::physics::rules::Switch;
 use crate::physics::shapes::Form;
 use crate::physics::watch::{PassedOver, Withheld};
@@ -22,8 +23,8 @@ pub enum Stage {
     /// Only one side has the owner.
     Presence,
     Shapes,
-    /// The first obstacle to which the move answers otherwise, if it is down to one.
-    Move(Option<Meeting>),
+    /// The first obstacle to which the step answers otherwise, if it is down to one.
+    Step(StepKind, Option<Meeting>),
     /// An earlier move or search left it elsewhere.
     Place,
     Route,
@@ -72,9 +73,9 @@ pub(super) fn partings(sides: [&Account; 2], tolerance: Tolerance) -> Vec<Partin
             }
         });
         let switches = named(&skipping.collect::<Vec<_>>());
-        part(Stage::Move(obstacle), switches);
+        part(Stage::Step(one.kind, obstacle), switches);
     }
-    let has_moved = steps.is_some_and(|(step, _)| before.owner.key == step.request.id.into());
+    let has_moved = steps.is_some_and(|(step, _)| before.owner.key == step.mover.into());
     let is_together = (before.owner.place().zip(after.owner.place()))
         .map_or(before.owner.cell == after.owner.cell, |(a, b)| {
             a.cell == b.cell && tolerance.same_point(a.origin, b.origin)

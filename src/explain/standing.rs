@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::walk::{Finding, Walk};
-use super::witness::Side;
+use super::witness::{FailedPlacement, Side};
 use crate::geometry::{Aabb, Sphere};
 use crate::id::{CellId, ModelId, OwnerKey};
 use crate::observation::Route;
@@ -20,6 +20,8 @@ pub struct Standing {
     pub shapes_chosen_by: Vec<&'static Switch>,
     pub flood: Option<Flood>,
     pub withheld: Option<Withheld>,
+    /// If that is how its last pose was to come about.
+    pub failed_placement: Option<FailedPlacement>,
     /// The cells that list it in the order of the walk, then others, nearest first.
     pub findings: Vec<Finding>,
     /// The exit that came closest, if the walk took none.
@@ -65,6 +67,7 @@ impl Standing {
             shapes_chosen_by: chosen_by(emission, owner, rules, |a, b| a.shapes == b.shapes),
             flood: testimony.flooded.as_ref().map(|(at, then)| Flood::new(*at, then, owner, rules)),
             withheld: testimony.withheld,
+            failed_placement: side.failed_placements.get(&key).copied(),
             findings: listed.iter().map(|&cell| walk.finding(cell)).chain(missed).collect(),
             missed_exit: walk.exit().filter(|exit| !exit.passed),
             uncovered,

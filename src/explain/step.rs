@@ -1,16 +1,20 @@
-//! The many tests of one move, folded to an entry for each obstacle.
+//! The many tests of one move or placement, folded to an entry for each obstacle.
 
 use super::witness::Side;
-use crate::event::{Event, Move, Prepared};
-use crate::id::{CellId, ModelId, OwnerKey};
-use crate::observation::Moved;
+use crate::event::{Event, Prepared};
+use crate::geometry::Vec3;
+use crate::id::{CellId, ModelId, ObjectId, OwnerKey};
+use crate::observation::{Moved, StepKind};
 use crate::physics::resolve::{Outcome, Pass};
 use crate::physics::watch::{Encounter, Obstacle, PassedOver};
 
-/// One move under one rule set.
+/// One move or placement under one rule set.
 #[derive(Debug, Clone)]
 pub struct Step {
-    pub request: Move,
+    pub kind: StepKind,
+    pub mover: ObjectId,
+    pub target: Vec3,
+    pub derived: bool,
     pub moved: Moved,
     /// In the order in which they were first met.
     pub meetings: Vec<Meeting>,
@@ -77,17 +81,24 @@ impl Encounters {
 }
 
 impl Step {
-    /// `None` unless the side has just carried out this move.
+    /// `None` unless the side has just carried out this step.
     pub(super) fn new(side: &Side, prepared: &Prepared) -> Option<Self> {
-        let Event::Move(request) = &prepared.event else { return None };
+        let (kind, moved) = side.answer.as_ref()?.step()?;
+        let (target, derived) = match &prepared.event {
+            Event::Move(request) => (request.target, request.derived),
+            other => (other.place()?.origin, false),
+        };
         let Encounters { meetings, objectors } = side.space().watcher.encounters.as_ref()?;
         let with_model = |meeting: &Meeting| Meeting {
             model: meeting.owner().and_then(|key| Some(side.space().owner(key)?.look.model.id)),
             ..meeting.clone()
         };
         Some(Self {
-            request: (**request).clone(),
-            moved: side.moved.as_deref()?.clone(),
+            kind,
+            mover: prepared.event.mover()?,
+            target,
+            derived,
+            moved: moved.clone(),
             meetings: meetings.iter().map(with_model).collect(),
             objectors: objectors.clone(),
         })

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 
 use super::step::Encounters;
 use crate::build::Core;
-use crate::event::{Event, Prepared};
+use crate::event::{Place, Prepared};
 use crate::id::{ObjectId, OwnerKey};
-use crate::observation::{Cells, Fact, Moved};
+use crate::observation::{Cells, Fact};
 use crate::physics::watch::{Decision, Encounter, Watcher, Withheld};
 use crate::physics::{Owner, Rules, Space};
 use crate::spool::Spool;
@@ -19,7 +19,7 @@ pub struct Witness {
     /// The owners of interest.
     testimonies: FxHashMap<OwnerKey, Testimony>,
     flooding: Option<OwnerKey>,
-    /// `Some` during and after the move of interest.
+    /// `Some` during and after the step of interest.
     pub encounters: Option<Encounters>,
 }
 
@@ -30,6 +30,22 @@ pub struct Testimony {
     pub flooded: Option<(u64, Owner)>,
     pub decisions: Vec<Decision>,
     pub withheld: Option<Withheld>,
+}
+
+/// A placement search that did not put its object in a cell.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct FailedPlacement {
+    pub at: u64,
+    pub asked: Place,
+    pub cause: PlacementFailure,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PlacementFailure {
+    NotLoaded,
+    /// No cell holds the pose. The search calls that a success, and lists the object nowhere.
+    NoCell,
+    NoRoom,
 }
 
 impl Watcher for Witness {
@@ -66,8 +82,10 @@ impl Watcher for Witness {
 /// One rule set's core.
 pub struct Side<'w> {
     core: Core<'w, Witness>,
-    /// The answer to the latest event, if that was a move.
-    pub moved: Option<Box<Moved>>,
+    /// The answer to the latest event, if that was a move or a placement.
+    pub answer: Option<Fact>,
+    /// Of each object whose last pose was to come from one.
+    pub failed_placements: FxHashMap<OwnerKey, FailedPlacement>,
 }
 
 impl Side<'_> {
@@ -91,13 +109,30 @@ impl Side<'_> {
         let witness = &mut self.core.space.watcher;
         witness.at = prepared.at;
         witness.encounters =
-            (is_last && matches!(prepared.event, Event::Move(_))).then(Encounters::default);
-        self.moved = match self.core.perform(&prepared.event)? {
-            Some(Fact::Moved(moved)) => Some(moved),
+            (is_last && prepared.event.mover().is_some()).then(Encounters::default);
+        self.answer = self.core.perform(&prepared.event)?;
+        self.core.space.forget_changes();
+        self.note_placement(prepared);
+        Ok(())
+    }
+
+    fn note_placement(&mut self, &Prepared { at, ref event, .. }: &Prepared) {
+        let Some((key, asked)) = event.object().map(OwnerKey::from).zip(event.place()) else {
+            return;
+        };
+        let space = self.space();
+        let cause = match &self.answer {
+            Some(Fact::Placed(placed)) if !placed.ok => Some(PlacementFailure::NoRoom),
+            Some(Fact::Placed(_)) if space.owner(key).is_some_and(Owner::is_lost) => {
+                let is_loaded = space.ways_into(asked.cell).is_some();
+                Some(if is_loaded { PlacementFailure::NoCell } else { PlacementFailure::NotLoaded })
+            }
             _ => None,
         };
-        self.core.space.forget_changes();
-        Ok(())
+        match cause {
+            Some(cause) => self.failed_placements.insert(key, FailedPlacement { at, asked, cause }),
+            None => self.failed_placements.remove(&key),
+        };
     }
 }
 
@@ -115,8 +150,11 @@ pub fn replay<'w>(
         testimonies: owners.iter().map(|&owner| (owner, Testimony::default())).collect(),
         ..Witness::default()
     };
-    let side =
-        |&rules| Side { core: Core::new(world, Space::watched(rules, witness())), moved: None };
+    let side = |&rules| Side {
+        core: Core::new(world, Space::watched(rules, witness())),
+        answer: None,
+        failed_placements: FxHashMap::default(),
+    };
     let mut sides: Vec<_> = rules.iter().map(side).collect();
 
     let watched = witness().testimonies;

@@ -59,6 +59,12 @@ impl Rotation {
         self.to_array().map(|part| part * factor).into()
     }
 
+    /// Whether no part is farther than `limit` from the other's, q and −q being the same.
+    pub fn is_near(self, other: Self, limit: f32) -> bool {
+        let pairs = std::iter::zip(self.to_array(), other.to_array());
+        [1.0, -1.0].iter().any(|sign| pairs.clone().all(|(a, b)| (a - sign * b).abs() <= limit))
+    }
+
     /// The opposite turn.
     #[inline]
     #[must_use]

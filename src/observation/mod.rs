@@ -1,6 +1,7 @@
 //! What a build reports: the only thing that snapshots and diffs know of it.
 
 pub mod census;
+mod near_miss;
 mod reader;
 pub mod statics;
 pub mod wire;
@@ -9,9 +10,12 @@ use smallvec::SmallVec;
 
 pub use reader::Reader;
 
-use crate::event::{Contact, Place};
+use crate::event::{Contact, Event, Place};
 use crate::geometry::{Cylinder, Rotation, Sphere, Vec3};
 use crate::id::{CellId, ModelId, ObjectId, OwnerKey};
+
+/// The build whose observations are the results that a capture itself holds.
+pub const RECORDED: &str = "recorded";
 
 /// A stream is `Start`, then facts whose `at` never falls, then `End`.
 #[derive(Debug, Clone, PartialEq)]
@@ -45,16 +49,89 @@ pub enum Fact {
         cells: Cells,
     },
     Moved(Box<Moved>),
+    /// The answer to a placement search, which has only `ok`, `place` and `contact`.
+    Placed(Box<Moved>),
+    Misplaced(Misplacement),
     Gone,
 }
 
+/// Where a build has a static that does not stand where the world's data puts it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Misplacement {
+    pub origin: Vec3,
+    /// `None` if the data has no such static.
+    pub expected: Option<Vec3>,
+}
+
+/// The kinds of event that a mover answers with where it ends up.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum StepKind {
+    Placement,
+    Move,
+}
+
+impl StepKind {
+    pub const ALL: [Self; 2] = [Self::Placement, Self::Move];
+
+    /// The mover, and the kind of answer that the event calls for.
+    pub fn of(event: &Event) -> Option<(ObjectId, Self)> {
+        let kind = if matches!(event, Event::Move(_)) { Self::Move } else { Self::Placement };
+        Some((event.mover()?, kind))
+    }
+
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Placement => "placement",
+            Self::Move => "move",
+        }
+    }
+
+    /// The `obs` of its answer.
+    pub fn answer(self) -> &'static str {
+        match self {
+            Self::Placement => "placed",
+            Self::Move => "moved",
+        }
+    }
+
+    pub fn report(self) -> Reports {
+        match self {
+            Self::Placement => Reports::PLACEMENTS,
+            Self::Move => Reports::MOVES,
+        }
+    }
+}
+
 impl Fact {
+    /// The result, if it is that of a move or a placement.
+    pub fn step(&self) -> Option<(StepKind, &Moved)> {
+        match self {
+            Self::Moved(result) => Some((StepKind::Move, result)),
+            Self::Placed(result) => Some((StepKind::Placement, result)),
+            _ => None,
+        }
+    }
+
+    /// A build that reports any of these may give this fact.
+    pub fn reports(&self) -> Reports {
+        match self {
+            Self::Shapes { .. } => Reports::SHAPES,
+            Self::Cells { .. } => Reports::CELLS,
+            Self::Moved(_) => Reports::MOVES,
+            Self::Placed(_) => Reports::PLACEMENTS,
+            Self::Misplaced(_) | Self::Gone => Reports::STATE,
+        }
+    }
+
     /// # Errors
     /// If it holds a number that no file can.
     pub fn ensure_finite(&self) -> anyhow::Result<()> {
         let finite = match self {
             Self::Shapes { shapes, .. } => shapes.iter().all(Shape::is_finite),
-            Self::Moved(moved) => moved.is_finite(),
+            Self::Moved(result) | Self::Placed(result) => result.is_finite(),
+            Self::Misplaced(Misplacement { origin, expected }) => {
+                origin.is_finite() && expected.is_none_or(Vec3::is_finite)
+            }
             Self::Cells { .. } | Self::Gone => true,
         };
         anyhow::ensure!(finite, "a number is not finite");
@@ -72,18 +149,25 @@ bitflags::bitflags! {
         const SHAPES = 1;
         const CELLS = 1 << 1;
         const MOVES = 1 << 2;
-        const LIVE = 1 << 3;
-        const STATIC = 1 << 4;
+        const PLACEMENTS = 1 << 3;
+        const LIVE = 1 << 4;
+        const STATIC = 1 << 5;
+        /// A move that gives no rotation did not turn the mover. Version 1 did not promise that.
+        const ROTATIONS = 1 << 6;
     }
 }
 
 impl Reports {
+    /// The facts that stay in force until they change.
+    pub const STATE: Self = Self::SHAPES.union(Self::CELLS);
+    /// The facts that answer one event.
+    pub const STEPS: Self = Self::MOVES.union(Self::PLACEMENTS);
     /// Every kind of fact.
-    pub const ASPECTS: Self = Self::SHAPES.union(Self::CELLS).union(Self::MOVES);
+    pub const ASPECTS: Self = Self::STATE.union(Self::STEPS);
     /// Every kind of owner.
     pub const OWNERS: Self = Self::LIVE.union(Self::STATIC);
 
-    /// As files spell them: `shapes`, `cells`, `moves`, `live`, `static`.
+    /// As files spell them: `shapes`, `cells`, `live` and so on.
     pub fn names(self) -> Vec<String> {
         self.iter_names().map(|(name, _)| name.to_ascii_lowercase()).collect()
     }
@@ -93,18 +177,21 @@ impl Reports {
         self.iter_names().find(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, flag)| flag)
     }
 
+    /// It has moves, which need not say when they turn the mover.
+    pub fn lacks_rotations(self) -> bool {
+        self.contains(Self::MOVES) && !self.contains(Self::ROTATIONS)
+    }
+
+    pub fn kind_of(owner: OwnerKey) -> Self {
+        if owner.is_live() { Self::LIVE } else { Self::STATIC }
+    }
+
     pub fn covers_owner(self, owner: OwnerKey) -> bool {
-        self.contains(if owner.is_live() { Self::LIVE } else { Self::STATIC })
+        self.contains(Self::kind_of(owner))
     }
 
     pub fn covers(self, owner: OwnerKey, fact: &Fact) -> bool {
-        self.covers_owner(owner)
-            && self.intersects(match fact {
-                Fact::Shapes { .. } => Self::SHAPES,
-                Fact::Cells { .. } => Self::CELLS,
-                Fact::Moved(_) => Self::MOVES,
-                Fact::Gone => Self::SHAPES | Self::CELLS,
-            })
+        self.covers_owner(owner) && self.intersects(fact.reports())
     }
 }
 
@@ -117,6 +204,15 @@ pub enum Shape {
 }
 
 impl Shape {
+    /// A sphere's centre, a cylinder's base or a part's origin.
+    pub fn origin(&self) -> Vec3 {
+        match self {
+            Self::Bsp(part) => part.origin,
+            Self::Cylinder(cylinder) => cylinder.base,
+            Self::Sphere(sphere) => sphere.centre,
+        }
+    }
+
     fn is_finite(&self) -> bool {
         let sphere = |sphere: &Sphere| sphere.centre.is_finite() && sphere.radius.is_finite();
         match self {
@@ -171,13 +267,15 @@ impl Route {
     }
 }
 
-/// The answer to one `move`.
+/// The answer to one `move`, or to one placement search.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Moved {
     /// A blocked mover is still `ok`. When this is false the mover stays at `place`, its start, and
     /// the other fields are empty and not compared.
     pub ok: bool,
     pub place: Place,
+    /// The mover's rotation at the end, if the move was to turn it.
+    pub rotation: Option<Rotation>,
     pub contact: Option<Contact>,
     pub sliding: Option<Vec3>,
     pub collision_normal: Option<Vec3>,
@@ -197,11 +295,19 @@ bitflags::bitflags! {
     }
 }
 
+impl Unknown {
+    /// As files spell them.
+    pub fn names(self) -> Vec<String> {
+        self.iter_names().map(|(name, _)| name.to_ascii_lowercase()).collect()
+    }
+}
+
 impl Moved {
     fn is_finite(&self) -> bool {
         let plane = self.contact.unwrap_or_default().plane;
         let normals = [Some(plane.normal), self.sliding, self.collision_normal];
         self.place.origin.is_finite()
+            && self.rotation.is_none_or(|turn| turn.to_array().into_iter().all(f32::is_finite))
             && plane.d.is_finite()
             && normals.into_iter().flatten().all(Vec3::is_finite)
     }

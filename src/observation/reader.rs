@@ -17,6 +17,8 @@ pub struct Reader<R> {
     number: u64,
     other_lines: u64,
     stage: Stage,
+    /// The second observation of the last line.
+    waiting: Option<Observation>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +30,8 @@ enum Stage {
 
 impl<R: BufRead> Reader<R> {
     pub fn new(input: R) -> Self {
-        Self { input, line: Vec::new(), number: 0, other_lines: 0, stage: Stage::BeforeStart }
+        let stage = Stage::BeforeStart;
+        Self { input, line: Vec::new(), number: 0, other_lines: 0, stage, waiting: None }
     }
 
     /// Lines so far that were neither blank nor started with `{`, and were passed over.
@@ -41,6 +44,9 @@ impl<R: BufRead> Reader<R> {
     /// # Errors
     /// If a line is not an observation or is out of order, or the stream stops before `end`.
     pub fn read(&mut self, resolve: &mut Resolver) -> Result<Option<Observation>> {
+        if self.waiting.is_some() {
+            return Ok(self.waiting.take());
+        }
         loop {
             self.line.clear();
             self.number += 1;
@@ -75,7 +81,8 @@ impl<R: BufRead> Reader<R> {
             // Its own line number is always 1.
             anyhow::anyhow!(error.to_string().replace(" at line 1 column", " at column"))
         })?;
-        let observation = line.into_observation(resolve)?;
+        let observation;
+        (observation, self.waiting) = line.into_observations(resolve)?;
         self.stage = match (self.stage, &observation) {
             (Stage::BeforeStart, Observation::Start { .. }) => Stage::At(0),
             (Stage::BeforeStart, _) => bail!("the first observation must be \"start\""),
@@ -100,7 +107,8 @@ mod tests {
 
     fn rewrite(text: &str) -> Result<(String, u64)> {
         let mut reader = Reader::new(text.as_bytes());
-        let mut resolve = |name: StaticName| Ok(format!("0xA9B4FFFE#{}", name.origin.x).parse()?);
+        let mut resolve =
+            |name: StaticName| Ok((format!("0xA9B4FFFE#{}", name.origin.x).parse()?, None));
         let mut out = Vec::new();
         while let Some(observation) = reader.read(&mut resolve)? {
             wire::write(&mut out, &observation)?;
@@ -110,12 +118,16 @@ mod tests {
 
     #[test]
     fn every_kind_of_line_is_written_as_it_was_read() {
-        let text = r#"{"obs":"start","version":1,"build":"retail"}
+        let text = r#"{"obs":"start","version":2,"build":"retail"}
 {"obs":"shapes","at":2,"id":"0x80000001","model":"0x020000B9","shapes":[{"kind":"bsp","model":"0x01000012","origin":[0.0,0.0,1.25],"rotation":[1.0,0.0,0.0,0.0],"scale":1.0,"radius":1.81,"centre":[0.0,0.1,0.0]},{"kind":"cylinder","origin":[0.0,0.0,0.0],"radius":0.4,"height":1.2},{"kind":"sphere","origin":[0.0,0.0,0.475],"radius":0.48}]}
 {"obs":"cells","at":2,"id":"0x80000001","route":"box","cells":["0xA9B40016","0xA9B40118"]}
 {"obs":"moved","at":4,"id":"0x80000001","ok":true,"cell":"0xA9B40118","origin":[65.3,132.4,94.005],"contact":null,"sliding":null,"collision_normal":null,"hit":[]}
 {"obs":"moved","at":5,"id":"0x80000001","ok":true,"cell":"0xA9B40118","origin":[65.3,132.4,94.0],"contact":{"normal":[0.0,0.0,1.0],"d":-94.0,"cell":"0xA9B40118","water":false},"sliding":[1.0,0.0,0.0],"collision_normal":[0.0,1.0,0.0],"hit":["0x80000002"]}
 {"obs":"moved","at":6,"id":"0x80000001","ok":false,"cell":"0xA9B40118","origin":[65.3,132.4,94.0]}
+{"obs":"moved","at":7,"id":"0x80000001","ok":true,"cell":"0xA9B40118","origin":[65.3,132.4,94.0],"rotation":[0.0,0.0,0.0,1.0],"contact":null,"sliding":null,"collision_normal":null,"hit":[]}
+{"obs":"placed","at":7,"id":"0x80000002","ok":true,"cell":"0xA9B40031","origin":[156.2,14.667,98.005],"contact":null}
+{"obs":"placed","at":7,"id":"0x80000003","ok":false}
+{"obs":"misplaced","at":7,"id":"0xA9B4FFFF#extra.0","origin":[1.0,2.0,3.0],"expected":null}
 {"obs":"gone","at":8,"id":"0x80000001"}
 {"obs":"end","at":10}
 "#;
@@ -130,7 +142,7 @@ mod tests {
 {"obs":"shapes","at":1,"id":"0xA9B4FFFE#3","model":"0x020000B9","shapes":[{"kind":"bsp","model":"0x01000012","origin":[-0.0,0,0],"radius":1,"centre":[0,0,0]}]}
 {"obs":"end","at":1}
 Done."#;
-        let tidy = r#"{"obs":"start","version":1,"build":"","reports":["shapes","cells"],"owners":["static"]}
+        let tidy = r#"{"obs":"start","version":2,"build":"","reports":["shapes","cells"],"owners":["static"]}
 {"obs":"cells","at":1,"id":"0xA9B4FFFE#3","cells":["0xA9B40002","0xA9B40101"]}
 {"obs":"shapes","at":1,"id":"0xA9B4FFFE#3","model":"0x020000B9","shapes":[{"kind":"bsp","model":"0x01000012","origin":[0.0,0.0,0.0],"rotation":[1.0,0.0,0.0,0.0],"scale":1.0,"radius":1.0,"centre":[0.0,0.0,0.0]}]}
 {"obs":"end","at":1}
@@ -145,7 +157,22 @@ Done."#;
         };
         let no_centre = shape(r#""kind":"bsp","model":1,"origin":[0,0,0],"radius":1"#);
         let too_large = shape(r#""kind":"sphere","origin":[0,0,0],"radius":1e39"#);
+        let turned = shape(
+            r#""kind":"bsp","model":1,"origin":[0,0,0],"radius":1,"centre":[0,0,0],"Rotation":[0,0,0,1]"#,
+        );
+        let step = |kind: &str, field: &str| {
+            format!(
+                r#"{{"obs":"{kind}","at":3,"id":1,"ok":true,"cell":1,"origin":[0,0,0],{field}}}"#
+            )
+        };
         for (last_line, cause) in [
+            (&turned[..], "write `rotation`"),
+            (&step("moved", r#""collisionNormal":[1,0,0]"#), "write `collision_normal`"),
+            (&step("moved", r#""hits":[2]"#), "write `hit`"),
+            (&step("moved", r#""sliding_normal":null"#), "write `sliding`"),
+            (&step("placed", r#""contcat":null"#), "write `contact`"),
+            (&step("moved", r#""hit":[],"hits":3,"strides":2"#), "no \"end\""),
+            (r#"{"obs":"placed","at":3,"id":1,"ok":true}"#, "missing field `cell`"),
             (r#"{"obs":"gone","at":3,"id":1}"#, "no \"end\""),
             (r#"{"obs":"gone","at":1,"id":1}"#, "falls from 2 to 1"),
             (r#"{"obs":"end","at":1}"#, "falls from 2 to 1"),

@@ -5,35 +5,40 @@ use std::mem::{Discriminant, discriminant};
 
 use anyhow::{Context, Result, bail, ensure};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{BspShape, Cells, Fact, Observation, Reports, Route, Unknown};
+use super::near_miss::{self, OwnFields};
+use super::{BspShape, Cells, Fact, Misplacement, Observation, Reports, Route, StepKind, Unknown};
 use crate::event::Place;
 use crate::geometry::{Cylinder, Rotation, Sphere, Vec3};
 use crate::id::{CellId, LandblockId, ModelId, ObjectId, OwnerKey};
 use crate::wire::{WireContact, number, quaternion, vector};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 type Point = [f32; 3];
 
-/// One line. Fields that are not known are passed over.
+/// One line. Fields that are not known are passed over, unless they look like a misspelling.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "obs", rename_all = "lowercase")]
 #[schemars(title = "floodmark observation")]
 pub enum Line {
     /// Comes first.
     Start {
-        #[serde(default = "version")]
-        version: u32,
+        /// 1 if left out.
+        version: Option<u32>,
         #[serde(default)]
         build: String,
-        /// Any of `shapes`, `cells` and `moves`; all if left out.
+        /// Any of `shapes`, `cells`, `moves` and `placements`. If left out, all of them, or at
+        /// version 1 the first three.
         #[serde(skip_serializing_if = "Option::is_none")]
         reports: Option<Vec<String>>,
         /// Any of `live` and `static`; both if left out.
         #[serde(skip_serializing_if = "Option::is_none")]
         owners: Option<Vec<String>>,
+        #[serde(flatten, skip_serializing)]
+        #[schemars(skip)]
+        own: OwnFields,
     },
     #[schemars(extend("allOf" = [{"required": ["model"]}]))]
     Shapes {
@@ -55,6 +60,26 @@ pub enum Line {
         id: OwnerKey,
         #[serde(flatten)]
         moved: Moved,
+        #[serde(flatten, skip_serializing)]
+        #[schemars(skip)]
+        own: OwnFields,
+    },
+    Placed {
+        at: u64,
+        id: OwnerKey,
+        #[serde(flatten)]
+        placed: Placed,
+        #[serde(flatten, skip_serializing)]
+        #[schemars(skip)]
+        own: OwnFields,
+    },
+    /// floodmark writes this of a static that an engine named by an origin which is not the data's.
+    Misplaced {
+        at: u64,
+        id: OwnerKey,
+        origin: Point,
+        /// Where the data puts it; `null` if the data has no such static.
+        expected: Option<Point>,
     },
     Gone {
         at: u64,
@@ -63,10 +88,6 @@ pub enum Line {
     },
     /// Comes last, with the number of the last event.
     End { at: u64 },
-}
-
-fn version() -> u32 {
-    VERSION
 }
 
 /// An `id`, or for a static its `model`, `landblock` and `origin`. `shapes` always has a `model`.
@@ -96,6 +117,9 @@ pub enum Shape {
         radius: f32,
         /// Of the bounding sphere. It has no default, since dropping it is a known fault.
         centre: Point,
+        #[serde(flatten, skip_serializing)]
+        #[schemars(skip)]
+        own: OwnFields,
     },
     Cylinder {
         origin: Point,
@@ -117,17 +141,55 @@ pub struct Moved {
     ok: Option<bool>,
     cell: CellId,
     origin: Point,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// `[w, x, y, z]` at the end of a move that turns the mover.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rotation: Option<[f32; 4]>,
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     contact: Option<Option<WireContact>>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     sliding: Option<Option<Point>>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
     collision_normal: Option<Option<Point>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     hit: Option<Vec<ObjectId>>,
-    /// The fields that a recording does not hold.
+    /// The fields that a recording does not hold. An engine may not have any.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     unknown: Vec<Field>,
+}
+
+/// When `ok` is false, nothing goes with it.
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(extend("if" = {"properties": {"ok": {"const": true}}}, "then" = {"required": ["cell", "origin"]}))]
+pub struct Placed {
+    ok: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cell: Option<CellId>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<Point>,
+    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
+    contact: Option<Option<WireContact>>,
+}
+
+/// The result of a move or of a placement, as the line of its kind spells it.
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+pub enum StepResult {
+    Moved(Moved),
+    Placed(Placed),
+}
+
+impl StepResult {
+    pub fn new(kind: StepKind, result: &super::Moved) -> Self {
+        match kind {
+            StepKind::Move => Self::Moved(result.into()),
+            StepKind::Placement => Self::Placed(result.into()),
+        }
+    }
+}
+
+/// Tells `null` from a field that is left out.
+fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(field: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(field).map(Some)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -157,8 +219,8 @@ pub struct StaticName {
     pub origin: Vec3,
 }
 
-/// Finds the key of a static that a line does not give one for.
-pub type Resolver<'a> = dyn FnMut(StaticName) -> Result<OwnerKey> + 'a;
+/// Finds the key of a static that a line does not give one for, and whether it is out of place.
+pub type Resolver<'a> = dyn FnMut(StaticName) -> Result<(OwnerKey, Option<Misplacement>)> + 'a;
 
 /// Writes one observation as a line.
 ///
@@ -176,14 +238,22 @@ impl From<&Observation> for Line {
     fn from(observation: &Observation) -> Self {
         let (at, id, fact) = match *observation {
             Observation::Start { ref build, reports } => {
-                let names = |all| (!reports.contains(all)).then(|| (reports & all).names());
-                let (reports, owners) = (names(Reports::ASPECTS), names(Reports::OWNERS));
-                return Self::Start { version: VERSION, build: build.clone(), reports, owners };
+                let version = if reports.lacks_rotations() { 1 } else { VERSION };
+                let names = |all: Reports, unsaid| {
+                    Some(reports & all).filter(|&own| own != unsaid).map(Reports::names)
+                };
+                return Self::Start {
+                    version: Some(version),
+                    build: build.clone(),
+                    reports: names(Reports::ASPECTS, default_aspects(version)),
+                    owners: names(Reports::OWNERS, Reports::OWNERS),
+                    own: OwnFields::new(),
+                };
             }
             Observation::End { at } => return Self::End { at },
             Observation::Fact { at, owner, ref fact } => (at, owner, fact),
         };
-        let owner = Owner::from(id);
+        let (owner, own) = (Owner::from(id), OwnFields::new());
         match fact {
             Fact::Shapes { model, shapes } => Self::Shapes {
                 at,
@@ -194,7 +264,11 @@ impl From<&Observation> for Line {
                 let route = route.map(|route| route.name().to_owned());
                 Self::Cells { at, owner, route, cells: cells.to_vec() }
             }
-            Fact::Moved(moved) => Self::Moved { at, id, moved: (&**moved).into() },
+            Fact::Moved(moved) => Self::Moved { at, id, moved: (&**moved).into(), own },
+            Fact::Placed(placed) => Self::Placed { at, id, placed: (&**placed).into(), own },
+            Fact::Misplaced(Misplacement { origin, expected }) => {
+                Self::Misplaced { at, id, origin: vector(*origin), expected: expected.map(vector) }
+            }
             Fact::Gone => Self::Gone { at, owner },
         }
     }
@@ -223,23 +297,30 @@ impl Line {
         serde_json::from_slice(text)
     }
 
+    /// The line's observation, and a second if it names a static that is out of place.
+    ///
     /// # Errors
     /// If the line is of a newer version, lacks what it needs or holds a number that is not
     /// finite, or if `resolve` fails.
-    pub fn into_observation(self, resolve: &mut Resolver) -> Result<Observation> {
+    pub fn into_observations(
+        self,
+        resolve: &mut Resolver,
+    ) -> Result<(Observation, Option<Observation>)> {
         let (at, owner, fact) = match self {
-            Self::Start { version, build, reports, owners } => {
-                ensure!(
-                    version == VERSION,
-                    "this floodmark reads version {VERSION}, not {version}"
-                );
-                let reports = flags(reports, Reports::ASPECTS)? | flags(owners, Reports::OWNERS)?;
-                return Ok(Observation::Start { build, reports });
+            Self::Start { version, build, reports, owners, own } => {
+                let optional = [
+                    ("version", version.is_some()),
+                    ("reports", reports.is_some()),
+                    ("owners", owners.is_some()),
+                ];
+                near_miss::refuse(&own, &optional)?;
+                let reports = declared(version.unwrap_or(1), reports, owners)?;
+                return Ok((Observation::Start { build, reports }, None));
             }
-            Self::End { at } => return Ok(Observation::End { at }),
+            Self::End { at } => return Ok((Observation::End { at }, None)),
             Self::Shapes { at, owner, shapes } => {
                 let model = owner.model.context("missing field `model`")?;
-                let shapes = shapes.into_iter().map(Into::into).collect();
+                let shapes = shapes.into_iter().map(TryInto::try_into).collect::<Result<_>>()?;
                 (at, owner, Fact::Shapes { model, shapes })
             }
             Self::Cells { at, owner, route, mut cells } => {
@@ -248,22 +329,49 @@ impl Line {
                 let route = Route::ALL.into_iter().find(|own| Some(own.name()) == route.as_deref());
                 (at, owner, Fact::Cells { route, cells: Cells::from_slice(&cells) })
             }
-            Self::Moved { at, id, moved } => {
-                ensure!(
-                    moved.ok.is_some() || moved.unknown.contains(&Field::Ok),
-                    "missing field `ok`"
-                );
-                (at, id.into(), Fact::Moved(Box::new(moved.into())))
+            Self::Moved { at, id, moved, own } => {
+                (at, id.into(), Fact::Moved(Box::new(moved.into_result(&own)?)))
+            }
+            Self::Placed { at, id, placed, own } => {
+                (at, id.into(), Fact::Placed(Box::new(placed.into_result(&own)?)))
+            }
+            Self::Misplaced { at, id, origin, expected } => {
+                let (origin, expected) = (origin.into(), expected.map(Vec3::from));
+                (at, id.into(), Fact::Misplaced(Misplacement { origin, expected }))
             }
             Self::Gone { at, owner } => (at, owner, Fact::Gone),
         };
         fact.ensure_finite()?;
-        Ok(Observation::Fact { at, owner: owner.key(at, &fact, resolve)?, fact })
+        let (owner, misplacement) = owner.key(at, &fact, resolve)?;
+        let misplaced = misplacement.filter(|_| fact != Fact::Gone).map(Fact::Misplaced);
+        let observation = |fact| Observation::Fact { at, owner, fact };
+        Ok((observation(fact), misplaced.map(observation)))
     }
 }
 
-fn flags(names: Option<Vec<String>>, all: Reports) -> Result<Reports> {
-    let Some(names) = names else { return Ok(all) };
+/// What a `start` with no `reports` stands for.
+fn default_aspects(version: u32) -> Reports {
+    if version == 1 { Reports::STATE | Reports::MOVES } else { Reports::ASPECTS }
+}
+
+fn declared(
+    version: u32,
+    aspects: Option<Vec<String>>,
+    owners: Option<Vec<String>>,
+) -> Result<Reports> {
+    ensure!(
+        (1..=VERSION).contains(&version),
+        "this floodmark reads versions 1 to {VERSION}, not {version}"
+    );
+    let aspects = aspects.map(|names| flags(&names, Reports::ASPECTS)).transpose()?;
+    let owners = owners.map(|names| flags(&names, Reports::OWNERS)).transpose()?;
+    let mut reports =
+        aspects.unwrap_or(default_aspects(version)) | owners.unwrap_or(Reports::OWNERS);
+    reports.set(Reports::ROTATIONS, version > 1 && reports.contains(Reports::MOVES));
+    Ok(reports)
+}
+
+fn flags(names: &[String], all: Reports) -> Result<Reports> {
     let known = || all.names().join(", ");
     ensure!(!names.is_empty(), "an empty list reports nothing; give any of {}", known());
     let flag = |name: &String| {
@@ -279,9 +387,14 @@ impl From<OwnerKey> for Owner {
 }
 
 impl Owner {
-    fn key(&self, at: u64, fact: &Fact, resolve: &mut Resolver) -> Result<OwnerKey> {
+    fn key(
+        &self,
+        at: u64,
+        fact: &Fact,
+        resolve: &mut Resolver,
+    ) -> Result<(OwnerKey, Option<Misplacement>)> {
         match *self {
-            Self { id: Some(id), .. } => Ok(id),
+            Self { id: Some(id), .. } => Ok((id, None)),
             Self {
                 model: Some(model), landblock: Some(landblock), origin: Some(origin), ..
             } => resolve(StaticName {
@@ -306,6 +419,7 @@ impl From<&super::Shape> for Shape {
                 scale: Some(number(scale)),
                 radius: number(bounds.radius),
                 centre: vector(bounds.centre),
+                own: OwnFields::new(),
             },
             super::Shape::Cylinder(Cylinder { base, radius, height }) => Self::Cylinder {
                 origin: vector(base),
@@ -319,23 +433,29 @@ impl From<&super::Shape> for Shape {
     }
 }
 
-impl From<Shape> for super::Shape {
-    fn from(shape: Shape) -> Self {
-        match shape {
-            Shape::Bsp { model, origin, rotation, scale, radius, centre } => Self::Bsp(BspShape {
-                model,
-                origin: origin.into(),
-                rotation: rotation.map_or(Rotation::IDENTITY, Rotation::from),
-                scale: scale.unwrap_or(1.0),
-                bounds: Sphere { centre: centre.into(), radius },
-            }),
+impl TryFrom<Shape> for super::Shape {
+    type Error = anyhow::Error;
+
+    fn try_from(shape: Shape) -> Result<Self> {
+        Ok(match shape {
+            Shape::Bsp { model, origin, rotation, scale, radius, centre, own } => {
+                let optional = [("rotation", rotation.is_some()), ("scale", scale.is_some())];
+                near_miss::refuse(&own, &optional)?;
+                Self::Bsp(BspShape {
+                    model,
+                    origin: origin.into(),
+                    rotation: rotation.map_or(Rotation::IDENTITY, Rotation::from),
+                    scale: scale.unwrap_or(1.0),
+                    bounds: Sphere { centre: centre.into(), radius },
+                })
+            }
             Shape::Cylinder { origin, radius, height } => {
                 Self::Cylinder(Cylinder { base: origin.into(), radius, height })
             }
             Shape::Sphere { origin, radius } => {
                 Self::Sphere(Sphere { centre: origin.into(), radius })
             }
-        }
+        })
     }
 }
 
@@ -348,6 +468,7 @@ impl From<&super::Moved> for Moved {
             ok: (!moved.unknown.contains(Unknown::OK)).then_some(ok),
             cell: moved.place.cell,
             origin: vector(moved.place.origin),
+            rotation: moved.rotation.map(quaternion),
             contact: has(Unknown::CONTACT).then(|| moved.contact.map(Into::into)),
             sliding: has(Unknown::SLIDING).then(|| moved.sliding.map(vector)),
             collision_normal: ok.then(|| moved.collision_normal.map(vector)),
@@ -357,21 +478,55 @@ impl From<&super::Moved> for Moved {
     }
 }
 
-impl From<Moved> for super::Moved {
-    fn from(moved: Moved) -> Self {
-        let place = Place { cell: moved.cell, origin: moved.origin.into() };
-        if moved.ok == Some(false) {
-            return Self { place, ..Self::default() };
+impl Moved {
+    fn into_result(self, own: &OwnFields) -> Result<super::Moved> {
+        ensure!(self.ok.is_some() || self.unknown.contains(&Field::Ok), "missing field `ok`");
+        let place = Place { cell: self.cell, origin: self.origin.into() };
+        if self.ok == Some(false) {
+            return Ok(super::Moved::failed(place));
         }
-        let unknown = FIELDS.into_iter().filter(|pair| moved.unknown.contains(&pair.0));
-        Self {
+        let optional = [
+            ("rotation", self.rotation.is_some()),
+            ("contact", self.contact.is_some()),
+            ("sliding", self.sliding.is_some()),
+            ("collision_normal", self.collision_normal.is_some()),
+            ("hit", self.hit.is_some()),
+        ];
+        near_miss::refuse(own, &optional)?;
+        let unknown = FIELDS.into_iter().filter(|pair| self.unknown.contains(&pair.0));
+        Ok(super::Moved {
             unknown: unknown.map(|pair| pair.1).collect(),
             ok: true,
             place,
-            contact: moved.contact.flatten().map(Into::into),
-            sliding: moved.sliding.flatten().map(Vec3::from),
-            collision_normal: moved.collision_normal.flatten().map(Vec3::from),
-            hit: moved.hit.unwrap_or_default().into(),
+            rotation: self.rotation.map(Rotation::from),
+            contact: self.contact.flatten().map(Into::into),
+            sliding: self.sliding.flatten().map(Vec3::from),
+            collision_normal: self.collision_normal.flatten().map(Vec3::from),
+            hit: self.hit.unwrap_or_default().into(),
+        })
+    }
+}
+
+impl From<&super::Moved> for Placed {
+    fn from(&super::Moved { ok, place, contact, .. }: &super::Moved) -> Self {
+        Self {
+            ok,
+            cell: ok.then_some(place.cell),
+            origin: ok.then(|| vector(place.origin)),
+            contact: ok.then(|| contact.map(Into::into)),
         }
+    }
+}
+
+impl Placed {
+    fn into_result(self, own: &OwnFields) -> Result<super::Moved> {
+        if !self.ok {
+            return Ok(super::Moved::default());
+        }
+        near_miss::refuse(own, &[("contact", self.contact.is_some())])?;
+        let cell = self.cell.context("missing field `cell`")?;
+        let origin = self.origin.context("missing field `origin`")?.into();
+        let contact = self.contact.flatten().map(Into::into);
+        Ok(super::Moved { ok: true, place: Place { cell, origin }, contact, ..Default::default() })
     }
 }

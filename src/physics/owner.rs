@@ -85,6 +85,11 @@ impl Owner {
         self.cell.map(|cell| Place { cell, origin: self.frame.origin })
     }
 
+    /// Its last placement or move ended in no cell.
+    pub fn is_lost(&self) -> bool {
+        self.is_lost
+    }
+
     /// What of it collides when it moves.
     pub fn body(&self) -> Body {
         let (model, scale) = (&self.look.model, self.look.scale);

@@ -35,6 +35,8 @@ pub enum Withheld {
     Hidden,
     /// Its own cell is not loaded.
     SeedUnloaded,
+    /// Its last placement or move ended in no cell.
+    Lost,
     /// It lost its cells in this landblock, which went.
     Unloaded(LandblockId),
     /// The walk found no cell, so it keeps those that it had.

@@ -46,7 +46,7 @@ pub fn scene(request: &Request, parties: &[Party; 2], seen: &Seen) -> Scene {
     let (lead, home) = (usize::from(seen.sightings[1].is_some()), home.unwrap_or(LandblockId(0)));
     let mut composer = Composer { request, parties, seen, lead, home, scene };
     match request.topic {
-        Topic::Walk => composer.walk(),
+        Topic::Walk | Topic::Placement => composer.walk(),
         Topic::Cells | Topic::Shapes => composer.flood(),
     }
     composer.scene
@@ -57,7 +57,9 @@ pub fn reported_ends(request: &Request, side: usize) -> Vec<Place> {
     match request.moves() {
         None => Vec::new(),
         Some(MovesChange::Steps(steps)) => (once(&steps.first).chain(&steps.further))
-            .map_while(|step| Some([&step.before, &step.after][side].as_ref()?.place))
+            .map_while(|step| [&step.before, &step.after][side].as_ref())
+            .take_while(|result| result.ok || request.topic == Topic::Walk)
+            .map(|result| result.place)
             .collect(),
         Some(MovesChange::Lines { before, after }) => {
             [before, after][side].iter().map(|line| line.place).collect()
@@ -201,8 +203,7 @@ impl<'a> Composer<'a> {
             self.scene.sides[side].shapes = sighting.shapes.as_ref().map(|body| self.figure(body));
         }
         if let Some(MovesChange::Lines { .. }) = self.request.moves() {
-            let note =
-                "A snapshot digests 64 steps in a line, so the paths may part at any of them.";
+            let note = "Format 1 digests 64 steps in a line, so the paths may part at any of them.";
             self.scene.notes.push(note.to_owned());
         }
         let obstacles = seen.obstacles.iter().map(|(key, shapes)| (*key, self.figure(shapes)));

@@ -15,6 +15,7 @@ use crate::build::Build;
 use crate::diff::{CellsChange, ChangedOwner, MovesChange};
 use crate::explain::{Explanation, Question};
 use crate::id::OwnerKey;
+use crate::observation::StepKind;
 use crate::physics::Rules;
 use crate::report::scene::{Scene, Scenes, Topic};
 use crate::snapshot::When;
@@ -71,15 +72,21 @@ impl<'a> Request<'a> {
             {
                 want(Topic::Shapes, when, None);
             }
-            if let Some(moves) = &changed.moves {
-                want(Topic::Walk, moves.when(), None);
+            for (topic, steps) in
+                [(Topic::Placement, &changed.placements), (Topic::Walk, &changed.moves)]
+            {
+                steps.iter().for_each(|steps| want(topic, steps.when(), None));
             }
         }
         requests
     }
 
     fn moves(&self) -> Option<&'a MovesChange> {
-        self.changed?.moves.as_ref().filter(|_| self.topic == Topic::Walk)
+        match self.topic {
+            Topic::Walk => self.changed?.moves.as_ref(),
+            Topic::Placement => self.changed?.placements.as_ref(),
+            Topic::Cells | Topic::Shapes => None,
+        }
     }
 }
 
@@ -105,8 +112,9 @@ pub fn explained(world: &World, events: Spool, explanation: &Explanation) -> Vec
     let when = When { at: Some(at), count: None };
     let request = |topic| Request { owner, when, topic, changed: None, cells: None };
     let mut steps = accounts.iter().filter_map(|account| account.step.as_ref());
-    let walk =
-        steps.any(|step| OwnerKey::from(step.request.id) == owner).then(|| request(Topic::Walk));
+    let walk = steps.find(|step| OwnerKey::from(step.mover) == owner).map(|step| {
+        request(if step.kind == StepKind::Move { Topic::Walk } else { Topic::Placement })
+    });
     let requests: Vec<_> = walk.into_iter().chain([request(Topic::Cells)]).collect();
     let mut scenes =
         replayed(world, Ok(events), &parties, &requests).remove(&owner).unwrap_or_default();

@@ -1,6 +1,7 @@
 //! One replay under each rule set, which stops to look at the owners that are wanted.
 
 use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
 
 use anyhow::Result;
 use rustc_hash::FxHashMap;
@@ -10,7 +11,7 @@ use crate::build::Core;
 use crate::event::{Event, Place};
 use crate::geometry::{Rotation, Vec3};
 use crate::id::{CellId, OwnerKey};
-use crate::observation::{Fact, Route};
+use crate::observation::{Fact, Route, StepKind};
 use crate::physics::shapes::Volumes;
 use crate::physics::watch::Watcher;
 use crate::physics::{self, Owner, Rules, Space};
@@ -18,7 +19,7 @@ use crate::report::scene::{Solid, Topic};
 use crate::spool::Spool;
 use crate::world::World;
 
-/// How many steps are kept from the one that is wanted on: a snapshot digests as many in a line.
+/// How many steps are kept from the one that is wanted on.
 const MOST_STEPS: usize = 64;
 /// Many walkers share this many steps between them, down to [`FEWEST_STEPS`] each.
 const STEPS_OF_ALL: usize = 20_000;
@@ -92,8 +93,8 @@ struct Stage<'a> {
     /// The event of each request.
     moments: Vec<u64>,
     cores: [Option<Core<'a, Floods>>; 2],
-    /// The request of each mover whose trail is not complete.
-    walkers: FxHashMap<OwnerKey, usize>,
+    /// Each mover's requests whose trails are not complete.
+    walkers: FxHashMap<OwnerKey, Vec<usize>>,
     most_steps: usize,
     seen: Vec<Seen>,
 }
@@ -105,7 +106,8 @@ pub fn watch(
     parties: &[Party; 2],
     requests: &[Request],
 ) -> Result<Vec<Seen>> {
-    let mut stage = Stage::new(world, parties, requests, moments(events, requests)?);
+    let moments = requests.iter().map(|request| request.when.at.unwrap_or(NEVER)).collect();
+    let mut stage = Stage::new(world, parties, requests, moments);
     let mut due: Vec<_> = stage.moments.iter().copied().zip(0..).collect();
     due.sort_unstable();
     let mut due = due.into_iter().peekable();
@@ -126,37 +128,6 @@ pub fn watch(
 /// The moment of a change that the baseline has after more events than the trace now holds.
 const NEVER: u64 = u64::MAX;
 
-/// The event of each request. A snapshot only tells how many the owner or its landblock had had.
-fn moments(events: &Spool, requests: &[Request]) -> Result<Vec<u64>> {
-    let mut moments: Vec<_> = requests.iter().map(|one| one.when.at.unwrap_or(NEVER)).collect();
-    let mut counted = FxHashMap::<_, (u32, Vec<usize>)>::default();
-    for (index, request) in requests.iter().enumerate().filter(|(_, one)| one.when.at.is_none()) {
-        let clock = match request.owner {
-            OwnerKey::Live(id) => (Some(id), None),
-            OwnerKey::Static(landblock, _) => (None, Some(landblock)),
-        };
-        counted.entry(clock).or_default().1.push(index);
-    }
-    if counted.is_empty() {
-        return Ok(moments);
-    }
-    for prepared in events.events() {
-        let prepared = prepared?;
-        let clock = match prepared.event {
-            Event::Load(id) | Event::Unload(id) => (None, Some(id)),
-            ref event => (event.object(), None),
-        };
-        let Some((count, waiting)) = counted.get_mut(&clock) else { continue };
-        *count += 1;
-        for &index in waiting.iter() {
-            if requests[index].when.count.is_some_and(|own| own.events == *count) {
-                moments[index] = prepared.at;
-            }
-        }
-    }
-    Ok(moments)
-}
-
 impl<'a> Stage<'a> {
     fn new(
         world: &'a World,
@@ -169,12 +140,14 @@ impl<'a> Stage<'a> {
             rules => rules,
         };
         let start = |rules| {
-            let flooded = requests.iter().filter(|request| request.topic != Topic::Walk);
+            let flooded = requests.iter().filter(|request| !request.topic.is_step());
             let last = flooded.map(|request| (request.owner, None)).collect();
             Core::new(world, Space::watched(rules, Floods { at: 0, last }))
         };
-        let walks = requests.iter().zip(0..).filter(|(request, _)| request.topic == Topic::Walk);
-        let walkers: FxHashMap<_, _> = walks.map(|(walk, index)| (walk.owner, index)).collect();
+        let mut walkers = FxHashMap::<_, Vec<_>>::default();
+        for (index, walk) in requests.iter().enumerate().filter(|(_, one)| one.topic.is_step()) {
+            walkers.entry(walk.owner).or_default().push(index);
+        }
         Self {
             requests,
             moments,
@@ -186,32 +159,46 @@ impl<'a> Stage<'a> {
     }
 
     fn perform(&mut self, at: u64, event: &Event) -> Result<()> {
-        let mover = event.object().map(OwnerKey::from);
-        let walk = mover.and_then(|mover| Some((mover, *self.walkers.get(&mover)?)));
+        let mover = event.mover().map(OwnerKey::from).filter(|key| self.walkers.contains_key(key));
         for (side, core) in self.cores.iter_mut().enumerate() {
             let Some(core) = core else { continue };
             core.space.watcher.at = at;
-            let start =
-                walk.and_then(|(mover, _)| event.place().or(core.space.owner(mover)?.place()));
+            let start = mover.and_then(|mover| event.place().or(core.space.owner(mover)?.place()));
             let answer = core.perform(event)?;
             core.space.forget_changes();
-            let (Some((mover, index)), Some(start), Some(Fact::Moved(moved))) =
-                (walk, start, answer)
+            let (Some((mover, start)), Some((kind, result))) =
+                (mover.zip(start), answer.as_ref().and_then(Fact::step))
             else {
                 continue;
             };
-            let Trail { earlier, later } = &mut self.seen[index].trails[side];
-            if at < self.moments[index] {
-                earlier.push_back([start, moved.place]);
-                earlier.drain(..earlier.len().saturating_sub(self.most_steps / 2));
-            } else {
-                later.push([start, moved.place]);
-            }
-            if later.len() == self.most_steps {
-                self.walkers.remove(&mover);
+            let step = [start, if result.ok { result.place } else { start }];
+            for &index in &self.walkers[&mover] {
+                let (moment, topic) = (self.moments[index], self.requests[index].topic);
+                let Trail { earlier, later } = &mut self.seen[index].trails[side];
+                match (topic, kind) {
+                    (Topic::Placement, StepKind::Placement) if at == moment => later.push(step),
+                    (Topic::Walk, StepKind::Move) if at >= moment => later.push(step),
+                    (Topic::Walk, StepKind::Move) => {
+                        earlier.push_back(step);
+                        earlier.drain(..earlier.len().saturating_sub(self.most_steps / 2));
+                    }
+                    _ => {}
+                }
             }
         }
+        mover.iter().for_each(|&mover| self.drop_complete_trails(mover));
         Ok(())
+    }
+
+    fn drop_complete_trails(&mut self, mover: OwnerKey) {
+        let Entry::Occupied(mut open) = self.walkers.entry(mover) else { return };
+        open.get_mut().retain(|&index| {
+            let most = if self.requests[index].topic == Topic::Walk { self.most_steps } else { 1 };
+            self.seen[index].trails.iter().all(|trail| trail.later.len() < most)
+        });
+        if open.get().is_empty() {
+            open.remove();
+        }
     }
 
     fn look(&mut self, index: usize) {
@@ -228,13 +215,13 @@ impl<'a> Stage<'a> {
                 (flood.route, Placed { place, rotation, solids: plain::volumes(&flood.volumes) })
             });
             let reached = match &seen.sightings[0] {
-                _ if request.topic == Topic::Walk => Vec::new(),
+                _ if request.topic.is_step() => Vec::new(),
                 Some(other) if other.shapes == shapes => other.reached.clone(),
                 _ => open_cells_reached(space, key),
             };
             seen.sightings[side] = Some(Sighting { shapes, flood, cells, reached });
         }
-        if request.topic == Topic::Walk {
+        if request.topic.is_step() {
             self.seen[index].obstacles = self.obstacles(request);
         }
     }

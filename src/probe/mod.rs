@@ -88,7 +88,7 @@ impl Probe {
     pub fn new(world: &World, spool: &Spool, key: OwnerKey, at: Option<u64>) -> Result<Self> {
         let absent = || {
             let when = at.map_or("at any event".to_owned(), |at| format!("after event {at}"));
-            format!("{key} is not in the world {when}; `floodmark owners` lists those that are")
+            format!("{key} is not in the world {when}; the command `owners` lists those that are")
         };
         let at = at.map_or_else(
             || replay_until(world, spool, key, u64::MAX)?.1.with_context(absent),

@@ -1,27 +1,78 @@
 //! The files in `snapshots/`: checking a trace against its own, and writing it.
 
 use std::collections::BTreeSet;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::captures::Capture;
 use super::{Project, SNAPSHOTS};
 use crate::build::Build;
+use crate::capture::Notes;
+use crate::diff::{self, Diff, Options, Tolerance};
+use crate::files;
+use crate::replay::Outcome;
 use crate::report::{Finding, Judgement};
 use crate::runner::Runner;
-use crate::snapshot::{self, Record};
-use crate::{diff, files};
+use crate::snapshot::{self, Record, Recorder};
 
 /// What writing a baseline came to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Written {
     New,
     Updated,
+    /// It was of format 1.
+    Upgraded,
     Unchanged,
 }
 
+/// A trace that has been replayed for its baseline.
+pub struct Accepted {
+    pub is_recording: bool,
+    notes: Notes,
+    /// An empty record waits, since a build that has nothing to say of any trace must not wipe out
+    /// every baseline.
+    written: Result<Written, Box<Record>>,
+}
+
+impl Accepted {
+    pub fn is_empty(&self) -> bool {
+        self.written.is_err()
+    }
+
+    /// # Errors
+    /// As [`Project::accept`].
+    pub fn finish(
+        self,
+        project: &Project,
+        trace: &Capture,
+        tolerance: Tolerance,
+    ) -> Result<(Written, Notes)> {
+        Ok((self.written.or_else(|empty| project.accept(trace, *empty, tolerance))?, self.notes))
+    }
+}
+
 impl Project {
+    /// # Errors
+    /// If the trace cannot be replayed, and as [`Self::accept`].
+    pub fn record_and_accept(
+        &self,
+        runner: &Runner,
+        trace: &Capture,
+        build: &Build,
+        tolerance: Tolerance,
+    ) -> Result<Accepted> {
+        let (record, Outcome { notes, .. }) =
+            runner.record_something(&trace.path, build, Recorder::default())?;
+        let is_recording = record.is_recording;
+        let written = match record.has_results() {
+            true => Ok(self.accept(trace, record, tolerance)?),
+            false => Err(Box::new(record)),
+        };
+        Ok(Accepted { is_recording, notes, written })
+    }
+
     pub fn baseline_path(&self, trace: &Capture) -> PathBuf {
         self.root.join(SNAPSHOTS).join(format!("{}.snap", trace.name))
     }
@@ -47,37 +98,61 @@ impl Project {
         runner: &Runner,
         trace: &Capture,
         build: &Build,
-        options: &diff::Options,
+        options: &Options,
     ) -> (Judgement, Option<Record>) {
         let judge = || {
-            let (record, outcome) = runner.record_something(&trace.path, build)?;
-            let Some(baseline) = self.baseline(trace)? else {
-                return Ok((Judgement::NoBaseline, Some(record)));
+            let (record, Outcome { notes, counts, .. }) =
+                runner.record_something(&trace.path, build, Recorder::keeping_events())?;
+            let diff = match self.baseline(trace)? {
+                Some(baseline) => against(&baseline, &record, build, options)
+                    .with_context(|| self.baseline_path(trace).display().to_string())?,
+                None if record.has_results() => return Ok((Judgement::NoBaseline, Some(record))),
+                // The build has nothing to say of it, so there is nothing to accept either.
+                None => diff::compare(&record, &record, options)?,
             };
-            let diff = diff::against_baseline(&baseline, &record, options)
-                .with_context(|| self.baseline_path(trace).display().to_string())?;
-            Ok((
-                Finding { diff, notes: outcome.notes, counts: outcome.counts }.into(),
-                Some(record),
-            ))
+            let is_imitation = !record.is_recording && !build.is_outside();
+            Ok((Finding { diff, notes, counts, is_imitation }.into(), Some(record)))
         };
         judge().unwrap_or_else(|error| (Judgement::failed(error), None))
     }
 
-    /// Makes `record` the trace's baseline. A file that already says the same is left as it is,
-    /// whatever its header and line ends.
+    /// Makes `record` the trace's baseline. One that is within the tolerance is left as it is,
+    /// whatever its header and line ends, and of any other, the values that are within it stay.
     ///
     /// # Errors
     /// If the file cannot be written.
-    pub fn accept(&self, trace: &Capture, record: &Record) -> Result<Written> {
-        let text = record.to_file();
+    pub fn accept(
+        &self,
+        trace: &Capture,
+        mut record: Record,
+        tolerance: Tolerance,
+    ) -> Result<Written> {
+        let path = self.baseline_path(trace);
         let written = match self.baseline(trace) {
             Ok(None) => Written::New,
-            Ok(Some(old)) if old.to_file() == text => return Ok(Written::Unchanged),
-            _ => Written::Updated,
+            Ok(Some(old)) if says_the_same(&old, &record, tolerance) => {
+                return Ok(Written::Unchanged);
+            }
+            Ok(Some(old)) => {
+                diff::keep_values(&mut record, &old, tolerance);
+                if old.is_format_1 { Written::Upgraded } else { Written::Updated }
+            }
+            Err(_) => {
+                ensure!(
+                    !path.is_symlink() || is_ours(&path),
+                    "{} is a link to a file that is no baseline, and would be lost; remove the link",
+                    path.display()
+                );
+                Written::Updated
+            }
         };
-        files::write(&self.baseline_path(trace), text.as_bytes())?;
-        Ok(written)
+        let text = record.to_file();
+        ensure!(
+            text.len() as u64 <= snapshot::LARGEST,
+            "{}: the snapshot would be larger than 1 GiB; split its trace",
+            path.display()
+        );
+        files::write(&path, text.as_bytes()).map(|()| written)
     }
 
     /// Keeps a trace's baseline, and drops the replacement that `cargo test` may have left beside it.
@@ -89,18 +164,17 @@ impl Project {
         if pending.exists() { remove(&pending) } else { Ok(()) }
     }
 
-    /// Removes one of [`Self::orphans`], and gives its path. A file that is not a baseline of ours
-    /// stays, since other tests may keep theirs in the same folder.
+    /// Removes one of [`Self::orphans`], and gives its path.
     ///
     /// # Errors
     /// If it cannot be removed.
-    pub fn prune(&self, name: &str) -> Result<Option<PathBuf>> {
+    pub fn prune(&self, name: &str) -> Result<PathBuf> {
         let path = self.root.join(SNAPSHOTS).join(format!("{name}.snap"));
-        let is_ours = snapshot::read(files::open_text(&path)?).is_ok();
-        is_ours.then(|| remove(&path).map(|()| path.clone())).transpose()
+        remove(&path).map(|()| path)
     }
 
-    /// The names of the baselines that belong to none of `traces`, ascending.
+    /// The names of the baselines that belong to none of `traces`, ascending. A file that is not a
+    /// baseline of ours is none, since other tests may keep theirs in the same folder.
     pub fn orphans(&self, traces: &[Capture]) -> Vec<String> {
         let files = self.root.join(SNAPSHOTS).read_dir().into_iter().flatten().flatten();
         let mut names: BTreeSet<String> = files
@@ -116,10 +190,45 @@ impl Project {
             folder
                 .join(format!("{name}.snap"))
                 .canonicalize()
-                .is_ok_and(|path| !used.contains(&path))
+                .is_ok_and(|path| !used.contains(&path) && is_ours(&path))
         });
         names.into_iter().collect()
     }
+}
+
+fn against(baseline: &Record, run: &Record, build: &Build, options: &Options) -> Result<Diff> {
+    let is_unnamed = *build == Build::RecordedOrRetail;
+    ensure!(
+        !(is_unnamed && baseline.is_recording && !run.is_recording),
+        "the baseline holds a capture's own results, and this capture has none; record it again, or \
+         accept a baseline that none of your code has a part in"
+    );
+    let diff = diff::compare(baseline, run, options)?;
+    let way_out = if is_unnamed && run.is_recording && !baseline.is_recording {
+        "accept a new baseline: with no build named, this capture is judged by its own results"
+    } else {
+        "accept a smaller baseline"
+    };
+    diff.ensure_no_less_than("the baseline holds", way_out)?;
+    Ok(diff)
+}
+
+fn says_the_same(old: &Record, new: &Record, tolerance: Tolerance) -> bool {
+    let labels = |record: &'_ Record| {
+        let owners = record.owners.iter();
+        let owners =
+            owners.map(|(&key, own)| (key, own.name.clone(), own.model, own.cases.clone()));
+        (record.reports, record.is_recording, record.is_format_1, owners.collect::<Vec<_>>())
+    };
+    let options = Options { tolerance, ..Options::default() };
+    labels(old) == labels(new)
+        && diff::compare(old, new, &options).is_ok_and(|diff| diff.is_clean())
+}
+
+fn is_ours(path: &Path) -> bool {
+    let mut head = Vec::new();
+    let read = files::open_text(path).map(|text| text.take(1 << 16).read_to_end(&mut head));
+    read.is_ok() && snapshot::is_ours(&head)
 }
 
 fn remove(path: &Path) -> Result<()> {

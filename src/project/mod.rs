@@ -4,6 +4,7 @@ pub mod baseline;
 pub mod captures;
 mod git;
 pub mod init;
+pub mod output;
 pub mod privacy;
 pub mod shard;
 pub mod workflow;
@@ -13,11 +14,12 @@ use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 
 use crate::build::Build;
 use crate::dat::Archive;
+use crate::diff::Tolerance;
 use crate::process::Program;
 use crate::revision::{Recipe, Revisions};
 use crate::toml_file;
@@ -38,6 +40,7 @@ pub struct Config {
     pub world: Option<PathBuf>,
     pub build: Option<String>,
     pub engine: Option<Recipe>,
+    pub tolerance: Option<Tolerance>,
     /// Faults that no trace is expected to notice, each with its reason.
     #[serde(default)]
     pub sabotage: BTreeMap<String, String>,
@@ -149,6 +152,38 @@ impl Project {
         Ok(Build::Exec { name, program })
     }
 
+    /// As [`Self::build`], for writing or checking baselines. With none named anywhere, a capture
+    /// that holds results is judged by them, since they are all there is of the user's code.
+    ///
+    /// # Errors
+    /// As [`Self::build`].
+    pub fn build_for_baselines(&self, flag: Option<&Build>) -> Result<Build> {
+        let is_named =
+            flag.is_some() || self.config.build.is_some() || self.config.engine.is_some();
+        if is_named { self.build(flag) } else { Ok(Build::RecordedOrRetail) }
+    }
+
+    /// The builds of `--before` and `--after`. One that is left out is the project's own.
+    ///
+    /// # Errors
+    /// If that is the same as the other, and as [`Self::build`].
+    pub fn two_builds(&self, asked: [Option<&Build>; 2]) -> Result<[Build; 2]> {
+        if let [Some(named), None] | [None, Some(named)] = asked {
+            let own = self.default_build()?;
+            ensure!(
+                *named != own && named.rules().is_none_or(|rules| own.rules() != Some(rules)),
+                "nothing compared: the side that is left out is the project's build, `{own}`, which \
+                 is the same as `{named}`; give both --before and --after"
+            );
+        }
+        Ok([self.build(asked[0])?, self.build(asked[1])?])
+    }
+
+    /// That of `--tolerance`, else of `floodmark.toml`, else a millimetre.
+    pub fn tolerance(&self, flag: Option<Tolerance>) -> Tolerance {
+        flag.or(self.config.tolerance).unwrap_or_default()
+    }
+
     /// The project's own build, with nothing built yet.
     ///
     /// # Errors
@@ -176,7 +211,7 @@ impl Project {
         self.config.engine.as_ref().with_context(|| {
             format!(
                 "building your engine needs an [engine] section in {CONFIG}, with the commands \
-                 `build` and `run`; `floodmark init DIR --engine` writes an example"
+                 `build` and `run`; `init --engine` writes an example"
             )
         })
     }

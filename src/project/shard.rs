@@ -31,6 +31,10 @@ impl FromStr for Shard {
 }
 
 impl Shard {
+    pub fn is_one_of_several(self) -> bool {
+        self.count > 1
+    }
+
     /// Its share of the traces. A trace's shard depends on its name alone, so adding one moves no
     /// other.
     ///

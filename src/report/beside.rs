@@ -6,7 +6,7 @@ use std::fmt::{self, Display, Formatter};
 use super::describe;
 use crate::diff::{StepChange, Tolerance};
 use crate::id::OwnerKey;
-use crate::observation::Moved;
+use crate::observation::{Moved, StepKind};
 use crate::snapshot::When;
 use crate::text::{counted, grouped};
 
@@ -15,26 +15,32 @@ const MOST_STEPS: usize = 20;
 #[derive(Default)]
 pub(super) struct Beside {
     /// Results that the other side has not yet given: recorded, then replayed.
-    waiting: [BTreeMap<(u64, OwnerKey), Moved>; 2],
+    waiting: [BTreeMap<(u64, OwnerKey, StepKind), Moved>; 2],
     compared: u64,
     differing: u64,
     shown: Vec<(OwnerKey, StepChange)>,
 }
 
 impl Beside {
-    pub fn take(&mut self, is_recorded: bool, at: u64, owner: OwnerKey, moved: &Moved) {
-        let Some(other) = self.waiting[usize::from(is_recorded)].remove(&(at, owner)) else {
-            self.waiting[usize::from(!is_recorded)].insert((at, owner), moved.clone());
+    pub fn take(&mut self, is_recorded: bool, at: u64, owner: OwnerKey, step: (StepKind, &Moved)) {
+        let (kind, own) = (step.0, step.1.clone());
+        let Some(other) = self.waiting[usize::from(is_recorded)].remove(&(at, owner, kind)) else {
+            self.waiting[usize::from(!is_recorded)].insert((at, owner, kind), own);
             return;
         };
-        let (recorded, replayed) = if is_recorded { (moved, &other) } else { (&other, moved) };
+        let (recorded, mut replayed) = if is_recorded { (own, other) } else { (other, own) };
+        // A recording need not say where a move turned the mover to.
+        replayed.rotation = recorded.rotation.and(replayed.rotation);
         self.compared += 1;
-        let Some(field) = Tolerance::MILLIMETRE.step_difference(recorded, replayed) else { return };
+        let Some(field) = Tolerance::MILLIMETRE.step_difference(&recorded, &replayed) else {
+            return;
+        };
         self.differing += 1;
         if self.shown.len() < MOST_STEPS {
-            let [before, after] = [recorded, replayed].map(|moved| Some(Box::new(moved.clone())));
+            let [before, after] = [recorded, replayed].map(|moved| Some(Box::new(moved)));
             let when = When { at: Some(at), count: None };
-            self.shown.push((owner, StepChange { when, derived: false, field, before, after }));
+            self.shown
+                .push((owner, StepChange { kind, when, derived: false, field, before, after }));
         }
     }
 }
@@ -49,11 +55,8 @@ impl Display for Beside {
         }
         for (owner, change) in &self.shown {
             writeln!(f, "  {owner}  {}  {}", describe::when(change.when), describe::step(change))?;
-            for (label, moved) in [("recorded", &change.before), ("replayed", &change.after)] {
-                moved
-                    .iter()
-                    .try_for_each(|m| writeln!(f, "    {label}  {}", describe::result(m)))?;
-            }
+            let [recorded, replayed] = describe::results(change);
+            writeln!(f, "    recorded  {recorded}\n    replayed  {replayed}")?;
         }
         if let rest @ 1.. = self.differing - self.shown.len() as u64 {
             writeln!(f, "  … and {} more", grouped(rest))?;

@@ -4,22 +4,25 @@
 //! and keeps that text from being read as markup.
 
 use std::fmt::Write;
+use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::groups::groups;
 use super::text::Text;
-use super::{Case, Judgement, Report, Verdict, contract, describe};
+use super::{Case, Judgement, Report, Verdict, basis, contract, describe};
+use crate::diff::ChangedOwner;
 use crate::diff::contract::Ruling;
 use crate::text::{counted, grouped, printable};
 
-/// GitHub shows no more annotations than this for a job.
-const MOST_ANNOTATIONS: usize = 50;
+/// GitHub shows no more errors than this for a step, nor more warnings, nor more of each.
+const MOST_ANNOTATIONS: usize = 10;
+const MOST_ANNOTATION_BYTES: usize = 4096;
+const CUT_SHORT: &str = "… The job summary has more.";
 const MOST_ROWS: usize = 30;
 /// GitHub refuses a comment of more than 65,536 characters.
 const MOST_DETAIL_CHARS: usize = 50_000;
-const NOTHING_COMPARED: &str = "nothing compared: the filter leaves no owner";
 
 /// A reason for the exit code not to be 0.
 struct Failure<'a> {
@@ -34,12 +37,8 @@ impl Report {
     /// The report of one of its cases.
     pub fn of_case(&self, case: &Case) -> Self {
         let ruling = self.ruling.clone().filter(|_| case.verdict() != Verdict::Clean);
-        Self {
-            sides: self.sides.clone(),
-            cases: vec![case.clone()],
-            orphans: Vec::new(),
-            ruling: ruling.map(|ruling| Ruling { breaches: Vec::new(), ..ruling }),
-        }
+        let ruling = ruling.map(|ruling| Ruling { breaches: Vec::new(), ..ruling });
+        Self { ruling, ..Self::new(self.sides.clone(), vec![case.clone()]) }
     }
 }
 
@@ -74,16 +73,16 @@ fn failure<'a>(report: &Report, case: &'a Case, flags: &str) -> Option<Failure<'
     Some(Failure { case: Some(case), verdict, headline, details })
 }
 
-fn failures_of_run(report: &Report) -> impl Iterator<Item = Failure<'_>> {
+fn failures_of_run<'a>(report: &'a Report, flags: &str) -> impl Iterator<Item = Failure<'a>> {
     let breaches = report.breaches().filter(|(case, _)| case.is_none());
     let breaches =
         breaches.map(|(_, breach)| (Verdict::Drift, printable(&contract::headline(breach))));
-    let nothing =
-        report.is_filtered_out().then(|| (Verdict::Unjudged, NOTHING_COMPARED.to_owned()));
-    breaches.chain(nothing).map(|(verdict, headline)| Failure {
+    let errors = report.errors().map(|error| (Verdict::Unjudged, printable(error)));
+    let orphans = Text { report, flags }.orphans_and_way_out();
+    breaches.chain(errors).map(move |(verdict, headline)| Failure {
         case: None,
         verdict,
-        details: headline.clone(),
+        details: format!("{headline}\n{orphans}"),
         headline,
     })
 }
@@ -102,10 +101,9 @@ fn junit_status(failure: Failure) -> TestCaseStatus {
     status
 }
 
-fn junit_of(suite: &str, tests: impl Iterator<Item = (String, TestCaseStatus)>) -> Result<String> {
+fn junit_of(suite: &str, tests: impl Iterator<Item = TestCase>) -> Result<String> {
     let mut suite = TestSuite::new(suite);
-    for (name, status) in tests {
-        let mut test = TestCase::new(name, status);
+    for mut test in tests {
         test.set_classname("floodmark");
         suite.add_test_case(test);
     }
@@ -118,15 +116,20 @@ fn junit_of(suite: &str, tests: impl Iterator<Item = (String, TestCaseStatus)>) 
 /// If the XML cannot be made.
 pub fn junit(report: &Report, flags: &str) -> Result<String> {
     let of_cases = report.cases.iter().map(|case| {
-        let passed = if case.is_filtered_out() {
+        let passed = if case.is_passed_over() {
             TestCaseStatus::skipped()
         } else {
             TestCaseStatus::success()
         };
-        (printable(&case.name), failure(report, case, flags).map_or(passed, junit_status))
+        let status = failure(report, case, flags).map_or(passed, junit_status);
+        let mut test = TestCase::new(printable(&case.name), status);
+        if case.finding().is_some() {
+            test.set_system_out(summary(&report.of_case(case)));
+        }
+        test
     });
-    let of_run =
-        failures_of_run(report).map(|failure| (failure.headline.clone(), junit_status(failure)));
+    let of_run = failures_of_run(report, flags)
+        .map(|failure| TestCase::new(failure.headline.clone(), junit_status(failure)));
     junit_of(&printable(&report.sides.names().join(" → ")), of_cases.chain(of_run))
 }
 
@@ -139,49 +142,79 @@ pub fn unfinished_junit() -> Result<String> {
     let headline = "the run did not finish".to_owned();
     let details = "Its log has the cause.".to_owned();
     let failure = Failure { case: None, verdict: Verdict::Unjudged, headline, details };
-    junit_of("floodmark", [("the whole run".to_owned(), junit_status(failure))].into_iter())
-}
-
-fn tally(report: &Report) -> String {
-    let [clean, drifted, unjudged] =
-        [Verdict::Clean, Verdict::Drift, Verdict::Unjudged].map(|v| report.count(v));
-    format!("{clean} clean, {drifted} drifted, {unjudged} unjudged")
+    junit_of("floodmark", [TestCase::new("the whole run", junit_status(failure))].into_iter())
 }
 
 /// A workflow command for each failure, then the verdict. No untrusted text is outside a command.
-pub fn annotations(report: &Report, flags: &str) -> String {
-    let data =
-        |text: &str| text.trim_end().replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    let property = |text: &str| data(&printable(text)).replace(':', "%3A").replace(',', "%2C");
-    let of_cases = report.cases.iter().filter_map(|case| failure(report, case, flags));
+/// `here` is the working folder, from the root of its repository.
+pub fn annotations(report: &Report, flags: &str, here: &Path) -> String {
+    let of_cases = report.cases.iter().filter(|case| case.verdict() != Verdict::Clean);
+    let all = failures_of_run(report, flags).count() + of_cases.clone().count();
+    let shown = if all > MOST_ANNOTATIONS { MOST_ANNOTATIONS - 1 } else { all };
+    let of_cases = of_cases.filter_map(|case| failure(report, case, flags));
     let mut text = String::new();
     for Failure { case, headline, details, .. } in
-        failures_of_run(report).chain(of_cases).take(MOST_ANNOTATIONS)
+        failures_of_run(report, flags).chain(of_cases).take(shown)
     {
-        let file = case.map(|case| {
-            format!("file={},", property(&case.path.replace(std::path::MAIN_SEPARATOR, "/")))
-        });
-        let title =
-            property(&format!("{}: {headline}", case.map_or("floodmark", |case| &case.name)));
-        let _ =
-            writeln!(text, "::error {}title={title}::{}", file.unwrap_or_default(), data(&details));
+        let file = case.map(|case| format!("file={},", property(&from_root(here, &case.path))));
+        let title = format!("{}: {headline}", case.map_or("floodmark", |case| &case.name));
+        let title = property(&format!("{title:.255}"));
+        text += &command(&format!("error {}title={title}", file.unwrap_or_default()), &details);
     }
-    for orphan in report.orphans.iter().take(MOST_ANNOTATIONS) {
-        let _ = writeln!(
-            text,
-            "::warning title=floodmark::{}.snap has no trace",
-            data(&printable(orphan))
-        );
+    if all > shown {
+        let more = counted((all - shown) as u64, "more failure");
+        text += &command("error title=floodmark", &format!("And {more}: see the job summary."));
     }
-    text + &basis(report) + "\n"
+    for orphan in report.orphans.iter().filter(|_| !report.demands_traces).take(MOST_ANNOTATIONS) {
+        let message = format!("{}.snap has no trace", printable(orphan));
+        text += &command("warning title=floodmark", &message);
+    }
+    text + &summary(report) + "\n"
 }
 
-fn basis(report: &Report) -> String {
-    let compared = report.compared();
-    let [owners, floods, moves] =
-        [(compared.owners, "owner"), (compared.floods, "flood"), (compared.moves, "move")]
-            .map(|(count, noun)| counted(count, noun));
-    format!("Compared {owners}, {floods} and {moves}: {}.", tally(report))
+fn escaped(text: &str) -> String {
+    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+}
+
+fn property(text: &str) -> String {
+    escaped(&printable(text)).replace(':', "%3A").replace(',', "%2C")
+}
+
+/// A line that holds as many lines of the message as GitHub shows.
+fn command(head: &str, message: &str) -> String {
+    let mut text = format!("::{head}::");
+    let whole = escaped(message.trim_end());
+    if text.len() + whole.len() < MOST_ANNOTATION_BYTES {
+        return text + &whole + "\n";
+    }
+    for character in message.chars().map(|character| escaped(&character.to_string())) {
+        if text.len() + character.len() + CUT_SHORT.len() >= MOST_ANNOTATION_BYTES {
+            break;
+        }
+        text += &character;
+    }
+    text + CUT_SHORT + "\n"
+}
+
+/// A path as GitHub wants it: from the repository's root, with forward slashes and no `..`.
+fn from_root(here: &Path, path: &str) -> String {
+    let mut plain = PathBuf::new();
+    for part in here.join(path).components() {
+        match part {
+            Component::CurDir => {}
+            Component::ParentDir if plain.file_name().is_some() => drop(plain.pop()),
+            _ => plain.push(part),
+        }
+    }
+    plain.display().to_string().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// What was compared and what was not, with no text from a capture.
+fn summary(report: &Report) -> String {
+    let cases = basis::cases(report.case_counts()).map(|cases| format!(" ({cases})"));
+    let (compared, tally) = (basis::compared(report.compared()), basis::tally(report));
+    let verdict = format!("Compared {compared}{}: {tally}.", cases.unwrap_or_default());
+    [basis::limits(report), vec![verdict]].concat().join(" ")
 }
 
 /// Untrusted text appears only inside a code block, which nothing in it can close.
@@ -193,21 +226,21 @@ pub fn markdown(report: &Report, flags: &str) -> String {
         Verdict::Drift => "drift",
         Verdict::Unjudged => "could not judge",
     };
-    let mut text = format!("### floodmark: {verdict}\n\n{}\n", basis(report));
+    let mut text = format!("### floodmark: {verdict}\n\n{}\n", summary(report));
     let groups = groups(report);
     if !groups.is_empty() {
-        text += "\n| Model | Owners | Lost all cells | Other cells | Other moves | Shapes | Cause |\n|---|--:|--:|--:|--:|---|---|\n";
+        text += "\n| Model | Owners | Lost all cells | Other cells | Other steps | Shapes | Cause |\n|---|--:|--:|--:|--:|---|---|\n";
     }
     for group in groups.iter().take(MOST_ROWS) {
-        let count = |has: fn(&crate::diff::ChangedOwner) -> bool| {
+        let count = |has: fn(&ChangedOwner) -> bool| {
             grouped(group.entries.iter().filter(|entry| has(entry.changed)).count() as u64)
         };
         let columns = [
             describe::model(group.model, None),
             count(|_| true),
-            count(|changed| changed.emptied.is_some()),
+            count(ChangedOwner::lost_all_cells),
             count(|changed| changed.cells.is_some()),
-            count(|changed| changed.moves.is_some()),
+            count(|changed| changed.steps().next().is_some()),
             group.shapes.clone().unwrap_or_default(),
             group.causes.join(", "),
         ];
@@ -218,7 +251,9 @@ pub fn markdown(report: &Report, flags: &str) -> String {
             writeln!(text, "\nAnd {}.", counted((groups.len() - MOST_ROWS) as u64, "more group"));
     }
 
-    let details = plain(report, flags) + &report.cases.iter().map(errors).collect::<String>();
+    let of_run = report.errors().map(|error| printable(error) + "\n");
+    let details =
+        plain(report, flags) + &String::from_iter(report.cases.iter().map(errors).chain(of_run));
     let cut = if details.chars().count() > MOST_DETAIL_CHARS { "\n…\n" } else { "" };
     let longest = details.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);

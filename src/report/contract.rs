@@ -9,7 +9,7 @@ use super::text::{GREEN, RED};
 use super::{Case, Judgement, Report, Verdict, describe};
 use crate::diff::contract::{Breach, Ruling, Trial};
 use crate::id::{ModelId, OwnerKey};
-use crate::text::{counted, grouped, printable};
+use crate::text::{counted, grouped, listed, printable};
 
 /// How many owners are named for each kind of breach.
 const MOST_OWNERS: usize = 5;
@@ -25,7 +25,16 @@ impl Report {
                 Err(error) => case.judgement = Judgement::failed(error.context(case.path.clone())),
             }
         }
-        self.ruling = Some(trial.finish());
+        let models: Vec<_> = trial.unmatched_models().iter().map(ModelId::to_string).collect();
+        let ruling = trial.finish();
+        if !models.is_empty() && self.is_all_compared() {
+            self.errors.push(format!(
+                "{}: no owner that was compared has {}; correct `models`, or add a capture with it",
+                ruling.contract,
+                listed(&models, 5)
+            ));
+        }
+        self.ruling = Some(ruling);
     }
 
     /// Every breach of the contract, with its case unless it is one of the whole run.

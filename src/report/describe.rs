@@ -6,9 +6,10 @@ use crate::capture::Notes;
 use crate::diff::census::Passer;
 use crate::diff::{CellsChange, MovesChange, Presence, PresenceChange, ShapesChange, StepChange};
 use crate::id::{CellId, ModelId};
-use crate::observation::{Moved, Shape, Unknown};
-use crate::snapshot::{MoveLine, ShapeText, When};
-use crate::text::{Point, counted, grouped, listed, printable, quoted};
+use crate::observation::{Misplacement, Moved, Shape, StepKind, Unknown};
+use crate::snapshot::format1::MoveLine;
+use crate::snapshot::{ContactText, ShapeText, When};
+use crate::text::{Point, Quaternion, counted, grouped, listed, printable, quoted};
 
 /// The most cells or objects that one line names.
 const MOST_IDS: usize = 6;
@@ -19,9 +20,23 @@ const MOST_OF_A_NAME: usize = 60;
 pub fn model(model: Option<ModelId>, name: Option<&str>) -> String {
     let model = model.map_or("model not reported".to_owned(), |id| format!("{} {id}", id.kind()));
     match name {
-        Some(name) => format!("{model} {}", quoted(&format!("{name:.MOST_OF_A_NAME$}"))),
+        Some(name) => format!("{model} {}", short_name(name)),
         None => model,
     }
+}
+
+/// `case "From the west room"`
+pub fn case(name: &str) -> String {
+    format!("case {}", short_name(name))
+}
+
+pub fn short_name(name: &str) -> String {
+    quoted(&format!("{name:.MOST_OF_A_NAME$}"))
+}
+
+/// `0.310 m`, with more digits where three would show nothing.
+fn metres(length: f32) -> String {
+    if length >= 0.001 { format!("{length:.3} m") } else { format!("{length:.1e} m") }
 }
 
 /// `event 212`, or the owner's own `#3` where only a snapshot has the change.
@@ -92,13 +107,14 @@ pub fn still_reached(change: &CellsChange) -> Option<String> {
 }
 
 /// `− 0xA9B40031` and `+ 0xA9B40170`; either may be empty.
-pub fn cells(change: &CellsChange) -> [String; 2] {
+pub fn cells(change: &CellsChange, is_whole: bool) -> [String; 2] {
+    let most = if is_whole { usize::MAX } else { MOST_IDS };
     let signed = |sign, cells: Vec<CellId>| {
-        let shown = cells.iter().take(MOST_IDS).map(|cell| format!(" {cell}")).collect::<String>();
+        let shown = cells.iter().take(most).map(|cell| format!(" {cell}")).collect::<String>();
         match cells.len() {
             0 => String::new(),
-            1..=MOST_IDS => format!("{sign}{shown}"),
-            all => format!("{sign}{shown} and {} more", all - MOST_IDS),
+            all if all <= most => format!("{sign}{shown}"),
+            all => format!("{sign}{shown} and {} more", all - most),
         }
     };
     [signed('−', change.removed()), signed('+', change.added())]
@@ -117,9 +133,15 @@ pub fn presence(change: &PresenceChange) -> String {
 }
 
 pub fn presence_on_one_side(presence: Presence) -> String {
-    match presence.missing {
-        Some(missing) => format!("missing {missing}"),
-        None => if presence.present { "present" } else { "absent" }.to_owned(),
+    match (presence.missing, presence.misplaced) {
+        (Some(missing), _) => format!("missing {missing}"),
+        (_, Some(Misplacement { origin, expected: Some(own) })) => {
+            format!("at {}, {} from its place", Point(origin), metres(origin.distance(own)))
+        }
+        (_, Some(Misplacement { origin, .. })) => {
+            format!("at {}, where the world has none", Point(origin))
+        }
+        _ => if presence.present { "present" } else { "absent" }.to_owned(),
     }
 }
 
@@ -131,9 +153,7 @@ pub fn moves(change: &MovesChange) -> [String; 3] {
                 1 => String::new(),
                 count => format!(", the first of {} that differ", grouped(count)),
             };
-            let [before, after] = [&steps.first.before, &steps.first.after].map(|moved| {
-                moved.as_deref().map_or("gave no result for this step".to_owned(), result)
-            });
+            let [before, after] = results(&steps.first);
             [format!("{}{all}", step(&steps.first)), before, after]
         }
         MovesChange::Lines { before, after } => {
@@ -146,23 +166,67 @@ pub fn moves(change: &MovesChange) -> [String; 3] {
     }
 }
 
-/// `derived step ends 0.310 m apart`
+/// `derived step ends 0.310 m apart (origin)`, `step differs in sliding by 90.00°`
 pub fn step(change: &StepChange) -> String {
-    let step = if change.derived { "derived step" } else { "step" };
-    match (change.field, change.apart()) {
-        ("origin" | "cell" | "ok", Some(apart)) if apart >= 0.001 => {
-            format!("{step} ends {apart:.3} m apart")
+    let step = match change.kind {
+        StepKind::Placement => "placement",
+        StepKind::Move if change.derived => "derived step",
+        StepKind::Move => "step",
+    };
+    let (field, Some((before, after))) =
+        (change.field, change.before.as_ref().zip(change.after.as_ref()))
+    else {
+        return format!("{step} has one result");
+    };
+    let heights = before.contact.zip(after.contact).map(|(a, b)| (a.plane.d - b.plane.d).abs());
+    match (field, change.apart().filter(|&apart| apart > 0.0), change.angle()) {
+        ("origin" | "cell" | "ok", Some(apart), _) => {
+            format!("{step} ends {} apart ({field})", metres(apart))
         }
-        (_, None) => format!("{step} has one result"),
-        (field, _) => format!("{step} differs in {field}"),
+        (.., Some(degrees)) if degrees >= 0.005 => {
+            format!("{step} differs in {field} by {degrees:.2}°")
+        }
+        ("contact", ..) if let Some(apart) = heights.filter(|&apart| apart > 0.0) => {
+            format!("{step} differs in contact by {}", metres(apart))
+        }
+        _ => format!("{step} differs in {field}"),
     }
 }
 
+/// Each side's result, with the field that differs.
+pub fn results(change: &StepChange) -> [String; 2] {
+    let normal = |normal: Option<_>| normal.map_or("none".to_owned(), |own| Point(own).to_string());
+    let of_side = |side: &Moved| {
+        let value = match change.field {
+            _ if !side.ok => None,
+            "contact" => Some(ContactText(side.contact).to_string()),
+            "sliding" => Some(normal(side.sliding)),
+            "collision_normal" => Some(normal(side.collision_normal)),
+            "rotation" => Some(
+                side.rotation.map_or("unchanged".to_owned(), |own| Quaternion(own).to_string()),
+            ),
+            "hit" if side.hit.len() > MOST_IDS => {
+                Some(listed(&Vec::from_iter(side.hit.iter().map(ToString::to_string)), usize::MAX))
+            }
+            _ => None,
+        };
+        let value = value.map(|value| format!("; {} {value}", change.field)).unwrap_or_default();
+        result(change.kind, side) + &value
+    };
+    [&change.before, &change.after]
+        .map(|side| side.as_deref().map_or("gave no result for this step".to_owned(), of_side))
+}
+
 /// Where a step ended, and what it met.
-pub fn result(moved: &Moved) -> String {
+pub fn result(kind: StepKind, moved: &Moved) -> String {
     let place = format!("{} {}", moved.place.cell, Point(moved.place.origin));
-    if !moved.ok {
-        return format!("failed, stays at {place}");
+    let is_airborne = moved.contact.is_none() && !moved.unknown.contains(Unknown::CONTACT);
+    let ends = format!("ends {place}{}", if is_airborne { " in the air" } else { "" });
+    match (kind, moved.ok) {
+        (StepKind::Placement, false) => return "failed, found no room".to_owned(),
+        (StepKind::Placement, true) => return ends,
+        (StepKind::Move, false) => return format!("failed, stays at {place}"),
+        (StepKind::Move, true) => {}
     }
     let objects: Vec<_> = moved.hit.iter().map(ToString::to_string).collect();
     let hit = match (objects.is_empty(), moved.collision_normal) {
@@ -171,8 +235,7 @@ pub fn result(moved: &Moved) -> String {
         (true, None) if moved.unknown.contains(Unknown::HIT) => "no surface".to_owned(),
         (true, None) => "nothing".to_owned(),
     };
-    let is_airborne = moved.contact.is_none() && !moved.unknown.contains(Unknown::CONTACT);
-    format!("ends {place}{}, hit {hit}", if is_airborne { " in the air" } else { "" })
+    format!("{ends}, hit {hit}")
 }
 
 /// For each side that has any, the creatures and players that only it met.

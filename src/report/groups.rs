@@ -27,8 +27,9 @@ impl Entry<'_> {
     fn rank(&self) -> u8 {
         let changed = self.changed;
         match changed {
+            _ if changed.is_harmless => 4,
             _ if changed.emptied.is_some() => 0,
-            _ if changed.moves.is_some() || changed.lost_a_reached_cell() => 1,
+            _ if changed.steps().next().is_some() || changed.lost_a_reached_cell() => 1,
             _ if changed.presence.is_some() || changed.cells.is_some() => 2,
             _ => 3,
         }
@@ -44,14 +45,19 @@ impl Entry<'_> {
 pub fn groups(report: &Report) -> Vec<Group<'_>> {
     let mut gathered = BTreeMap::<_, BTreeMap<_, Entry>>::new();
     for (case, changed) in report.changed() {
-        // Emptied owners have groups of their own, so that no other owner comes before one.
+        // Emptied and harmless owners have groups of their own, which go first and last.
         let shapes = changed.shapes.first().map(describe::shapes);
-        let group = (changed.emptied.is_none(), changed.model, shapes, &changed.causes[..]);
+        let group = (
+            (changed.is_harmless, changed.emptied.is_none()),
+            changed.model,
+            shapes,
+            &changed.causes[..],
+        );
         let cells = [&changed.cells, &changed.emptied].map(|change| {
             change.as_ref().map(|change| (&change.before, &change.after, &change.still_reached))
         });
         let presence = changed.presence.as_ref().map(describe::presence);
-        let moves = changed.moves.as_ref().map(describe::moves);
+        let moves = changed.steps().map(describe::moves).collect::<Vec<_>>();
         let entries = gathered.entry(group).or_default();
         let entry = entries.entry((changed.owner, cells, presence, moves));
         entry.or_insert(Entry { changed, cases: Vec::new() }).cases.push(case);

@@ -2,12 +2,13 @@
 
 use serde::Serialize;
 
-use super::{Case, Judgement, Verdict, contract, describe};
-use crate::diff::{self, ChangedOwner, Compared};
+use super::{Case, Judgement, Verdict, basis, contract, describe};
+use crate::diff::{self, Cases, ChangedOwner, Compared};
 use crate::id::{CellId, ModelId, ObjectId, OwnerKey};
 use crate::observation::{self, Route, wire};
 use crate::replay;
-use crate::snapshot::{MoveLine, When};
+use crate::snapshot::When;
+use crate::snapshot::format1::MoveLine;
 use crate::text::printable;
 
 /// The whole report on one line.
@@ -20,10 +21,13 @@ pub fn render(report: &super::Report) -> serde_json::Result<String> {
         verdict: report.verdict().name(),
         before,
         after,
-        compared: report.compared().into(),
+        compared: Totals::new(report.compared(), report.case_counts()),
         clean: report.count(Verdict::Clean),
         drifted: report.count(Verdict::Drift),
         unjudged: report.count(Verdict::Unjudged),
+        not_run: report.cases.iter().filter(|case| case.is_not_run()).count(),
+        errors: report.errors().collect(),
+        limits: basis::limits(report),
         changed: report.changed().map(|(case, changed)| Changed::new(case, changed)).collect(),
         coming_and_going: (report.findings().flat_map(|(_, finding)| &finding.diff.passers))
             .map(Passer::from)
@@ -50,6 +54,9 @@ struct Document<'a> {
     clean: usize,
     drifted: usize,
     unjudged: usize,
+    not_run: usize,
+    errors: Vec<&'a str>,
+    limits: Vec<String>,
     changed: Vec<Changed<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     coming_and_going: Vec<Passer>,
@@ -78,11 +85,30 @@ struct Totals {
     owners: u64,
     floods: u64,
     moves: u64,
+    placements: u64,
+    failed_moves: u64,
+    failed_placements: u64,
+    cases: u64,
+    cases_differing: u64,
+    cases_not_run: u64,
 }
 
-impl From<Compared> for Totals {
-    fn from(Compared { owners, floods, moves, .. }: Compared) -> Self {
-        Self { owners, floods, moves }
+impl Totals {
+    fn new(compared: Compared, cases: Cases) -> Self {
+        let Compared { owners, floods, moves, placements, failed_moves, failed_placements, .. } =
+            compared;
+        let Cases { all: cases, differing: cases_differing, not_run: cases_not_run } = cases;
+        Self {
+            owners,
+            floods,
+            moves,
+            placements,
+            failed_moves,
+            failed_placements,
+            cases,
+            cases_differing,
+            cases_not_run,
+        }
     }
 }
 
@@ -136,10 +162,11 @@ impl<'a> From<&'a Case> for Trace<'a> {
             Judgement::NoBaseline => ("no-baseline", None),
             Judgement::Failed(error) => (case.verdict().name(), Some(error.as_str())),
             Judgement::Compared(_) if case.is_filtered_out() => ("filtered-out", None),
+            Judgement::Compared(_) if case.is_not_run() => ("not-run", None),
             Judgement::Compared(_) => (case.verdict().name(), None),
         };
-        let basis = case.finding().map(|super::Finding { diff, notes, counts }| Basis {
-            compared: diff.compared.into(),
+        let basis = case.finding().map(|super::Finding { diff, notes, counts, .. }| Basis {
+            compared: Totals::new(diff.compared, diff.cases),
             filtered_out: diff.filtered_out,
             reports: diff.common.names(),
             left_out: diff.left_out.names(),
@@ -163,16 +190,21 @@ struct Changed<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<&'a str>,
     aspects: Vec<&'static str>,
+    /// Each named case in which it differs.
+    cases: Vec<&'a str>,
+    harmless: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    presence: Option<Presence>,
+    presence: Option<Presence<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    shapes: Option<Shapes>,
+    shapes: Option<Shapes<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    cells: Option<Cells>,
+    cells: Option<Cells<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    emptied: Option<Cells>,
+    emptied: Option<Cells<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    moves: Option<Moves>,
+    moves: Option<Moves<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    placements: Option<Moves<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     causes: &'a [String],
 }
@@ -185,49 +217,54 @@ impl<'a> Changed<'a> {
             model: changed.model,
             name: changed.name.as_deref(),
             aspects: changed.aspects().into_iter().map(diff::Aspect::name).collect(),
+            cases: changed.cases.iter().map(|case| &*case.name).collect(),
+            harmless: changed.is_harmless,
             presence: changed.presence.map(|change| Presence {
-                moment: change.when.into(),
+                moment: Moment::new(changed, change.when),
                 before: describe::presence_on_one_side(change.before),
                 after: describe::presence_on_one_side(change.after),
             }),
             shapes: changed.shapes.first().map(|change| Shapes {
-                moment: change.when.into(),
+                moment: Moment::new(changed, change.when),
                 before: Shape::all(&change.before, change.kinds_only),
                 after: Shape::all(&change.after, change.kinds_only),
             }),
-            cells: changed.cells.as_ref().map(Cells::from),
-            emptied: changed.emptied.as_ref().map(Cells::from),
-            moves: changed.moves.as_ref().map(Moves::from),
+            cells: changed.cells.as_ref().map(|change| Cells::new(changed, change)),
+            emptied: changed.emptied.as_ref().map(|change| Cells::new(changed, change)),
+            moves: changed.moves.as_ref().map(|change| Moves::new(changed, change)),
+            placements: changed.placements.as_ref().map(|change| Moves::new(changed, change)),
             causes: &changed.causes,
         }
     }
 }
 
 #[derive(Serialize)]
-struct Moment {
+struct Moment<'a> {
     at: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     count: Option<String>,
+    case: Option<&'a str>,
 }
 
-impl From<When> for Moment {
-    fn from(when: When) -> Self {
-        Self { at: when.at, count: when.count.map(|count| count.to_string()) }
+impl<'a> Moment<'a> {
+    fn new(changed: &'a ChangedOwner, when: When) -> Self {
+        let count = when.count.map(|count| count.to_string());
+        Self { at: when.at, count, case: changed.case(when) }
     }
 }
 
 #[derive(Serialize)]
-struct Presence {
+struct Presence<'a> {
     #[serde(flatten)]
-    moment: Moment,
+    moment: Moment<'a>,
     before: String,
     after: String,
 }
 
 #[derive(Serialize)]
-struct Shapes {
+struct Shapes<'a> {
     #[serde(flatten)]
-    moment: Moment,
+    moment: Moment<'a>,
     before: Vec<Shape>,
     after: Vec<Shape>,
 }
@@ -254,9 +291,9 @@ impl Shape {
 }
 
 #[derive(Serialize)]
-struct Cells {
+struct Cells<'a> {
     #[serde(flatten)]
-    moment: Moment,
+    moment: Moment<'a>,
     removed: Vec<CellId>,
     added: Vec<CellId>,
     class: &'static str,
@@ -267,10 +304,10 @@ struct Cells {
     routes: [Option<&'static str>; 2],
 }
 
-impl From<&diff::CellsChange> for Cells {
-    fn from(change: &diff::CellsChange) -> Self {
+impl<'a> Cells<'a> {
+    fn new(changed: &'a ChangedOwner, change: &diff::CellsChange) -> Self {
         Self {
-            moment: change.when.into(),
+            moment: Moment::new(changed, change.when),
             removed: change.removed(),
             added: change.added(),
             class: change.class().name(),
@@ -283,32 +320,32 @@ impl From<&diff::CellsChange> for Cells {
 
 #[derive(Serialize)]
 #[serde(untagged)]
-enum Moves {
+enum Moves<'a> {
     Steps {
         #[serde(flatten)]
-        first: Box<Step>,
+        first: Box<Step<'a>>,
         differing: u64,
-        further: Vec<Step>,
+        further: Vec<Step<'a>>,
     },
     Lines {
         #[serde(flatten)]
-        moment: Moment,
+        moment: Moment<'a>,
         before: Option<String>,
         after: Option<String>,
     },
 }
 
-impl From<&diff::MovesChange> for Moves {
-    fn from(change: &diff::MovesChange) -> Self {
+impl<'a> Moves<'a> {
+    fn new(changed: &'a ChangedOwner, change: &diff::MovesChange) -> Self {
         let text = |line: &Option<MoveLine>| line.as_ref().map(ToString::to_string);
         match change {
             diff::MovesChange::Steps(steps) => Self::Steps {
-                first: Box::new((&steps.first).into()),
+                first: Box::new(Step::new(changed, &steps.first)),
                 differing: steps.differing,
-                further: steps.further.iter().map(Step::from).collect(),
+                further: steps.further.iter().map(|step| Step::new(changed, step)).collect(),
             },
             diff::MovesChange::Lines { before, after } => Self::Lines {
-                moment: change.when().into(),
+                moment: Moment::new(changed, change.when()),
                 before: text(before),
                 after: text(after),
             },
@@ -317,25 +354,28 @@ impl From<&diff::MovesChange> for Moves {
 }
 
 #[derive(Serialize)]
-struct Step {
+struct Step<'a> {
     #[serde(flatten)]
-    moment: Moment,
+    moment: Moment<'a>,
     derived: bool,
     field: &'static str,
     apart: Option<f32>,
-    before: Option<wire::Moved>,
-    after: Option<wire::Moved>,
+    degrees: Option<f32>,
+    before: Option<wire::StepResult>,
+    after: Option<wire::StepResult>,
 }
 
-impl From<&diff::StepChange> for Step {
-    fn from(change: &diff::StepChange) -> Self {
+impl<'a> Step<'a> {
+    fn new(changed: &'a ChangedOwner, change: &diff::StepChange) -> Self {
+        let spell = |result| wire::StepResult::new(change.kind, result);
         Self {
-            moment: change.when.into(),
+            moment: Moment::new(changed, change.when),
             derived: change.derived,
             field: change.field,
             apart: change.apart(),
-            before: change.before.as_deref().map(wire::Moved::from),
-            after: change.after.as_deref().map(wire::Moved::from),
+            degrees: change.angle(),
+            before: change.before.as_deref().map(spell),
+            after: change.after.as_deref().map(spell),
         }
     }
 }

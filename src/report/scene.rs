@@ -62,6 +62,13 @@ pub enum Topic {
     Cells,
     Shapes,
     Walk,
+    Placement,
+}
+
+impl Topic {
+    pub fn is_step(self) -> bool {
+        matches!(self, Self::Walk | Self::Placement)
+    }
 }
 
 /// One owner at one moment.

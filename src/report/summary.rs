@@ -1,5 +1,5 @@
-//! What `replay` says of one capture. Only spawns and shapes are looked at, so it costs a long
-//! replay nothing.
+//! What `replay` says of one capture. Most observations are only counted, so it costs a long replay
+//! next to nothing.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -14,9 +14,9 @@ use super::text::BOLD;
 use crate::capture::Header;
 use crate::event::{Event, Prepared};
 use crate::id::{LandblockId, ModelId, ObjectId, OwnerKey};
-use crate::observation::{Fact, Observation, Reports, Shape};
+use crate::observation::{Fact, Observation, RECORDED, Reports, Shape, StepKind};
 use crate::replay::{Listener, Outcome};
-use crate::text::{argument, counted, printable};
+use crate::text::{argument, counted, file, grouped, listed, printable};
 
 const MOST_SETUPS: usize = 10;
 
@@ -28,7 +28,12 @@ pub struct Summary {
     live: FxHashMap<ObjectId, ModelId>,
     setups: FxHashMap<ModelId, Setup>,
     missing: BTreeSet<ObjectId>,
-    has_own_results: bool,
+    /// What the capture's own results cover.
+    recorded: Option<Reports>,
+    has_census: bool,
+    floods: u64,
+    /// By kind: how many steps went through, and how many failed.
+    steps: [[u64; 2]; 2],
     /// If the capture holds the results of its steps.
     beside: Option<Beside>,
 }
@@ -38,6 +43,7 @@ enum Collision {
     Bsp,
     Primitives,
     None,
+    NotReported,
 }
 
 /// As the first owner of a Setup had them.
@@ -49,14 +55,14 @@ struct Setup {
 
 impl Listener for Summary {
     fn header(&mut self, header: &Header) {
-        let has_steps = header.recorded.is_some_and(|reports| reports.contains(Reports::MOVES));
-        self.has_own_results = header.recorded.is_some() || header.has_census;
+        let has_steps = header.recorded.is_some_and(|reports| reports.intersects(Reports::STEPS));
+        (self.recorded, self.has_census) = (header.recorded, header.has_census);
         self.beside = has_steps.then(Beside::default);
     }
 
     fn recorded(&mut self, at: u64, owner: OwnerKey, fact: &Fact) {
-        if let (Some(beside), Fact::Moved(moved)) = (&mut self.beside, fact) {
-            beside.take(true, at, owner, moved);
+        if let Some((beside, step)) = self.beside.as_mut().zip(fact.step()) {
+            beside.take(true, at, owner, step);
         }
     }
 
@@ -77,8 +83,19 @@ impl Listener for Summary {
     fn observation(&mut self, _: usize, observation: Observation) -> Result<()> {
         match observation {
             Observation::Start { build, .. } => self.build = build,
-            Observation::Fact { at, owner, fact: Fact::Moved(moved) } => {
-                self.beside.iter_mut().for_each(|beside| beside.take(false, at, owner, &moved));
+            Observation::Fact { at, owner, ref fact }
+                if let Some(step @ (kind, result)) = fact.step() =>
+            {
+                self.steps[kind as usize][usize::from(!result.ok)] += 1;
+                if self.recorded.is_some_and(|reports| reports.contains(kind.report())) {
+                    self.beside.iter_mut().for_each(|beside| beside.take(false, at, owner, step));
+                }
+            }
+            Observation::Fact { owner, fact: Fact::Cells { .. }, .. } => {
+                self.floods += 1;
+                if !owner.is_live() {
+                    self.statics.entry(owner).or_insert(Collision::NotReported);
+                }
             }
             Observation::Fact { owner, fact: Fact::Shapes { model, shapes }, .. } => {
                 if owner.is_live() {
@@ -105,11 +122,13 @@ pub struct Text<'a> {
     /// Options that a further command needs to see the same thing, each after a space.
     pub flags: &'a str,
     pub outcome: &'a Outcome,
+    /// Only then does the outcome have counts.
+    pub is_rule_set: bool,
 }
 
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Self { summary, capture, flags, outcome } = self;
+        let &Self { summary, capture, flags, outcome, is_rule_set } = self;
         writeln!(
             f,
             "{BOLD}{}{BOLD:#}   {}   {}, {}, {}",
@@ -121,13 +140,19 @@ impl Display for Text<'_> {
         )?;
         summary.write_setups(f)?;
         summary.write_landblocks(f)?;
-        if let Some(beside) = summary.beside.as_ref().filter(|_| summary.build != "recorded") {
+        if let Some(beside) = summary.beside.as_ref().filter(|_| summary.build != RECORDED) {
             beside.fmt(f)?;
             outcome.notes.unrecorded.iter().try_for_each(|line| writeln!(f, "{line}"))?;
         }
 
         writeln!(f)?;
-        for counts in &outcome.counts {
+        if !is_rule_set {
+            let [[placements, _], [moves, _]] = summary.steps;
+            let counts =
+                [(summary.floods, "flood set"), (moves, "move"), (placements, "placement")];
+            writeln!(f, "Reported {}.", listed(&counts.map(|(n, noun)| counted(n, noun)), 3))?;
+        }
+        for counts in outcome.counts.iter().filter(|_| is_rule_set) {
             writeln!(
                 f,
                 "Ran {} and {}.",
@@ -141,6 +166,17 @@ impl Display for Text<'_> {
                 counted(counts.reach_filtered, "shape"),
             )?;
         }
+        for kind in StepKind::ALL {
+            let [succeeded, failed] = summary.steps[kind as usize];
+            if failed > 0 {
+                writeln!(
+                    f,
+                    "{} of {} failed.",
+                    grouped(failed),
+                    counted(succeeded + failed, kind.noun())
+                )?;
+            }
+        }
         if !summary.missing.is_empty() {
             let owners = counted(summary.missing.len() as u64, "owner");
             writeln!(f, "The world is missing a Setup or a cell of {owners}.")?;
@@ -148,10 +184,12 @@ impl Display for Text<'_> {
         describe::gaps(&[&outcome.notes]).iter().try_for_each(|line| writeln!(f, "{line}"))?;
 
         let other = if summary.build == "retail" { "openac" } else { "retail" };
-        let (capture, build) = (argument(capture), argument(&summary.build));
-        let has_own_results = summary.has_own_results && build != "recorded";
-        let (before, after) =
-            if has_own_results { ("recorded", &*build) } else { (&*build, other) };
+        let has_owners = !(summary.live.is_empty() && summary.statics.is_empty());
+        let Some(capture) = file(capture).filter(|_| has_owners) else { return Ok(()) };
+        let build = argument(&summary.build);
+        let has_own_results =
+            (summary.recorded.is_some() || summary.has_census) && build != RECORDED;
+        let (before, after) = if has_own_results { (RECORDED, &*build) } else { (&*build, other) };
         writeln!(f, "Next: floodmark diff {capture} --before {before} --after {after}{flags}")
     }
 }
@@ -179,7 +217,7 @@ impl Summary {
     }
 
     fn write_landblocks(&self, f: &mut Formatter) -> fmt::Result {
-        let mut rows: BTreeMap<_, _> = self.landblocks.iter().map(|&id| (id, [0_u64; 3])).collect();
+        let mut rows: BTreeMap<_, _> = self.landblocks.iter().map(|&id| (id, [0_u64; 4])).collect();
         for (owner, &collision) in &self.statics {
             if let Some(landblock) = owner.landblock() {
                 rows.entry(landblock).or_default()[collision as usize] += 1;
@@ -188,8 +226,11 @@ impl Summary {
         if !rows.is_empty() {
             writeln!(f, "\n{BOLD}landblock   statics      bsp  primitives  no collision{BOLD:#}")?;
         }
-        rows.iter().try_for_each(|(landblock, [bsp, primitives, none])| {
-            let all = bsp + primitives + none;
+        rows.iter().try_for_each(|(landblock, [bsp, primitives, none, not_reported])| {
+            let all = bsp + primitives + none + not_reported;
+            if *not_reported == all && all > 0 {
+                return writeln!(f, "{landblock}  {all:>7}      shapes not reported");
+            }
             writeln!(f, "{landblock}  {all:>7}  {bsp:>7}  {primitives:>10}  {none:>12}")
         })
     }

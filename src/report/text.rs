@@ -5,19 +5,19 @@ use std::fmt::{self, Display, Formatter};
 use anstyle::{AnsiColor, Style};
 
 use super::groups::{Entry, Group, groups};
-use super::{Case, Judgement, Report, Sides, Verdict, contract, describe};
-use crate::build::Build;
-use crate::diff::{CellsChange, ChangedOwner, MovesChange};
+use super::{Case, Judgement, Report, Sides, Verdict, basis, contract, describe};
+use crate::diff::{CellsChange, ChangedOwner, MovesChange, Selector};
 use crate::event::Content;
 use crate::observation::Reports;
 use crate::snapshot::When;
-use crate::text::{argument, counted, grouped, listed, printable};
+use crate::text::{argument, counted, file, grouped, listed, printable};
 
 const MOST_GROUPS: usize = 15;
 const MOST_IN_A_GROUP: usize = 5;
 const MOST_CASES: usize = 20;
 /// With no more changed owners than this, each is shown in full.
 const MOST_IN_DETAIL: usize = 3;
+const MOST_CASE_NAMES: usize = 4;
 const MOST_DETAIL_LINES: usize = 12;
 
 pub(super) const BOLD: Style = Style::new().bold();
@@ -27,7 +27,7 @@ pub(super) const GREEN: Style = AnsiColor::Green.on_default();
 
 pub struct Text<'a> {
     pub report: &'a Report,
-    /// Options that a further command needs to see the same thing, each after a space.
+    /// Options that a further command needs to see the same thing, builds included, each after a space.
     pub flags: &'a str,
 }
 
@@ -85,8 +85,16 @@ impl Text<'_> {
             (_, [case]) => write!(f, "{}   ", printable(&case.path))?,
             (_, cases) => write!(f, "{}   ", counted(cases.len() as u64, "capture"))?,
         }
+        writeln!(f, "{}", self.headline())
+    }
+
+    /// `364 owners, 1 changed; 4 cases, 2 differ`
+    pub(super) fn headline(&self) -> String {
+        let report = self.report;
+        let owners = counted(report.compared().owners, "owner");
+        let cases = basis::cases(report.case_counts()).map(|cases| format!("; {cases}"));
         let changed = grouped(report.changed().count() as u64);
-        writeln!(f, "{}, {changed} changed", counted(report.compared().owners, "owner"))
+        format!("{owners}, {changed} changed{}", cases.unwrap_or_default())
     }
 
     fn changes(&self, f: &mut Formatter, groups: &[Group]) -> fmt::Result {
@@ -115,6 +123,9 @@ impl Text<'_> {
         if let Some(shapes) = &group.shapes {
             write!(f, ": {shapes}")?;
         }
+        if group.entries[0].changed.is_harmless {
+            write!(f, "   {DIM}harmless: no shape to collide with{DIM:#}")?;
+        }
         if !group.causes.is_empty() {
             write!(f, "   cause: {}", printable(&group.causes.join(", ")))?;
         }
@@ -131,7 +142,8 @@ impl Text<'_> {
         match rest.first() {
             None => Ok(()),
             Some(entry) if entry.is_shapes_only() && compared_cells => {
-                writeln!(f, "  {DIM}{} more with the same cells as before{DIM:#}", rest.len())
+                let owners = counted(rest.len() as u64, "more owner");
+                writeln!(f, "  {DIM}and {owners} with other shapes but unchanged cells{DIM:#}")
             }
             Some(_) => writeln!(f, "  {DIM}and {} more{DIM:#}", grouped(rest.len() as u64)),
         }
@@ -145,7 +157,8 @@ impl Text<'_> {
         in_detail: bool,
     ) -> fmt::Result {
         let mut label = entry.changed.owner.to_string();
-        for (n, (when, line)) in self.lines(entry.changed, in_detail).into_iter().enumerate() {
+        for (n, (when, line)) in self.lines(entry.changed, in_detail, false).into_iter().enumerate()
+        {
             write!(
                 f,
                 "  {label:width$}  {:<10}  {line}",
@@ -161,11 +174,12 @@ impl Text<'_> {
         Ok(())
     }
 
-    /// What is said of one owner: at least one line.
+    /// What is said of one owner: at least one line. `is_whole` cuts no list of cells or cases short.
     pub(super) fn lines(
         &self,
         changed: &ChangedOwner,
         in_detail: bool,
+        is_whole: bool,
     ) -> Vec<(Option<When>, String)> {
         let mut lines = Vec::new();
         if let Some(change) = &changed.presence {
@@ -173,7 +187,7 @@ impl Text<'_> {
         }
         let later_emptied = changed.emptied.iter().filter(|_| changed.emptied != changed.cells);
         for change in changed.cells.iter().chain(later_emptied) {
-            lines.push((Some(change.when), cells_line(change)));
+            lines.push((Some(change.when), cells_line(change, is_whole)));
         }
         if in_detail && changed.floods_differing > 1 {
             lines.push((
@@ -188,7 +202,7 @@ impl Text<'_> {
             lines.extend(shapes.into_iter().take(MOST_DETAIL_LINES).map(|line| (None, line)));
             lines.extend(rest.map(|rest| (None, format!("and {rest} more"))));
         }
-        if let Some(change) = &changed.moves {
+        for change in changed.steps() {
             let [headline, before, after] = describe::moves(change);
             lines.push((Some(change.when()), headline));
             lines.push((None, format!("{RED}− {before}{RED:#}")));
@@ -198,12 +212,15 @@ impl Text<'_> {
                 lines.extend(further.map(|step| (Some(step.when), describe::step(step))));
             }
         }
+        name_cases(changed, &mut lines, if is_whole { usize::MAX } else { MOST_CASE_NAMES });
         lines
     }
 
     /// What is wrong with each case, where the groups do not say.
     fn cases(&self, f: &mut Formatter) -> fmt::Result {
-        let lines: Vec<_> = self.report.cases.iter().filter_map(|c| self.case_line(c)).collect();
+        let mut cases: Vec<_> = self.report.cases.iter().collect();
+        cases.sort_by_key(|case| case.is_not_run());
+        let lines: Vec<_> = cases.into_iter().filter_map(|case| self.case_line(case)).collect();
         lines.iter().take(MOST_CASES).try_for_each(|line| writeln!(f, "{line}"))?;
         if lines.len() > MOST_CASES {
             writeln!(f, "… and {}", counted((lines.len() - MOST_CASES) as u64, "more capture"))?;
@@ -220,6 +237,15 @@ impl Text<'_> {
         Ok(())
     }
 
+    /// Nothing, unless baselines with no trace fail the run.
+    pub(super) fn orphans_and_way_out(&self) -> String {
+        let fail = self.report.demands_traces && !self.report.orphans.is_empty();
+        let way_out = self.accept_command().filter(|_| fail);
+        way_out
+            .map(|line| format!("{}{line}", fmt::from_fn(|f| self.orphans(f))))
+            .unwrap_or_default()
+    }
+
     pub(super) fn case_line(&self, case: &Case) -> Option<String> {
         let content = |label: &str, content: &[Content]| {
             let names: Vec<_> = content.iter().map(ToString::to_string).collect();
@@ -229,6 +255,7 @@ impl Text<'_> {
             Judgement::NoBaseline => vec!["no baseline".to_owned()],
             Judgement::Failed(_) if self.is_several() => vec!["could not be judged".to_owned()],
             Judgement::Failed(_) => Vec::new(),
+            Judgement::Compared(_) if case.is_not_run() => vec!["not run".to_owned()],
             Judgement::Compared(finding) => {
                 let changed = finding.diff.changed.len() as u64;
                 let parts = [
@@ -249,48 +276,11 @@ impl Text<'_> {
 
     /// What the verdict rests on.
     fn basis(&self, f: &mut Formatter) -> fmt::Result {
-        let (report, compared) = (self.report, self.report.compared());
-        if compared.owners == 0 {
-            return Ok(());
+        let report = self.report;
+        if report.compared().owners > 0 {
+            self.differences(f)?;
         }
-        let count = |has: fn(&ChangedOwner) -> bool| {
-            report.changed().filter(|(_, changed)| has(changed)).count() as u64
-        };
-        match count(|changed| changed.emptied.is_some()) {
-            0 if report.findings().all(|(_, found)| found.diff.is_clean()) => {
-                write!(f, "{GREEN}No difference.{GREEN:#} ")?;
-            }
-            0 if compared.floods > 0 => write!(f, "No owner lost all its cells. ")?,
-            0 => {}
-            1 => write!(f, "{RED}1 owner lost all its cells.{RED:#} ")?,
-            many => write!(f, "{RED}{} owners lost all their cells.{RED:#} ", grouped(many))?,
-        }
-        let (floods, moves) = (counted(compared.floods, "flood"), counted(compared.moves, "move"));
-        write!(f, "Compared {}, {floods} and {moves}", counted(compared.owners, "owner"))?;
-        match count(|changed| changed.moves.is_some()) {
-            0 if compared.moves == 0 => writeln!(f, ".")?,
-            0 => writeln!(f, "; no move differs.")?,
-            movers => writeln!(f, "; the moves of {} differ.", counted(movers, "owner"))?,
-        }
-
-        if let owners @ 1.. = count(ChangedOwner::lost_a_reached_cell) {
-            let owners = counted(owners, "owner");
-            writeln!(f, "{RED}The geometry of {owners} still reaches a lost cell.{RED:#}")?;
-        }
-
-        let common = report.findings().map(|(_, finding)| finding.diff.common);
-        let left_out = Reports::all() - common.fold(Reports::all(), Reports::intersection);
-        for name in left_out.names() {
-            let owners = if Reports::OWNERS.named(&name).is_some() { " owners" } else { "" };
-            writeln!(
-                f,
-                "Left out: {name}{owners} not compared, since a side does not report them."
-            )?;
-        }
-        match report.findings().map(|(_, finding)| finding.diff.filtered_out).sum() {
-            0 => {}
-            owners => writeln!(f, "The filter left out {}.", counted(owners, "owner"))?,
-        }
+        basis::limits(report).iter().try_for_each(|sentence| writeln!(f, "{sentence}"))?;
         for (_, finding) in report.findings() {
             let passers = describe::passers(&finding.diff.passers, report.sides.names());
             passers.iter().try_for_each(|sentence| writeln!(f, "{sentence}"))?;
@@ -299,61 +289,111 @@ impl Text<'_> {
         describe::gaps(&notes).iter().try_for_each(|sentence| writeln!(f, "{sentence}"))
     }
 
-    fn tally(&self) -> String {
-        let [clean, drifted, unjudged] =
-            [Verdict::Clean, Verdict::Drift, Verdict::Unjudged].map(|v| self.report.count(v));
-        let style = if self.report.verdict() == Verdict::Clean { GREEN } else { RED };
-        let filtered = match self.report.cases.len() - clean - drifted - unjudged {
-            0 => String::new(),
-            count => format!(", {count} left out by the filter"),
+    fn differences(&self, f: &mut Formatter) -> fmt::Result {
+        let (report, compared) = (self.report, self.report.compared());
+        let count = |has: fn(&ChangedOwner) -> bool| {
+            report.changed().filter(|(_, changed)| has(changed)).count() as u64
         };
+        let harmless = count(|changed| changed.is_harmless);
+        match count(ChangedOwner::lost_all_cells) {
+            0 if report.findings().all(|(_, found)| found.diff.is_clean()) => {
+                write!(f, "{GREEN}No difference.{GREEN:#} ")?;
+            }
+            0 if harmless > 0 => write!(f, "No owner with a shape lost all its cells. ")?,
+            0 if compared.floods > 0 => write!(f, "No owner lost all its cells. ")?,
+            0 => {}
+            1 => write!(f, "{RED}1 owner lost all its cells.{RED:#} ")?,
+            many => write!(f, "{RED}{} owners lost all their cells.{RED:#} ", grouped(many))?,
+        }
+        write!(f, "Compared {}", basis::compared(compared))?;
+        match count(|changed| changed.moves.is_some()) {
+            0 if compared.moves == 0 => {}
+            0 => write!(f, "; no move differs")?,
+            movers => write!(f, "; the moves of {} differ", counted(movers, "owner"))?,
+        }
+        if let owners @ 1.. = count(|changed| changed.placements.is_some()) {
+            write!(f, "; the placements of {} differ", counted(owners, "owner"))?;
+        }
+        writeln!(f, ".")?;
+
+        if let owners @ 1.. = count(ChangedOwner::lost_a_reached_cell) {
+            let owners = counted(owners, "owner");
+            writeln!(f, "{RED}The geometry of {owners} still reaches a lost cell.{RED:#}")?;
+        }
+        if harmless > 0 {
+            let owners = counted(harmless, "changed owner");
+            writeln!(f, "Harmless, and listed last: {owners} that nothing can collide with.")?;
+        }
+        Ok(())
+    }
+
+    fn tally(&self) -> String {
+        let style = if self.report.verdict() == Verdict::Clean { GREEN } else { RED };
         let broken = self.report.breaches().next().map_or("", |_| "; the contract is broken");
-        format!(
-            "{style}{clean} clean, {drifted} drifted, {unjudged} unjudged{filtered}{broken}{style:#}"
-        )
+        format!("{style}{}{broken}{style:#}", basis::tally(self.report))
     }
 
     fn next_command(&self, first: Option<&Entry>) -> Option<String> {
         let (flags, report) = (self.flags, self.report);
-        let compare = match &report.sides {
-            Sides::Baselines { .. } => {
-                let drifted = report.cases.iter().filter(|case| case.verdict() == Verdict::Drift);
-                let names: Vec<_> =
-                    drifted.map(|case| format!(" {}", argument(&case.name))).collect();
-                let names = match names.len() {
-                    0 => return None,
-                    1..=MOST_CASES => names.concat(),
-                    _ => String::new(),
-                };
-                return Some(format!("If this is intended: floodmark accept{names}{flags}"));
-            }
-            Sides::Files { before, after } => format!("{} {}", argument(before), argument(after)),
-            Sides::Builds { before, after } => {
-                // Only the built-in core can say why.
-                let is_core = |name: &&String| matches!(name.parse(), Ok(Build::Core { .. }));
-                let can_explain = [before, after].iter().all(is_core);
-                let [path, owner, before, after] =
-                    [&first?.cases[0].path, &first?.changed.owner.to_string(), before, after]
-                        .map(|w| argument(w));
-                if can_explain {
-                    return Some(format!(
-                        "Why: floodmark explain {path} {owner} --before {before} --after {after}{flags}"
-                    ));
-                }
-                format!("{path} --before {before} --after {after}")
-            }
+        let files = match &report.sides {
+            Sides::Baselines { .. } => return self.accept_command(),
+            Sides::Files { before, after } => format!("{} {}", file(before)?, file(after)?),
+            Sides::Builds { .. } => file(&first?.cases[0].path)?,
         };
-        let owner = argument(&first?.changed.owner.to_string());
-        Some(if report.changed().count() > MOST_IN_DETAIL {
-            format!("One owner in full: floodmark diff {compare}{flags} --only {owner}")
+        let owner = first?.changed.owner;
+        // Only the built-in core can say why.
+        Some(if matches!(report.sides, Sides::Builds { are_rule_sets: true, .. }) {
+            format!("Why: floodmark explain {files} {}{flags}", argument(&owner.to_string()))
+        } else if report.changed().count() > MOST_IN_DETAIL {
+            let owner = argument(&Selector::Owner(owner).to_string());
+            format!("One owner in full: floodmark diff {files}{flags} --only {owner}")
         } else {
-            format!("Every field: floodmark diff {compare}{flags} --format json")
+            format!("The same as JSON, in full: floodmark diff {files}{flags} --format json")
         })
+    }
+
+    fn accept_command(&self) -> Option<String> {
+        let (flags, report) = (self.flags, self.report);
+        let drifted = report.cases.iter().filter(|case| case.verdict() == Verdict::Drift);
+        // A name that starts with a dash would be taken for an option.
+        let name = |case: &'_ Case| {
+            format!(
+                " {}",
+                argument(if case.name.starts_with('-') { &case.path } else { &case.name })
+            )
+        };
+        let names: Vec<_> = drifted.map(name).collect();
+        let what = match names.len() {
+            _ if !report.orphans.is_empty() && report.demands_traces => " --prune".to_owned(),
+            0 => return None,
+            1..=MOST_CASES => names.concat(),
+            _ => String::new(),
+        };
+        Some(format!("If this is intended: floodmark accept{what}{flags}"))
     }
 }
 
-pub(super) fn cells_line(change: &CellsChange) -> String {
-    let parts = std::iter::zip([RED, GREEN], describe::cells(change))
+/// Names the case of each line that is in another than the line above, then all of them if there
+/// are more than that shows.
+fn name_cases(changed: &ChangedOwner, lines: &mut Vec<(Option<When>, String)>, most: usize) {
+    let mut named = Vec::new();
+    for (when, line) in lines.iter_mut() {
+        let case = when.and_then(|when| changed.case(when));
+        if let Some(case) = case.filter(|case| named.last() != Some(case)) {
+            *line += &format!("   {DIM}{}{DIM:#}", describe::case(case));
+            named.push(case);
+        }
+    }
+    if changed.cases.iter().any(|case| !named.contains(&&*case.name)) {
+        let names: Vec<_> =
+            changed.cases.iter().map(|one| describe::short_name(&one.name)).collect();
+        let count = counted(names.len() as u64, "case");
+        lines.push((None, format!("differs in {count}: {}", listed(&names, most))));
+    }
+}
+
+pub(super) fn cells_line(change: &CellsChange, is_whole: bool) -> String {
+    let parts = std::iter::zip([RED, GREEN], describe::cells(change, is_whole))
         .filter(|(_, part)| !part.is_empty())
         .map(|(style, part)| format!("{style}{part:<12}{style:#} "));
     let style = if change.still_reached.iter().flatten().next().is_some() { RED } else { DIM };

@@ -128,16 +128,16 @@ impl Inquiry<'_> {
         let horizon = |mover: &OwnerKey| {
             let changed = self.changed[mover];
             let first =
-                [changed.cells.as_ref().and_then(|cells| cells.when.at), changed.moves_at()];
+                [changed.cells.as_ref().and_then(|cells| cells.when.at), changed.steps_at()];
             Some((*mover, first.into_iter().flatten().min()?.saturating_add(FOLLOWED)))
         };
         let open: FxHashMap<_, _> = self.movers.difference(known).filter_map(horizon).collect();
         let Some(&until) = open.values().max() else { return Ok(Vec::new()) };
         let found = Rerun { until, ..self.together }
             .compare(sides, &self.options, |owner| open.contains_key(&owner));
-        // A switch that alters only its moves does not explain its cells, nor the other way round.
+        // A switch that alters only its steps does not explain its cells, nor the other way round.
         let counts = |altered: &ChangedOwner| {
-            [ChangedOwner::listing_at, ChangedOwner::moves_at].iter().any(|first| {
+            [ChangedOwner::listing_at, ChangedOwner::steps_at].iter().any(|first| {
                 open.get(&altered.owner).is_some_and(|&horizon| {
                     first(self.changed[&altered.owner]).is_some()
                         && first(altered).is_some_and(|at| at <= horizon)

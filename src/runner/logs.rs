@@ -9,11 +9,11 @@ use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::name;
+use super::{IGNORE_IT, name};
 use crate::build::Build;
 use crate::capture::trace::Writer;
 use crate::capture::{self, Entry, Header, Item, Notes, Source};
-use crate::diff::{self, Pair, census};
+use crate::diff::{self, Cases, Diff, Pair, census};
 use crate::event::{Event, Prepared, Spawn};
 use crate::id::{LandblockId, ObjectId};
 use crate::observation::census::{Arrival, Census};
@@ -55,17 +55,18 @@ pub(super) fn against_build(
         census::against_build((printed, is_after), &record, world, options, &mut notes.caveats)?;
     notes.caveats.push(skips("the log", printed));
     counts[usize::from(is_after)] = counts_of(printed);
-    Ok(Finding { diff, notes, counts })
+    Ok(Finding::new(diff, notes, counts))
 }
 
 /// Compares two logs. The world, if there is one, tells spheres from BSP parts.
 pub(super) fn compare(
     paths: [&Path; 2],
     [before, after]: [impl Read; 2],
-    world: Option<&World>,
+    reading: &capture::Options,
     options: &diff::Options,
 ) -> Result<Finding> {
-    let read = |text, path| Run::read(text, path, world).with_context(|| name(path));
+    let world = reading.world.as_deref();
+    let read = |text, path| Run::read(text, path, reading).with_context(|| name(path));
     let runs = [read(before, paths[0])?, read(after, paths[1])?];
     let mut notes = Notes::default();
     for (run, path) in runs.iter().zip(paths) {
@@ -91,7 +92,9 @@ pub(super) fn compare(
         }
         census::between_runs(censuses, world, options, &mut notes.caveats)
     } else if before.events == after.events {
-        diff::compare(&before.record, &after.record, options)
+        // The marks were left out, so the cases are not known.
+        let diff = diff::compare(&before.record, &after.record, options);
+        diff.map(|diff| Diff { cases: Cases::default(), ..diff })
     } else {
         let caveat = "The runs have other events, so each owner was compared only as it entered the \
             world. To compare all that follows, check each log with --before recorded.";
@@ -99,7 +102,11 @@ pub(super) fn compare(
         census::between_runs(censuses, world, options, &mut notes.caveats)
     };
     let counts = censuses.into_iter().filter(|census| census.kinds_only).map(counts_of).collect();
-    Ok(Finding { diff: diff.with_context(both)?, notes, counts })
+    let diff = diff.with_context(both)?;
+    if !before.census.kinds_only {
+        diff.ensure_no_less_than("the first log", IGNORE_IT).with_context(both)?;
+    }
+    Ok(Finding::new(diff, notes, counts))
 }
 
 fn skips(name: &str, census: &Census) -> String {
@@ -126,10 +133,10 @@ struct Run {
 }
 
 impl Run {
-    fn read(text: impl Read, path: &Path, world: Option<&World>) -> Result<Self> {
+    fn read(text: impl Read, path: &Path, reading: &capture::Options) -> Result<Self> {
         let mut digest = Writer::new(Xxh3Default::new(), Header::default(), &Notes::default())?;
         let (mut recorder, mut arrivals, mut at) = (Recorder::default(), Arrivals::default(), 0);
-        let mut notes = capture::read_log(text, world, &mut |item| match item {
+        let mut notes = capture::read_log(text, reading, &mut |item| match item {
             Item::Header(Header { recorded: Some(reports), .. }) => {
                 recorder.observe(Observation::Start { build: String::new(), reports })
             }
@@ -198,7 +205,7 @@ impl Arrivals {
         let statics: BTreeMap<_, _> = statics.collect();
         let listed: BTreeSet<_> = statics.keys().filter_map(|key| key.landblock()).collect();
         Census {
-            reports: record.reports - Reports::MOVES,
+            reports: record.reports & (Reports::STATE | Reports::OWNERS),
             kinds_only: false,
             landblocks: &self.landblocks | &listed,
             listed,

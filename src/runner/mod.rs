@@ -15,7 +15,7 @@ use anyhow::{Context, Result};
 
 use crate::build::Build;
 use crate::capture::{self, Source};
-use crate::diff::{self, Pair};
+use crate::diff::{self, Diff, Pair};
 use crate::event::{Content, Prepared};
 use crate::observation::{Observation, wire};
 use crate::replay::{self, Listener, Outcome};
@@ -62,17 +62,27 @@ impl Runner<'_> {
     }
 
     /// The record that a snapshot holds, with its content hashes.
-    pub fn record(&self, path: &Path, build: &Build) -> Result<(Record, Outcome)> {
-        let mut recording = Recording { recorder: Recorder::default(), build };
+    pub fn record(
+        &self,
+        path: &Path,
+        build: &Build,
+        recorder: Recorder,
+    ) -> Result<(Record, Outcome)> {
+        let mut recording = Recording { recorder, build };
         let outcome = self.run(path, std::slice::from_ref(build), &mut recording)?;
         let hashes = outcome.needs.iter().map(|&content| Ok((content, self.world.hash(content)?)));
         let content = hashes.collect::<Result<_>>().with_context(|| name(path))?;
         Ok((Record { content, ..recording.recorder.finish() }, outcome))
     }
 
-    /// As [`Self::record`], but a record that could guard nothing is an error.
-    pub fn record_something(&self, path: &Path, build: &Build) -> Result<(Record, Outcome)> {
-        let (record, outcome) = self.record(path, build)?;
+    /// As [`Self::record`], but a record that is empty for want of owners is an error.
+    pub fn record_something(
+        &self,
+        path: &Path,
+        build: &Build,
+        recorder: Recorder,
+    ) -> Result<(Record, Outcome)> {
+        let (record, outcome) = self.record(path, build, recorder)?;
         diff::ensure_comparable(&record).with_context(|| name(path))?;
         Ok((record, outcome))
     }
@@ -135,11 +145,28 @@ impl Runner<'_> {
             )
             .with_context(|| name(path));
         }
-        let Outcome { notes, counts, .. } = outcome;
+        let Outcome { mut notes, counts, .. } = outcome;
         let diff = comparing.pair.finish().with_context(|| name(path))?;
-        Ok(Finding { diff, notes, counts })
+        ensure_no_shrinking(builds, &diff).with_context(|| name(path))?;
+        if builds[0].rules().is_some_and(|rules| builds[1].rules() == Some(rules)) {
+            let caveat = "Both sides are the same rule set, so nothing could have differed.";
+            notes.caveats.push(caveat.to_owned());
+        }
+        Ok(Finding::new(diff, notes, counts))
     }
 }
+
+/// # Errors
+/// If both builds are outside engines, and the second reports less.
+pub fn ensure_no_shrinking(builds: &[Build; 2], diff: &Diff) -> Result<()> {
+    if !builds.iter().all(Build::is_outside) {
+        return Ok(());
+    }
+    diff.ensure_no_less_than("the one before it", IGNORE_IT)
+}
+
+/// What to do about a second side that reports less, other than mending it.
+const IGNORE_IT: &str = "leave it out of a diff with --ignore";
 
 fn name(path: &Path) -> String {
     Source::from(path).to_string()

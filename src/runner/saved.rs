@@ -2,18 +2,17 @@
 
 use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::Path;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{logs, name};
+use super::{IGNORE_IT, logs, name};
 use crate::capture::{self, Notes, Source};
 use crate::diff::{self, Pair};
-use crate::observation::{Observation, Reader, wire};
+use crate::observation::{Fact, Observation, RECORDED, Reader, wire};
+use crate::physics::Rules;
 use crate::report::Finding;
 use crate::snapshot;
 use crate::text::counted;
-use crate::world::World;
 
 /// How much of a file is looked at to tell its kind.
 const HEAD_BYTES: u64 = 1 << 20;
@@ -35,13 +34,13 @@ impl Kind {
     }
 }
 
-/// `world` is asked only for logs.
+/// `reading` is asked only for logs.
 ///
 /// # Errors
 /// If a file cannot be read, the two are of different kinds, or nothing can be compared.
 pub fn compare(
     paths: [&Path; 2],
-    world: impl FnOnce() -> Result<Option<Arc<World>>>,
+    reading: impl FnOnce() -> Result<capture::Options>,
     options: &diff::Options,
 ) -> Result<Finding> {
     let [before, after] = paths.map(|path| open(path).with_context(|| name(path)));
@@ -56,15 +55,22 @@ pub fn compare(
     );
 
     let mut notes = Notes::default();
-    let diff = match kind {
+    let (diff, must_not_shrink) = match kind {
         Kind::Snapshot => {
             let read = |input, path| snapshot::read(input).with_context(|| name(path));
-            diff::compare(&read(before, paths[0])?, &read(after, paths[1])?, options)
+            (diff::compare(&read(before, paths[0])?, &read(after, paths[1])?, options), true)
         }
-        Kind::Log => return logs::compare(paths, [before, after], world()?.as_deref(), options),
-        Kind::Observations => observe(paths, [before, after], options, &mut notes)?.finish(),
+        Kind::Log => return logs::compare(paths, [before, after], &reading()?, options),
+        Kind::Observations => {
+            let (pair, build) = observe(paths, [before, after], options, &mut notes)?;
+            (pair.finish(), build != RECORDED && build.parse::<Rules>().is_err())
+        }
     };
-    Ok(Finding { diff: diff.with_context(both)?, notes, counts: Vec::new() })
+    let diff = diff.with_context(both)?;
+    if must_not_shrink {
+        diff.ensure_no_less_than("the first file", IGNORE_IT).with_context(both)?;
+    }
+    Ok(Finding::new(diff, notes, Vec::new()))
 }
 
 fn open(path: &Path) -> Result<(Kind, impl BufRead + use<>)> {
@@ -95,23 +101,23 @@ fn is_console(head: &[u8]) -> bool {
     !head.contains(&0) && !head.trim_ascii_start().starts_with(b"{")
 }
 
-/// Reads both files in step, so that neither's moves pile up.
+/// Reads both files in step, so that neither's moves pile up. Also gives the first one's build.
 fn observe<'a>(
     paths: [&Path; 2],
     inputs: [impl BufRead; 2],
     options: &'a diff::Options,
     notes: &mut Notes,
-) -> Result<Pair<'a>> {
+) -> Result<(Pair<'a>, String)> {
     let mut pair = Pair::new(options);
     let mut readers = inputs.map(Reader::new);
     let mut resolve = |named: wire::StaticName| {
         bail!(
             "a static of {} has no `id`, and finding its key takes a world; write the file with \
-             `floodmark replay --format jsonl`",
+             `replay --format jsonl`",
             named.model
         )
     };
-    let (mut ends, mut finished) = ([0; 2], [false; 2]);
+    let (mut builds, mut ends, mut finished) = (<[String; 2]>::default(), [0; 2], [false; 2]);
     while let Some(side) =
         (0..2).filter(|&side| !finished[side]).min_by_key(|&side| pair.recorders[side].reached())
     {
@@ -119,8 +125,16 @@ fn observe<'a>(
         match readers[side].read(&mut resolve).with_context(in_file)? {
             None => finished[side] = true,
             Some(observation) => {
-                if let Observation::End { at } = observation {
-                    ends[side] = at;
+                match &observation {
+                    Observation::Start { build, .. } => builds[side].clone_from(build),
+                    Observation::Fact { at, fact: Fact::Moved(moved), .. } => ensure!(
+                        moved.unknown.is_empty() || builds[side] == RECORDED,
+                        "{}: the move of event {at} has `unknown`, which only a recording may; \
+                         give every field of a move",
+                        in_file()
+                    ),
+                    Observation::Fact { .. } => {}
+                    Observation::End { at } => ends[side] = *at,
                 }
                 pair.observe(side, observation).with_context(in_file)?;
             }
@@ -128,13 +142,17 @@ fn observe<'a>(
     }
 
     let [before, after] = paths.map(name);
-    if ends[0] != ends[1] {
-        let ends = format!("{before} ends at event {} and {after} at event {}", ends[0], ends[1]);
-        notes.remarks.push(format!("{ends}, so they are not of the same capture."));
-    }
+    ensure!(
+        ends[0] == ends[1],
+        "{before} ends at event {} and {after} at event {}, so they are not of the same capture; \
+         write both from one",
+        ends[0],
+        ends[1]
+    );
     for (reader, file) in readers.iter().zip([before, after]).filter(|(r, _)| r.other_lines() > 0) {
         let lines = counted(reader.other_lines(), "line");
         notes.remarks.push(format!("Passed over {lines} of other output in {file}."));
     }
-    Ok(pair)
+    let [build, _] = builds;
+    Ok((pair, build))
 }

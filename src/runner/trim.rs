@@ -86,8 +86,8 @@ impl Runner<'_> {
                 "does not differ"
             };
             format!(
-                "{}: {owner} {what}, so there is nothing to trim; `floodmark diff` \
-                 lists the owners that differ",
+                "{}: {owner} {what}, so there is nothing to trim; a diff of the \
+                 same builds lists the owners that differ",
                 name(path)
             )
         })?;

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use crate::diff::{self, Options};
+use crate::diff::{self, Options, Tolerance};
 use crate::id::OwnerKey;
 use crate::physics::rules::{SWITCHES, Switch, Value};
 use crate::physics::{Refusal, Rules};
@@ -105,7 +105,7 @@ impl Sabotage {
     ///
     /// # Errors
     /// If the trace cannot be replayed under one of the rule sets, or shows nothing.
-    pub fn try_on(&mut self, trace: &str, rerun: Rerun) -> Result<()> {
+    pub fn try_on(&mut self, trace: &str, rerun: Rerun, tolerance: Tolerance) -> Result<()> {
         for (rule_set, rules) in Rules::SETS.into_iter().rev() {
             let open = self.faults.iter_mut().filter(|fault| fault.noticed.is_none());
             let open: Vec<_> = open.filter_map(|one| Some((one.planted_in(rules)?, one))).collect();
@@ -118,7 +118,8 @@ impl Sabotage {
                 let notice = |owner| Notice { trace: trace.to_owned(), rule_set, owner };
                 fault.noticed = match rerun.record(faulty) {
                     Err(error) if error.is::<Refusal>() => Some(notice(None)),
-                    record => first_drift(&baseline, &record?)?.map(|owner| notice(Some(owner))),
+                    record => first_drift(&baseline, &record?, tolerance)?
+                        .map(|owner| notice(Some(owner))),
                 };
                 anyhow::Ok(())
             })?;
@@ -128,8 +129,8 @@ impl Sabotage {
     }
 }
 
-/// As `check` compares: exactly.
-fn first_drift(baseline: &Record, run: &Record) -> Result<Option<OwnerKey>> {
-    let diff = diff::compare(baseline, run, &Options::default())?;
+/// As `check` compares.
+fn first_drift(baseline: &Record, run: &Record, tolerance: Tolerance) -> Result<Option<OwnerKey>> {
+    let diff = diff::compare(baseline, run, &Options { tolerance, ..Options::default() })?;
     Ok(diff.changed.first().map(|changed| changed.owner))
 }

@@ -3,35 +3,48 @@
 //! Nothing here knows which build made the observations. Nothing in an owner's history is a total
 //! or depends on other owners, so an unrelated change to a trace leaves its lines alone.
 
+mod facing;
+pub mod format1;
 mod parse;
 mod print;
 mod recorder;
 #[cfg(test)]
 pub(crate) mod script;
+mod steps;
 #[cfg(test)]
 mod tests;
-mod walk;
+mod timeline;
+mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-pub use parse::{parse, read};
-pub use print::ShapeText;
-pub use recorder::{Recorder, Step};
+pub use parse::{LARGEST, parse, read};
+pub use print::{ContactText, ShapeText};
+pub use recorder::Recorder;
+pub use steps::{Step, Steps};
+pub use timeline::{Mark, Timeline};
 
-use crate::event::{Content, Missing, PartSwap, Place};
-use crate::id::{LandblockId, ModelId, ObjectId, OwnerKey};
-use crate::observation::{Cells, Reports, Route, Shape};
+use crate::event::{Content, Missing, PartSwap};
+use crate::id::{LandblockId, ModelId, OwnerKey};
+use crate::observation::{Cells, Misplacement, Reports, Route, Shape};
 
 /// The version of the text form.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// Everything that one build reported about one capture. `Display` gives a snapshot's body.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Record {
     pub reports: Reports,
+    /// The results are the capture's own.
+    pub is_recording: bool,
+    /// It was read from a file of [`format1`], and cannot be written again.
+    pub is_format_1: bool,
     pub owners: BTreeMap<OwnerKey, History>,
     /// A hash of each thing that the events need from the world.
     pub content: BTreeMap<Content, u64>,
+    /// If it was recorded beside its events. Not part of the text.
+    pub timeline: Option<Timeline>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -42,11 +55,23 @@ pub struct History {
     pub model: Option<ModelId>,
     /// In order of time; within one event, in the order of [`What`]'s variants.
     pub changes: Vec<Change>,
-    pub moves: Vec<MoveLine>,
+    pub steps: Steps,
+    /// What format 1 has in place of the steps.
+    pub digests: Vec<format1::MoveLine>,
+    /// Each case in which it has events, unless they all lie in one.
+    pub cases: Vec<CaseStart>,
     /// Each that its events gave it. They are not part of the text.
     pub outfits: BTreeSet<Outfit>,
-    /// Those that its events put it in, which a build may not report. Not part of the text either.
+    /// Those that its events and steps put it in, which its cells may not tell.
     pub landblocks: BTreeSet<LandblockId>,
+}
+
+/// Where a case begins among one owner's events.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct CaseStart {
+    /// Untrusted text.
+    pub name: Arc<str>,
+    pub events_before: u32,
 }
 
 /// A model with its part swaps.
@@ -67,6 +92,7 @@ pub enum What {
     /// The event named something that the world lacks.
     Missing(Missing),
     Gone,
+    Misplaced(Misplacement),
     Shapes {
         model: ModelId,
         shapes: Vec<Shape>,
@@ -87,46 +113,62 @@ pub struct When {
     pub count: Option<OwnCount>,
 }
 
-/// How many events an owner has had; for a static, how many loads and unloads its landblock has.
-/// Spelled `#3`, or `#3+` for a live owner's change that a later load caused.
+/// A moment by one owner's own clock, on which other owners' events have no effect. No two events of
+/// a capture share one, so a result that comes late is never taken for one that is on time.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct OwnCount {
+    /// How many events it has had; for a static, how many loads and unloads its landblock has.
     pub events: u32,
-    pub by_load: bool,
+    /// How many events since then have loaded or unloaded a landblock; for a static, a neighbour.
+    pub loads: u32,
+    /// How many of the capture's events have passed since either. Retail changes nothing then.
+    pub late: u64,
 }
 
-/// What a snapshot keeps of a mover's steps.
-#[derive(Debug, Clone, PartialEq)]
-pub struct MoveLine {
-    /// Of the step that touched, or of the first step digested.
-    pub when: When,
-    pub what: MoveSummary,
-    /// Where that step, or the last step digested, ended.
-    pub place: Place,
-    /// Some of these steps were worked out by floodmark rather than recorded.
-    pub derived: bool,
+impl OwnCount {
+    pub fn is_own_event(self) -> bool {
+        (self.loads, self.late) == (0, 0)
+    }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum MoveSummary {
-    /// The mover's first contact with this object.
-    Touches(ObjectId),
-    /// An exact digest of the results of the mover's steps `first..=last`, counted from 1.
-    Steps { first: u64, last: u64, digest: u64 },
+impl What {
+    /// A build that reports any of these can have it in its record.
+    pub fn reports(&self) -> Reports {
+        match self {
+            Self::Missing(_) => Reports::ASPECTS,
+            Self::Gone | Self::Misplaced(_) => Reports::STATE,
+            Self::Shapes { .. } => Reports::SHAPES,
+            Self::Cells { .. } => Reports::CELLS,
+        }
+    }
 }
 
 impl History {
-    /// How many steps the owner took.
-    pub fn steps(&self) -> u64 {
-        let last = self.moves.iter().rev().find_map(|line| match line.what {
-            MoveSummary::Steps { last, .. } => Some(last),
-            MoveSummary::Touches(_) => None,
-        });
-        last.unwrap_or(0)
+    /// Whether a build said anything about the owner.
+    pub fn has_results(&self) -> bool {
+        let is_result = |change: &Change| !matches!(change.what, What::Missing(_));
+        !self.steps.is_empty() || !self.digests.is_empty() || self.changes.iter().any(is_result)
+    }
+
+    /// Notes where a step has taken the owner.
+    fn visit(&mut self, step: &Step) {
+        if step.result.ok {
+            self.landblocks.insert(step.result.place.cell.landblock());
+        }
     }
 }
 
 impl Record {
+    /// A record with no content hashes and no events.
+    pub fn new(reports: Reports, owners: BTreeMap<OwnerKey, History>) -> Self {
+        let content = BTreeMap::new();
+        Self { reports, is_recording: false, is_format_1: false, owners, content, timeline: None }
+    }
+
+    pub fn has_results(&self) -> bool {
+        self.owners.values().any(History::has_results)
+    }
+
     /// The whole snapshot file: insta's header, then the body.
     pub fn to_file(&self) -> String {
         format!("---\nsource: floodmark\n---\n{self}")
@@ -136,4 +178,9 @@ impl Record {
 /// Whether a file that begins like this is meant to be a snapshot.
 pub fn is_snapshot(head: &[u8]) -> bool {
     head.trim_ascii_start().starts_with(b"---")
+}
+
+/// Whether it is also one of ours, sound or not. Other tests may keep theirs in the same folder.
+pub fn is_ours(head: &[u8]) -> bool {
+    head.split(|&byte| byte == b'\n').any(|line| line.starts_with(b"floodmark snapshot "))
 }

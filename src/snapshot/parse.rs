@@ -3,18 +3,18 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
-use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::{Change, History, MoveLine, MoveSummary, OwnCount, Record, VERSION, What, When};
-use crate::event::{Content, Missing, Place};
-use crate::geometry::{Cylinder, Rotation, Sphere, Vec3};
-use crate::id::{ModelId, OwnerKey};
-use crate::observation::{BspShape, Cells, Reports, Shape};
+use super::words::{Lines, Words, unexpected};
+use super::{CaseStart, Change, History, OwnCount, Record, Step, VERSION, What, When, format1};
+use crate::event::{Contact, Content, Missing, Place};
+use crate::geometry::Plane;
+use crate::id::{CellId, ModelId, OwnerKey};
+use crate::observation::{Misplacement, Moved, Reports, StepKind, Unknown};
 
 /// The largest snapshot, in bytes.
-const LARGEST: u64 = 1 << 30;
+pub const LARGEST: u64 = 1 << 30;
 
 /// As [`parse`], from UTF-8 bytes, with advice in its errors.
 ///
@@ -24,7 +24,7 @@ pub fn read(input: impl Read) -> Result<Record> {
     let mut bytes = Vec::new();
     let length = input.take(LARGEST + 1).read_to_end(&mut bytes)? as u64;
     ensure!(length <= LARGEST, "the snapshot is larger than 1 GiB; split its trace");
-    parse(&String::from_utf8_lossy(&bytes))
+    parse(&str::from_utf8(&bytes).map_or_else(|_| String::from_utf8_lossy(&bytes), Into::into))
         .map_err(|error| anyhow!("{error:#}; restore it from version control, or write it again"))
 }
 
@@ -33,24 +33,34 @@ pub fn read(input: impl Read) -> Result<Record> {
 /// # Errors
 /// If it is cut off, damaged or of a newer version. The message names the line.
 pub fn parse(text: &str) -> Result<Record> {
-    let mut lines = Lines { rest: text.trim_start_matches('\u{FEFF}').lines(), number: 0 };
+    let mut lines = Lines::new(text);
     record(&mut lines).with_context(|| format!("line {}", lines.number.max(1)))
 }
 
-struct Lines<'a> {
-    rest: std::str::Lines<'a>,
-    number: u64,
-}
-
-impl<'a> Lines<'a> {
-    /// The next line that is not blank.
-    fn next(&mut self) -> Result<Words<'a>> {
-        let line = self.rest.by_ref().inspect(|_| self.number += 1).find(|l| !l.trim().is_empty());
-        line.map(Words).context("the snapshot is cut off before its closing \"end\"")
-    }
-}
-
 fn record(lines: &mut Lines) -> Result<Record> {
+    let (mut record, mut words) = header(lines)?;
+    while !words.take("content") {
+        if !record.is_format_1 {
+            words.expect("owner")?;
+        }
+        let owner: OwnerKey = words.value("an owner")?;
+        ensure!(!record.owners.contains_key(&owner), "{owner} is listed twice");
+        let history;
+        (history, words) = OwnerLines::read(&record, words, lines)?;
+        ensure!(history.has_results() || !history.changes.is_empty(), "{owner} has no lines");
+        if history.has_results() {
+            ensure_declared(record.reports, Reports::kind_of(owner))?;
+        }
+        record.owners.insert(owner, history);
+    }
+    words.end()?;
+    record.content = content(lines)?;
+    ensure!(lines.next().is_err(), "there is text after the closing \"end\"");
+    Ok(record)
+}
+
+/// A record with no owners yet, and the line after the header.
+fn header<'a>(lines: &mut Lines<'a>) -> Result<(Record, Words<'a>)> {
     ensure!(lines.next()?.0.trim() == "---", "this is not a snapshot, which starts with \"---\"");
     while lines.next()?.0.trim_end() != "---" {}
 
@@ -59,75 +69,235 @@ fn record(lines: &mut Lines) -> Result<Record> {
     words.expect("snapshot")?;
     let version: u32 = words.value("a version")?;
     ensure!(
-        version == VERSION,
-        "this floodmark reads snapshots of version {VERSION}, not {version}"
+        (1..=VERSION).contains(&version),
+        "this floodmark reads snapshots of versions 1 to {VERSION}, not {version}"
     );
     words.end()?;
 
-    let reports = lines.next()?.flags("reports", Reports::ASPECTS)?
+    let is_format_1 = version == 1;
+    let aspects = if is_format_1 { format1::ASPECTS } else { Reports::ASPECTS };
+    let mut reports = lines.next()?.flags("reports", aspects)?
         | lines.next()?.flags("owners", Reports::OWNERS)?;
-    let record = Record { reports, owners: owners(lines)?, content: content(lines)? };
-    ensure!(lines.next().is_err(), "there is text after the closing \"end\"");
-    Ok(record)
+    let mut words = lines.next()?;
+    let mut has_line = |text: &str| {
+        let is_there = !is_format_1 && words.0.trim() == text;
+        words = if is_there { lines.next()? } else { words };
+        anyhow::Ok(is_there)
+    };
+    let (is_recording, lacks_rotations) = (has_line("recorded")?, has_line("without rotations")?);
+    let has_rotations = reports.contains(Reports::MOVES) && !lacks_rotations && !is_format_1;
+    reports.set(Reports::ROTATIONS, has_rotations);
+    Ok((Record { is_recording, is_format_1, ..Record::new(reports, BTreeMap::new()) }, words))
 }
 
-fn owners(lines: &mut Lines) -> Result<BTreeMap<OwnerKey, History>> {
-    let mut owners = BTreeMap::new();
-    let mut words = lines.next()?;
-    while !words.take("content") {
-        let owner = words.value("an owner")?;
-        ensure!(!owners.contains_key(&owner), "{owner} is listed twice");
-        let mut history = History { name: words.name()?, ..History::default() };
-        if words.take("setup") || words.take("gfxobj") {
-            history.model = Some(words.value("a model")?);
-        }
-        let mut model = history.model;
+/// What the header leaves out is not compared, so it must not leave out what the body holds.
+fn ensure_declared(declared: Reports, any_of: Reports) -> Result<()> {
+    ensure!(
+        declared.intersects(any_of),
+        "the body holds more than the header says, which does not name {}",
+        any_of.names().join(" or ")
+    );
+    Ok(())
+}
+
+/// The lines of one owner so far.
+struct OwnerLines<'r> {
+    record: &'r Record,
+    history: History,
+    count: OwnCount,
+    /// The one that its shapes last had.
+    model: Option<ModelId>,
+    last_step: Option<(OwnCount, StepKind)>,
+    /// The last step, until the lines that amend it are over.
+    step: Option<Step>,
+    /// What a step has unless such a line says otherwise.
+    cell: CellId,
+    contact: Option<Contact>,
+    unknown: Unknown,
+}
+
+impl<'r> OwnerLines<'r> {
+    /// `words` follow the owner's key. Also gives the line after the owner's last.
+    fn read<'a>(
+        record: &'r Record,
+        mut words: Words<'a>,
+        lines: &mut Lines<'a>,
+    ) -> Result<(History, Words<'a>)> {
+        let name = words.name()?;
+        let has_model = words.take("setup") || words.take("gfxobj");
+        let model = has_model.then(|| words.value("a model")).transpose()?;
+        let history = History { name, model, ..History::default() };
+        let (count, last_step, step, cell, contact, unknown) = Default::default();
+        let mut owner =
+            Self { record, history, count, model, last_step, step, cell, contact, unknown };
         loop {
             words.end()?;
             words = lines.next()?;
-            if words.take("and") {
-                match history.changes.last_mut().map(|change| &mut change.what) {
-                    Some(What::Shapes { shapes, .. }) => shapes.push(words.shape()?),
-                    _ => bail!("\"and\" follows no shape"),
-                }
-            } else if words.peek().starts_with('#') {
-                history_line(&mut words, &mut history, &mut model)?;
-            } else {
-                break;
+            if !owner.line(&mut words)? {
+                owner.end_step();
+                return Ok((owner.history, words));
             }
         }
-        ensure!(history.changes.len() + history.moves.len() > 0, "{owner} has no lines");
-        owners.insert(owner, history);
     }
-    words.end()?;
-    Ok(owners)
+
+    /// False if the line is not this owner's.
+    fn line(&mut self, words: &mut Words) -> Result<bool> {
+        match words.peek() {
+            "and" => match self.history.changes.last_mut().map(|change| &mut change.what) {
+                Some(What::Shapes { shapes, .. }) => {
+                    words.word();
+                    shapes.push(words.shape()?);
+                }
+                _ => bail!("\"and\" follows no shape"),
+            },
+            first if self.record.is_format_1 && first.starts_with('#') => self.old_line(words)?,
+            "owner" | "content" => return Ok(false),
+            _ if self.record.is_format_1 => return Ok(false),
+            "in" | "on" | "unknown" => self.amend_step(words.word(), words)?,
+            _ => self.timed_line(words)?,
+        }
+        Ok(true)
+    }
+
+    fn old_line(&mut self, words: &mut Words) -> Result<()> {
+        let count = format1::count(words)?;
+        if let Some(line) = format1::move_line(words, count)? {
+            ensure_declared(self.record.reports, Reports::MOVES)?;
+            self.history.landblocks.insert(line.place.cell.landblock());
+            self.history.digests.push(line);
+            return Ok(());
+        }
+        ensure!(self.count <= count, "the count is lower than the one above it");
+        self.count = count;
+        self.change(words.word(), words)
+    }
+
+    fn timed_line(&mut self, words: &mut Words) -> Result<()> {
+        self.end_step();
+        let verb = self.advance(words)?;
+        let (kind, derived) = match verb {
+            "move" => (StepKind::Move, false),
+            "walk" => (StepKind::Move, true),
+            "place" => (StepKind::Placement, false),
+            "case" => {
+                let name = words.name()?.context("the case has no name")?.into();
+                self.history.cases.push(CaseStart { name, events_before: self.count.events });
+                return Ok(());
+            }
+            _ => return self.change(verb, words),
+        };
+        ensure_declared(self.record.reports, kind.report())?;
+        let last = self.last_step.replace((self.count, kind));
+        ensure!(last < self.last_step, "the event has such a step already");
+        self.step = Some(Step { kind, when: self.when(), derived, result: result(kind, words)? });
+        Ok(())
+    }
+
+    /// Reads how much later the line is than the one above it, and gives the word after that.
+    fn advance<'a>(&mut self, words: &mut Words<'a>) -> Result<&'a str> {
+        let (count, mut word) = (&mut self.count, words.word());
+        let add = |count: u64, word: &str| {
+            let more = word.strip_prefix('+').and_then(|digits| digits.parse().ok());
+            let sum = more.filter(|&more| more > 0).and_then(|more| count.checked_add(more));
+            sum.ok_or_else(|| unexpected(word, "a count such as +3"))
+        };
+        if word.starts_with('+') {
+            let events = add(count.events.into(), word)?.try_into()?;
+            (*count, word) = (OwnCount { events, loads: 0, late: 0 }, words.word());
+        }
+        if word == "load" {
+            let loads = add(count.loads.into(), words.word())?.try_into()?;
+            (*count, word) = (OwnCount { loads, late: 0, ..*count }, words.word());
+        }
+        if word == "late" {
+            (count.late, word) = (add(count.late, words.word())?, words.word());
+        }
+        Ok(word)
+    }
+
+    fn when(&self) -> When {
+        When { at: None, count: Some(self.count) }
+    }
+
+    fn change(&mut self, verb: &str, words: &mut Words) -> Result<()> {
+        let what = match verb {
+            "gone" => What::Gone,
+            "missing" if words.take("setup") => {
+                What::Missing(Missing::Setup(words.value("a Setup")?))
+            }
+            "missing" if words.take("cell") => What::Missing(Missing::Cell(words.value("a cell")?)),
+            "misplaced" => {
+                let origin = words.field("at")?.into();
+                What::Misplaced(Misplacement { origin, expected: words.optional("for")? })
+            }
+            "cells" => What::Cells { route: None, cells: words.cells()? },
+            "shapes" => {
+                if words.take("of") {
+                    self.model = Some(words.value("a model")?);
+                }
+                let shapes = if words.take("none") { Vec::new() } else { vec![words.shape()?] };
+                What::Shapes { model: self.model.context("these shapes have no model")?, shapes }
+            }
+            other => return Err(unexpected(other, "shapes, cells, a step or the like")),
+        };
+        ensure_declared(self.record.reports, what.reports())?;
+        self.history.changes.push(Change { when: self.when(), what });
+        Ok(())
+    }
+
+    fn amend_step(&mut self, verb: &str, words: &mut Words) -> Result<()> {
+        ensure!(self.step.is_some(), "\"{verb}\" follows no step");
+        match verb {
+            "in" => self.cell = words.value("a cell")?,
+            "on" if words.take("nothing") => self.contact = None,
+            "on" => {
+                let (normal, [d]) = (words.numbers()?.into(), words.field("d")?);
+                words.expect("of")?;
+                let (cell, water) = (words.value("a cell")?, words.take("water"));
+                self.contact = Some(Contact { plane: Plane { normal, d }, cell, water });
+            }
+            _ => {
+                ensure!(self.record.is_recording, "only a recording may have unknown fields");
+                self.unknown = words.unknown_fields()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn end_step(&mut self) {
+        let Some(mut step) = self.step.take() else { return };
+        let result = &mut step.result;
+        if result.ok {
+            (result.contact, result.unknown) = (self.contact, self.unknown);
+        }
+        if result.ok || step.kind == StepKind::Move {
+            result.place.cell = self.cell;
+        }
+        self.history.visit(&step);
+        self.history.steps.push(step);
+    }
 }
 
-/// `model` is the one that the owner's shapes last had.
-fn history_line(words: &mut Words, owner: &mut History, model: &mut Option<ModelId>) -> Result<()> {
-    let when = When { at: None, count: Some(words.value("a count such as #3")?) };
-    if matches!(words.peek(), "touches" | "steps") {
-        owner.moves.push(words.move_line(when)?);
-        return Ok(());
+/// What a step's own line says of it.
+fn result(kind: StepKind, words: &mut Words) -> Result<Moved> {
+    if kind == StepKind::Placement && words.take("failed") {
+        return Ok(Moved::default());
     }
-    let what = match words.word() {
-        "gone" => What::Gone,
-        "missing" if words.take("setup") => What::Missing(Missing::Setup(words.value("a Setup")?)),
-        "missing" if words.take("cell") => What::Missing(Missing::Cell(words.value("a cell")?)),
-        "cells" => What::Cells { route: None, cells: words.cells()? },
-        "shapes" => {
-            if words.take("of") {
-                *model = Some(words.value("a model")?);
-            }
-            let shapes = if words.take("none") { Vec::new() } else { vec![words.shape()?] };
-            What::Shapes { model: model.context("these shapes have no model")?, shapes }
-        }
-        other => return Err(unexpected(other, "shapes, cells, gone, missing, touches or steps")),
-    };
-    let in_order = owner.changes.last().is_none_or(|last| last.when.count <= when.count);
-    ensure!(in_order, "the count is lower than the one above it");
-    owner.changes.push(Change { when, what });
-    Ok(())
+    let place = Place { origin: words.numbers()?.into(), ..Place::default() };
+    let mut result = Moved { ok: true, place, ..Moved::default() };
+    if words.0.is_empty() || kind == StepKind::Placement {
+        return Ok(result);
+    }
+    if words.take("failed") {
+        return Ok(Moved::failed(place));
+    }
+    if words.take("hit") {
+        result.hit = words.ids("an object")?;
+    }
+    result.collision_normal = words.optional("normal")?;
+    result.sliding = words.optional("sliding")?;
+    result.rotation = words.optional("rotation")?;
+    Ok(result)
 }
 
 fn content(lines: &mut Lines) -> Result<BTreeMap<Content, u64>> {
@@ -143,157 +313,5 @@ fn content(lines: &mut Lines) -> Result<BTreeMap<Content, u64>> {
         };
         ensure!(hashes.insert(content, words.hash()?).is_none(), "{content} is listed twice");
         words.end()?;
-    }
-}
-
-impl FromStr for OwnCount {
-    type Err = std::num::ParseIntError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let text = text.strip_prefix('#').unwrap_or(text);
-        let events = text.strip_suffix('+').unwrap_or(text).parse()?;
-        Ok(Self { events, by_load: text.ends_with('+') })
-    }
-}
-
-fn unexpected(word: &str, wanted: &str) -> anyhow::Error {
-    match word {
-        "" => anyhow!("expected {wanted}, but the line ends"),
-        _ => anyhow!("expected {wanted}, found \"{word:.40}\""),
-    }
-}
-
-/// The rest of a line. Brackets and commas only part words.
-#[derive(Clone, Copy)]
-struct Words<'a>(&'a str);
-
-impl<'a> Words<'a> {
-    /// The next word; empty at the end of the line.
-    fn word(&mut self) -> &'a str {
-        let parts = |c: char| matches!(c, ' ' | '\t' | '\r' | '(' | ')' | ',');
-        let rest = self.0.trim_start_matches(parts);
-        let word;
-        (word, self.0) = rest.split_at(rest.find(parts).unwrap_or(rest.len()));
-        word
-    }
-
-    fn peek(mut self) -> &'a str {
-        self.word()
-    }
-
-    fn take(&mut self, word: &str) -> bool {
-        self.peek() == word && self.word() == word
-    }
-
-    fn expect(&mut self, wanted: &str) -> Result<()> {
-        let word = self.word();
-        if word == wanted { Ok(()) } else { Err(unexpected(word, &format!("\"{wanted}\""))) }
-    }
-
-    fn end(self) -> Result<()> {
-        match self.peek() {
-            "" => Ok(()),
-            word => Err(unexpected(word, "the end of the line")),
-        }
-    }
-
-    fn value<T: FromStr>(&mut self, wanted: &str) -> Result<T> {
-        let word = self.word();
-        word.parse().map_err(|_| unexpected(word, wanted))
-    }
-
-    fn hash(&mut self) -> Result<u64> {
-        let word = self.word();
-        let hash = u64::from_str_radix(word, 16).ok().filter(|_| word.len() == 16);
-        hash.ok_or_else(|| unexpected(word, "16 hex digits"))
-    }
-
-    fn numbers<const N: usize>(&mut self) -> Result<[f32; N]> {
-        let mut numbers = [0.0_f32; N];
-        for number in &mut numbers {
-            *number = self.value("a number")?;
-            ensure!(number.is_finite(), "a number is not finite");
-        }
-        Ok(numbers)
-    }
-
-    fn field<const N: usize>(&mut self, label: &str) -> Result<[f32; N]> {
-        self.expect(label)?;
-        self.numbers()
-    }
-
-    fn field_or<const N: usize>(&mut self, label: &str, default: [f32; N]) -> Result<[f32; N]> {
-        if self.take(label) { self.numbers() } else { Ok(default) }
-    }
-
-    fn name(&mut self) -> Result<Option<String>> {
-        if !self.peek().starts_with('"') {
-            return Ok(None);
-        }
-        let mut strings = serde_json::Deserializer::from_str(self.0).into_iter::<String>();
-        let name = strings.next().transpose().map_err(|_| anyhow!("the name is damaged"))?;
-        self.0 = &self.0[strings.byte_offset()..];
-        Ok(name)
-    }
-
-    fn flags(mut self, label: &str, among: Reports) -> Result<Reports> {
-        self.expect(label)?;
-        let mut flags = Reports::empty();
-        while flags.is_empty() || !self.peek().is_empty() {
-            let word = self.word();
-            flags |=
-                among.named(word).ok_or_else(|| unexpected(word, &among.names().join(" or ")))?;
-        }
-        Ok(flags)
-    }
-
-    fn cells(&mut self) -> Result<Cells> {
-        let mut cells = Cells::new();
-        if !self.take("none") {
-            while cells.is_empty() || !self.peek().is_empty() {
-                cells.push(self.value("a cell")?);
-            }
-        }
-        cells.sort_unstable();
-        cells.dedup();
-        Ok(cells)
-    }
-
-    fn shape(&mut self) -> Result<Shape> {
-        let kind = self.word();
-        let model = match kind {
-            "bsp" => self.value("a GfxObj")?,
-            "cylinder" | "sphere" => ModelId::default(),
-            other => return Err(unexpected(other, "bsp, cylinder or sphere")),
-        };
-        let (origin, [radius]) = (Vec3::from(self.field("at")?), self.field("r")?);
-        Ok(match kind {
-            "sphere" => Shape::Sphere(Sphere { centre: origin, radius }),
-            "cylinder" => {
-                let [height] = self.field("h")?;
-                Shape::Cylinder(Cylinder { base: origin, radius, height })
-            }
-            _ => {
-                let bounds = Sphere { centre: self.field_or("centre", [0.0; 3])?.into(), radius };
-                let rotation = self.field_or("rotation", Rotation::IDENTITY.to_array())?.into();
-                let [scale] = self.field_or("scale", [1.0])?;
-                Shape::Bsp(BspShape { model, origin, rotation, scale, bounds })
-            }
-        })
-    }
-
-    fn move_line(&mut self, when: When) -> Result<MoveLine> {
-        let what = if self.word() == "touches" {
-            MoveSummary::Touches(self.value("an object")?)
-        } else {
-            let first: u32 = self.value("a step's number")?;
-            self.expect("to")?;
-            let last: u32 = self.value("a step's number")?;
-            self.expect("digest")?;
-            MoveSummary::Steps { first: first.into(), last: last.into(), digest: self.hash()? }
-        };
-        self.expect("ends")?;
-        let place = Place { cell: self.value("a cell")?, origin: self.numbers()?.into() };
-        Ok(MoveLine { when, what, place, derived: self.take("derived") })
     }
 }

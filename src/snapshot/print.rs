@@ -2,20 +2,30 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{History, MoveLine, MoveSummary, OwnCount, Record, VERSION, What};
-use crate::event::Content;
+use super::{CaseStart, Change, History, OwnCount, Record, Step, VERSION, What};
+use crate::event::{Contact, Content};
 use crate::geometry::{Rotation, Vec3};
-use crate::id::ModelId;
-use crate::observation::{Reports, Shape};
-use crate::text::{Number, Point, quoted};
+use crate::id::{CellId, ModelId};
+use crate::observation::{Misplacement, Moved, Reports, Shape, StepKind, Unknown};
+use crate::text::{Number, Point, Quaternion, quoted};
+
+/// What a line starts with in place of a count, when it is of the same moment as the one above.
+const SAME_MOMENT: &str = "     ";
 
 impl Display for Record {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         writeln!(f, "floodmark snapshot {VERSION}")?;
         writeln!(f, "reports {}", (self.reports & Reports::ASPECTS).names().join(" "))?;
         writeln!(f, "owners {}", (self.reports & Reports::OWNERS).names().join(" "))?;
+        if self.is_recording {
+            writeln!(f, "recorded")?;
+        }
+        if self.reports.lacks_rotations() {
+            writeln!(f, "without rotations")?;
+        }
+        // git heads a hunk with the last line above it that starts with a letter.
         for (owner, history) in &self.owners {
-            write!(f, "\n{owner}{history}")?;
+            write!(f, "\nowner {owner}{history}")?;
         }
         writeln!(f, "\ncontent")?;
         for (content, hash) in &self.content {
@@ -36,57 +46,167 @@ impl Display for History {
         }
         writeln!(f)?;
 
-        let mut model = self.model;
-        for change in &self.changes {
-            write!(f, "  {}  ", change.when.count.unwrap_or_default())?;
-            match &change.what {
-                What::Missing(missing) => write!(f, "missing {missing}")?,
-                What::Gone => f.write_str("gone")?,
-                What::Shapes { model: now, shapes } => {
-                    let other_model = (model.replace(*now) != Some(*now)).then_some(*now);
-                    write_shapes(f, other_model, shapes)?;
-                }
-                What::Cells { cells, .. } if cells.is_empty() => f.write_str("cells   none")?,
-                What::Cells { cells, .. } => {
-                    f.write_str("cells  ")?;
-                    cells.iter().try_for_each(|cell| write!(f, " {cell}"))?;
-                }
+        let (count, cell, contact, unknown) = Default::default();
+        let (cases, model) = (&self.cases[..], self.model);
+        let mut lines = OwnerLines { f, cases, count, model, cell, contact, unknown };
+        let mut changes = self.changes.iter().peekable();
+        for step in self.steps.iter() {
+            while let Some(change) = changes.next_if(|next| next.when.count < step.when.count) {
+                lines.change(change)?;
             }
-            writeln!(f)?;
+            lines.step(&step)?;
         }
-        self.moves
-            .iter()
-            .try_for_each(|line| writeln!(f, "  {}  {line}", line.when.count.unwrap_or_default()))
+        changes.try_for_each(|change| lines.change(change))?;
+        lines.cases_before(u32::MAX)
     }
+}
+
+/// Writes one owner's lines, each of which says only what the lines above it do not.
+struct OwnerLines<'a, 'f> {
+    f: &'a mut Formatter<'f>,
+    /// Those that have not begun.
+    cases: &'a [CaseStart],
+    count: OwnCount,
+    model: Option<ModelId>,
+    cell: CellId,
+    contact: Option<Contact>,
+    unknown: Unknown,
+}
+
+impl OwnerLines<'_, '_> {
+    fn cases_before(&mut self, events: u32) -> fmt::Result {
+        while let [case, later @ ..] = self.cases
+            && case.events_before < events
+        {
+            self.cases = later;
+            if case.events_before > self.count.events {
+                self.advance(OwnCount { events: case.events_before, loads: 0, late: 0 })?;
+            } else {
+                self.f.write_str("  ")?;
+            }
+            writeln!(self.f, "case {}", quoted(&case.name))?;
+        }
+        Ok(())
+    }
+
+    /// Starts a line with how much later it is than the one above.
+    fn advance(&mut self, count: OwnCount) -> fmt::Result {
+        let mut last = std::mem::replace(&mut self.count, count);
+        if count <= last {
+            return self.f.write_str(SAME_MOMENT);
+        }
+        self.f.write_str("  ")?;
+        if count.events > last.events {
+            write!(self.f, "+{} ", count.events - last.events)?;
+            (last.loads, last.late) = (0, 0);
+        }
+        if count.loads > last.loads {
+            write!(self.f, "load +{} ", count.loads - last.loads)?;
+            last.late = 0;
+        }
+        if count.late > last.late {
+            write!(self.f, "late +{} ", count.late - last.late)?;
+        }
+        Ok(())
+    }
+
+    fn begin(&mut self, count: Option<OwnCount>) -> fmt::Result {
+        let count = count.unwrap_or_default();
+        self.cases_before(count.events)?;
+        self.advance(count)
+    }
+
+    fn change(&mut self, change: &Change) -> fmt::Result {
+        self.begin(change.when.count)?;
+        let f = &mut *self.f;
+        match &change.what {
+            What::Missing(missing) => write!(f, "missing {missing}")?,
+            What::Gone => f.write_str("gone")?,
+            What::Misplaced(Misplacement { origin, expected }) => {
+                write!(f, "misplaced at {}", Point(*origin))?;
+                expected.iter().try_for_each(|&own| write!(f, " for {}", Point(own)))?;
+            }
+            What::Shapes { model, shapes } => {
+                let other_model = (self.model.replace(*model) != Some(*model)).then_some(*model);
+                write_shapes(f, other_model, shapes)?;
+            }
+            What::Cells { cells, .. } if cells.is_empty() => f.write_str("cells none")?,
+            What::Cells { cells, .. } => {
+                f.write_str("cells")?;
+                cells.iter().try_for_each(|cell| write!(f, " {cell}"))?;
+            }
+        }
+        writeln!(f)
+    }
+
+    fn step(&mut self, Step { kind, when, derived, result }: &Step) -> fmt::Result {
+        self.begin(when.count)?;
+        let f = &mut *self.f;
+        let verb = match kind {
+            StepKind::Placement if !result.ok => return writeln!(f, "place failed"),
+            StepKind::Placement => "place",
+            StepKind::Move if *derived => "walk",
+            StepKind::Move => "move",
+        };
+        // No brackets: this line is most of a long capture's baseline.
+        let [x, y, z] = result.place.origin.to_array().map(Number);
+        write!(f, "{verb} {x} {y} {z}")?;
+        write_findings(f, result)?;
+        if std::mem::replace(&mut self.cell, result.place.cell) != self.cell {
+            writeln!(f, "{SAME_MOMENT}in {}", self.cell)?;
+        }
+        if result.ok && std::mem::replace(&mut self.contact, result.contact) != self.contact {
+            writeln!(f, "{SAME_MOMENT}on {}", ContactText(self.contact))?;
+        }
+        if result.ok && std::mem::replace(&mut self.unknown, result.unknown) != self.unknown {
+            let fields = Some(self.unknown.names().join(" ")).filter(|names| !names.is_empty());
+            writeln!(f, "{SAME_MOMENT}unknown {}", fields.as_deref().unwrap_or("nothing"))?;
+        }
+        Ok(())
+    }
+}
+
+/// The rest of a step's line.
+fn write_findings(f: &mut Formatter, result: &Moved) -> fmt::Result {
+    if !result.ok {
+        return writeln!(f, " failed");
+    }
+    if !result.hit.is_empty() {
+        f.write_str(" hit")?;
+        result.hit.iter().try_for_each(|object| write!(f, " {object}"))?;
+    }
+    for (label, normal) in [("normal", result.collision_normal), ("sliding", result.sliding)] {
+        normal.iter().try_for_each(|&normal| write!(f, " {label} {}", Point(normal)))?;
+    }
+    result.rotation.iter().try_for_each(|&turn| write!(f, " rotation {}", Quaternion(turn)))?;
+    writeln!(f)
 }
 
 fn write_shapes(f: &mut Formatter, other_model: Option<ModelId>, shapes: &[Shape]) -> fmt::Result {
-    f.write_str("shapes  ")?;
+    f.write_str("shapes ")?;
     if let Some(model) = other_model {
-        write!(f, "of {model}  ")?;
+        write!(f, "of {model} ")?;
     }
     let Some((first, rest)) = shapes.split_first() else { return f.write_str("none") };
     ShapeText(first).fmt(f)?;
-    rest.iter().try_for_each(|shape| write!(f, "\n          and {}", ShapeText(shape)))
+    rest.iter().try_for_each(|shape| write!(f, "\n{SAME_MOMENT}   and {}", ShapeText(shape)))
 }
 
 impl Display for OwnCount {
+    /// `#3`, or `#3+` for any moment between the owner's third event and its fourth.
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        write!(f, "#{}{}", self.events, if self.by_load { "+" } else { "" })
+        write!(f, "#{}{}", self.events, if self.is_own_event() { "" } else { "+" })
     }
 }
 
-impl Display for MoveLine {
-    /// The line after its count.
+/// What a mover stands on, as snapshots and reports spell it.
+pub struct ContactText(pub Option<Contact>);
+
+impl Display for ContactText {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        match self.what {
-            MoveSummary::Touches(object) => write!(f, "touches {object}")?,
-            MoveSummary::Steps { first, last, digest } => {
-                write!(f, "steps   {first} to {last} digest {digest:016x}")?;
-            }
-        }
-        write!(f, " ends {} {}", self.place.cell, Point(self.place.origin))?;
-        f.write_str(if self.derived { " derived" } else { "" })
+        let Some(Contact { plane, cell, water }) = self.0 else { return f.write_str("nothing") };
+        let water = if water { " water" } else { "" };
+        write!(f, "{} d {} of {cell}{water}", Point(plane.normal), Number(plane.d))
     }
 }
 
@@ -120,8 +240,7 @@ impl Display for ShapeText<'_> {
                     write!(f, " centre {}", Point(bsp.bounds.centre))?;
                 }
                 if bsp.rotation != Rotation::IDENTITY {
-                    let [w, x, y, z] = bsp.rotation.to_array().map(Number);
-                    write!(f, " rotation ({w}, {x}, {y}, {z})")?;
+                    write!(f, " rotation {}", Quaternion(bsp.rotation))?;
                 }
                 if bsp.scale != 1.0 {
                     write!(f, " scale {}", Number(bsp.scale))?;

@@ -1,62 +1,62 @@
 //! Events and one build's observations to a [`Record`].
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 
-use super::walk::Walk;
-use super::{Change, History, Outfit, OwnCount, Record, What, When};
+use super::facing::{Facing, Turn};
+use super::{Change, History, Outfit, Record, Step, Timeline, What, When};
 use crate::event::{Event, Missing, Prepared};
 use crate::id::{LandblockId, ModelId, ObjectId, OwnerKey};
-use crate::observation::{Fact, Moved, Observation, Reports};
-
-/// One resolved step, once no later observation can replace it.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Step {
-    pub owner: OwnerKey,
-    pub when: When,
-    pub derived: bool,
-    pub moved: Box<Moved>,
-}
+use crate::observation::{Fact, Moved, Observation, RECORDED, Reports, StepKind};
 
 /// Builds a record. Each event must come before the observations of its `at`, by any distance.
 #[derive(Default)]
 pub struct Recorder {
     /// `None` until `Start`.
     reports: Option<Reports>,
+    is_recording: bool,
     slots: Vec<Slot>,
     slot_of: FxHashMap<OwnerKey, u32>,
-    /// Loads and unloads so far. `prepare` leaves out those that change nothing.
-    landblocks: FxHashMap<LandblockId, u32>,
-    /// Events that the observations have not reached, with their `at`.
-    ahead: VecDeque<(u64, Subject)>,
     saw_events: bool,
+    /// The events that the observations have reached, and those that they have not.
+    timeline: Timeline,
+    ahead: VecDeque<(u64, Subject)>,
     /// The `at` whose facts are arriving, and the slots that hold some.
     open_at: u64,
     open: Vec<u32>,
-    /// Steps that the caller asked for and has not taken.
-    steps: Option<VecDeque<Step>>,
+    /// Steps that the caller takes, in place of the record.
+    handed_over: Option<VecDeque<(OwnerKey, Step)>>,
 }
 
 enum Subject {
-    Object { slot: u32, derived: bool, missing: Option<Missing> },
+    Object(ObjectEvent),
     Landblock(LandblockId),
+    Mark(Arc<str>),
+}
+
+/// What an event adds to the facts about it.
+struct ObjectEvent {
+    id: ObjectId,
+    slot: u32,
+    derived: bool,
+    turn: Turn,
+    missing: Option<Missing>,
 }
 
 struct Slot {
     owner: OwnerKey,
     history: History,
+    has_steps: bool,
     /// That of its latest spawn.
     setup: Option<ModelId>,
-    walk: Option<Box<Walk>>,
-    /// Its own events so far, and the `at` and kind of the last.
-    events: u32,
-    last_event: u64,
-    derived: bool,
-    /// Which of `history.changes` are in force.
-    shapes: Option<usize>,
-    cells: Option<usize>,
+    facing: Facing,
+    /// Its latest derived move.
+    derived_at: Option<u64>,
+    /// Which of `history.changes` are in force: its misplacement, shapes and cells.
+    in_force: [Option<usize>; 3],
     open: Option<Facts>,
 }
 
@@ -64,15 +64,23 @@ struct Slot {
 #[derive(Default)]
 struct Facts {
     gone: bool,
-    shapes: Option<What>,
-    cells: Option<What>,
-    moved: Option<Box<Moved>>,
+    /// In the order of [`Slot::in_force`].
+    state: [Option<What>; 3],
+    /// By [`StepKind`].
+    steps: [Option<Box<Moved>>; 2],
 }
 
 impl Recorder {
-    /// A recorder that also hands each step over, through [`Self::steps`].
-    pub fn keeping_steps() -> Self {
-        Self { steps: Some(VecDeque::new()), ..Self::default() }
+    /// A recorder that hands each step over through [`Self::steps`], and keeps none.
+    pub fn handing_steps_over() -> Self {
+        Self { handed_over: Some(VecDeque::new()), ..Self::default() }
+    }
+
+    /// A recorder whose record can tell the event of any moment in a baseline.
+    pub fn keeping_events() -> Self {
+        let mut recorder = Self::default();
+        recorder.timeline.is_whole = true;
+        recorder
     }
 
     /// What the build reports, once it has said.
@@ -80,9 +88,9 @@ impl Recorder {
         self.reports
     }
 
-    /// The steps not yet taken, ascending by `at` and owner.
-    pub fn steps(&mut self) -> &mut VecDeque<Step> {
-        self.steps.get_or_insert_default()
+    /// The steps not yet taken, ascending by `at`, owner and kind, and the events so far.
+    pub fn steps(&mut self) -> (&mut VecDeque<(OwnerKey, Step)>, Option<&Timeline>) {
+        (self.handed_over.get_or_insert_default(), self.saw_events.then_some(&self.timeline))
     }
 
     /// Every observation with a lower `at` than this is in the record.
@@ -93,19 +101,21 @@ impl Recorder {
     pub fn event(&mut self, prepared: &Prepared) {
         self.saw_events = true;
         let subject = match prepared.event {
-            Event::Load(id) | Event::Unload(id) => Subject::Landblock(id),
-            ref event => match event.object() {
-                Some(id) => self.object_event(id, prepared),
-                None => return,
-            },
+            Event::Mark(ref name) => Some(Subject::Mark(name[..].into())),
+            Event::Load(id) | Event::Unload(id) => Some(Subject::Landblock(id)),
+            ref event => event.object().map(|id| Subject::Object(self.object_event(id, prepared))),
         };
-        self.ahead.push_back((prepared.at, subject));
+        self.ahead.extend(subject.map(|subject| (prepared.at, subject)));
     }
 
-    fn object_event(&mut self, id: ObjectId, prepared: &Prepared) -> Subject {
+    fn object_event(
+        &mut self,
+        id: ObjectId,
+        &Prepared { ref event, missing, .. }: &Prepared,
+    ) -> ObjectEvent {
         let slot = self.slot(id.into());
         let Slot { history, setup, .. } = &mut self.slots[slot as usize];
-        let parts = match &prepared.event {
+        let parts = match event {
             Event::Spawn(spawn) => {
                 *setup = Some(spawn.setup);
                 history.model.get_or_insert(spawn.setup);
@@ -120,24 +130,27 @@ impl Recorder {
         if let Some((parts, model)) = parts.zip(*setup) {
             history.outfits.insert(Outfit { model, parts: parts.clone() });
         }
-        history.landblocks.extend(prepared.event.place().map(|place| place.cell.landblock()));
-        let derived = matches!(&prepared.event, Event::Move(step) if step.derived);
-        Subject::Object { slot, derived, missing: prepared.missing }
+        history.landblocks.extend(event.place().map(|place| place.cell.landblock()));
+        let (derived, turn) = (matches!(event, Event::Move(step) if step.derived), Turn::of(event));
+        ObjectEvent { id, slot, derived, turn, missing }
     }
 
     /// # Errors
     /// If a fact comes before `Start`, for an event that is already in the record, or with a
-    /// number that is not finite.
+    /// number that is not finite, or if one step has two answers.
     pub fn observe(&mut self, observation: Observation) -> Result<()> {
         match observation {
-            Observation::Start { reports, .. } => self.reports = Some(reports),
+            Observation::Start { build, reports } => {
+                (self.reports, self.is_recording) = (Some(reports), build == RECORDED);
+            }
             Observation::Fact { at, owner, fact } => {
                 ensure!(self.reports.is_some(), "an observation came before \"start\"");
                 ensure!(at >= self.open_at, "event {at} was observed after event {}", self.open_at);
-                fact.ensure_finite().with_context(|| format!("event {at}, owner {owner}"))?;
+                let name = || format!("event {at}, owner {owner}");
+                fact.ensure_finite().with_context(name)?;
                 self.advance(at);
                 if self.reports.is_some_and(|reports| reports.covers(owner, &fact)) {
-                    self.hold(owner, fact);
+                    self.hold(owner, fact).with_context(name)?;
                 }
             }
             Observation::End { .. } => self.advance(u64::MAX),
@@ -152,27 +165,26 @@ impl Recorder {
             return;
         }
         if !self.open.is_empty() {
-            self.count_events_before(self.open_at + 1);
+            self.take_events_before(self.open_at + 1);
             self.commit();
         }
-        self.count_events_before(at);
+        self.take_events_before(at);
         self.open_at = at;
     }
 
     /// The record, with no content hashes: those come from the world.
     pub fn finish(mut self) -> Record {
         self.advance(u64::MAX);
-        let histories = self.slots.into_iter().map(|slot| {
-            let moves = slot.walk.map(|walk| walk.into_lines()).unwrap_or_default();
-            (slot.owner, History { moves, ..slot.history })
+        let timeline = self.timeline;
+        let slots = self.slots.into_iter();
+        let slots = slots.filter(|slot| slot.has_steps || !slot.history.changes.is_empty());
+        let owners = slots.map(|Slot { owner, mut history, .. }| {
+            history.cases = timeline.case_starts(owner);
+            (owner, history)
         });
-        Record {
-            reports: self.reports.unwrap_or(Reports::empty()),
-            owners: histories
-                .filter(|(_, history)| !history.changes.is_empty() || !history.moves.is_empty())
-                .collect(),
-            content: BTreeMap::new(),
-        }
+        let record = Record::new(self.reports.unwrap_or(Reports::empty()), owners.collect());
+        let timeline = self.saw_events.then_some(timeline);
+        Record { is_recording: self.is_recording, timeline, ..record }
     }
 
     fn slot(&mut self, owner: OwnerKey) -> u32 {
@@ -182,104 +194,120 @@ impl Recorder {
         })
     }
 
-    fn hold(&mut self, owner: OwnerKey, fact: Fact) {
+    fn hold(&mut self, owner: OwnerKey, fact: Fact) -> Result<()> {
         let slot = self.slot(owner);
         let facts = self.slots[slot as usize].open.get_or_insert_with(|| {
             self.open.push(slot);
             Facts::default()
         });
+        let [misplaced, shapes, cells] = &mut facts.state;
         match fact {
-            Fact::Shapes { model, shapes } => facts.shapes = Some(What::Shapes { model, shapes }),
-            Fact::Cells { route, cells } => facts.cells = Some(What::Cells { route, cells }),
-            Fact::Moved(moved) => facts.moved = Some(moved),
-            Fact::Gone => (facts.gone, facts.shapes, facts.cells) = (true, None, None),
+            Fact::Misplaced(misplacement) => *misplaced = Some(What::Misplaced(misplacement)),
+            Fact::Shapes { model, shapes: all } => {
+                *shapes = Some(What::Shapes { model, shapes: all });
+            }
+            Fact::Cells { route, cells: all } => *cells = Some(What::Cells { route, cells: all }),
+            Fact::Moved(result) => return facts.answer(StepKind::Move, result),
+            Fact::Placed(result) => return facts.answer(StepKind::Placement, result),
+            Fact::Gone => (facts.gone, facts.state) = (true, Default::default()),
         }
+        Ok(())
     }
 
-    fn count_events_before(&mut self, end: u64) {
+    fn take_events_before(&mut self, end: u64) {
         while let Some((at, subject)) = self.ahead.pop_front_if(|(at, _)| *at < end) {
             match subject {
-                Subject::Object { slot, derived, missing } => {
-                    self.slots[slot as usize].count_event(at, derived, missing);
+                Subject::Object(event) => {
+                    self.timeline.add_event(at, event.id);
+                    self.slots[event.slot as usize].take_event(at, &event, &self.timeline);
                 }
-                Subject::Landblock(id) => {
-                    let count = self.landblocks.entry(id).or_default();
-                    *count = count.saturating_add(1);
-                }
+                Subject::Landblock(id) => self.timeline.add_load(at, id),
+                Subject::Mark(name) => self.timeline.add_mark(at, name),
             }
         }
     }
 
     fn commit(&mut self) {
-        if self.steps.is_some() {
+        if self.handed_over.is_some() {
             self.open.sort_unstable_by_key(|&slot| self.slots[slot as usize].owner);
         }
+        let (at, reports) = (self.open_at, self.reports.unwrap_or(Reports::empty()));
         for slot in self.open.drain(..) {
             let slot = &mut self.slots[slot as usize];
-            let own_event = slot.last_event == self.open_at;
-            let count = match slot.owner.landblock() {
-                Some(id) => OwnCount {
-                    events: self.landblocks.get(&id).copied().unwrap_or(0),
-                    by_load: false,
-                },
-                None => OwnCount { events: slot.events, by_load: !own_event },
-            };
-            let when = When { at: Some(self.open_at), count: self.saw_events.then_some(count) };
-            let mut facts = slot.open.take().unwrap_or_default();
-            if let Some(moved) = facts.moved.take() {
-                let derived = own_event && slot.derived;
-                let step = Step { owner: slot.owner, when, derived, moved };
-                slot.walk.get_or_insert_default().add(&step);
-                if let Some(steps) = &mut self.steps {
-                    steps.push_back(step);
+            let count = self.saw_events.then(|| self.timeline.count(slot.owner, at));
+            let when = When { at: Some(at), count };
+            let Some(Facts { gone, state, steps }) = slot.open.take() else { continue };
+            for (kind, result) in std::iter::zip(StepKind::ALL, steps) {
+                let Some(mut result) = result else { continue };
+                match kind {
+                    _ if !self.saw_events => {}
+                    StepKind::Placement => slot.facing.placed(result.ok),
+                    StepKind::Move => {
+                        slot.facing.moved(at, &mut result, reports.contains(Reports::ROTATIONS));
+                    }
+                }
+                let derived = kind == StepKind::Move && slot.derived_at == Some(at);
+                let step = Step { kind, when, derived, result: *result };
+                slot.history.visit(&step);
+                slot.has_steps = true;
+                match &mut self.handed_over {
+                    Some(steps) => steps.push_back((slot.owner, step)),
+                    None => slot.history.steps.push(step),
                 }
             }
-            slot.change(when, facts);
+            slot.change(when, gone, state);
         }
+    }
+}
+
+impl Facts {
+    fn answer(&mut self, kind: StepKind, result: Box<Moved>) -> Result<()> {
+        let held = &mut self.steps[kind as usize];
+        ensure!(
+            held.as_ref().is_none_or(|held| *held == result),
+            "there are two different \"{}\", and one would be lost; give each {} an `at` of its own",
+            kind.answer(),
+            kind.noun()
+        );
+        *held = Some(result);
+        Ok(())
     }
 }
 
 impl Slot {
     fn new(owner: OwnerKey) -> Self {
-        Self {
-            owner,
-            history: History::default(),
-            setup: None,
-            walk: None,
-            events: 0,
-            last_event: 0,
-            derived: false,
-            shapes: None,
-            cells: None,
-            open: None,
-        }
+        let (history, has_steps, setup, facing, derived_at, in_force, open) = Default::default();
+        Self { owner, history, has_steps, setup, facing, derived_at, in_force, open }
     }
 
-    fn count_event(&mut self, at: u64, derived: bool, missing: Option<Missing>) {
-        self.events = self.events.saturating_add(1);
-        (self.last_event, self.derived) = (at, derived);
+    fn take_event(&mut self, at: u64, event: &ObjectEvent, timeline: &Timeline) {
+        let &ObjectEvent { derived, turn, missing, .. } = event;
+        self.facing.begin(at, turn);
+        if derived {
+            self.derived_at = Some(at);
+        }
         let Some(what) = missing.map(What::Missing) else { return };
         let changes = &mut self.history.changes;
         if changes.last().is_none_or(|last| last.what != what) {
-            let count = Some(OwnCount { events: self.events, by_load: false });
-            changes.push(Change { when: When { at: Some(at), count }, what });
+            let when = When { at: Some(at), count: Some(timeline.count(self.owner, at)) };
+            changes.push(Change { when, what });
         }
     }
 
     /// Adds what differs from the state in force.
-    fn change(&mut self, when: When, Facts { gone, shapes, cells, .. }: Facts) {
+    fn change(&mut self, when: When, gone: bool, state: [Option<What>; 3]) {
         let changes = &mut self.history.changes;
         // An owner that is removed and made again within one event was never seen to be gone.
-        let lacks = |held: Option<usize>, new: &Option<What>| held.is_some() && new.is_none();
-        if gone && (lacks(self.shapes, &shapes) || lacks(self.cells, &cells)) {
-            (self.shapes, self.cells) = (None, None);
+        let lacks = |(held, new): (&Option<usize>, &Option<What>)| held.is_some() && new.is_none();
+        if gone && self.in_force.iter().zip(&state).any(lacks) {
+            self.in_force = Default::default();
             changes.push(Change { when, what: What::Gone });
         }
-        if let Some(What::Shapes { model, .. }) = shapes {
-            self.history.model.get_or_insert(model);
-        }
-        for (held, new) in [(&mut self.shapes, shapes), (&mut self.cells, cells)] {
+        for (held, new) in self.in_force.iter_mut().zip(state) {
             let Some(what) = new else { continue };
+            if let What::Shapes { model, .. } = what {
+                self.history.model.get_or_insert(model);
+            }
             if held.is_none_or(|held| !repeats(&changes[held].what, &what)) {
                 *held = Some(changes.len());
                 changes.push(Change { when, what });

@@ -1,7 +1,7 @@
 //! Small sessions for tests, one event or observation a line.
 
 use crate::event::{Event, Missing, Move, Place, Position, Prepared, Spawn};
-use crate::geometry::{Sphere, Vec3, vec3};
+use crate::geometry::{Rotation, Sphere, Vec3, vec3};
 use crate::id::{CellId, ModelId};
 use crate::observation::{Fact, Moved, Observation, Reports, Shape};
 use crate::snapshot::{Record, Recorder};
@@ -11,9 +11,9 @@ pub enum Line {
     Observation(Observation),
 }
 
-/// Each line is `AT VERB ID …`. Events: `spawn`, `missing`, `position`, `move`, `derived`, `load`
-/// and `unload`. Facts: `cells` with low words, `spheres` with radii, `moved` with x and the
-/// objects hit, and `gone`.
+/// Each line is `AT VERB ID …`. Events: `spawn`, `missing`, `position`, `move`, `derived`, `turn`,
+/// `mark`, `load` and `unload`. Facts: `cells` with low words, `spheres` with radii, `moved` with x
+/// and the objects hit, `turned` with x and a heading, and `gone`.
 pub fn lines(reports: Reports, script: &str) -> Vec<Line> {
     let start = Line::Observation(Observation::Start { build: "test".to_owned(), reports });
     let body = script.split(['\n', ';']).filter(|text| !text.trim().is_empty()).map(line);
@@ -60,6 +60,17 @@ fn line(text: &str) -> Line {
             let step = Move::new(id.parse().unwrap(), Vec3::ZERO);
             event(Move { derived: *verb == "derived", ..step }.into())
         }
+        "turn" => {
+            let step = Move::new(id.parse().unwrap(), Vec3::ZERO);
+            event(Move { rotation: Some(Rotation::facing(90.0, 0.0)), ..step }.into())
+        }
+        "mark" => event(Event::Mark((*id).to_owned())),
+        "turned" => fact(Fact::Moved(Box::new(Moved {
+            ok: true,
+            place: place(rest[0].parse().unwrap()),
+            rotation: Some(Rotation::facing(rest[1].parse().unwrap(), 0.0)),
+            ..Moved::default()
+        }))),
         "load" => event(Event::Load(id.parse().unwrap())),
         "unload" => event(Event::Unload(id.parse().unwrap())),
         "cells" => fact(Fact::Cells { route: None, cells: rest.iter().map(cell).collect() }),

@@ -11,10 +11,12 @@ use super::runs::{Run, Runs};
 use super::{Selection, poses};
 use crate::build::Build;
 use crate::diff::{
-    Aspect, CellsChange, CellsClass, ChangedOwner, Options, ShapesChange, Tolerance,
+    Aspect, CellsChange, CellsClass, ChangedOwner, Filter, Options, Selector, ShapesChange,
+    Tolerance,
 };
 use crate::id::{LandblockId, ModelId, OwnerKey};
 use crate::observation::Reports;
+use crate::observation::StepKind;
 use crate::physics::Refusal;
 use crate::replay;
 use crate::world::{Models, World};
@@ -140,8 +142,10 @@ impl Blast {
             .chain(tiles.values().map(|tile| Batch::Landblocks(tile)))
             .collect();
 
-        let options =
-            &Options { tolerance: scope.tolerance, keeps_roster: true, ..Default::default() };
+        // A sweep takes no steps, so what the builds report of them does not matter.
+        let ignore = StepKind::ALL.map(|kind| Selector::Aspect(kind.into())).into();
+        let filter = Filter { ignore, ..Filter::default() };
+        let options = &Options { tolerance: scope.tolerance, filter, keeps_roster: true };
         let (Scope { builds, replay, models, .. }, poses) = (scope, &blast.poses);
         let runs = Runs { world, builds, replay, options, landblocks: &landblocks, poses, models };
         // One total, in place of one for each thread. The order of merging leaves no trace in it.

@@ -12,6 +12,7 @@ use crate::event::{Event, Prepared, Spawn};
 use crate::id::{LandblockId, ModelId, ObjectId, OwnerKey};
 use crate::observation::Observation;
 use crate::replay::{self, Listener};
+use crate::runner::ensure_no_shrinking;
 use crate::world::{Models, World};
 
 /// Where the ids that servers give to spawned objects begin.
@@ -103,6 +104,7 @@ impl Runs<'_> {
             Err(error) if error.is::<NothingCompared>() => None,
             result => Some(result?),
         };
+        diff.iter().try_for_each(|diff| ensure_no_shrinking(self.builds, diff))?;
         listener.statics.sort_unstable();
         Ok(Run { diff, damaged, statics: listener.statics })
     }

@@ -14,7 +14,8 @@ fn every_trace_matches_its_baseline() {
     let runner = Runner { world: &world, capture: Default::default(), replay: &Default::default() };
     let traces = project.traces().unwrap();
     for trace in &traces {
-        let (record, _) = runner.record_something(&trace.path, &Build::retail()).unwrap();
+        let (record, _) =
+            runner.record_something(&trace.path, &Build::retail(), Default::default()).unwrap();
         insta::with_settings!({
             snapshot_path => env!("CARGO_MANIFEST_DIR").to_owned() + "/snapshots",
             prepend_module_to_snapshot => false,

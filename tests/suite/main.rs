@@ -11,3 +11,5 @@ mod physics;
 mod retail;
 mod shared;
 mod support;
+#[cfg(unix)]
+mod verdicts;

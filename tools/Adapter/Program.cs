@@ -14,8 +14,8 @@ var engine = new LandCellEngine(Environment.GetEnvironmentVariable("FLOODMARK_WO
 var known = new SortedSet<uint>();
 long at = 0;
 
-// Widen these as the adapter grows: "shapes" and "moves", and "static".
-Write(new { obs = "start", version = 1, reports = new[] { "cells" }, owners = new[] { "live" } });
+// Widen these as the adapter grows: "shapes", "moves" and "placements", and "static".
+Write(new { obs = "start", version = 2, reports = new[] { "cells" }, owners = new[] { "live" } });
 
 while (input.ReadLine() is { } line)
 {

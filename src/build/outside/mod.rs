@@ -16,7 +16,7 @@ use self::promises::Promises;
 use super::{Engine, Observer};
 use crate::event::Prepared;
 use crate::id::OwnerKey;
-use crate::observation::Observation;
+use crate::observation::{Fact, Observation};
 use crate::physics::Counts;
 use crate::process::{Family, Program};
 use crate::text::{counted, printable};
@@ -128,6 +128,12 @@ impl<'w> Outside<'w> {
             Observation::Fact { at, .. } if at > given => Err(self.failure(format_args!(
                 "reported on event {at}, which it has not been given; echo each line's `at`"
             ))),
+            Observation::Fact { at, fact: Fact::Moved(moved), .. } if !moved.unknown.is_empty() => {
+                Err(self.failure(format_args!(
+                    "wrote `unknown` at event {at}, which only a recording may; give every field \
+                     of a move, or take \"moves\" out of \"reports\""
+                )))
+            }
             Observation::Fact { at, owner, ref fact } => {
                 self.reached = self.reached.max(Some((at, owner)));
                 if self.promises.hear(at, owner, fact) { out(observation) } else { Ok(()) }

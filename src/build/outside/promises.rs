@@ -6,20 +6,17 @@ use rustc_hash::FxHashSet;
 
 use crate::event::{Event, Prepared};
 use crate::id::OwnerKey;
-use crate::observation::{Fact, Reports};
+use crate::observation::{Fact, Reports, StepKind};
 use crate::text::{counted, listed};
 use crate::world::World;
-
-const STATE: Reports = Reports::SHAPES.union(Reports::CELLS);
-const STEPS: Reports = Reports::LIVE.union(Reports::MOVES);
 
 pub struct Promises<'w> {
     world: &'w World,
     pub declared: Reports,
     live: Aspects,
     statics: Aspects,
-    /// Each `move` that has no `moved` yet, by its `at` and mover.
-    unanswered: FxHashSet<(u64, OwnerKey)>,
+    /// Each move and placement that has no answer yet, by its `at` and mover.
+    unanswered: FxHashSet<(u64, OwnerKey, StepKind)>,
 }
 
 /// For one kind of owner.
@@ -38,18 +35,20 @@ impl<'w> Promises<'w> {
     }
 
     pub fn expect(&mut self, Prepared { at, event, .. }: &Prepared) -> Result<()> {
-        match event {
-            Event::Move(step) => {
-                self.live.due |= Reports::MOVES;
-                if self.declared.is_empty() || self.declared.contains(STEPS) {
-                    self.unanswered.insert((*at, step.id.into()));
-                }
+        if let Some((mover, kind)) = StepKind::of(event) {
+            self.live.due |= kind.report();
+            if self.declared.is_empty() || self.answers(kind) {
+                self.unanswered.insert((*at, mover.into(), kind));
             }
+        }
+        match event {
+            Event::Move(_) => {}
             Event::Load(id) if self.statics.due.is_empty() => {
                 let block = self.world.landblock(*id)?;
-                self.statics.due.set(STATE, block.is_some_and(|block| !block.statics.is_empty()));
+                let has_statics = block.is_some_and(|block| !block.statics.is_empty());
+                self.statics.due.set(Reports::STATE, has_statics);
             }
-            _ if event.place().is_some() => self.live.due |= STATE,
+            _ if event.place().is_some() => self.live.due |= Reports::STATE,
             _ => {}
         }
         Ok(())
@@ -57,30 +56,33 @@ impl<'w> Promises<'w> {
 
     /// Notes a fact. False if the engine did not declare its kind.
     pub fn hear(&mut self, at: u64, owner: OwnerKey, fact: &Fact) -> bool {
-        if matches!(fact, Fact::Moved(_)) {
-            self.unanswered.remove(&(at, owner));
+        if let Some((kind, _)) = fact.step() {
+            self.unanswered.remove(&(at, owner, kind));
         }
         let aspects = if owner.is_live() { &mut self.live } else { &mut self.statics };
-        aspects.heard |= match fact {
-            Fact::Shapes { .. } => Reports::SHAPES,
-            Fact::Cells { .. } => Reports::CELLS,
-            Fact::Moved(_) => Reports::MOVES,
-            Fact::Gone => Reports::empty(),
-        };
+        if !matches!(fact, Fact::Gone | Fact::Misplaced(_)) {
+            aspects.heard |= fact.reports();
+        }
         self.declared.covers(owner, fact)
     }
 
     /// What was declared, called for and never given, as the end of a sentence.
     pub fn broken(&self) -> Option<String> {
-        self.silence().or_else(|| self.skipped_moves())
+        self.silence().or_else(|| StepKind::ALL.into_iter().find_map(|kind| self.skipped(kind)))
     }
 
-    fn skipped_moves(&self) -> Option<String> {
-        let (at, owner) = self.unanswered.iter().min().filter(|_| self.declared.contains(STEPS))?;
+    fn answers(&self, kind: StepKind) -> bool {
+        self.declared.contains(Reports::LIVE | kind.report())
+    }
+
+    fn skipped(&self, kind: StepKind) -> Option<String> {
+        let skipped = self.unanswered.iter().filter(|step| step.2 == kind && self.answers(kind));
+        let (at, owner, _) = skipped.clone().min()?;
         Some(format!(
-            "gave no \"moved\" for {}, first for {owner} at event {at}; answer every \"move\", \
-             with \"ok\":false if the step failed",
-            counted(self.unanswered.len() as u64, "move")
+            "gave no \"{}\" for {}, first for {owner} at event {at}; answer every one, with \
+             \"ok\":false if it failed",
+            kind.answer(),
+            counted(skipped.count() as u64, kind.noun())
         ))
     }
 
@@ -89,7 +91,7 @@ impl<'w> Promises<'w> {
         let silences = kinds.into_iter().filter_map(|(kind, name, Aspects { due, heard })| {
             let lacking = (due & self.declared) - heard;
             (self.declared.contains(kind) && !lacking.is_empty())
-                .then(|| format!("the {} of {name} owners", listed(&lacking.names(), 3)))
+                .then(|| format!("the {} of {name} owners", listed(&lacking.names(), 5)))
         });
         let silences = silences.reduce(|one, other| format!("{one}, or on {other}"))?;
         Some(format!(

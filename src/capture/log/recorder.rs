@@ -96,8 +96,8 @@ impl Spool {
                 self.events.push(&[json], self.at, line)
             }
             (None, Some("start")) => {
-                if let Observation::Start { reports, .. } =
-                    observation(json, None).context(location)?
+                if let (Observation::Start { reports, .. }, _) =
+                    observations(json, None).context(location)?
                 {
                     self.declared =
                         Some(self.declared.map_or(reports, |earlier| earlier & reports));
@@ -110,6 +110,7 @@ impl Spool {
                 self.seen |= if is_live { Reports::LIVE } else { Reports::STATIC };
                 self.seen |= match kind {
                     "moved" => Reports::MOVES,
+                    "placed" => Reports::PLACEMENTS,
                     _ => Reports::ASPECTS.named(kind).unwrap_or(Reports::empty()),
                 };
                 match own_at {
@@ -219,20 +220,27 @@ impl Merge<'_, '_> {
             "{location}: `at` is of no event, or falls; leave it out, and print each observation \
              after its event"
         );
-        let found = observation(json, self.statics.as_mut()).context(location)?;
+        let (found, misplaced) = observations(json, self.statics.as_mut()).context(location)?;
         let Observation::Fact { owner, fact, .. } = found else { return Ok(()) };
         if at == 0 || matches!(owner, OwnerKey::Live(id) if !self.objects.contains_key(&id)) {
             self.strays += 1;
             return Ok(());
         }
-        (self.sink)(Item::Recorded(owner, fact))
+        (self.sink)(Item::Recorded(owner, fact))?;
+        match misplaced {
+            Some(Observation::Fact { fact, .. }) => (self.sink)(Item::Recorded(owner, fact)),
+            _ => Ok(()),
+        }
     }
 }
 
-fn observation(json: &str, mut statics: Option<&mut Statics>) -> Result<Observation> {
+fn observations(
+    json: &str,
+    mut statics: Option<&mut Statics>,
+) -> Result<(Observation, Option<Observation>)> {
     let line =
         wire::Line::parse(json.as_bytes()).map_err(|error| anyhow!(trace::complaint(&error)))?;
-    line.into_observation(&mut |name| {
+    line.into_observations(&mut |name| {
         let needed = "this static has no `id`, and finding its key takes a world; give --world";
         statics.as_mut().context(needed)?.key(name)
     })

@@ -204,6 +204,7 @@ impl Record {
         unknown.set(Unknown::SLIDING, body.is_none());
         unknown.set(Unknown::CONTACT, body.is_none() && result.is_on_ground);
         Moved {
+            rotation: None,
             ok: true,
             place: frame.place(result.cell_id, result.position),
             // In the air, the body's plane is one that it only remembers.

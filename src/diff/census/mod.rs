@@ -84,9 +84,8 @@ impl Pairs {
 
     fn compare(self, reports: [Reports; 2], options: &Options) -> Result<Diff> {
         let [before, after] = self.owners;
-        let record = |owners, reports| Record { reports, owners, content: BTreeMap::new() };
-        let mut diff =
-            super::compare(&record(before, reports[0]), &record(after, reports[1]), options)?;
+        let (before, after) = (Record::new(reports[0], before), Record::new(reports[1], after));
+        let mut diff = super::compare(&before, &after, options)?;
         let changes = diff.changed.iter_mut().flat_map(|changed| &mut changed.shapes);
         changes.for_each(|change| change.kinds_only = self.kinds_only);
         Ok(diff)

@@ -25,9 +25,9 @@ struct Change {
     owners: Owners,
     #[serde(deserialize_with = "class_or_ids")]
     models: Models,
-    must: Vec<AspectItem>,
+    must: Vec<Aspect>,
     #[serde(default)]
-    may: Vec<AspectItem>,
+    may: Vec<Aspect>,
     shapes_removed: Option<Vec<ShapeItem>>,
     #[serde(default)]
     never_empty: bool,
@@ -42,25 +42,12 @@ enum OwnersWord {
 }
 
 #[derive(Deserialize)]
-#[serde(remote = "Aspect", rename_all = "lowercase")]
-enum AspectWord {
-    Presence,
-    Shapes,
-    Cells,
-    Moves,
-}
-
-#[derive(Deserialize)]
 #[serde(remote = "ShapeKind", rename_all = "lowercase")]
 enum ShapeWord {
     Bsp,
     Cylinder,
     Sphere,
 }
-
-#[derive(Deserialize)]
-#[serde(transparent)]
-struct AspectItem(#[serde(with = "AspectWord")] Aspect);
 
 #[derive(Deserialize)]
 #[serde(transparent)]
@@ -91,12 +78,11 @@ fn class_or_ids<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Models, D:
 
 impl Terms {
     pub fn into_contract(self, name: String) -> Contract {
-        let aspects = |items: Vec<AspectItem>| items.into_iter().map(|item| item.0).collect();
         let clause = |change: Change| Clause {
             owners: change.owners,
             models: change.models,
-            must: aspects(change.must),
-            may: aspects(change.may),
+            must: change.must,
+            may: change.may,
             shapes_removed: (change.shapes_removed)
                 .map(|items| items.into_iter().map(|item| item.0).collect()),
             never_empty: change.never_empty,

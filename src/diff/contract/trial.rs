@@ -1,10 +1,11 @@
 //! Holding the diffs of one run to a contract.
 
 use anyhow::{Context, Result, bail};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Breach, Clause, Contract, Ruling, ShapeKind};
-use crate::diff::{Aspect, ChangedOwner, Diff, Member, Options, ShapesChange};
+use crate::diff::{Aspect, ChangedOwner, Compared, Diff, Member, Options, ShapesChange};
+use crate::id::ModelId;
 use crate::observation::Reports;
 use crate::snapshot::Outfit;
 use crate::text::{counted, grouped, listed};
@@ -15,7 +16,9 @@ pub struct Trial<'a> {
     world: Option<&'a World>,
     options: &'a Options,
     matched: Vec<u64>,
-    moves: u64,
+    /// The models of the owners compared.
+    models: FxHashSet<ModelId>,
+    compared: Compared,
     skipped_primitives: u64,
 }
 
@@ -24,7 +27,8 @@ impl<'a> Trial<'a> {
     /// needs one.
     pub fn new(contract: &'a Contract, world: Option<&'a World>, options: &'a Options) -> Self {
         let matched = vec![0; contract.clauses.len()];
-        Self { contract, world, options, matched, moves: 0, skipped_primitives: 0 }
+        let (models, compared) = Default::default();
+        Self { contract, world, options, matched, models, compared, skipped_primitives: 0 }
     }
 
     /// The breaches in one capture's diff, whose second build passed over so many primitives.
@@ -33,7 +37,7 @@ impl<'a> Trial<'a> {
     /// If the contract binds something that was not compared, or a record is damaged.
     pub fn hear(&mut self, diff: &Diff, skipped_primitives: u64) -> Result<Vec<Breach>> {
         self.ensure_compared(diff.common)?;
-        self.moves += diff.compared.moves;
+        self.compared += diff.compared;
         self.skipped_primitives += skipped_primitives;
 
         let changed: FxHashMap<_, _> = diff.changed.iter().map(|one| (one.owner, one)).collect();
@@ -41,6 +45,7 @@ impl<'a> Trial<'a> {
         for member in &diff.roster {
             let changed = changed.get(&member.owner).copied();
             let model = member.outfits.first().map(|outfit| outfit.model);
+            self.models.extend(member.outfits.iter().map(|outfit| outfit.model));
             let mut breach = |term, clause, message| {
                 breaches.push(Breach { term, clause, owner: Some(member.owner), model, message });
             };
@@ -72,6 +77,15 @@ impl<'a> Trial<'a> {
         Ok(breaches)
     }
 
+    /// The models that the contract names and no compared owner has.
+    pub fn unmatched_models(&self) -> Vec<ModelId> {
+        let named = self.contract.clauses.iter().flat_map(|clause| match &clause.models {
+            Models::Ids(ids) => &ids[..],
+            Models::Class(_) => &[],
+        });
+        named.filter(|model| !self.models.contains(model)).copied().collect()
+    }
+
     /// Judges the terms that are about the whole run.
     pub fn finish(self) -> Ruling {
         let unmatched = (1..).zip(&self.matched).filter(|(_, owners)| **owners == 0);
@@ -79,9 +93,13 @@ impl<'a> Trial<'a> {
         let mut breaches: Vec<_> = unmatched
             .map(|(number, _)| of_no_owner("change", Some(number), proves_nothing.to_owned()))
             .collect();
-        if let Some(least) = self.contract.min_moves.filter(|&least| self.moves < least) {
-            let message =
-                format!("compared {}, fewer than {}", counted(self.moves, "move"), grouped(least));
+        let Compared { moves, failed_moves, .. } = self.compared;
+        if let Some(least) = self.contract.min_moves.filter(|&least| moves < least) {
+            let mut message =
+                format!("compared {}, fewer than {}", counted(moves, "move"), grouped(least));
+            if failed_moves > 0 {
+                message += &format!("; {} failed, which is no evidence", grouped(failed_moves));
+            }
             breaches.push(of_no_owner("min-moves", None, message));
         }
         let skipped = self.skipped_primitives;

@@ -305,13 +305,14 @@ impl<'a, W: Watcher> Resolver<'a, W> {
 
     /// The answer of a move that succeeded.
     #[inline]
-    pub fn answer(&mut self) -> Moved {
+    pub fn answer(&mut self, turns: bool) -> Moved {
         Moved {
             ok: true,
             place: Place { cell: self.accepted.id, origin: self.accepted.origin.xyz() },
             contact: self.contact,
             sliding: self.sliding,
             collision_normal: self.collision_normal,
+            rotation: turns.then_some(self.accepted_rotation),
             hit: std::mem::take(&mut self.hit),
             unknown: Default::default(),
         }

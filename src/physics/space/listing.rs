@@ -82,7 +82,11 @@ impl<W: Watcher> Space<W> {
         if owner.is_lost || self.loaded.cell(seed).is_none() {
             awaits.push(seed.landblock());
             if owner.is_lost || is_retail {
-                self.withhold(slot, Withheld::SeedUnloaded);
+                let is_loaded = W::ON && self.loaded.cell(seed).is_some();
+                self.withhold(
+                    slot,
+                    if is_loaded { Withheld::Lost } else { Withheld::SeedUnloaded },
+                );
                 return Ok(false);
             }
         }

@@ -21,6 +21,7 @@ use super::watch::{Watcher, Withheld};
 use crate::event::{Place, Position, Traits};
 use crate::geometry::{Frame, Sphere, Vec3};
 use crate::id::{CellId, LandblockId, ObjectId, OwnerKey, State, StaticKey};
+use crate::observation::Moved;
 use crate::world::{Landblock, Mesh};
 
 /// The loaded landblocks and every owner in them, under one rule set.
@@ -249,36 +250,48 @@ impl<W: Watcher> Space<W> {
     }
 
     /// Makes or replaces a live object, and with a place puts it in the world. `search` runs the
-    /// placement search; an object that finds no room stays out.
+    /// placement search, whose answer is given; an object that finds no room stays out.
     pub fn spawn(
         &mut self,
         object: Object,
         place: Option<Place>,
         search: bool,
-    ) -> Result<(), Refusal> {
+    ) -> Result<Option<Box<Moved>>, Refusal> {
         let Object { id, look, traits, rotation } = object;
         if let Some(replaced) = self.owners.slot(id.into()) {
             self.remove(replaced);
         }
         let frame = Frame::new(Vec3::ZERO, rotation);
         let slot = self.add(Owner::new(id.into(), look, traits, frame, &self.rules));
-        if let Some(place) = place {
-            self.put(slot, place, rotation, search);
+        let mut placed = None;
+        match place {
+            Some(place) if search => placed = Some(self.place(slot, place, rotation)),
+            Some(place) => self.put(slot, place, rotation),
+            None => {}
         }
-        self.flood(slot, Cause::Birth)
+        self.flood(slot, Cause::Birth).map(|()| placed)
     }
 
-    /// Puts an object at a pose and floods it. One that finds no room in a search stays as it was.
+    /// Puts an object at a pose and floods it, and gives the answer of a placement search. One that
+    /// finds no room stays as it was.
     #[inline]
-    pub fn position(&mut self, position: &Position) -> Result<(), Refusal> {
-        let Some(slot) = self.owners.slot(position.id.into()) else { return Ok(()) };
+    pub fn position(&mut self, position: &Position) -> Result<Option<Box<Moved>>, Refusal> {
+        let Some(slot) = self.owners.slot(position.id.into()) else { return Ok(None) };
         if let Some(placement) = position.placement
             && placement != self.owners[slot].look.placement
         {
             self.restyle(slot, |look| look.placement = placement);
         }
         let rotation = position.rotation.unwrap_or(self.owners[slot].frame.rotation());
-        self.relocate(slot, |space| space.put(slot, position.place, rotation, position.search))
+        let mut placed = None;
+        self.relocate(slot, |space| {
+            if position.search {
+                return placed.insert(space.place(slot, position.place, rotation)).ok;
+            }
+            space.put(slot, position.place, rotation);
+            true
+        })?;
+        Ok(placed)
     }
 
     /// Replaces an object's state word. Its shapes follow; its cells stay.

@@ -68,23 +68,22 @@ impl<W: Watcher> Space<W> {
         })
     }
 
-    /// Gives an owner a pose, without flooding it. False if a search found no room.
+    /// Gives an owner a pose, without flooding it.
     #[inline]
-    pub(super) fn put(
-        &mut self,
-        slot: Slot,
-        place: Place,
-        rotation: Rotation,
-        search: bool,
-    ) -> bool {
-        if search {
-            let arrival = self.search(slot, place, rotation, Room::Nearby);
-            return arrival.map(|arrival| self.owners[slot].arrive(&arrival)).is_some();
-        }
+    pub(super) fn put(&mut self, slot: Slot, place: Place, rotation: Rotation) {
         let owner = &mut self.owners[slot];
         owner.frame = Frame::new(place.origin, rotation);
         (owner.cell, owner.footing, owner.is_lost) = (Some(place.cell), Footing::default(), false);
-        true
+    }
+
+    /// As [`Self::put`], by the placement search. An owner that finds no room stays as it was.
+    pub(super) fn place(&mut self, slot: Slot, place: Place, rotation: Rotation) -> Box<Moved> {
+        let Some(arrival) = self.search(slot, place, rotation, Room::Nearby) else {
+            return Box::default();
+        };
+        self.owners[slot].arrive(&arrival);
+        let (place, contact) = (arrival.place, arrival.footing.contact);
+        Box::new(Moved { ok: true, place, contact, ..Moved::default() })
     }
 
     #[inline(never)]
@@ -123,7 +122,7 @@ impl<W: Watcher> Space<W> {
                 if let Some(arrival) = arrival {
                     *arrival = Some(resolver.arrival(footing.stall));
                 }
-                Ok(resolver.answer())
+                Ok(resolver.answer(step.rotation.is_some()))
             }
             // The recording is not at fault for a step that floodmark made up.
             Err(refusal) if !step.derived => Err(refusal),

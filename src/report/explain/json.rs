@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::words;
 use crate::explain::{self, Explanation, history, parting, standing, step, walk};
 use crate::id::{CellId, ModelId, ObjectId, OwnerKey, State};
-use crate::observation::wire;
+use crate::observation::{StepKind, wire};
 use crate::physics::Rules;
 use crate::physics::resolve::{Outcome, Pass};
 use crate::physics::rules::Switch;
@@ -76,8 +76,8 @@ impl Parting {
         let (stage, cell, meeting) = match &parting.stage {
             Stage::Presence => ("presence", None, None),
             Stage::Shapes => ("shapes", None, None),
-            Stage::Move(meeting) => {
-                ("move", meeting.as_ref().map(|one| one.cell), meeting.as_ref())
+            Stage::Step(kind, meeting) => {
+                (kind.noun(), meeting.as_ref().map(|one| one.cell), meeting.as_ref())
             }
             Stage::Place => ("place", None, None),
             Stage::Route => ("route", None, None),
@@ -99,18 +99,20 @@ struct Account<'a> {
     present: bool,
     #[serde(flatten)]
     standing: Option<Standing<'a>>,
-    #[serde(rename = "move")]
-    step: Option<Step>,
+    r#move: Option<Step>,
+    placement: Option<Step>,
 }
 
 impl<'a> Account<'a> {
     fn new(account: &'a explain::Account, asked: Option<CellId>) -> Self {
         let explain::Account { build, rules, standing, step } = account;
+        let of_kind = |kind| step.as_ref().filter(|step| step.kind == kind).map(Step::from);
         Self {
             build,
             present: standing.is_some(),
             standing: standing.as_ref().map(|standing| Standing::new(standing, rules, asked)),
-            step: step.as_ref().map(Step::from),
+            r#move: of_kind(StepKind::Move),
+            placement: of_kind(StepKind::Placement),
         }
     }
 }
@@ -127,6 +129,7 @@ struct Standing<'a> {
     shapes_chosen_by: Vec<String>,
     flood: Option<Flood>,
     withheld: Option<String>,
+    failed_placement: Option<String>,
     cells: Vec<Cell>,
     missed_exit: Option<Check>,
 }
@@ -156,6 +159,7 @@ impl<'a> Standing<'a> {
                 volumes: flood.volumes.iter().map(Volume::from).collect(),
                 stale: flood.is_stale,
             }),
+            failed_placement: standing.failed_placement.map(words::failed_placement),
             withheld: standing.withheld.map(words::withheld),
             cells: findings.map(|finding| Cell::new(standing, finding)).collect(),
             missed_exit: standing.missed_exit.map(Check::from),
@@ -246,17 +250,17 @@ struct Step {
     id: ObjectId,
     target: [f32; 3],
     derived: bool,
-    result: wire::Moved,
+    result: wire::StepResult,
     obstacles: Vec<Meeting>,
 }
 
 impl From<&step::Step> for Step {
     fn from(step: &step::Step) -> Self {
         Self {
-            id: step.request.id,
-            target: vector(step.request.target),
-            derived: step.request.derived,
-            result: (&step.moved).into(),
+            id: step.mover,
+            target: vector(step.target),
+            derived: step.derived,
+            result: wire::StepResult::new(step.kind, &step.moved),
             obstacles: step.meetings.iter().map(Meeting::from).collect(),
         }
     }

@@ -10,14 +10,15 @@ use crate::explain::step::{Effect, Meeting, Step};
 use crate::explain::walk::{Finding, Why};
 use crate::explain::{Account, Explanation, Moment};
 use crate::id::{CellId, OwnerKey};
+use crate::observation::StepKind;
 use crate::physics::Rules;
 use crate::physics::rules::Switch;
 use crate::report::describe;
 use crate::report::text::{BOLD, DIM, GREEN, RED};
 use crate::snapshot::ShapeText;
-use crate::text::{argument, counted, grouped, listed, printable};
+use crate::text::{argument, counted, file, grouped, listed, printable};
 
-/// The most lines of any one list.
+/// The most lines of a list, other than of the cells that list the owner or should.
 const MOST_LINES: usize = 12;
 const MOST_MISSES: usize = 4;
 const MOST_IDS: usize = 4;
@@ -38,6 +39,7 @@ impl Display for Text<'_> {
             Moment::Asked => "",
             Moment::FirstDifference => ", the first that differs",
             Moment::LastFlood => ", its last flood",
+            Moment::FailedPlacement => ", its failed placement",
             Moment::FirstSeen => ", its first",
         };
         let capture = printable(self.capture);
@@ -49,7 +51,7 @@ impl Display for Text<'_> {
             self.partings(f, [before, after])?;
         }
         accounts.iter().try_for_each(|account| self.account(f, account))?;
-        writeln!(f, "\n{}", self.next_command())
+        self.next_command().iter().try_for_each(|command| writeln!(f, "\n{command}"))
     }
 }
 
@@ -117,8 +119,10 @@ impl Text<'_> {
         match stage {
             Stage::Presence => "whether it is there".to_owned(),
             Stage::Shapes => "the shapes".to_owned(),
-            Stage::Move(None) => "the move".to_owned(),
-            Stage::Move(Some(meeting)) => format!("the move, over {}", self.obstacle(meeting)),
+            Stage::Step(kind, None) => format!("the {}", kind.noun()),
+            Stage::Step(kind, Some(meeting)) => {
+                format!("the {}, over {}", kind.noun(), self.obstacle(meeting))
+            }
             Stage::Place => "its place, which an earlier move or search decided".to_owned(),
             Stage::Route => "the flood's route".to_owned(),
             Stage::Volumes => "the flood's volumes".to_owned(),
@@ -160,18 +164,26 @@ impl Text<'_> {
 
         flood(f, standing, rules)?;
         cells(f, standing, self.explanation.question.cell)?;
-        account.step.iter().try_for_each(|step| self.step(f, step))
+        account.step.iter().try_for_each(|step| self.step(f, step, standing))
     }
 
-    fn step(&self, f: &mut Formatter, step: &Step) -> fmt::Result {
-        let (request, own) = (&step.request, self.explanation.question.owner);
-        let kind = if request.derived { "Derived move" } else { "Move" };
-        let (target, result) = (words::point(request.target), describe::result(&step.moved));
-        writeln!(f, "{kind} of {} towards {target}: {result}", request.id)?;
+    fn step(&self, f: &mut Formatter, step: &Step, standing: &Standing) -> fmt::Result {
+        let (mover, own) = (step.mover, self.explanation.question.owner);
+        let (kind, towards) = match step.kind {
+            StepKind::Placement => ("Placement", "at"),
+            StepKind::Move => (if step.derived { "Derived move" } else { "Move" }, "towards"),
+        };
+        let is_lost =
+            step.kind == StepKind::Placement && own == mover.into() && standing.owner.is_lost();
+        let result = match is_lost && step.moved.ok {
+            true => "found no cell, and waits there".to_owned(),
+            false => describe::result(step.kind, &step.moved),
+        };
+        writeln!(f, "{kind} of {mover} {towards} {}: {result}", words::point(step.target))?;
         let mut meetings: Vec<_> = step.meetings.iter().collect();
         let is_own = |meeting: &Meeting| meeting.owner() == Some(own);
         meetings.sort_by_key(|meeting| (!is_own(meeting), meeting.effect()));
-        if own != request.id.into() && !meetings.iter().any(|meeting| is_own(meeting)) {
+        if own != mover.into() && !meetings.iter().any(|meeting| is_own(meeting)) {
             writeln!(f, "  {:<11}  {own}: {NEVER_MET}", "not met")?;
         }
         let line = |meeting: &Meeting| {
@@ -182,39 +194,48 @@ impl Text<'_> {
     }
 
     /// The obstacle that a move turned on, if there is one.
-    fn next_command(&self) -> String {
+    fn next_command(&self) -> Option<String> {
+        let capture = file(self.capture)?;
         let Explanation { question, at, partings, accounts, .. } = self.explanation;
         let command = |owner: OwnerKey| {
-            let [capture, owner] = [self.capture, &owner.to_string()].map(argument);
+            let owner = argument(&owner.to_string());
             format!("floodmark explain {capture} {owner} --at {at}{}", self.flags)
         };
         let parted = partings.iter().filter_map(|parting| match &parting.stage {
-            Stage::Move(meeting) => meeting.as_ref(),
+            Stage::Step(_, meeting) => meeting.as_ref(),
             _ => None,
         });
         let met = accounts.iter().flat_map(|account| &account.step).flat_map(|step| &step.meetings);
         let mut obstacles = parted.chain(met.filter(|meeting| meeting.effect() == Effect::Hit));
-        match obstacles.find_map(Meeting::owner).filter(|&owner| owner != question.owner) {
+        Some(match obstacles.find_map(Meeting::owner).filter(|&owner| owner != question.owner) {
             Some(obstacle) => format!("The obstacle: {}", command(obstacle)),
             None => {
                 let cell = question.cell.map(|cell| format!(" --cell {cell}")).unwrap_or_default();
-                format!("Every field: {}{cell} --format json", command(question.owner))
+                format!(
+                    "The same as JSON, in full: {}{cell} --format json",
+                    command(question.owner)
+                )
             }
-        }
+        })
     }
 }
 
-const NEVER_MET: &str = "not among what the move came to test";
+const NEVER_MET: &str = "not among what the step came to test";
 
 fn uncovered(f: &mut Formatter, account: &Account, standing: &Standing) -> fmt::Result {
     let build = printable(&account.build);
     let findings = standing.uncovered.iter().filter_map(|&cell| standing.finding(cell));
     let (sealed, open): (Vec<_>, Vec<_>) =
         findings.partition(|finding| finding.why == Why::Untested(Vec::new()));
+    if let Some(failure) = standing.failed_placement {
+        writeln!(f, "{RED}Under {build} {}.{RED:#}", words::failed_placement(failure))?;
+    }
     if standing.owner.cell.is_none() {
         writeln!(f, "Under {build} it is not in the world.")?;
     } else if standing.owner.form.shapes.is_empty() {
         writeln!(f, "Under {build} it has no collision geometry.")?;
+    } else if standing.owner.is_lost() {
+        writeln!(f, "Under {build} it is listed nowhere, and its moves fail.")?;
     } else if open.is_empty() {
         writeln!(
             f,
@@ -226,7 +247,7 @@ fn uncovered(f: &mut Formatter, account: &Account, standing: &Standing) -> fmt::
             f,
             "{RED}Under {build} its collision geometry reaches {cells} where it is not listed:{RED:#}"
         )?;
-        lines(f, open.into_iter().map(|finding| cell_line(standing, finding)), MOST_LINES)?;
+        lines(f, open.into_iter().map(|finding| cell_line(standing, finding)), usize::MAX)?;
     }
     if !sealed.is_empty() {
         let cells: Vec<_> = sealed.iter().map(|finding| finding.cell.to_string()).collect();
@@ -259,8 +280,8 @@ fn answer(stage: &Stage, account: &Account) -> String {
             [shape] => Some(ShapeText(shape).to_string()),
             shapes => Some(describe::inventory(shapes)),
         },
-        Stage::Move(None) => step.map(|step| describe::result(&step.moved)),
-        Stage::Move(Some(meeting)) => step.map(|step| match step.meeting_like(meeting) {
+        Stage::Step(_, None) => step.map(|step| describe::result(step.kind, &step.moved)),
+        Stage::Step(_, Some(meeting)) => step.map(|step| match step.meeting_like(meeting) {
             Some(own) => format!("{}: {}", words::effect(own.effect()), words::tallies(own)),
             None => NEVER_MET.to_owned(),
         }),
@@ -317,7 +338,7 @@ fn cells(f: &mut Formatter, standing: &Standing, asked: Option<CellId>) -> fmt::
     }
     let (own, others): (Vec<_>, Vec<_>) = standing.findings.iter().partition(|one| one.is_listed);
     writeln!(f, "Listed in {}", counted(own.len() as u64, "cell"))?;
-    lines(f, own.into_iter().map(|finding| cell_line(standing, finding)), MOST_LINES)?;
+    lines(f, own.into_iter().map(|finding| cell_line(standing, finding)), usize::MAX)?;
 
     // A cell that no test was about is not near, unless the opening lines have named it.
     let others = others.into_iter().filter(|one| matches!(one.why, Why::Tested { .. }));
@@ -340,11 +361,11 @@ fn cell_line(standing: &Standing, finding: &Finding) -> String {
 fn settings(f: &mut Formatter, switches: &[&Switch], rules: &Rules) -> fmt::Result {
     let setting = |switch: &&Switch| words::setting(switch, rules);
     let Some((first, rest)) = switches.split_first() else { return Ok(()) };
-    writeln!(f, "  by {}: {}", setting(first), first.value(rules).meaning)?;
+    writeln!(f, "  Rule {}: {}", setting(first), first.value(rules).meaning)?;
     if !rest.is_empty() {
         writeln!(
             f,
-            "  {DIM}and by {}{DIM:#}",
+            "  {DIM}Other rules that bear on this: {}{DIM:#}",
             rest.iter().map(setting).collect::<Vec<_>>().join(", ")
         )?;
     }

@@ -1,10 +1,10 @@
 //! The phrases of an explanation.
 
 use crate::event::Place;
-use crate::explain::ROUNDING;
 use crate::explain::standing::{Standing, Volume};
 use crate::explain::step::{Effect, Meeting, Tally};
 use crate::explain::walk::{Finding, Why};
+use crate::explain::{FailedPlacement, PlacementFailure, ROUNDING};
 use crate::geometry::Vec3;
 use crate::id::State;
 use crate::observation::Route;
@@ -80,11 +80,28 @@ pub fn withheld(why: Withheld) -> String {
             "it was hidden, and waits to be shown and moved (hidden=suspended)".to_owned()
         }
         Withheld::SeedUnloaded => "its own cell is not loaded".to_owned(),
+        Withheld::Lost => "its last placement or move found no cell that holds it".to_owned(),
         Withheld::Unloaded(block) => format!("landblock {block} was unloaded after the flood"),
         Withheld::EmptyFlood => {
             "the flood found no cell, so it keeps those it had (walk=acdream)".to_owned()
         }
     }
+}
+
+/// `the placement at event 2 failed: …`
+pub fn failed_placement(FailedPlacement { at, asked, cause }: FailedPlacement) -> String {
+    let (cell, origin) = (asked.cell, point(asked.origin));
+    let why = match cause {
+        PlacementFailure::NotLoaded => format!("the landblock of {cell} was not loaded"),
+        PlacementFailure::NoCell if cell.is_indoor() => {
+            format!("{origin} is neither in {cell} nor in a room that it sees")
+        }
+        PlacementFailure::NoCell => format!("there is no loaded cell under {origin}, from {cell}"),
+        PlacementFailure::NoRoom => {
+            format!("it found no room at {cell} {origin}, nor anywhere near")
+        }
+    };
+    format!("the placement at event {at} failed: {why}")
 }
 
 /// `part 2`, `cylsphere 0`

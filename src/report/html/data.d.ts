@@ -24,7 +24,7 @@ interface Side {
 }
 
 interface Scene {
-  topic: "cells" | "shapes" | "walk";
+  topic: "cells" | "shapes" | "walk" | "placement";
   when: string;
   home: string | null;
   sides: [Side, Side];

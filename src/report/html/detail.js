@@ -2,18 +2,16 @@
 
 import { data, html, svg } from "./dom.js";
 import { apart } from "./geometry.js";
-import { modelOf, STATUSES, WHO } from "./model.js";
+import { isStep, modelOf, STATUSES, WHO } from "./model.js";
 import { metres, STATUS_WORDS, shiftOf, viewsOf } from "./views.js";
 
 /** @import { Model } from "./model.js" */
 /** @import { Camera } from "./views.js" */
 
-const TOPICS = { cells: "Cells", shapes: "Shapes", walk: "Walk" };
-const MOST_IDS = 6;
+const TOPICS = { cells: "Cells", shapes: "Shapes", walk: "Walk", placement: "Placement" };
 
 /** @type {(ids: string[]) => string} */
-const listed = (ids) =>
-  ids.slice(0, MOST_IDS).join(", ") + (ids.length > MOST_IDS ? ` and ${ids.length - MOST_IDS} more` : "");
+const listed = (ids) => ids.join(", ");
 
 /** What the pictures show, in sentences.
  * @type {(model: Model) => string[]} */
@@ -35,7 +33,7 @@ function storyOf({ scene, statuses, volumes, missed }) {
     );
   });
   const [before, after] = scene.sides.map(({ shapes }) => shapes?.[0][0]);
-  if (scene.topic === "walk" && before && after && data.sides.length > 1) {
+  if (isStep(scene) && before && after && data.sides.length > 1) {
     story.push(`The two sides end this step ${metres(apart(before, after))} apart.`);
   }
   return story;
@@ -46,7 +44,7 @@ function storyOf({ scene, statuses, volumes, missed }) {
 function legendOf({ scene }, pictures) {
   /** @type {(side: number) => string} */
   const name = (side) => (data.sides.length === 1 ? data.sides[0] : `${WHO[side]}, ${data.sides[side]}`);
-  const isWalk = scene.topic === "walk";
+  const isWalk = isStep(scene);
   const entries = [
     ...WHO.flatMap((who, side) => [
       [`volume ${who}`, `${name(side)}: flood by ${scene.sides[side].route}`],

@@ -17,7 +17,7 @@ use super::text::Text;
 use super::{Case, Finding, Judgement, Report, contract, describe, explain};
 use crate::diff::{Aspect, ChangedOwner};
 use crate::id::{ModelId, OwnerKey};
-use crate::text::{counted, grouped, printable};
+use crate::text::printable;
 
 const MARKUP: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
@@ -78,7 +78,6 @@ impl<'a> Page<'a> {
     /// `scenes` are those of each case.
     pub fn of_report<'r>(report: &'r Report, scenes: &'a [Scenes], atlas: &'a Atlas) -> Self {
         let text = Text { report, flags: "" };
-        let changed = report.changed().count();
         let mut breaches = BTreeMap::<_, Vec<_>>::new();
         for (case, breach) in report.breaches() {
             let line = format!("Breaks the contract: {}", contract::headline(breach));
@@ -93,15 +92,16 @@ impl<'a> Page<'a> {
         let mut entries: Vec<_> =
             groups(report).into_iter().flat_map(|group| group.entries).collect();
         entries.sort_by_cached_key(|entry| {
+            let owner = entry.changed;
             let matters =
-                entry.changed.moves.is_some() || scenes_of(entry).iter().any(Scene::matters);
-            (entry.changed.emptied.is_none(), !matters, entry.is_shapes_only())
+                owner.steps().next().is_some() || scenes_of(entry).iter().any(Scene::matters);
+            (owner.is_harmless, owner.emptied.is_none(), !matters, entry.is_shapes_only())
         });
 
         let mut shelves = wire::Shelves::default();
         let row = |entry: &Entry<'r>| {
             let owner = entry.changed;
-            let lines = text.lines(owner, entries.len() <= MOST_IN_DETAIL).into_iter();
+            let lines = text.lines(owner, entries.len() <= MOST_IN_DETAIL, true).into_iter();
             let lines = lines.map(|(when, line)| {
                 format!("{:<12}{line}", when.map(describe::when).unwrap_or_default())
             });
@@ -118,12 +118,11 @@ impl<'a> Page<'a> {
             }
         };
         let owners = entries.iter().map(row).collect();
-        let compared = counted(report.compared().owners, "owner");
         Self {
             sides: report.sides.names().map(printable).into(),
             verdict: Some(report.verdict().name()),
-            headline: format!("{compared}, {} changed", grouped(changed as u64)),
-            summary: text.summary().lines().map(plain).collect(),
+            headline: text.headline(),
+            summary: text.summary().lines().chain(report.errors()).map(plain).collect(),
             captures: report.cases.iter().map(|case| CaptureRow::new(case, &text)).collect(),
             owners,
             shelves,
@@ -190,7 +189,11 @@ impl CaptureRow {
         let is_problem = case.finding().is_none_or(|Finding { diff, .. }| {
             !(diff.content_added.is_empty() && diff.content_removed.is_empty())
         });
-        let verdict = if case.is_filtered_out() { "left out" } else { case.verdict().name() };
+        let verdict = match case {
+            _ if case.is_filtered_out() => "left out",
+            _ if case.is_not_run() => "not run",
+            _ => case.verdict().name(),
+        };
         Self { line: line.unwrap_or_else(|| name.clone()), name, verdict, is_problem }
     }
 }
@@ -211,5 +214,5 @@ fn change(owner: &ChangedOwner) -> String {
         }
         _ => aspect.name().to_owned(),
     });
-    words.collect::<Vec<_>>().join(", ")
+    words.collect::<Vec<_>>().join(", ") + if owner.is_harmless { " (harmless)" } else { "" }
 }

@@ -156,3 +156,7 @@ export function modelOf(scene) {
     obstacles: (scene.obstacles ?? []).map(([id, figure]) => ({ id, bodies: posed(figure) })),
   };
 }
+
+/** Whether a scene is about a move or a placement, and so has paths in place of floods.
+ * @type {(scene: Scene) => boolean} */
+export const isStep = ({ topic }) => topic === "walk" || topic === "placement";

@@ -17,7 +17,7 @@ import {
   rectangle,
   times,
 } from "./geometry.js";
-import { METRE, pointsOf, WHO } from "./model.js";
+import { isStep, METRE, pointsOf, WHO } from "./model.js";
 
 /** @import { Body, Cell, Model, Who } from "./model.js" */
 /**
@@ -272,7 +272,7 @@ function drawScene(canvas, model, patches, shown) {
     if (cell.status !== "other") canvas.labelWithin(outline, [cell.id, STATUS_WORDS[cell.status]], cell.status, true);
   }
   drawMissed(canvas, model, patches, isShown);
-  (model.scene.topic === "walk" ? drawWalk : drawFlood)(canvas, model, isShown);
+  (isStep(model.scene) ? drawWalk : drawFlood)(canvas, model, isShown);
   for (const { cell, outline } of patches) {
     if (cell.status === "other") canvas.labelWithin(outline, [cell.id], "other", false);
   }

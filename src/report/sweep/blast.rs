@@ -40,9 +40,9 @@ impl Radius<'_> {
         }
     }
 
-    /// What a side does not report. A sweep makes no moves.
+    /// What a side does not report. A sweep takes no steps.
     fn left_out(&self) -> Vec<String> {
-        (Reports::all() - Reports::MOVES - self.blast.common.unwrap_or(Reports::all())).names()
+        ((Reports::STATE | Reports::OWNERS) - self.blast.common.unwrap_or(Reports::all())).names()
     }
 
     fn setup_classes(&self) -> Classes {
@@ -99,7 +99,8 @@ impl Radius<'_> {
         write_classes(f, static_classes)?;
         write_worst(f, statics, ChangedStatic::class, |one| {
             let aspects: Vec<_> = one.aspects.iter().map(|aspect| aspect.name()).collect();
-            let change = one.cells.as_ref().map_or(aspects.join(", "), cells_line);
+            let change =
+                one.cells.as_ref().map_or(aspects.join(", "), |cells| cells_line(cells, false));
             format!("{:18}  {}  {change}", one.owner.to_string(), describe::model(one.model, None))
         })?;
         write_rest(f, changed)?;

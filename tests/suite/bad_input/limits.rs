@@ -180,7 +180,9 @@ fn the_deepest_tree_stops_a_mover_as_a_flat_one_does() {
         let mut command = restricted(&project, CAPS, "accept --world world --jobs 1");
         Run::of(command.env("RUST_MIN_STACK", "400000"), 0);
         let snapshot = project.read("snapshots/wall.snap");
-        snapshot.lines().find(|line| line.contains("digest")).unwrap().to_owned()
+        let walker = snapshot.split("\nowner ").nth(1).unwrap();
+        assert_eq!(walker.matches(" move ").count(), 2);
+        walker.to_owned()
     };
     let wall = Gfx::surfaces(Gfx::solid([-2.0, -0.1, 0.0], [2.0, 0.1, 1.0]).polygons);
     let flat = moves(wall.clone());

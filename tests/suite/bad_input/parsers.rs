@@ -83,8 +83,13 @@ pub fn zip(bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
+/// A snapshot of either format.
 pub fn snapshot(bytes: &[u8]) -> Result<()> {
-    reads_back(&snapshot::read(bytes)?)
+    let mut record = snapshot::read(bytes)?;
+    let (copy, options) = (record.clone(), diff::Options::default());
+    assert!(diff::compare(&record, &copy, &options)?.is_clean());
+    diff::keep_values(&mut record, &copy, options.tolerance);
+    if record.is_format_1 { Ok(()) } else { reads_back(&record) }
 }
 
 pub fn observations(bytes: &[u8]) -> Result<()> {

@@ -47,6 +47,8 @@ pub fn targets() -> Vec<Target> {
         let text = project.run(&format!("replay walk.jsonl --format {format}"), 0).stdout;
         abridged(&text, format == "snapshot")
     };
+    let format_1 = own_file("tests/data/27ea648/snapshots/walk-into-closed-door.snap");
+    let format_1 = abridged(str::from_utf8(&format_1).unwrap(), true);
     let gzipped = gzip(&session().file());
     let target = |name, parse, seeds| Target { name, parse, seeds };
     vec![
@@ -55,7 +57,7 @@ pub fn targets() -> Vec<Target> {
         target("pack", parsers::pack, vec![zstd::decode_all(&packed[..]).unwrap()]),
         target("pcap", parsers::capture, vec![session().file(), files::pcapng(), gzipped.clone()]),
         target("zip", parsers::zip, vec![zip(&[("a.pcap.gz", &gzipped), ("b/walk.jsonl", &walk)])]),
-        target("snapshot", parsers::snapshot, vec![replay("snapshot")]),
+        target("snapshot", parsers::snapshot, vec![replay("snapshot"), format_1]),
         target("observations", parsers::observations, vec![replay("jsonl")]),
         target("trace", parsers::capture, [&[walk, traces::EVERY_FIELD.into()], &own[..]].concat()),
         target("log", parsers::capture, vec![PROBES.into(), recorder::two_sessions().into()]),

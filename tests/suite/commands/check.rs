@@ -32,28 +32,26 @@ fn drift_fails_until_it_is_accepted() {
 }
 
 #[test]
-fn the_least_change_of_a_step_is_drift() {
+fn with_no_tolerance_the_least_change_of_a_step_or_a_shape_is_drift() {
     let open = BLOCKED_STEP.replace("0x00010008", "0x0001001C");
-    let project = Project::with(&[("traces/step.jsonl", &open)]);
-    project.run("accept", 0);
-    project.write("traces/step.jsonl", open.replace("129.2001", "129.2002"));
-    let report = project.run("check --format json", 1).json();
-    assert_eq!(report["changed"][0]["aspects"], serde_json::json!(["moves"]));
-}
-
-#[test]
-fn check_is_exact_unless_given_a_tolerance() {
-    let project = accepted();
-    project.write("traces/door.jsonl", DOOR.replace("\"name\"", "\"scale\":1.0001,\"name\""));
-    project.run("check", 1);
-    project.run("check --tolerance 0.001", 0);
+    for (trace, changed, aspect) in [
+        (&open[..], open.replace("129.2001", "129.2002"), "moves"),
+        (DOOR, DOOR.replace("\"name\"", "\"scale\":1.0001,\"name\""), "shapes"),
+    ] {
+        let project = Project::with(&[("traces/t.jsonl", trace)]);
+        project.run("accept", 0);
+        project.write("traces/t.jsonl", changed);
+        let report = project.run("check --tolerance 0 --format json", 1).json();
+        assert_eq!(report["changed"][0]["aspects"], serde_json::json!([aspect]));
+        project.run("check", 0);
+    }
 }
 
 #[test]
 fn a_baseline_that_cannot_be_trusted_is_unjudged() {
     let project = accepted();
     let baseline = project.read(BASELINE);
-    project.write(BASELINE, &baseline[..baseline.find("\n\n0xA9B4").unwrap()]);
+    project.write(BASELINE, &baseline[..baseline.find("\n\nowner 0xA9B4").unwrap()]);
     project.run("check", 2).complains("door.snap: line").complains("cut off");
 
     let hash = baseline.lines().find(|line| line.starts_with("  setup 0x020000BA")).unwrap();
@@ -107,7 +105,7 @@ fn a_run_that_compares_nothing_is_unjudged() {
 fn stray_baselines_are_reported_and_two_traces_cannot_share_one() {
     let project = accepted();
     project.write("snapshots/old.snap", project.read(BASELINE));
-    project.run("check", 0).says("no trace: old.snap");
+    project.run("check door", 0).says("no trace: old.snap");
     project.write("traces/door.pcap", "");
     project.run("accept", 2).complains("would share the baseline door.snap");
 }

@@ -108,9 +108,9 @@ fn a_change_that_matches_no_owner_fails() {
     let clause = |owners, models| {
         format!("[[change]]\nowners = '{owners}'\nmodels = {models}\nmust = ['shapes', 'cells']\n")
     };
-    let door = clause("live", "['0x020000ba', 0x02001234]");
+    let door = clause("live", "['0x020000ba', 0x020000BA]");
     check(EXCLUSIVITY_FIX, &door, &[]);
-    check(EXCLUSIVITY_FIX, &(door.clone() + &clause("all", "[0x02001234]")), &["change"]);
+    check(EXCLUSIVITY_FIX, &(door.clone() + &clause("static", "[0x02000001]")), &["change"]);
     check(EXCLUSIVITY_FIX, &clause("live", "'bsp-only'"), &["unexpected 0x80000001", "change"]);
 
     let project = self::door(&door);

@@ -103,7 +103,9 @@ fn a_baseline_has_cells_and_shapes_but_no_volumes() {
     assert_eq!(before["shapes"][0], after["shapes"][0]);
     assert_ne!(before["shapes"][1], after["shapes"][1]);
     assert!(page.notes(scene).contains("The flood volumes of the baseline are not known."));
-    assert!(page.notes(page.scene("0x50000001", "walk")).contains("path of the baseline is not"));
+    assert!(
+        page.notes(page.scene("0x50000001", "walk")).contains("Of the baseline, only the ends")
+    );
 
     let captures = items(&page.0["captures"]);
     let problems: Vec<_> = captures.iter().map(|capture| &capture["isProblem"]).collect();
@@ -125,7 +127,7 @@ fn a_change_that_only_the_baseline_has_is_drawn_at_the_owners_own_event() {
     project.write("traces/a.jsonl", trace(13.0));
     let page = Page::of(&project, "check", 1);
     let scene = page.scene("0x00000001", "cells");
-    assert_eq!(scene["when"], "#2");
+    assert_eq!(scene["when"], "event 2");
     assert_eq!(scene["sides"][1]["shapes"][0][0], json!([13_000, 12_000, 94_000]));
 }
 
@@ -161,7 +163,7 @@ fn a_name_cannot_end_the_data_and_a_page_cannot_replace_an_input() {
     let project = Project::with(&[("in/door.jsonl", &door)]);
     let diff = format!("diff in {EXCLUSIVITY_FIX}");
     assert_eq!(Page::of(&project, &diff, 1).0["owners"][0]["name"], r"</script><!--\u000a\u001b");
-    project.run(&format!("{diff} --html in/door.jsonl"), 2).complains("also the input");
+    project.run(&format!("{diff} --html in/door.jsonl"), 2).complains("would be lost");
     assert_eq!(project.read("in/door.jsonl"), door);
 }
 

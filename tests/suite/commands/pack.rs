@@ -46,8 +46,8 @@ fn a_pack_is_written_whole_and_never_over_an_input() {
     let project = Project::with(&[("traces/door.jsonl", DOOR), ("traces/bad.jsonl", "{")]);
     project.run("pack -o all.pack", 2).complains("bad.jsonl");
     assert!(!project.path("all.pack").exists());
-    project.run("pack traces/door.jsonl -o traces/door.jsonl", 2).complains("also the input");
+    project.run("pack traces/door.jsonl -o traces/door.jsonl", 2).complains("would be lost");
     project.run("pack --extract files", 0);
     let over_the_world = "pack traces/door.jsonl --world files -o files/client_portal.dat";
-    project.run(over_the_world, 2).complains("also the input");
+    project.run(over_the_world, 2).complains("would be lost");
 }

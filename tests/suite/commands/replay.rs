@@ -21,7 +21,7 @@ fn observations_are_json_lines_and_a_capture_may_come_from_standard_input() {
     let project = Project::with(&[("door.jsonl", DOOR)]);
     let mut command = project.command("replay - --format jsonl");
     let run = Run::of(command.stdin(File::open(project.path("door.jsonl")).unwrap()), 0);
-    assert!(run.stdout.starts_with("{\"obs\":\"start\",\"version\":1,\"build\":\"retail\"}\n"));
+    assert!(run.stdout.starts_with("{\"obs\":\"start\",\"version\":2,\"build\":\"retail\"}\n"));
     run.says(r#"{"obs":"cells","at":1,"id":"0x80000001","route":"box","cells":["0xA9B40114"]}"#);
     assert_eq!(run.last_line(), r#"{"obs":"end","at":1}"#);
 }
@@ -41,7 +41,7 @@ fn an_unrelated_spawn_at_the_start_only_adds_lines() {
         let mut remaining = longer.lines();
         let lost = plain.lines().find(|line| !remaining.any(|other| other == *line));
         assert_eq!(lost, None);
-        assert!(longer.contains("\n0x70000009 "));
+        assert!(longer.contains("\nowner 0x70000009 "));
     }
 }
 
@@ -52,7 +52,7 @@ fn missing_content_is_an_error_unless_allowed() {
     project.run("replay a.jsonl", 2).complains("a.jsonl: line 2").complains("--allow-missing");
     project
         .run("replay a.jsonl --allow-missing --format snapshot", 0)
-        .says("0x70000009\n  #1  missing setup 0x0200FFF0\n");
+        .says("0x70000009\n  +1 missing setup 0x0200FFF0\n");
 }
 
 #[test]

@@ -149,7 +149,7 @@ fn a_broken_stream_is_never_a_pass() {
 
 #[track_caller]
 fn run_against_itself(project: &Project, capture: &str) -> Run {
-    super::run_with(project, &format!("diff {capture} --before"), "exec:sh engine.sh", 2)
+    super::run_with(project, &format!("diff {capture} --before"), "exec:sh ./engine.sh", 2)
 }
 
 #[test]
@@ -221,7 +221,9 @@ fn statics_named_by_place_get_their_keys() {
     let indices: String = run.stdout.split("FFFE#").skip(1).map(|rest| &rest[..1]).collect();
     assert_eq!(indices, "110022");
     assert_eq!(Path::new(project.read("world").trim()), folder.path());
-    replay(&[81.0], 2).complains("line 2").complains("FFFE#1 at (80, 60, 0)");
+    replay(&[81.0], 0).says(r#"FFFE#1","origin":[81.0,60.0,0.0],"expected":[80.0,60.0,0.0]"#);
+    // A second one near the first is not taken for it.
+    replay(&[80.0, 81.0], 0).says(r#"#extra.0","origin":[81.0,60.0,0.0],"expected":null"#);
 }
 
 #[test]

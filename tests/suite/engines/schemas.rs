@@ -64,7 +64,7 @@ fn real_observations_are_valid() {
         r#"{"obs":"gone","at":1,"model":"0x020000B9","landblock":"0xA9B4FFFF","origin":[1,2,3]}"#;
     let text = sample().run("replay traces/session.pcap --format jsonl", 0).stdout + by_place;
     hold_to_schema("observation", &text, |line| {
-        let resolve = &mut |_| Ok("0xA9B4FFFE#0".parse()?);
-        serde_json::from_str::<wire::Line>(line).is_ok_and(|l| l.into_observation(resolve).is_ok())
+        let resolve = &mut |_| Ok(("0xA9B4FFFE#0".parse()?, None));
+        serde_json::from_str::<wire::Line>(line).is_ok_and(|l| l.into_observations(resolve).is_ok())
     });
 }

@@ -96,7 +96,7 @@ fn a_trace_and_its_observations_make_a_log_that_holds_everything() {
     let log = trace.lines().chain(results.lines()).map(|line| format!("[floodmark] {line}\n"));
     project.write("run.log", log.collect::<String>());
     let snapshot = |what| project.run(&format!("replay {what} --format snapshot"), 0).stdout;
-    assert_eq!(snapshot("run.log --build recorded --keep-names"), snapshot("t.jsonl"));
+    assert_eq!(snapshot("run.log --keep-names").replace("\nrecorded\n", "\n"), snapshot("t.jsonl"));
     project.run("diff run.log --before recorded --after retail", 0).says("no move differs");
     project.run(OPENAC, 1);
 }

@@ -10,7 +10,7 @@ mod moves;
 mod obstacles;
 mod placement;
 mod prepare;
-mod properties;
+pub mod properties;
 mod rule_sets;
 mod shapes;
 mod switches;

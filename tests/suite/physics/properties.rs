@@ -49,7 +49,7 @@ impl Sample {
 }
 
 #[track_caller]
-fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
+pub fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
     let config =
         Config { cases, failure_persistence: None, max_shrink_iters: 200, ..Config::default() };
     let rng = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
@@ -96,7 +96,7 @@ fn state() -> impl Strategy<Value = State> {
     any::<[u32; 2]>().prop_map(|[a, b]| State(a & b))
 }
 
-fn spawn(search: impl Strategy<Value = bool>) -> impl Strategy<Value = Spawn> {
+pub fn spawn(search: impl Strategy<Value = bool>) -> impl Strategy<Value = Spawn> {
     let scale = prop_oneof![Just(1.0), 0.1f32..4.0];
     let extras = (rotation(), scale, option::of(state()), any::<u8>(), search);
     (id(), select(&SAMPLE.setups[..]), place(), extras).prop_map(|(id, setup, place, extras)| {
@@ -130,7 +130,7 @@ fn step() -> impl Strategy<Value = Move> {
     )
 }
 
-fn event() -> impl Strategy<Value = Event> {
+pub fn event() -> impl Strategy<Value = Event> {
     let landblock = || select(&SAMPLE.landblocks[..]);
     let position = (id(), place(), option::of(rotation()), option::of(0..0x66u32), any::<bool>());
     let part =
@@ -166,7 +166,7 @@ fn follow(told: &mut Inventories, observation: Observation) -> anyhow::Result<()
         Fact::Shapes { shapes, .. } => told.entry(owner).or_default().0 = shapes,
         Fact::Cells { cells, .. } => told.entry(owner).or_default().1 = cells.into_iter().collect(),
         Fact::Gone => drop(told.remove(&owner)),
-        Fact::Moved(_) => {}
+        Fact::Moved(_) | Fact::Placed(_) | Fact::Misplaced(_) => {}
     }
     Ok(())
 }

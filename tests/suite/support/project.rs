@@ -66,13 +66,19 @@ impl Project {
     pub fn follow(&self, text: &str) -> Run {
         let line = text.lines().rfind(|line| line.contains("floodmark ")).expect(text);
         let start = line.find(": cd ").or(line.rfind(": floodmark ")).expect(line) + 2;
+        Run::of(&mut self.shell(&line[start..]), 0)
+    }
+
+    /// A shell that runs `script`, in which `floodmark` is the binary.
+    #[cfg(unix)]
+    pub fn shell(&self, script: &str) -> Command {
         let mut shell = Command::new("sh");
-        let script = format!("floodmark() {{ \"$0\" \"$@\"; }}; {}", &line[start..]);
+        let script = format!("floodmark() {{ \"$0\" \"$@\"; }}; {script}");
         shell.args(["-c", &script, env!("CARGO_BIN_EXE_floodmark")]).current_dir(self.0.path());
         for (variable, _) in self.command("").get_envs() {
             shell.env_remove(variable);
         }
-        Run::of(&mut shell, 0)
+        shell
     }
 
     /// What git prints, with these arguments split at spaces and none of the user's settings.

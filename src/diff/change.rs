@@ -1,0 +1,234 @@
+//! How one owner differs.
+
+use super::{Aspect, StepChanges, Tolerance};
+use crate::event::Missing;
+use crate::id::{CellId, ModelId, OwnerKey};
+use crate::observation::{Cells, Misplacement, Route, Shape, StepKind};
+use crate::snapshot::format1::MoveLine;
+use crate::snapshot::{Mark, When};
+
+/// An owner that differs. While it is absent from a side, it has no shapes and no cells there.
+#[derive(Debug, Clone, PartialEq)]
+pub struct ChangedOwner {
+    pub owner: OwnerKey,
+    /// Untrusted text.
+    pub name: Option<String>,
+    pub model: Option<ModelId>,
+    /// The first difference of presence.
+    pub presence: Option<PresenceChange>,
+    /// Every moment at which the shapes differ.
+    pub shapes: Vec<ShapesChange>,
+    /// The first flood set that differs.
+    pub cells: Option<CellsChange>,
+    /// The first moment at which it has cells before and none after.
+    pub emptied: Option<CellsChange>,
+    pub floods_differing: u64,
+    pub moves: Option<MovesChange>,
+    pub placements: Option<MovesChange>,
+    /// The start of each named case in which it differs.
+    pub cases: Vec<Mark>,
+    /// It has no shape on either side, and no step of it differs, so no mover can feel the change.
+    pub is_harmless: bool,
+    /// What is known to be responsible, such as the names of switches.
+    pub causes: Vec<String>,
+}
+
+impl ChangedOwner {
+    pub(super) fn unchanged(owner: OwnerKey, model: Option<ModelId>) -> Self {
+        Self {
+            owner,
+            name: None,
+            model,
+            presence: None,
+            shapes: Vec::new(),
+            cells: None,
+            emptied: None,
+            floods_differing: 0,
+            moves: None,
+            placements: None,
+            cases: Vec::new(),
+            is_harmless: false,
+            causes: Vec::new(),
+        }
+    }
+
+    /// Its changes of placements and of moves, the earlier first.
+    pub fn steps(&self) -> impl Iterator<Item = &MovesChange> {
+        let mut both = [&self.placements, &self.moves];
+        both.sort_by_key(|change| change.as_ref().map(|one| (one.when().at, one.when().count)));
+        both.into_iter().flatten()
+    }
+
+    pub(super) fn steps_mut(&mut self, kind: StepKind) -> &mut Option<MovesChange> {
+        match kind {
+            StepKind::Placement => &mut self.placements,
+            StepKind::Move => &mut self.moves,
+        }
+    }
+
+    /// The name of the case that one of its differences lies in.
+    pub fn case(&self, when: When) -> Option<&str> {
+        let begun = self.cases.partition_point(|mark| Some(mark.at) <= when.at);
+        Some(&self.cases[..begun].last()?.name)
+    }
+
+    /// It could be met in some cell before, and in none after.
+    pub fn lost_all_cells(&self) -> bool {
+        self.emptied.is_some() && !self.is_harmless
+    }
+
+    /// The event at which it first differs in any way.
+    pub fn first_at(&self) -> Option<u64> {
+        self.listing_at().into_iter().chain(self.steps_at()).min()
+    }
+
+    /// The event at which its presence, shapes or cells first differ.
+    pub fn listing_at(&self) -> Option<u64> {
+        let moments = [
+            self.presence.map(|change| change.when),
+            self.shapes.first().map(|change| change.when),
+            self.cells.as_ref().map(|change| change.when),
+        ];
+        moments.into_iter().filter_map(|when| when?.at).min()
+    }
+
+    /// The event at which its moves or placements first differ.
+    pub fn steps_at(&self) -> Option<u64> {
+        self.steps().find_map(|change| change.when().at)
+    }
+
+    /// It is known to have lost a cell that its collision geometry still reaches.
+    pub fn lost_a_reached_cell(&self) -> bool {
+        let mut changes = self.cells.iter().chain(&self.emptied);
+        changes.any(|change| change.still_reached.as_ref().is_some_and(|cells| !cells.is_empty()))
+    }
+
+    pub fn aspects(&self) -> Vec<Aspect> {
+        let differs = |aspect: &Aspect| match aspect {
+            Aspect::Presence => self.presence.is_some(),
+            Aspect::Shapes => !self.shapes.is_empty(),
+            Aspect::Cells => self.cells.is_some(),
+            Aspect::Moves => self.moves.is_some(),
+            Aspect::Placements => self.placements.is_some(),
+        };
+        Aspect::ALL.into_iter().filter(differs).collect()
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct PresenceChange {
+    pub when: When,
+    pub before: Presence,
+    pub after: Presence,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Presence {
+    pub present: bool,
+    /// What its event at that moment named and the world lacks.
+    pub missing: Option<Missing>,
+    pub misplaced: Option<Misplacement>,
+}
+
+impl Presence {
+    pub(super) fn is_like(self, other: Self, tolerance: Tolerance) -> bool {
+        let same_place = match self.misplaced.zip(other.misplaced) {
+            Some((own, other)) => tolerance.same_misplacement(own, other),
+            None => self.misplaced == other.misplaced,
+        };
+        (self.present, self.missing) == (other.present, other.missing) && same_place
+    }
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ShapesChange {
+    pub when: When,
+    /// Before and after; `None` while it is absent.
+    pub models: [Option<ModelId>; 2],
+    pub before: Vec<Shape>,
+    pub after: Vec<Shape>,
+    /// The first field that differs between two shapes at the same place in the lists.
+    pub field: Option<&'static str>,
+    /// The shapes are outlines from a log, whose sizes and places mean nothing.
+    pub kinds_only: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct CellsChange {
+    pub when: When,
+    pub before: Cells,
+    pub after: Cells,
+    /// Before and after, where known.
+    pub routes: [Option<Route>; 2],
+    /// Those of the lost cells that its collision geometry still reaches, where that was worked out.
+    pub still_reached: Option<Vec<CellId>>,
+    /// The cells that came or went by less than a millimetre, where that was worked out.
+    pub possibly_rounding: Vec<CellId>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum CellsClass {
+    Emptied,
+    Shifted,
+    Subset,
+    Superset,
+}
+
+impl CellsClass {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Emptied => "emptied",
+            Self::Shifted => "shifted",
+            Self::Subset => "subset",
+            Self::Superset => "superset",
+        }
+    }
+}
+
+impl CellsChange {
+    pub fn removed(&self) -> Vec<CellId> {
+        without(&self.before, &self.after)
+    }
+
+    pub fn added(&self) -> Vec<CellId> {
+        without(&self.after, &self.before)
+    }
+
+    pub fn class(&self) -> CellsClass {
+        if self.after.is_empty() {
+            CellsClass::Emptied
+        } else if self.added().is_empty() {
+            CellsClass::Subset
+        } else if self.removed().is_empty() {
+            CellsClass::Superset
+        } else {
+            CellsClass::Shifted
+        }
+    }
+}
+
+fn without(cells: &[CellId], others: &[CellId]) -> Vec<CellId> {
+    cells.iter().copied().filter(|cell| others.binary_search(cell).is_err()).collect()
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum MovesChange {
+    Steps(StepChanges),
+    /// One side is a snapshot of format 1: the first of its lines that differs.
+    Lines {
+        before: Option<MoveLine>,
+        after: Option<MoveLine>,
+    },
+}
+
+impl MovesChange {
+    /// The first step that differs, or with a digest, the first that may.
+    pub fn when(&self) -> When {
+        match self {
+            Self::Steps(steps) => steps.first.when,
+            Self::Lines { before, after } => {
+                after.as_ref().or(before.as_ref()).map(|line| line.when).unwrap_or_default()
+            }
+        }
+    }
+}
