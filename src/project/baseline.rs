@@ -101,9 +101,12 @@ impl Project {
         options: &Options,
     ) -> (Judgement, Option<Record>) {
         let judge = || {
-            let (record, Outcome { notes, counts, .. }) =
-                runner.record_something(&trace.path, build, Recorder::keeping_events())?;
-            let diff = match self.baseline(trace)? {
+            let (run, baseline) = rayon::join(
+                || runner.record_something(&trace.path, build, Recorder::keeping_events()),
+                || self.baseline(trace),
+            );
+            let (record, Outcome { notes, counts, .. }) = run?;
+            let diff = match baseline? {
                 Some(baseline) => against(&baseline, &record, build, options)
                     .with_context(|| self.baseline_path(trace).display().to_string())?,
                 None if record.has_results() => return Ok((Judgement::NoBaseline, Some(record))),

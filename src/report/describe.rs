@@ -15,23 +15,29 @@ use crate::text::{Point, Quaternion, counted, grouped, listed, printable, quoted
 const MOST_IDS: usize = 6;
 /// The most characters of a name that are shown.
 const MOST_OF_A_NAME: usize = 60;
+const MOST_OF_A_CASE: usize = 200;
 
 /// `setup 0x020019FF "Door"`
 pub fn model(model: Option<ModelId>, name: Option<&str>) -> String {
     let model = model.map_or("model not reported".to_owned(), |id| format!("{} {id}", id.kind()));
     match name {
-        Some(name) => format!("{model} {}", short_name(name)),
+        Some(name) => format!("{model} {}", short_name(name, MOST_OF_A_NAME)),
         None => model,
     }
 }
 
 /// `case "From the west room"`
 pub fn case(name: &str) -> String {
-    format!("case {}", short_name(name))
+    format!("case {}", case_name(name))
 }
 
-pub fn short_name(name: &str) -> String {
-    quoted(&format!("{name:.MOST_OF_A_NAME$}"))
+/// The name of a case, which may be a sentence.
+pub fn case_name(name: &str) -> String {
+    short_name(name, MOST_OF_A_CASE)
+}
+
+fn short_name(name: &str, most: usize) -> String {
+    quoted(&format!("{name:.most$}{}", if name.chars().count() > most { "…" } else { "" }))
 }
 
 /// `0.310 m`, with more digits where three would show nothing.
@@ -179,12 +185,20 @@ pub fn step(change: &StepChange) -> String {
         return format!("{step} has one result");
     };
     let heights = before.contact.zip(after.contact).map(|(a, b)| (a.plane.d - b.plane.d).abs());
+    let normal =
+        |side: &Moved| if field == "sliding" { side.sliding } else { side.collision_normal };
+    let lengths = normal(before).zip(normal(after)).map(|(a, b)| (a.length() - b.length()).abs());
     match (field, change.apart().filter(|&apart| apart > 0.0), change.angle()) {
         ("origin" | "cell" | "ok", Some(apart), _) => {
             format!("{step} ends {} apart ({field})", metres(apart))
         }
         (.., Some(degrees)) if degrees >= 0.005 => {
             format!("{step} differs in {field} by {degrees:.2}°")
+        }
+        ("sliding" | "collision_normal", _, Some(_))
+            if let Some(longer) = lengths.filter(|&by| by >= 0.001) =>
+        {
+            format!("{step} differs in {field} by {longer:.3} in length")
         }
         ("contact", ..) if let Some(apart) = heights.filter(|&apart| apart > 0.0) => {
             format!("{step} differs in contact by {}", metres(apart))

@@ -386,7 +386,7 @@ fn name_cases(changed: &ChangedOwner, lines: &mut Vec<(Option<When>, String)>, m
     }
     if changed.cases.iter().any(|case| !named.contains(&&*case.name)) {
         let names: Vec<_> =
-            changed.cases.iter().map(|one| describe::short_name(&one.name)).collect();
+            changed.cases.iter().map(|one| describe::case_name(&one.name)).collect();
         let count = counted(names.len() as u64, "case");
         lines.push((None, format!("differs in {count}: {}", listed(&names, most))));
     }

@@ -152,8 +152,9 @@ impl History {
 
     /// Notes where a step has taken the owner.
     fn visit(&mut self, step: &Step) {
-        if step.result.ok {
-            self.landblocks.insert(step.result.place.cell.landblock());
+        let landblock = step.result.place.cell.landblock();
+        if step.result.ok && !self.landblocks.contains(&landblock) {
+            self.landblocks.insert(landblock);
         }
     }
 }

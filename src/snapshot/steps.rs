@@ -1,5 +1,7 @@
 //! One owner's moves and placements, kept small: a long walk has millions.
 
+use std::mem::take;
+
 use super::When;
 use crate::geometry::Vec3;
 use crate::observation::{Moved, StepKind};
@@ -18,28 +20,28 @@ pub struct Step {
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Steps {
     entries: Vec<Entry>,
-    /// Results without their origins. Most steps share theirs with the step before.
-    shared: Vec<Moved>,
+    /// Steps with zeros for what an entry holds. Most share theirs with the step before.
+    shared: Vec<Step>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 struct Entry {
-    kind: StepKind,
-    when: When,
-    derived: bool,
+    at: u64,
+    events: u32,
     origin: Vec3,
     shared: u32,
 }
 
 impl Steps {
     #[inline]
-    pub fn push(&mut self, Step { kind, when, derived, mut result }: Step) {
-        let origin = std::mem::take(&mut result.place.origin);
-        if self.shared.last() != Some(&result) {
-            self.shared.push(result);
+    pub fn push(&mut self, mut step: Step) {
+        let at = step.when.at.as_mut().map_or(0, take);
+        let events = step.when.count.as_mut().map_or(0, |count| take(&mut count.events));
+        let origin = take(&mut step.result.place.origin);
+        if self.shared.last() != Some(&step) {
+            self.shared.push(step);
         }
-        let shared = self.shared.len() as u32 - 1;
-        self.entries.push(Entry { kind, when, derived, origin, shared });
+        self.entries.push(Entry { at, events, origin, shared: self.shared.len() as u32 - 1 });
     }
 
     pub fn len(&self) -> usize {
@@ -52,10 +54,12 @@ impl Steps {
 
     #[inline]
     pub fn get(&self, index: usize) -> Step {
-        let Entry { kind, when, derived, origin, shared } = self.entries[index];
-        let mut result = self.shared[shared as usize].clone();
-        result.place.origin = origin;
-        Step { kind, when, derived, result }
+        let Entry { at, events, origin, shared } = self.entries[index];
+        let mut step = self.shared[shared as usize].clone();
+        step.when.at = step.when.at.and(Some(at));
+        step.when.count.iter_mut().for_each(|count| count.events = events);
+        step.result.place.origin = origin;
+        step
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Step> {

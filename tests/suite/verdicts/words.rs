@@ -15,6 +15,7 @@ fn the_field_that_differs_is_shown_with_its_distance() {
     let sound = observations(&project, "traces/walk.jsonl");
     for (field, value, headline, shown) in [
         ("/sliding", json!([0.0, 1.0, 0.0]), "in sliding by 90.00°", "; sliding (0, 1, 0)"),
+        ("/sliding/0", json!(-0.5), "in sliding by 0.500 in length", "; sliding (-0.5, "),
         ("/collision_normal", json!(null), "in collision_normal", "; collision_normal none"),
         ("/contact/cell", json!("0xA9B40001"), "in contact", " of 0xA9B40001"),
         ("/contact/d", json!(-12.0), "in contact by 86.000 m", " d -12 "),
