@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use floodmark::dat::container::Writer;
-use floodmark::dat::{Archive, File, RecordId};
-use floodmark::id::LandblockId;
-use floodmark::world::World;
+use floodmark_physics::dat::container::Writer;
+use floodmark_physics::dat::{Archive, File, RecordId};
+use floodmark_physics::id::LandblockId;
+use floodmark_physics::world::World;
 
 /// How many times a large dungeon repeats its source, which gives it thousands of rooms.
 const LARGE_DUNGEON: u16 = 14;
@@ -117,7 +117,7 @@ pub fn describe(folder: &Path) -> String {
     let (mut listed, mut all, mut most_rooms) = (0, 0, 0);
     for id in world.landblock_ids().unwrap() {
         let block = world.landblock(id).unwrap().unwrap();
-        let is_scenery = |key| matches!(key, floodmark::id::StaticKey::Scenery { .. });
+        let is_scenery = |key| matches!(key, floodmark_physics::id::StaticKey::Scenery { .. });
         listed += block.statics.iter().filter(|object| !is_scenery(object.key)).count();
         all += block.statics.len();
         most_rooms = most_rooms.max(block.rooms().len());

@@ -7,12 +7,11 @@ use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::path::Path;
 
-use floodmark::build::Core;
-use floodmark::dat::Archive;
-use floodmark::event::{Move, Position, Spawn};
-use floodmark::id::ObjectId;
-use floodmark::physics::{Rules, Space};
-use floodmark::world::World;
+use floodmark_physics::dat::Archive;
+use floodmark_physics::event::{Move, Position, Spawn};
+use floodmark_physics::id::ObjectId;
+use floodmark_physics::world::World;
+use floodmark_physics::{Rules, Simulation};
 use serde_json::Value;
 
 pub trait Workload {
@@ -27,8 +26,8 @@ pub fn open(folder: &Path) -> World {
 }
 
 /// A core with every landblock loaded and its statics flooded.
-pub fn load<'w>(world: &'w World, loads: &[floodmark::event::Event]) -> Core<'w> {
-    let mut core = Core::new(world, Space::new(Rules::RETAIL));
+pub fn load<'w>(world: &'w World, loads: &[floodmark_physics::event::Event]) -> Simulation<'w> {
+    let mut core = Simulation::new(world, Rules::RETAIL);
     for load in loads {
         core.perform(load).unwrap();
     }
@@ -45,7 +44,7 @@ fn lines(folder: &Path, name: &str) -> Vec<Value> {
 struct Cast(BTreeMap<(u32, u32), ObjectId>);
 
 impl Cast {
-    fn object(&mut self, core: &mut Core, spawn: &Spawn) -> ObjectId {
+    fn object(&mut self, core: &mut Simulation, spawn: &Spawn) -> ObjectId {
         let id = ObjectId(cases::ALONE.0 + self.0.len() as u32);
         *self.0.entry((spawn.setup.0, spawn.scale.to_bits())).or_insert_with(|| {
             core.perform(&Spawn { id, place: None, ..spawn.clone() }.into()).unwrap();
@@ -55,7 +54,7 @@ impl Cast {
 }
 
 /// Set the pose, pose the parts, walk, list the owner in its cells, and unlist it.
-pub struct Floods<'w>(Core<'w>, Vec<Position>);
+pub struct Floods<'w>(Simulation<'w>, Vec<Position>);
 
 impl<'w> Floods<'w> {
     pub fn new(world: &'w World, folder: &Path) -> Self {
@@ -76,7 +75,7 @@ impl Workload for Floods<'_> {
     }
 
     fn pass(&mut self) {
-        let Self(Core { space, .. }, positions) = self;
+        let Self(Simulation { space, .. }, positions) = self;
         for position in positions {
             space.position(black_box(position)).unwrap();
             space.withdraw(position.id);
@@ -87,7 +86,7 @@ impl Workload for Floods<'_> {
 }
 
 /// Seed the mover and resolve, with no write-back.
-pub struct Moves<'w>(Core<'w>, Vec<Move>);
+pub struct Moves<'w>(Simulation<'w>, Vec<Move>);
 
 impl<'w> Moves<'w> {
     pub fn new(world: &'w World, folder: &Path, file: &str) -> Self {
@@ -109,7 +108,7 @@ impl Workload for Moves<'_> {
     }
 
     fn pass(&mut self) {
-        let Self(Core { space, .. }, steps) = self;
+        let Self(Simulation { space, .. }, steps) = self;
         for step in steps {
             black_box(space.resolve(black_box(step)).unwrap());
         }

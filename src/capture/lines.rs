@@ -18,7 +18,7 @@ pub(super) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub(super) fn new(content: Content<'a>) -> Self {
-        let text = crate::files::decoded(content);
+        let text = crate::support::files::decoded(content);
         Self { text: BufReader::with_capacity(1 << 16, text), line: Vec::new(), number: 0 }
     }
 

@@ -23,16 +23,16 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
+use floodmark_physics::event::Event;
+use floodmark_physics::id::OwnerKey;
+use floodmark_physics::world::World;
 
 use self::kind::{Kind, TextKind};
 use self::lines::Lines;
 pub use self::log::is_log;
 pub use self::source::Source;
-use crate::event::Event;
-use crate::id::OwnerKey;
-use crate::observation::census::Census;
+use crate::observation::registrations::Census;
 use crate::observation::{Fact, Reports};
-use crate::world::World;
 
 /// Reads a capture of any kind into `sink`. Errors say where in the file, but not which file.
 pub fn read(source: &Source, options: &Options, sink: &mut Sink) -> anyhow::Result<Notes> {
@@ -57,7 +57,7 @@ fn log_lines(lines: Lines, options: &Options, sink: &mut Sink) -> anyhow::Result
 /// The text of a file that is saved as captures may be: compressed or not, in UTF-8 or UTF-16.
 pub fn open_text(source: &Source) -> anyhow::Result<impl Read + use<>> {
     let (_, content) = input::open(source.open()?, None)?;
-    Ok(crate::files::decoded(content))
+    Ok(crate::support::files::decoded(content))
 }
 
 /// As [`read`], from any stream of bytes.

@@ -5,10 +5,10 @@
 
 use std::ops::RangeInclusive;
 
+use floodmark_physics::event::{Event, Spawn, Traits};
 use rustc_hash::FxHashSet;
 
 use super::{Item, Sink};
-use crate::event::{Event, Spawn, Traits};
 
 const PLAYER_IDS: RangeInclusive<u32> = 0x5000_0000..=0x5FFF_FFFF;
 /// The fixtures of a landblock, which the world's makers named.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use super::zip::{Zip, is_zip};
-use crate::text::{argument, grouped};
+use crate::support::text::{argument, grouped};
 
 /// What lies about in folders and is no capture.
 const OTHER_ENDINGS: [&str; 7] =
@@ -139,4 +139,9 @@ fn only_capture(zip: &Zip, file: &Path, inner: &Path) -> Result<PathBuf> {
         argument(&file.join(&found[0]).display().to_string())
     );
     Ok(found.remove(0))
+}
+
+/// What messages call the capture at a path.
+pub fn name(path: &Path) -> String {
+    Source::from(path).to_string()
 }

@@ -14,7 +14,7 @@ use zip::{CompressionMethod, ZipArchive};
 
 use super::kind;
 use super::limits::{self, MAX_ZIP_DIRECTORY_BYTES, MAX_ZIP_ENTRIES};
-use crate::text::{grouped, quoted};
+use crate::support::text::{grouped, quoted};
 
 const UNPACK_IT: &str = "unpack it yourself, and give the captures";
 

@@ -5,10 +5,11 @@ use anyhow::{Result, ensure};
 use super::args::{Corpus, Tolerating};
 use super::output;
 use super::plan::CorpusPlan;
-use crate::build::Build;
+use crate::diff::verdict::Verdict;
+use crate::engine::Build;
 use crate::project::baseline::{Accepted, Written};
-use crate::report::{Verdict, basis};
-use crate::text::printable;
+use crate::report::basis;
+use crate::support::text::printable;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -10,14 +10,15 @@ use clap::{Args, ValueEnum};
 use super::html::Html;
 use super::output;
 use super::reading::Reading;
-use crate::build::Build;
 use crate::diff::contract::Contract;
+use crate::diff::verdict::{Judgement, Report, Verdict};
 use crate::diff::{self, Filter, Selector, Tolerance};
-use crate::files;
+use crate::engine::Build;
 use crate::project::Project;
 use crate::project::output::Output;
-use crate::report::{Judgement, Report, Verdict, ci, json, text};
-use crate::text::argument;
+use crate::report::{ci, json, text};
+use crate::support::files;
+use crate::support::text::argument;
 
 /// How captures are replayed.
 #[derive(Args)]

@@ -3,20 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use floodmark_physics::id::OwnerKey;
 
 use super::args::{Replaying, Tolerating, flag};
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
-use crate::build::Build;
+use crate::analysis::bisect::search::{self, Found, Trial};
+use crate::diff::verdict::{Report, Sides, Verdict};
 use crate::diff::{Filter, Options, Selector};
-use crate::id::OwnerKey;
+use crate::engine::Build;
+use crate::engine::git::{Commit, Repository};
 use crate::project::Project;
 use crate::project::captures::Capture;
-use crate::report::{Report, Sides, Verdict, text};
-use crate::revision::bisect::{self, Found, Trial};
-use crate::revision::{Commit, Repository};
-use crate::text::{argument, counted};
+use crate::report::text;
+use crate::support::text::{argument, counted};
 
 const EXAMPLES: &str = "\
 Example:
@@ -84,7 +85,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let reference = build(&good).context("--good")?;
     let compare = |commit: &Commit| {
         let builds = [reference.clone(), build(commit)?];
-        plan.one(Progress::of([path]), |runner| runner.compare(path, &builds, &options))
+        plan.one(Progress::of([path]), |runner| runner.compare(path, &builds, &options, None))
     };
 
     let last = compare(&bad).context("cannot compare --good with --bad")?;
@@ -96,7 +97,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
         args.bad
     );
     let reported = last.diff.common;
-    let found = bisect::search(repository, &good, bad, last, |commit, left| {
+    let found = search::search(repository, &good, bad, last, |commit, left| {
         let (trial, word) = match compare(commit) {
             Ok(finding) if !finding.diff.is_clean() => (Trial::Differs(finding), "differs".into()),
             Ok(finding) if finding.diff.common.contains(reported) => (Trial::Same, "same".into()),

@@ -5,9 +5,9 @@ use anyhow::Result;
 use super::args::{Comparing, Corpus};
 use super::plan::CorpusPlan;
 use crate::diff::contract::Trial;
-use crate::picture::Party;
+use crate::diff::verdict::{Report, Verdict};
 use crate::project::shard::Shard;
-use crate::report::{Report, Verdict};
+use crate::report::html::picture::Party;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,7 +5,7 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 
 use super::{Cli, output};
-use crate::report::Verdict;
+use crate::diff::verdict::Verdict;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,21 +4,21 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
+use floodmark_physics::world::World;
 
 use super::args::{Comparing, Replaying, sides};
 use super::plan::{Plan, world_if_any};
-use crate::build::Build;
+use crate::analysis::causes;
 use crate::capture;
-use crate::diff::Options;
 use crate::diff::contract::Trial;
-use crate::picture::Party;
+use crate::diff::verdict::{Judgement, Report, Sides, Verdict};
+use crate::diff::{Options, files};
+use crate::engine::Build;
 use crate::project::Project;
 use crate::project::captures::{self, Capture};
-use crate::report::scene::Scenes;
-use crate::report::{Judgement, Report, Sides, Verdict};
-use crate::runner::saved;
-use crate::spool::Spool;
-use crate::world::World;
+use crate::replay::spool::Spool;
+use crate::report::html::picture::Party;
+use crate::report::html::scene::Scenes;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -79,7 +79,7 @@ fn of_builds(args: &Args, project: &Project, options: &Options) -> Result<Outcom
     let results = plan.each(&captures, |runner, capture| {
         let mut events = Spool::default();
         let kept = html.page.is_some().then_some(&mut events);
-        let finding = runner.compare_with_causes(&capture.path, &builds, options, kept);
+        let finding = causes::compare(runner, &capture.path, &builds, options, kept);
         let case = capture.case(finding.map_or_else(Judgement::failed, Judgement::from));
         let scenes = html.scenes(&case, &parties, &plan.world, || Ok(events));
         (case, scenes)
@@ -101,7 +101,7 @@ fn of_files(args: &Args, project: &Project, options: &Options) -> Result<Outcome
         let world = world_if_any(args.replaying.world.as_deref())?;
         Ok(capture::Options { world, ..args.replaying.reading.options() })
     };
-    let finding = saved::compare([before, after], reading, options);
+    let finding = files::compare([before, after], reading, options);
     let judgement = finding.map_or_else(Judgement::failed, Judgement::from);
     let cases = vec![Capture::new(after.clone()).case(judgement)];
     let [before, after] = [before, after].map(|path| path.display().to_string());

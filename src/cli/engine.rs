@@ -4,13 +4,13 @@ use std::io;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use floodmark_physics::world::World;
 
 use super::output;
-use crate::build::Build;
+use crate::diff::verdict::Verdict;
+use crate::engine::Build;
 use crate::project::Project;
-use crate::report::Verdict;
-use crate::runner::serve;
-use crate::world::World;
+use crate::replay::serve;
 
 const EXAMPLES: &str = "\
 It reads a trace on standard input and writes observations on standard output. It ignores

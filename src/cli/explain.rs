@@ -3,20 +3,19 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use floodmark_physics::Rules;
+use floodmark_physics::id::{CellId, OwnerKey};
 
 use super::args::{Format, OneOrTwoBuilds, Replaying, Tolerating, flag};
 use super::html::Html;
 use super::output;
 use super::plan::Plan;
-use crate::build::Build;
+use crate::analysis::explain::{Question, UnknownOwner, explain, json, text};
 use crate::capture::Source;
-use crate::explain::{Question, UnknownOwner, explain};
-use crate::id::{CellId, OwnerKey};
-use crate::physics::Rules;
+use crate::diff::verdict::Verdict;
+use crate::engine::Build;
 use crate::project::Project;
-use crate::report::Verdict;
-use crate::report::explain::{json, text};
-use crate::text::{argument, file};
+use crate::support::text::{argument, file};
 
 const EXAMPLES: &str = "\
 Examples, in a project made by `floodmark init demo --sample`:

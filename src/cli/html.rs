@@ -3,16 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use floodmark_physics::world::World;
 
-use crate::files;
-use crate::picture::{self, Party, Request};
+use crate::analysis::explain::text::Text;
+use crate::diff::verdict::{Case, Report};
 use crate::project::output::Output;
-use crate::report::explain::text::Text;
+use crate::replay::spool::Spool;
 use crate::report::html::Page;
-use crate::report::scene::Scenes;
-use crate::report::{Case, Report};
-use crate::spool::Spool;
-use crate::world::World;
+use crate::report::html::picture::{self, Party, Request};
+use crate::report::html::scene::Scenes;
+use crate::support::files;
 
 #[derive(clap::Args)]
 pub struct Html {

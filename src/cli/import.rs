@@ -12,11 +12,11 @@ use super::plan::world_if_any;
 use super::progress::Progress;
 use super::reading::Reading;
 use crate::capture::{self, Notes, Source, trace};
+use crate::diff::verdict::Verdict;
 use crate::project::captures::Capture;
 use crate::project::output::Output;
 use crate::project::{Project, privacy};
-use crate::report::Verdict;
-use crate::text::{argument, counted, printable};
+use crate::support::text::{argument, counted, printable};
 
 const EXAMPLES: &str = "\
 Examples:

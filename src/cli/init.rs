@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::output;
+use crate::diff::verdict::Verdict;
 use crate::project::init::{self, Created, Fate, Template};
 use crate::project::workflow::{self, OWN_REVISION, Origin};
-use crate::report::Verdict;
-use crate::text::{argument, counted, listed, printable};
+use crate::support::text::{argument, counted, listed, printable};
 
 const EXAMPLES: &str = "\
 Examples:

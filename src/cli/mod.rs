@@ -32,7 +32,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
-use crate::report::Verdict;
+use crate::diff::verdict::Verdict;
 
 const AFTER_HELP: &str = "\
 Start here:

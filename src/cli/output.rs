@@ -7,8 +7,8 @@ use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result};
 
 use crate::capture::Notes;
-use crate::report::describe;
-use crate::text::printable;
+use crate::diff::describe;
+use crate::support::text::printable;
 
 const CANNOT_WRITE: &str = "cannot write to standard output";
 

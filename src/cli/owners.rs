@@ -3,21 +3,21 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use floodmark_physics::Rules;
+use floodmark_physics::id::ModelId;
 
 use super::args::{Format, Replaying, flag};
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
-use crate::build::Build;
+use crate::analysis::owners::survey::Survey;
+use crate::analysis::owners::{Near, Search, find, report};
 use crate::capture::{self, Source};
-use crate::explain::owners::{Near, Search, find};
-use crate::explain::survey::Survey;
-use crate::id::ModelId;
-use crate::physics::Rules;
+use crate::diff::verdict::Verdict;
+use crate::engine::Build;
 use crate::project::Project;
 use crate::replay;
-use crate::report::{Verdict, owners};
-use crate::spool::Spool;
+use crate::replay::spool::Spool;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -89,8 +89,8 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let (capture, flags) =
         (&path.display().to_string(), &(flag("build", build) + &args.replaying.flags()));
     match args.format {
-        Format::Text => output::print(owners::Text { found, capture, flags })?,
-        Format::Json => output::print(owners::render(found)?)?,
+        Format::Text => output::print(report::Text { found, capture, flags })?,
+        Format::Json => output::print(report::render(found)?)?,
     }
     Ok(Verdict::Clean)
 }

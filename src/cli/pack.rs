@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use floodmark_physics::dat::pack;
 use indicatif::HumanBytes;
 
 use super::args::Replaying;
 use super::output;
 use super::plan::Plan;
-use crate::dat::pack;
+use crate::diff::verdict::Verdict;
+use crate::engine::world_folder;
 use crate::project::output::Output;
 use crate::project::{Project, WorldSource, captures};
-use crate::report::Verdict;
-use crate::text::{argument, counted, printable};
+use crate::support::text::{argument, counted, printable};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -97,7 +98,7 @@ fn write(args: &Args, project: &Project, plan: &Plan, path: &Path) -> Result<()>
 }
 
 fn extract(plan: &Plan, folder: &Path) -> Result<()> {
-    plan.world.archive().write_folder(folder)?;
+    world_folder::write(plan.world.archive(), folder)?;
     if plan.world.archive().is_partial() {
         output::note(
             "data files cannot tell what was left out of the pack from what the world lacks, so \

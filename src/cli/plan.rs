@@ -5,19 +5,18 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
+use floodmark_physics::world::World;
 use rayon::prelude::*;
 
 use super::args::{Corpus, Replaying};
 use super::output;
 use super::progress::Progress;
-use crate::build::Build;
 use crate::capture::{self, Source};
+use crate::engine::{Build, Settings};
 use crate::project::Project;
 use crate::project::captures::{self, Capture};
-use crate::replay::{self, Outcome};
-use crate::runner::Runner;
-use crate::spool::Spool;
-use crate::world::World;
+use crate::replay::spool::Spool;
+use crate::replay::{self, Outcome, Runner};
 
 /// How many of a world's faults are shown.
 const MOST_FAULTS: usize = 10;
@@ -66,7 +65,10 @@ impl Plan {
         let plan = Self::of_world(project, args.world.as_deref(), args.jobs)?;
         Ok(Self {
             capture: capture::Options { world: Some(plan.world.clone()), ..args.reading.options() },
-            replay: replay::Options { allow_missing: args.allow_missing, timeout: args.timeout },
+            replay: replay::Options {
+                allow_missing: args.allow_missing,
+                engines: Settings::new(args.timeout),
+            },
             ..plan
         })
     }

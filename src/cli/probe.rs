@@ -3,18 +3,18 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use floodmark_physics::id::OwnerKey;
 
 use super::args::{Format, OneOrTwoBuilds, Replaying, flag};
 use super::output;
 use super::plan::Plan;
-use crate::build::Build;
-use crate::id::OwnerKey;
-use crate::probe::{Probe, Row};
+use crate::analysis::probe::report::Table;
+use crate::analysis::probe::{Probe, Row};
+use crate::diff::verdict::Verdict;
+use crate::engine::Build;
 use crate::project::Project;
 use crate::project::output::Output;
-use crate::report::Verdict;
-use crate::report::probe::Table;
-use crate::text::{argument, file};
+use crate::support::text::{argument, file};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -9,10 +9,10 @@ use super::args::{OneBuild, Replaying};
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
+use crate::analysis::summary::{self, Summary};
 use crate::capture::Source;
+use crate::diff::verdict::Verdict;
 use crate::project::Project;
-use crate::report::Verdict;
-use crate::report::summary::{self, Summary};
 use crate::snapshot::Recorder;
 
 const EXAMPLES: &str = "\

@@ -8,9 +8,9 @@ use super::args::{Corpus, Tolerating};
 use super::output;
 use super::plan::CorpusPlan;
 use crate::diff::Options;
+use crate::diff::verdict::{Judgement, Report, Verdict};
 use crate::report::text::Text;
-use crate::report::{Judgement, Report, Verdict};
-use crate::text::printable;
+use crate::support::text::printable;
 
 const EXAMPLES: &str = "\
 Examples:

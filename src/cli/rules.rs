@@ -4,8 +4,9 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 use super::output;
-use crate::build::Build;
-use crate::report::{Verdict, rules};
+use crate::analysis::rules;
+use crate::diff::verdict::Verdict;
+use crate::engine::Build;
 
 const EXAMPLES: &str = "\
 Examples:

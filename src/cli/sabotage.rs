@@ -6,12 +6,12 @@ use super::args::{Format, Replaying};
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
+use crate::analysis::sabotage::Sabotage;
+use crate::diff::verdict::Verdict;
 use crate::project::captures::Capture;
 use crate::project::{CONFIG, Project};
-use crate::report::Verdict;
-use crate::runner::rerun::Rerun;
-use crate::sabotage::Sabotage;
-use crate::text::printable;
+use crate::replay::rerun::Rerun;
+use crate::support::text::printable;
 
 const EXAMPLES: &str = "\
 Example:

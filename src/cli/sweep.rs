@@ -6,6 +6,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use floodmark_physics::id::LandblockId;
+use floodmark_physics::limits::MAX_SCALE;
+use floodmark_physics::world::{Class, Models};
 use serde::Serialize;
 use serde_json::json;
 
@@ -13,20 +16,18 @@ use super::args::{Format, seconds};
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
-use crate::build::Build;
-use crate::capture::limits::MAX_SCALE;
+use crate::analysis::sweep::Selection;
+use crate::analysis::sweep::audit::Audit;
+use crate::analysis::sweep::blast::{Blast, Scope};
+use crate::analysis::sweep::census::{self, Census};
+use crate::analysis::sweep::containment::Containment;
+use crate::analysis::sweep::radius::Radius;
 use crate::diff::Tolerance;
-use crate::id::LandblockId;
+use crate::diff::verdict::Verdict;
+use crate::engine::{Build, Settings};
 use crate::project::Project;
 use crate::replay;
-use crate::report::Verdict;
-use crate::report::sweep::{Audit, Radius};
-use crate::sweep::Selection;
-use crate::sweep::blast::{Blast, Scope};
-use crate::sweep::census::{self, Census};
-use crate::sweep::containment::Containment;
-use crate::text::{counted, printable};
-use crate::world::{Class, Models};
+use crate::support::text::{counted, printable};
 
 const MOST_ERRORS: usize = 20;
 /// Each thread holds a run in memory, and perhaps two outside engines.
@@ -164,7 +165,7 @@ fn compare(args: &Args, project: &Project, plan: &Plan) -> Result<Verdict> {
     let scope = Scope {
         builds: &builds,
         tolerance: project.tolerance(args.tolerance),
-        replay: &replay::Options { timeout: args.timeout, ..Default::default() },
+        replay: &replay::Options { engines: Settings::new(args.timeout), ..Default::default() },
         models: &args.models,
         landblocks: &args.landblocks,
     };

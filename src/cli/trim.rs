@@ -4,18 +4,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use floodmark_physics::id::OwnerKey;
 
 use super::args::{Replaying, Tolerating, flag, sides};
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
-use crate::build::Build;
+use crate::diff::verdict::Verdict;
 use crate::diff::{Aspect, Filter, Options, Selector};
-use crate::id::OwnerKey;
+use crate::engine::Build;
 use crate::project::Project;
 use crate::project::output::Output;
-use crate::report::Verdict;
-use crate::text::{argument, counted, listed, printable};
+use crate::support::text::{argument, counted, listed, printable};
 
 const EXAMPLES: &str = "\
 Example:

@@ -1,9 +1,11 @@
 //! How one owner differs.
 
+use floodmark_physics::event::Missing;
+use floodmark_physics::id::{CellId, ModelId, OwnerKey};
+use floodmark_physics::results::{Cells, Route, Shape, StepKind};
+
 use super::{Aspect, StepChanges, Tolerance};
-use crate::event::Missing;
-use crate::id::{CellId, ModelId, OwnerKey};
-use crate::observation::{Cells, Misplacement, Route, Shape, StepKind};
+use crate::observation::Misplacement;
 use crate::snapshot::format1::MoveLine;
 use crate::snapshot::{Mark, When};
 

@@ -4,8 +4,9 @@ use std::fmt;
 use std::mem::discriminant;
 use std::str::FromStr;
 
+use floodmark_physics::id::{LandblockId, ModelId, ObjectId, OwnerKey, StaticKey};
+
 use super::Aspect;
-use crate::id::{LandblockId, ModelId, ObjectId, OwnerKey, StaticKey};
 use crate::observation::Reports;
 use crate::snapshot::{History, What};
 

@@ -1,6 +1,9 @@
 //! One owner's two histories, walked side by side.
 
 use anyhow::Result;
+use floodmark_physics::event::Missing;
+use floodmark_physics::id::{CellId, ModelId, OwnerKey};
+use floodmark_physics::results::{Route, Shape, StepKind};
 
 use super::cases::CaseSets;
 use super::matching::{Clocks, Matching, Time};
@@ -10,9 +13,7 @@ use super::{
     Aspect, CellsChange, ChangedOwner, Compared, MovesChange, Options, Presence, PresenceChange,
     ShapesChange,
 };
-use crate::event::Missing;
-use crate::id::{CellId, ModelId, OwnerKey};
-use crate::observation::{Misplacement, Reports, Route, Shape, StepKind};
+use crate::observation::{Misplacement, Reports};
 use crate::snapshot::format1::{self, MoveLine};
 use crate::snapshot::{Change, History, Record, Step, Timeline, What, When};
 
@@ -240,7 +241,7 @@ impl<'a> Comparison<'a> {
             if let [Some(alone), None] = &mut steps {
                 alone.when = clocks.complete(alone.when);
             }
-            if self.common.contains(key.1.report()) {
+            if self.common.contains(Reports::of_step(key.1)) {
                 self.comparer.compare(&mut tallies[key.1 as usize], steps, self.timeline);
             }
         }

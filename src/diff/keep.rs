@@ -3,9 +3,10 @@
 
 use std::cell::OnceCell;
 
+use floodmark_physics::geometry::{Vec3, vec3};
+use floodmark_physics::results::{Moved, Shape};
+
 use super::Tolerance;
-use crate::geometry::{Vec3, vec3};
-use crate::observation::{Moved, Shape};
 use crate::snapshot::{History, OwnCount, Record, Step, Steps, What};
 
 /// How many old values are tried for one new one, past the two likeliest.

@@ -1,9 +1,9 @@
 //! Which moments of one owner's two histories are the same moment.
 
 use anyhow::{Result, bail};
+use floodmark_physics::id::OwnerKey;
 use similar::{Algorithm, DiffOp};
 
-use crate::id::OwnerKey;
 use crate::snapshot::{History, OwnCount, Record, Timeline, When, format1};
 
 /// The clock that both of two records have.

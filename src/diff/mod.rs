@@ -1,9 +1,11 @@
 //! Two records to changes keyed by owner. Nothing here knows how they are shown.
 
 mod cases;
-pub mod census;
 mod change;
+pub mod client_log;
 pub mod contract;
+pub mod describe;
+pub mod files;
 mod filter;
 mod history;
 mod keep;
@@ -14,27 +16,31 @@ mod steps;
 #[cfg(test)]
 mod tests;
 mod tolerance;
+pub mod verdict;
 
 use std::collections::BTreeSet;
 
 use anyhow::{Result, bail, ensure};
+use floodmark_physics::event::Content;
+use floodmark_physics::results::StepKind;
 
-pub use cases::Cases;
-pub use change::{
+pub use self::cases::Cases;
+pub use self::change::{
     CellsChange, CellsClass, ChangedOwner, MovesChange, Presence, PresenceChange, ShapesChange,
 };
-pub use filter::{Filter, Selector};
-pub use keep::keep_values;
-pub use pair::Pair;
-pub use roster::Member;
-pub use steps::{StepChange, StepChanges};
-pub use tolerance::Tolerance;
-
+pub use self::filter::{Filter, Selector};
 use self::history::Comparison;
-use crate::event::Content;
-use crate::observation::{Reports, StepKind};
+pub use self::keep::keep_values;
+pub use self::pair::Pair;
+pub use self::roster::Member;
+pub use self::steps::{StepChange, StepChanges};
+pub use self::tolerance::Tolerance;
+use crate::observation::Reports;
 use crate::snapshot::{History, Record};
-use crate::text::listed;
+use crate::support::text::listed;
+
+/// What to do about a second side that reports less, other than mending it.
+pub const IGNORE_IT: &str = "leave it out of a diff with --ignore";
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -82,7 +88,7 @@ pub struct Diff {
     pub content_removed: Vec<Content>,
     pub content_added: Vec<Content>,
     /// Between two logs: creatures and players that only one has.
-    pub passers: Vec<census::Passer>,
+    pub passers: Vec<client_log::Passer>,
 }
 
 /// What a verdict rests on.

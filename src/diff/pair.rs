@@ -1,12 +1,12 @@
 //! Two streams of observations about the same events, recorded and compared together.
 
 use anyhow::Result;
+use floodmark_physics::id::OwnerKey;
 use rustc_hash::FxHashMap;
 
 use super::steps::{Comparer, Tally};
 use super::{Diff, Options, compare_with_steps};
-use crate::id::OwnerKey;
-use crate::observation::Observation;
+use crate::observation::{Observation, Reports};
 use crate::snapshot::{Recorder, Step};
 
 /// Each mover's tallies, by the kind of step.
@@ -56,14 +56,17 @@ impl<'a> Pair<'a> {
         let mut queues = [before, after];
         let key = |(owner, step): &(OwnerKey, Step)| (step.when.at, *owner, step.kind);
         for queue in &mut queues {
-            while queue.pop_front_if(|(_, step)| !common.contains(step.kind.report())).is_some() {}
+            while queue
+                .pop_front_if(|(_, step)| !common.contains(Reports::of_step(step.kind)))
+                .is_some()
+            {}
         }
         while let Some(next @ (at, owner, kind)) =
             queues.iter().filter_map(|queue| queue.front()).map(key).min()
             && at < reached
         {
             let sides = queues.each_mut().map(|queue| queue.pop_front_if(|one| key(one) == next));
-            if common.contains(kind.report()) {
+            if common.contains(Reports::of_step(kind)) {
                 let tally = &mut self.tallies.entry(owner).or_default()[kind as usize];
                 comparer.compare(tally, sides.map(|side| side.map(|(_, step)| step)), timeline);
             }

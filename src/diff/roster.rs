@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use crate::id::OwnerKey;
+use floodmark_physics::id::OwnerKey;
+
 use crate::snapshot::{History, Outfit, What};
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,8 +1,10 @@
 //! Two sides' moves and placements, compared one at a time so that none has to be kept.
 
+use floodmark_physics::geometry::{Vec3, land};
+use floodmark_physics::results::{Moved, StepKind};
+
 use super::Tolerance;
-use crate::geometry::{Vec3, land};
-use crate::observation::{Moved, Reports, StepKind};
+use crate::observation::Reports;
 use crate::snapshot::{Step, Timeline, When};
 
 /// How many differing steps are kept for one mover, and past each mover's first, for all together.
@@ -106,7 +108,9 @@ impl Comparer {
                 self.drop_lone_rotation([&mut before.result, &mut after.result], tally);
                 self.tolerance.step_difference(&before.result, &after.result)
             }
-            [Some(step), None] | [None, Some(step)] => Some(step.kind.answer()),
+            [Some(step), None] | [None, Some(step)] => {
+                Some(crate::observation::answer_name(step.kind))
+            }
             [None, None] => return,
         };
         let Some(&Step { kind, when, derived, .. }) = sides.iter().flatten().next_back() else {

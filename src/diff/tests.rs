@@ -1,8 +1,9 @@
+use floodmark_physics::event::{Contact, Place};
+use floodmark_physics::geometry::{Plane, Sphere, Vec3, vec3};
+use floodmark_physics::id::{CellId, LandblockId, ModelId};
+use floodmark_physics::results::{BspShape, Moved, Shape};
+
 use super::*;
-use crate::event::{Contact, Place};
-use crate::geometry::{Plane, Sphere, Vec3, vec3};
-use crate::id::{CellId, LandblockId, ModelId};
-use crate::observation::{BspShape, Moved, Shape};
 use crate::snapshot::script::{self, Line, record, record_of};
 
 fn options(only: &[&str], ignore: &[&str]) -> Options {

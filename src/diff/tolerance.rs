@@ -3,11 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
+use floodmark_physics::event::{Contact, Place};
+use floodmark_physics::geometry::{Rotation, Vec3, land};
+use floodmark_physics::results::{Moved, Shape, Unknown};
 use serde::Deserialize;
 
-use crate::event::{Contact, Place};
-use crate::geometry::{Rotation, Vec3, land};
-use crate::observation::{Misplacement, Moved, Shape, Unknown};
+use crate::observation::Misplacement;
 
 /// How far two normals may be apart.
 const NORMALS: f32 = 0.002;

@@ -1,18 +1,17 @@
 //! What a build reports: the only thing that snapshots and diffs know of it.
 
-pub mod census;
 mod near_miss;
 mod reader;
+pub mod registrations;
+pub mod spelling;
 pub mod statics;
 pub mod wire;
 
-use smallvec::SmallVec;
+use floodmark_physics::geometry::Vec3;
+use floodmark_physics::id::{ModelId, OwnerKey};
+use floodmark_physics::results::{Cells, Moved, Route, Shape, StepKind};
 
-pub use reader::Reader;
-
-use crate::event::{Contact, Event, Place};
-use crate::geometry::{Cylinder, Rotation, Sphere, Vec3};
-use crate::id::{CellId, ModelId, ObjectId, OwnerKey};
+pub use self::reader::Reader;
 
 /// The build whose observations are the results that a capture itself holds.
 pub const RECORDED: &str = "recorded";
@@ -63,42 +62,11 @@ pub struct Misplacement {
     pub expected: Option<Vec3>,
 }
 
-/// The kinds of event that a mover answers with where it ends up.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum StepKind {
-    Placement,
-    Move,
-}
-
-impl StepKind {
-    pub const ALL: [Self; 2] = [Self::Placement, Self::Move];
-
-    /// The mover, and the kind of answer that the event calls for.
-    pub fn of(event: &Event) -> Option<(ObjectId, Self)> {
-        let kind = if matches!(event, Event::Move(_)) { Self::Move } else { Self::Placement };
-        Some((event.mover()?, kind))
-    }
-
-    pub fn noun(self) -> &'static str {
-        match self {
-            Self::Placement => "placement",
-            Self::Move => "move",
-        }
-    }
-
-    /// The `obs` of its answer.
-    pub fn answer(self) -> &'static str {
-        match self {
-            Self::Placement => "placed",
-            Self::Move => "moved",
-        }
-    }
-
-    pub fn report(self) -> Reports {
-        match self {
-            Self::Placement => Reports::PLACEMENTS,
-            Self::Move => Reports::MOVES,
-        }
+/// The `obs` that answers a kind of step.
+pub fn answer_name(kind: StepKind) -> &'static str {
+    match kind {
+        StepKind::Placement => "placed",
+        StepKind::Move => "moved",
     }
 }
 
@@ -138,9 +106,6 @@ impl Fact {
         Ok(())
     }
 }
-
-/// A flood set: ascending, and empty for an owner that is listed nowhere.
-pub type Cells = SmallVec<[CellId; 4]>;
 
 bitflags::bitflags! {
     /// What a build reports, and about which owners.
@@ -182,6 +147,13 @@ impl Reports {
         self.contains(Self::MOVES) && !self.contains(Self::ROTATIONS)
     }
 
+    pub fn of_step(kind: StepKind) -> Self {
+        match kind {
+            StepKind::Placement => Self::PLACEMENTS,
+            StepKind::Move => Self::MOVES,
+        }
+    }
+
     pub fn kind_of(owner: OwnerKey) -> Self {
         if owner.is_live() { Self::LIVE } else { Self::STATIC }
     }
@@ -192,127 +164,5 @@ impl Reports {
 
     pub fn covers(self, owner: OwnerKey, fact: &Fact) -> bool {
         self.covers_owner(owner) && self.intersects(fact.reports())
-    }
-}
-
-/// One thing that a mover collides with, in its owner's frame and already scaled.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Shape {
-    Bsp(BspShape),
-    Cylinder(Cylinder),
-    Sphere(Sphere),
-}
-
-impl Shape {
-    /// A sphere's centre, a cylinder's base or a part's origin.
-    pub fn origin(&self) -> Vec3 {
-        match self {
-            Self::Bsp(part) => part.origin,
-            Self::Cylinder(cylinder) => cylinder.base,
-            Self::Sphere(sphere) => sphere.centre,
-        }
-    }
-
-    fn is_finite(&self) -> bool {
-        let sphere = |sphere: &Sphere| sphere.centre.is_finite() && sphere.radius.is_finite();
-        match self {
-            Self::Bsp(BspShape { origin, rotation, scale, bounds, .. }) => {
-                let turn = rotation.to_array().into_iter().all(f32::is_finite);
-                origin.is_finite() && turn && scale.is_finite() && sphere(bounds)
-            }
-            Self::Cylinder(Cylinder { base, radius, height }) => {
-                base.is_finite() && radius.is_finite() && height.is_finite()
-            }
-            Self::Sphere(own) => sphere(own),
-        }
-    }
-}
-
-/// A part with a physics tree.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct BspShape {
-    /// The part's GfxObj.
-    pub model: ModelId,
-    pub origin: Vec3,
-    pub rotation: Rotation,
-    pub scale: f32,
-    /// The tree's bounding sphere in the part's frame. It is one value, so that no shape can be
-    /// made from the radius without the centre: that slip once put 412 Setups in the wrong cells.
-    pub bounds: Sphere,
-}
-
-/// How a flood set was found.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Route {
-    Box,
-    Cylspheres,
-    SortingSphere,
-    ShapeSpheres,
-    /// The owner is not listed.
-    None,
-}
-
-impl Route {
-    pub const ALL: [Self; 5] =
-        [Self::Box, Self::Cylspheres, Self::SortingSphere, Self::ShapeSpheres, Self::None];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Box => "box",
-            Self::Cylspheres => "cylspheres",
-            Self::SortingSphere => "sorting-sphere",
-            Self::ShapeSpheres => "shape-spheres",
-            Self::None => "none",
-        }
-    }
-}
-
-/// The answer to one `move`, or to one placement search.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Moved {
-    /// A blocked mover is still `ok`. When this is false the mover stays at `place`, its start, and
-    /// the other fields are empty and not compared.
-    pub ok: bool,
-    pub place: Place,
-    /// The mover's rotation at the end, if the move was to turn it.
-    pub rotation: Option<Rotation>,
-    pub contact: Option<Contact>,
-    pub sliding: Option<Vec3>,
-    pub collision_normal: Option<Vec3>,
-    /// Live objects touched, in order of first touch.
-    pub hit: SmallVec<[ObjectId; 4]>,
-    pub unknown: Unknown,
-}
-
-bitflags::bitflags! {
-    /// The fields of a [`Moved`] that a recording does not hold. They are neither shown nor compared.
-    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-    pub struct Unknown: u8 {
-        const OK = 1;
-        const CONTACT = 1 << 1;
-        const SLIDING = 1 << 2;
-        const HIT = 1 << 3;
-    }
-}
-
-impl Unknown {
-    /// As files spell them.
-    pub fn names(self) -> Vec<String> {
-        self.iter_names().map(|(name, _)| name.to_ascii_lowercase()).collect()
-    }
-}
-
-impl Moved {
-    fn is_finite(&self) -> bool {
-        let plane = self.contact.unwrap_or_default().plane;
-        let normals = [Some(plane.normal), self.sliding, self.collision_normal];
-        self.place.origin.is_finite()
-            && self.rotation.is_none_or(|turn| turn.to_array().into_iter().all(f32::is_finite))
-            && plane.d.is_finite()
-            && normals.into_iter().flatten().all(Vec3::is_finite)
-    }
-
-    pub fn failed(start: Place) -> Self {
-        Self { place: start, ..Self::default() }
     }
 }

@@ -3,14 +3,14 @@
 use std::mem::Discriminant;
 
 use anyhow::{Context, Result, ensure};
+use floodmark_physics::dat::Archive;
+use floodmark_physics::geometry::Vec3;
+use floodmark_physics::id::{LandblockId, ModelId, OwnerKey, StaticKey};
+use floodmark_physics::world::{Static, World};
 use rustc_hash::FxHashMap;
 
-use crate::dat::Archive;
-use crate::geometry::Vec3;
-use crate::id::{LandblockId, ModelId, OwnerKey, StaticKey};
-use crate::observation::wire::StaticName;
-use crate::observation::{Fact, Misplacement};
-use crate::world::{Static, World};
+use super::wire::StaticName;
+use super::{Fact, Misplacement};
 
 /// How far, in metres, an origin may be from the data's. Scenery is placed by arithmetic, which
 /// engines round differently.

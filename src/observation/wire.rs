@@ -4,15 +4,16 @@ use std::io::Write;
 use std::mem::{Discriminant, discriminant};
 
 use anyhow::{Context, Result, bail, ensure};
+use floodmark_physics::event::Place;
+use floodmark_physics::geometry::{Cylinder, Rotation, Sphere, Vec3};
+use floodmark_physics::id::{CellId, LandblockId, ModelId, ObjectId, OwnerKey};
+use floodmark_physics::results::{self, BspShape, Cells, Route, StepKind, Unknown};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::near_miss::{self, OwnFields};
-use super::{BspShape, Cells, Fact, Misplacement, Observation, Reports, Route, StepKind, Unknown};
-use crate::event::Place;
-use crate::geometry::{Cylinder, Rotation, Sphere, Vec3};
-use crate::id::{CellId, LandblockId, ModelId, ObjectId, OwnerKey};
-use crate::wire::{WireContact, number, quaternion, vector};
+use super::spelling::{WireContact, number, quaternion, vector};
+use super::{Fact, Misplacement, Observation, Reports};
 
 const VERSION: u32 = 2;
 
@@ -179,7 +180,7 @@ pub enum StepResult {
 }
 
 impl StepResult {
-    pub fn new(kind: StepKind, result: &super::Moved) -> Self {
+    pub fn new(kind: StepKind, result: &results::Moved) -> Self {
         match kind {
             StepKind::Move => Self::Moved(result.into()),
             StepKind::Placement => Self::Placed(result.into()),
@@ -409,10 +410,10 @@ impl Owner {
     }
 }
 
-impl From<&super::Shape> for Shape {
-    fn from(shape: &super::Shape) -> Self {
+impl From<&results::Shape> for Shape {
+    fn from(shape: &results::Shape) -> Self {
         match *shape {
-            super::Shape::Bsp(BspShape { model, origin, rotation, scale, bounds }) => Self::Bsp {
+            results::Shape::Bsp(BspShape { model, origin, rotation, scale, bounds }) => Self::Bsp {
                 model,
                 origin: vector(origin),
                 rotation: Some(quaternion(rotation)),
@@ -421,19 +422,19 @@ impl From<&super::Shape> for Shape {
                 centre: vector(bounds.centre),
                 own: OwnFields::new(),
             },
-            super::Shape::Cylinder(Cylinder { base, radius, height }) => Self::Cylinder {
+            results::Shape::Cylinder(Cylinder { base, radius, height }) => Self::Cylinder {
                 origin: vector(base),
                 radius: number(radius),
                 height: number(height),
             },
-            super::Shape::Sphere(Sphere { centre, radius }) => {
+            results::Shape::Sphere(Sphere { centre, radius }) => {
                 Self::Sphere { origin: vector(centre), radius: number(radius) }
             }
         }
     }
 }
 
-impl TryFrom<Shape> for super::Shape {
+impl TryFrom<Shape> for results::Shape {
     type Error = anyhow::Error;
 
     fn try_from(shape: Shape) -> Result<Self> {
@@ -459,8 +460,8 @@ impl TryFrom<Shape> for super::Shape {
     }
 }
 
-impl From<&super::Moved> for Moved {
-    fn from(moved: &super::Moved) -> Self {
+impl From<&results::Moved> for Moved {
+    fn from(moved: &results::Moved) -> Self {
         let ok = moved.ok;
         let has = |field| ok && !moved.unknown.contains(field);
         let unknown = FIELDS.into_iter().filter(|pair| moved.unknown.contains(pair.1));
@@ -479,11 +480,11 @@ impl From<&super::Moved> for Moved {
 }
 
 impl Moved {
-    fn into_result(self, own: &OwnFields) -> Result<super::Moved> {
+    fn into_result(self, own: &OwnFields) -> Result<results::Moved> {
         ensure!(self.ok.is_some() || self.unknown.contains(&Field::Ok), "missing field `ok`");
         let place = Place { cell: self.cell, origin: self.origin.into() };
         if self.ok == Some(false) {
-            return Ok(super::Moved::failed(place));
+            return Ok(results::Moved::failed(place));
         }
         let optional = [
             ("rotation", self.rotation.is_some()),
@@ -494,7 +495,7 @@ impl Moved {
         ];
         near_miss::refuse(own, &optional)?;
         let unknown = FIELDS.into_iter().filter(|pair| self.unknown.contains(&pair.0));
-        Ok(super::Moved {
+        Ok(results::Moved {
             unknown: unknown.map(|pair| pair.1).collect(),
             ok: true,
             place,
@@ -507,8 +508,8 @@ impl Moved {
     }
 }
 
-impl From<&super::Moved> for Placed {
-    fn from(&super::Moved { ok, place, contact, .. }: &super::Moved) -> Self {
+impl From<&results::Moved> for Placed {
+    fn from(&results::Moved { ok, place, contact, .. }: &results::Moved) -> Self {
         Self {
             ok,
             cell: ok.then_some(place.cell),
@@ -519,14 +520,19 @@ impl From<&super::Moved> for Placed {
 }
 
 impl Placed {
-    fn into_result(self, own: &OwnFields) -> Result<super::Moved> {
+    fn into_result(self, own: &OwnFields) -> Result<results::Moved> {
         if !self.ok {
-            return Ok(super::Moved::default());
+            return Ok(results::Moved::default());
         }
         near_miss::refuse(own, &[("contact", self.contact.is_some())])?;
         let cell = self.cell.context("missing field `cell`")?;
         let origin = self.origin.context("missing field `origin`")?.into();
         let contact = self.contact.flatten().map(Into::into);
-        Ok(super::Moved { ok: true, place: Place { cell, origin }, contact, ..Default::default() })
+        Ok(results::Moved {
+            ok: true,
+            place: Place { cell, origin },
+            contact,
+            ..Default::default()
+        })
     }
 }

@@ -8,14 +8,13 @@ use anyhow::{Context, Result, ensure};
 
 use super::captures::Capture;
 use super::{Project, SNAPSHOTS};
-use crate::build::Build;
 use crate::capture::Notes;
+use crate::diff::verdict::{Finding, Judgement};
 use crate::diff::{self, Diff, Options, Tolerance};
-use crate::files;
-use crate::replay::Outcome;
-use crate::report::{Finding, Judgement};
-use crate::runner::Runner;
+use crate::engine::Build;
+use crate::replay::{Outcome, Runner};
 use crate::snapshot::{self, Record, Recorder};
+use crate::support::files;
 
 /// What writing a baseline came to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

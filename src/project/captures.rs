@@ -8,8 +8,8 @@ use walkdir::WalkDir;
 
 use super::{Project, TRACES};
 use crate::capture::source;
-use crate::report::{Case, Judgement};
-use crate::text::listed;
+use crate::diff::verdict::{Case, Judgement};
+use crate::support::text::listed;
 
 /// Extensions that may be stacked, as in `town.pcap.zst`. Any other dot is part of the name.
 const EXTENSIONS: [&str; 8] = ["jsonl", "json", "ndjson", "trace", "pcap", "pcapng", "cap", "log"];

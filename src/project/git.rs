@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Stdio;
 
-use crate::process;
+use crate::engine::process;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Standing {

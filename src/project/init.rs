@@ -9,7 +9,7 @@ use include_dir::{Dir, include_dir};
 use super::privacy::{self, ROOT_IGNORED, SAMPLE_ALLOWED, TRACES_IGNORED};
 use super::workflow::{self, Origin};
 use super::{CONFIG, SNAPSHOTS, TRACES};
-use crate::files;
+use crate::support::files;
 
 pub(super) static SAMPLE_TRACES: Dir = include_dir!("$CARGO_MANIFEST_DIR/traces");
 static SAMPLE_SNAPSHOTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/snapshots");

@@ -15,14 +15,14 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use floodmark_physics::dat::Archive;
 use serde::Deserialize;
 
-use crate::build::Build;
-use crate::dat::Archive;
 use crate::diff::Tolerance;
-use crate::process::Program;
-use crate::revision::{Recipe, Revisions};
-use crate::toml_file;
+use crate::engine::Build;
+use crate::engine::git::{Recipe, Revisions};
+use crate::engine::process::Program;
+use crate::support::toml_file;
 
 pub const CONFIG: &str = "floodmark.toml";
 pub const TRACES: &str = "traces";

@@ -10,7 +10,8 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Project, SNAPSHOTS, TRACES};
 use crate::capture::{self, source};
-use crate::{files, snapshot};
+use crate::snapshot;
+use crate::support::files;
 
 /// How much of a file is looked at.
 const HEAD_BYTES: u64 = 1 << 20;

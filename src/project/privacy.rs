@@ -7,7 +7,7 @@ use super::captures::Capture;
 use super::git::{self, Standing};
 use super::{Project, TRACES, init};
 use crate::capture::{Notes, Private, source};
-use crate::text::{argument, printable};
+use crate::support::text::{argument, printable};
 
 /// For `traces/`. It lists what may go in, since a capture can have any name.
 pub(super) const TRACES_IGNORED: &str = "\

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::captures::Capture;
-use crate::text::counted;
+use crate::support::text::counted;
 
 /// Part `index` of `count`, from 1.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

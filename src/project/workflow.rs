@@ -7,8 +7,8 @@ use anyhow::{Result, ensure};
 
 use super::CONFIG;
 use super::git::{self, Standing};
-use crate::revision::Repository;
-use crate::text::{printable, quoted};
+use crate::engine::git::Repository;
+use crate::support::text::{printable, quoted};
 
 /// The commit that this program was built from, if the build knew it.
 pub const OWN_REVISION: Option<&str> = option_env!("FLOODMARK_REVISION");

@@ -1,10 +1,10 @@
 //! What a verdict rests on and what it leaves out, in sentences that every format shares. None
 //! holds text from a capture.
 
-use super::{Case, Report, Verdict};
+use crate::diff::verdict::{Case, Report, Verdict};
 use crate::diff::{Cases, Compared, Diff};
 use crate::observation::Reports;
-use crate::text::{counted, grouped, listed};
+use crate::support::text::{counted, grouped, listed};
 
 pub const IMITATION: &str = "a rule set is floodmark's imitation of a build. Add an [engine] to \
     floodmark.toml, or put a log of floodmark's recorder in traces/";

@@ -11,10 +11,11 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::groups::groups;
 use super::text::Text;
-use super::{Case, Judgement, Report, Verdict, basis, contract, describe};
-use crate::diff::ChangedOwner;
+use super::{basis, contract};
 use crate::diff::contract::Ruling;
-use crate::text::{counted, grouped, printable};
+use crate::diff::verdict::{Case, Judgement, Report, Verdict};
+use crate::diff::{ChangedOwner, describe};
+use crate::support::text::{counted, grouped, printable};
 
 /// GitHub shows no more errors than this for a step, nor more warnings, nor more of each.
 const MOST_ANNOTATIONS: usize = 10;

@@ -1,51 +1,18 @@
-//! A report held to a contract, and what it then says of that.
+//! What a report says of its contract.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Formatter};
 
+use floodmark_physics::id::{ModelId, OwnerKey};
 use serde::Serialize;
 
-use super::text::{GREEN, RED};
-use super::{Case, Judgement, Report, Verdict, describe};
-use crate::diff::contract::{Breach, Ruling, Trial};
-use crate::id::{ModelId, OwnerKey};
-use crate::text::{counted, grouped, listed, printable};
+use crate::diff::contract::{Breach, Ruling};
+use crate::diff::describe;
+use crate::diff::verdict::{Report, Verdict};
+use crate::support::text::{GREEN, RED, counted, grouped, printable};
 
 /// How many owners are named for each kind of breach.
 const MOST_OWNERS: usize = 5;
-
-impl Report {
-    /// Makes the contract, not the lack of any change, decide each verdict.
-    pub fn hold_to(&mut self, mut trial: Trial) {
-        for case in &mut self.cases {
-            let Some(finding) = case.finding() else { continue };
-            let skipped = finding.counts.last().map_or(0, |counts| counts.skipped_primitives);
-            match trial.hear(&finding.diff, skipped) {
-                Ok(breaches) => case.breaches = Some(breaches),
-                Err(error) => case.judgement = Judgement::failed(error.context(case.path.clone())),
-            }
-        }
-        let models: Vec<_> = trial.unmatched_models().iter().map(ModelId::to_string).collect();
-        let ruling = trial.finish();
-        if !models.is_empty() && self.is_all_compared() {
-            self.errors.push(format!(
-                "{}: no owner that was compared has {}; correct `models`, or add a capture with it",
-                ruling.contract,
-                listed(&models, 5)
-            ));
-        }
-        self.ruling = Some(ruling);
-    }
-
-    /// Every breach of the contract, with its case unless it is one of the whole run.
-    pub fn breaches(&self) -> impl Iterator<Item = (Option<&Case>, &Breach)> {
-        let of_cases = self.cases.iter().flat_map(|case| {
-            case.breaches.iter().flatten().map(move |breach| (Some(case), breach))
-        });
-        let of_run = self.ruling.iter().flat_map(|ruling| &ruling.breaches);
-        of_cases.chain(of_run.map(|breach| (None, breach)))
-    }
-}
 
 /// `[[change]] 1, must: shapes did not change`
 pub fn headline(breach: &Breach) -> String {

@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Case, Report, describe};
-use crate::diff::ChangedOwner;
-use crate::id::ModelId;
+use floodmark_physics::id::ModelId;
+
+use crate::diff::verdict::{Case, Report};
+use crate::diff::{ChangedOwner, describe};
 
 /// Owners of one model whose shapes changed in the same way, for the same causes.
 pub struct Group<'a> {

@@ -1,21 +1,23 @@
 //! A report as one JSON document. These types are the format: fields may be added, not changed.
 
+use floodmark_physics::id::{CellId, ModelId, ObjectId, OwnerKey};
+use floodmark_physics::results::Route;
 use serde::Serialize;
 
-use super::{Case, Judgement, Verdict, basis, contract, describe};
-use crate::diff::{self, Cases, ChangedOwner, Compared};
-use crate::id::{CellId, ModelId, ObjectId, OwnerKey};
-use crate::observation::{self, Route, wire};
-use crate::replay;
+use super::{basis, contract};
+use crate::diff::verdict::{Case, Finding, Judgement, Report, Verdict};
+use crate::diff::{self, Cases, ChangedOwner, Compared, describe};
+use crate::observation::registrations::outline;
+use crate::observation::wire;
 use crate::snapshot::When;
 use crate::snapshot::format1::MoveLine;
-use crate::text::printable;
+use crate::support::text::json_line;
 
 /// The whole report on one line.
 ///
 /// # Errors
 /// If a result holds a number that is not finite.
-pub fn render(report: &super::Report) -> serde_json::Result<String> {
+pub fn render(report: &Report) -> serde_json::Result<String> {
     let [before, after] = report.sides.names();
     let document = Document {
         verdict: report.verdict().name(),
@@ -36,12 +38,7 @@ pub fn render(report: &super::Report) -> serde_json::Result<String> {
         orphans: &report.orphans,
         contract: contract::Json::of(report),
     };
-    line(&document)
-}
-
-/// Names are untrusted, and JSON alone leaves some control characters as they are.
-pub(super) fn line(document: &impl Serialize) -> serde_json::Result<String> {
-    Ok(printable(&serde_json::to_string(document)?) + "\n")
+    json_line(&document)
 }
 
 #[derive(Serialize)]
@@ -74,8 +71,10 @@ struct Passer {
     cell: CellId,
 }
 
-impl From<&diff::census::Passer> for Passer {
-    fn from(&diff::census::Passer { side, id, model, cell }: &diff::census::Passer) -> Self {
+impl From<&diff::client_log::Passer> for Passer {
+    fn from(
+        &diff::client_log::Passer { side, id, model, cell }: &diff::client_log::Passer,
+    ) -> Self {
         Self { only: ["before", "after"][side], id, model, cell }
     }
 }
@@ -149,9 +148,10 @@ struct Counts {
     reach_filtered: u64,
 }
 
-impl From<&replay::Counts> for Counts {
-    fn from(counts: &replay::Counts) -> Self {
-        let replay::Counts { floods, moves, skipped_primitives, reach_filtered, .. } = *counts;
+impl From<&floodmark_physics::Counts> for Counts {
+    fn from(counts: &floodmark_physics::Counts) -> Self {
+        let floodmark_physics::Counts { floods, moves, skipped_primitives, reach_filtered, .. } =
+            *counts;
         Self { floods, moves, skipped_primitives, reach_filtered }
     }
 }
@@ -165,7 +165,7 @@ impl<'a> From<&'a Case> for Trace<'a> {
             Judgement::Compared(_) if case.is_not_run() => ("not-run", None),
             Judgement::Compared(_) => (case.verdict().name(), None),
         };
-        let basis = case.finding().map(|super::Finding { diff, notes, counts, .. }| Basis {
+        let basis = case.finding().map(|Finding { diff, notes, counts, .. }| Basis {
             compared: Totals::new(diff.compared, diff.cases),
             filtered_out: diff.filtered_out,
             reports: diff.common.names(),
@@ -281,9 +281,9 @@ enum Shape {
 }
 
 impl Shape {
-    fn all(shapes: &[observation::Shape], kinds_only: bool) -> Vec<Self> {
-        let spell = |shape: &observation::Shape| {
-            let (kind, model) = shape.kind_and_model();
+    fn all(shapes: &[floodmark_physics::results::Shape], kinds_only: bool) -> Vec<Self> {
+        let spell = |shape: &floodmark_physics::results::Shape| {
+            let (kind, model) = outline::kind_and_model(shape);
             if kinds_only { Self::Outline { kind, model } } else { Self::Whole(shape.into()) }
         };
         shapes.iter().map(spell).collect()

@@ -2,15 +2,17 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use anstyle::{AnsiColor, Style};
+use floodmark_physics::event::Content;
 
 use super::groups::{Entry, Group, groups};
-use super::{Case, Judgement, Report, Sides, Verdict, basis, contract, describe};
-use crate::diff::{CellsChange, ChangedOwner, MovesChange, Selector};
-use crate::event::Content;
+use super::{basis, contract};
+use crate::diff::verdict::{Case, Judgement, Report, Sides, Verdict};
+use crate::diff::{ChangedOwner, MovesChange, Selector, describe};
 use crate::observation::Reports;
 use crate::snapshot::When;
-use crate::text::{argument, counted, file, grouped, listed, printable};
+use crate::support::text::{
+    BOLD, DIM, GREEN, RED, argument, counted, file, grouped, listed, printable,
+};
 
 const MOST_GROUPS: usize = 15;
 const MOST_IN_A_GROUP: usize = 5;
@@ -19,11 +21,6 @@ const MOST_CASES: usize = 20;
 const MOST_IN_DETAIL: usize = 3;
 const MOST_CASE_NAMES: usize = 4;
 const MOST_DETAIL_LINES: usize = 12;
-
-pub(super) const BOLD: Style = Style::new().bold();
-pub(super) const DIM: Style = Style::new().dimmed();
-pub(super) const RED: Style = AnsiColor::Red.on_default();
-pub(super) const GREEN: Style = AnsiColor::Green.on_default();
 
 pub struct Text<'a> {
     pub report: &'a Report,
@@ -187,7 +184,7 @@ impl Text<'_> {
         }
         let later_emptied = changed.emptied.iter().filter(|_| changed.emptied != changed.cells);
         for change in changed.cells.iter().chain(later_emptied) {
-            lines.push((Some(change.when), cells_line(change, is_whole)));
+            lines.push((Some(change.when), describe::cells_line(change, is_whole)));
         }
         if in_detail && changed.floods_differing > 1 {
             lines.push((
@@ -390,15 +387,4 @@ fn name_cases(changed: &ChangedOwner, lines: &mut Vec<(Option<When>, String)>, m
         let count = counted(names.len() as u64, "case");
         lines.push((None, format!("differs in {count}: {}", listed(&names, most))));
     }
-}
-
-pub(super) fn cells_line(change: &CellsChange, is_whole: bool) -> String {
-    let parts = std::iter::zip([RED, GREEN], describe::cells(change, is_whole))
-        .filter(|(_, part)| !part.is_empty())
-        .map(|(style, part)| format!("{style}{part:<12}{style:#} "));
-    let style = if change.still_reached.iter().flatten().next().is_some() { RED } else { DIM };
-    let reached = describe::still_reached(change).map(|words| format!("; {style}{words}{style:#}"));
-    let class = change.class().name();
-    let rounding = describe::rounding(change).map(|words| format!("; {words}")).unwrap_or_default();
-    format!("{}  {class}{}{rounding}", parts.collect::<String>(), reached.unwrap_or_default())
 }

@@ -1,9 +1,9 @@
 //! A build may give a mover's rotation after every move, or only when it has changed. This makes
 //! both the same: a move has one if it was to turn the mover, or if it did so unasked.
 
-use crate::event::Event;
-use crate::geometry::Rotation;
-use crate::observation::Moved;
+use floodmark_physics::event::Event;
+use floodmark_physics::geometry::Rotation;
+use floodmark_physics::results::Moved;
 
 /// How far the parts of a rotation may stray in a move that is not taken for a turn.
 const STILL: f32 = 0.001;

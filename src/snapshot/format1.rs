@@ -5,16 +5,17 @@
 use std::fmt::{self, Display, Formatter};
 
 use anyhow::Result;
+use floodmark_physics::event::Place;
+use floodmark_physics::geometry::Vec3;
+use floodmark_physics::id::{ObjectId, OwnerKey};
+use floodmark_physics::results::{Moved, StepKind};
 use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::words::{Words, unexpected};
 use super::{History, OwnCount, When};
-use crate::event::Place;
-use crate::geometry::Vec3;
-use crate::id::{ObjectId, OwnerKey};
-use crate::observation::{Moved, Reports, StepKind};
-use crate::text::Point;
+use crate::observation::Reports;
+use crate::support::text::Point;
 
 /// All that it can hold.
 pub const ASPECTS: Reports = Reports::STATE.union(Reports::MOVES);

@@ -19,15 +19,16 @@ mod words;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-pub use parse::{LARGEST, parse, read};
-pub use print::{ContactText, ShapeText};
-pub use recorder::Recorder;
-pub use steps::{Step, Steps};
-pub use timeline::{Mark, Timeline};
+use floodmark_physics::event::{Content, Missing, PartSwap};
+use floodmark_physics::id::{LandblockId, ModelId, OwnerKey};
+use floodmark_physics::results::{Cells, Route, Shape};
 
-use crate::event::{Content, Missing, PartSwap};
-use crate::id::{LandblockId, ModelId, OwnerKey};
-use crate::observation::{Cells, Misplacement, Reports, Route, Shape};
+pub use self::parse::{LARGEST, parse, read};
+pub use self::print::{ContactText, ShapeText};
+pub use self::recorder::Recorder;
+pub use self::steps::{Step, Steps};
+pub use self::timeline::{Mark, Timeline};
+use crate::observation::{Misplacement, Reports};
 
 /// The version of the text form.
 const VERSION: u32 = 2;

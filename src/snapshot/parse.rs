@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use std::io::Read;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use floodmark_physics::event::{Contact, Content, Missing, Place};
+use floodmark_physics::geometry::Plane;
+use floodmark_physics::id::{CellId, ModelId, OwnerKey};
+use floodmark_physics::results::{Moved, StepKind, Unknown};
 
 use super::words::{Lines, Words, unexpected};
 use super::{CaseStart, Change, History, OwnCount, Record, Step, VERSION, What, When, format1};
-use crate::event::{Contact, Content, Missing, Place};
-use crate::geometry::Plane;
-use crate::id::{CellId, ModelId, OwnerKey};
-use crate::observation::{Misplacement, Moved, Reports, StepKind, Unknown};
+use crate::observation::{Misplacement, Reports};
 
 /// The largest snapshot, in bytes.
 pub const LARGEST: u64 = 1 << 30;
@@ -186,7 +187,7 @@ impl<'r> OwnerLines<'r> {
             }
             _ => return self.change(verb, words),
         };
-        ensure_declared(self.record.reports, kind.report())?;
+        ensure_declared(self.record.reports, Reports::of_step(kind))?;
         let last = self.last_step.replace((self.count, kind));
         ensure!(last < self.last_step, "the event has such a step already");
         self.step = Some(Step { kind, when: self.when(), derived, result: result(kind, words)? });

@@ -2,12 +2,14 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use floodmark_physics::event::Contact;
+use floodmark_physics::geometry::{Rotation, Vec3};
+use floodmark_physics::id::{CellId, ModelId};
+use floodmark_physics::results::{Moved, Shape, StepKind, Unknown};
+
 use super::{CaseStart, Change, History, OwnCount, Record, Step, VERSION, What};
-use crate::event::{Contact, Content};
-use crate::geometry::{Rotation, Vec3};
-use crate::id::{CellId, ModelId};
-use crate::observation::{Misplacement, Moved, Reports, Shape, StepKind, Unknown};
-use crate::text::{Number, Point, Quaternion, quoted};
+use crate::observation::{Misplacement, Reports};
+use crate::support::text::{Number, Point, Quaternion, quoted};
 
 /// What a line starts with in place of a count, when it is of the same moment as the one above.
 const SAME_MOMENT: &str = "     ";
@@ -207,16 +209,6 @@ impl Display for ContactText {
         let Some(Contact { plane, cell, water }) = self.0 else { return f.write_str("nothing") };
         let water = if water { " water" } else { "" };
         write!(f, "{} d {} of {cell}{water}", Point(plane.normal), Number(plane.d))
-    }
-}
-
-impl Display for Content {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        match self {
-            Self::Model(id) => write!(f, "{} {id}", id.kind()),
-            Self::MotionTable(id) => write!(f, "motion-table {id}"),
-            Self::Landblock(id) => write!(f, "landblock {id}"),
-        }
     }
 }
 

@@ -4,13 +4,14 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use floodmark_physics::event::{Event, Missing, Prepared};
+use floodmark_physics::id::{LandblockId, ModelId, ObjectId, OwnerKey};
+use floodmark_physics::results::{Moved, StepKind};
 use rustc_hash::FxHashMap;
 
 use super::facing::{Facing, Turn};
 use super::{Change, History, Outfit, Record, Step, Timeline, What, When};
-use crate::event::{Event, Missing, Prepared};
-use crate::id::{LandblockId, ModelId, ObjectId, OwnerKey};
-use crate::observation::{Fact, Moved, Observation, RECORDED, Reports, StepKind};
+use crate::observation::{Fact, Observation, RECORDED, Reports};
 
 /// Builds a record. Each event must come before the observations of its `at`, by any distance.
 #[derive(Default)]
@@ -266,7 +267,7 @@ impl Facts {
         ensure!(
             held.as_ref().is_none_or(|held| *held == result),
             "there are two different \"{}\", and one would be lost; give each {} an `at` of its own",
-            kind.answer(),
+            crate::observation::answer_name(kind),
             kind.noun()
         );
         *held = Some(result);

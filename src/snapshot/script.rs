@@ -1,10 +1,12 @@
 //! Small sessions for tests, one event or observation a line.
 
-use crate::event::{Event, Missing, Move, Place, Position, Prepared, Spawn};
-use crate::geometry::{Rotation, Sphere, Vec3, vec3};
-use crate::id::{CellId, ModelId};
-use crate::observation::{Fact, Moved, Observation, Reports, Shape};
-use crate::snapshot::{Record, Recorder};
+use floodmark_physics::event::{Event, Missing, Move, Place, Position, Prepared, Spawn};
+use floodmark_physics::geometry::{Rotation, Sphere, Vec3, vec3};
+use floodmark_physics::id::{CellId, ModelId};
+use floodmark_physics::results::{Moved, Shape};
+
+use super::{Record, Recorder};
+use crate::observation::{Fact, Observation, Reports};
 
 pub enum Line {
     Event(Prepared),

@@ -2,9 +2,10 @@
 
 use std::mem::take;
 
+use floodmark_physics::geometry::Vec3;
+use floodmark_physics::results::{Moved, StepKind};
+
 use super::When;
-use crate::geometry::Vec3;
-use crate::observation::{Moved, StepKind};
 
 /// The answer to one move or placement.
 #[derive(Debug, Clone, PartialEq)]

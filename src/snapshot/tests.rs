@@ -1,11 +1,11 @@
+use floodmark_physics::geometry::{Cylinder, Sphere, vec3};
+use floodmark_physics::id::{LandblockId, MotionTableId};
+use floodmark_physics::results::BspShape;
 use proptest::prelude::*;
 
 use super::format1::{MoveLine, MoveSummary};
 use super::script::{record, record_of};
 use super::*;
-use crate::geometry::{Cylinder, Sphere, vec3};
-use crate::id::{LandblockId, MotionTableId};
-use crate::observation::BspShape;
 
 /// The owners' lines, without blank ones.
 fn body(record: &Record) -> String {

@@ -3,10 +3,10 @@
 
 use std::sync::Arc;
 
+use floodmark_physics::id::{LandblockId, ObjectId, OwnerKey};
 use rustc_hash::FxHashMap;
 
 use super::{CaseStart, OwnCount};
-use crate::id::{LandblockId, ObjectId, OwnerKey};
 
 /// Numbers of events are ascending in each list.
 #[derive(Debug, Clone, Default, PartialEq)]

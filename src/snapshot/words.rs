@@ -3,10 +3,11 @@
 use std::str::FromStr;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use floodmark_physics::geometry::{Cylinder, Sphere, Vec3};
+use floodmark_physics::id::ModelId;
+use floodmark_physics::results::{BspShape, Cells, Shape, Unknown};
 
-use crate::geometry::{Cylinder, Sphere, Vec3};
-use crate::id::ModelId;
-use crate::observation::{BspShape, Cells, Reports, Shape, Unknown};
+use crate::observation::Reports;
 
 pub(super) struct Lines<'a> {
     rest: std::str::Lines<'a>,

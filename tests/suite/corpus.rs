@@ -1,11 +1,11 @@
 //! floodmark's own traces against their baselines, through insta: `cargo test` fails on drift, and
 //! `cargo insta review` works on the files that `floodmark check` reads.
 
-use floodmark::build::Build;
-use floodmark::dat::Archive;
+use floodmark::engine::Build;
 use floodmark::project::Project;
-use floodmark::runner::Runner;
-use floodmark::world::World;
+use floodmark::replay::Runner;
+use floodmark_physics::dat::Archive;
+use floodmark_physics::world::World;
 
 #[test]
 fn every_trace_matches_its_baseline() {

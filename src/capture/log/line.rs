@@ -4,11 +4,12 @@
 use std::str::FromStr;
 use std::sync::LazyLock;
 
+use floodmark_physics::event::{PartSwap, Traits};
+use floodmark_physics::id::{CellId, LandblockId, ModelId, ObjectId, State};
+use floodmark_physics::results::Shape;
 use rustc_hash::FxHashSet;
 
-use crate::event::{PartSwap, Traits};
-use crate::id::{CellId, LandblockId, ModelId, ObjectId, State};
-use crate::observation::Shape;
+use crate::observation::registrations::outline;
 
 /// The launcher's mark before a line of chat.
 const CHAT_MARK: u8 = 0x1E;
@@ -160,9 +161,9 @@ fn entity(rest: &[u8]) -> Option<Line<'_>> {
         }));
     }
     let outline = match kind {
-        b"BSP" => Shape::some_bsp_of(value(part)?),
-        b"Cylinder" => Shape::SOME_CYLINDER,
-        b"Sphere" => Shape::SOME_SPHERE,
+        b"BSP" => outline::bsp_of(value(part)?),
+        b"Cylinder" => outline::CYLINDER,
+        b"Sphere" => outline::SPHERE,
         _ => return None,
     };
     let index = value(note.rsplit(|byte| !byte.is_ascii_digit()).next()?)?;

@@ -9,6 +9,7 @@ mod queue;
 mod recorder;
 
 use anyhow::{Result, bail};
+use floodmark_physics::world::World;
 
 use self::line::Line;
 use self::probes::Probes;
@@ -16,8 +17,7 @@ use self::recorder::Spool;
 use super::kind::WANTED;
 use super::lines::Lines;
 use super::{Location, Notes, Sink};
-use crate::text::{counted, grouped};
-use crate::world::World;
+use crate::support::text::{counted, grouped};
 
 /// Whether some line of this text is a client's own.
 pub fn is_log(text: &[u8]) -> bool {

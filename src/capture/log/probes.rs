@@ -5,16 +5,17 @@ use std::iter::repeat_n;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use floodmark_physics::event::{Event, PartSwap, Spawn};
+use floodmark_physics::id::{CellId, LandblockId, ObjectId, OwnerKey, StaticKey};
+use floodmark_physics::results::Shape;
 use rustc_hash::FxHashMap;
 
 use super::line::{Line, Live, StaticShape};
 use crate::capture::limits::MAX_PROBED_ITEMS;
 use crate::capture::{Entry, Header, Item, Location, Notes, Sink};
-use crate::event::{Event, PartSwap, Spawn};
-use crate::id::{CellId, LandblockId, ObjectId, OwnerKey, StaticKey};
-use crate::observation::census::{Arrival, Census, Registration};
-use crate::observation::{Reports, Shape};
-use crate::text::{counted, grouped};
+use crate::observation::Reports;
+use crate::observation::registrations::{Arrival, Census, Registration, outline};
+use crate::support::text::{counted, grouped};
 
 #[derive(Default)]
 pub(super) struct Probes {
@@ -115,9 +116,8 @@ impl Probes {
 
     fn register(&mut self, live: &Live, location: Location) {
         let &Live { id, setup, cell, state, traits, .. } = live;
-        let cylinders = repeat_n(Shape::SOME_CYLINDER, live.cylinders.into());
-        let shapes: Vec<_> =
-            cylinders.chain(repeat_n(Shape::SOME_BSP, live.others.into())).collect();
+        let cylinders = repeat_n(outline::CYLINDER, live.cylinders.into());
+        let shapes: Vec<_> = cylinders.chain(repeat_n(outline::BSP, live.others.into())).collect();
         let visit = if cell.is_valid() { self.block(cell.landblock(), location).visit } else { 0 };
         let repeats = self.by_id.get(&id).map(|&index| &self.live[index]).is_some_and(|last| {
             (last.spawn.setup, last.cell, last.visit) == (setup, cell, visit)

@@ -7,18 +7,18 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use floodmark_physics::event::Event;
+use floodmark_physics::id::{ObjectId, OwnerKey};
+use floodmark_physics::world::World;
 use serde::Deserialize;
 
 use super::queue::{Queue, Waiting};
 use crate::capture::lines::Lines;
 use crate::capture::trace::{self, Parsed};
 use crate::capture::{Entry, Header, Item, Location, Notes, Sink};
-use crate::event::Event;
-use crate::id::{ObjectId, OwnerKey};
 use crate::observation::statics::Statics;
 use crate::observation::{Fact, Observation, Reports, wire};
-use crate::text::counted;
-use crate::world::World;
+use crate::support::text::counted;
 
 /// As much of a line as it takes to file it.
 #[derive(Deserialize)]

@@ -3,8 +3,9 @@
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 
+use floodmark_physics::dat::reader::{Parsed, Reader};
+
 use super::Moment;
-use crate::dat::reader::{Parsed, Reader};
 
 const CHUNK_BYTES: usize = 1 << 15;
 

@@ -7,17 +7,19 @@ use std::collections::BTreeMap;
 use std::mem;
 
 use anyhow::{Context, Result, anyhow, ensure};
+use floodmark_physics::event::{Event, Move, Spawn, Start};
+use floodmark_physics::geometry::Vec3;
+use floodmark_physics::id::ObjectId;
+use floodmark_physics::limits;
+use floodmark_physics::results::Unknown;
+use floodmark_physics::world::World;
 
 use self::record::SessionFrame;
 use self::wire::Record;
 use super::lines::Lines;
-use super::{Entry, Header, Item, Location, Notes, Sink, limits, trace};
-use crate::event::{Event, Move, Spawn, Start};
-use crate::geometry::Vec3;
-use crate::id::ObjectId;
-use crate::observation::{Fact, Reports, Unknown};
-use crate::text::counted;
-use crate::world::World;
+use super::{Entry, Header, Item, Location, Notes, Sink, trace};
+use crate::observation::{Fact, Reports};
+use crate::support::text::counted;
 
 /// How the first record of a client's run begins.
 const SESSION_START: &str = "{\"tick\":0,";

@@ -1,14 +1,14 @@
 //! One record to a mover, its step and the result that the client got.
 
 use anyhow::{Context, Result, ensure};
+use floodmark_physics::event::{Body, Contact, ContactState, Move, Place, Spawn, Start, Traits};
+use floodmark_physics::geometry::{EPSILON, Plane, Sphere, Vec3, land, vec3};
+use floodmark_physics::id::{CellId, LandblockId, ModelId, State};
+use floodmark_physics::limits::MAX_SCALE;
+use floodmark_physics::results::{Moved, Unknown};
+use floodmark_physics::world::World;
 
 use super::wire::{self, Record, flag, transient};
-use crate::capture::limits::MAX_SCALE;
-use crate::event::{Body, Contact, Footing, Move, Place, Spawn, Start, Traits};
-use crate::geometry::{EPSILON, Plane, Sphere, Vec3, land, vec3};
-use crate::id::{CellId, LandblockId, ModelId, State};
-use crate::observation::{Moved, Unknown};
-use crate::world::World;
 
 /// A client that writes this height uses the spheres of the human Setup, and does not say so.
 const HUMAN_HEIGHT: f32 = 1.835;
@@ -172,15 +172,15 @@ impl Record {
         }
     }
 
-    fn footing(&self, frame: SessionFrame) -> Footing {
+    fn footing(&self, frame: SessionFrame) -> ContactState {
         let Some(body) = &self.body_before else {
             let on_walkable = self.input.is_on_ground || self.has(flag::ON_WALKABLE);
-            return Footing { on_walkable, ..Footing::default() };
+            return ContactState { on_walkable, ..ContactState::default() };
         };
         let contact =
             frame.contact(body, self.input.cell_id).filter(|_| body.has(transient::CONTACT));
         let stall = transient::STALLS.into_iter().rposition(|bit| body.has(bit));
-        Footing {
+        ContactState {
             contact,
             on_walkable: contact.is_some() && body.has(transient::ON_WALKABLE),
             sliding: body.sliding(),

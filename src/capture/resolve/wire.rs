@@ -1,9 +1,8 @@
 //! A record as acdream spells it. Members that no step reads are passed over.
 
+use floodmark_physics::geometry::{Vec3, vec3};
+use floodmark_physics::id::{CellId, ObjectId, State};
 use serde::Deserialize;
-
-use crate::geometry::{Vec3, vec3};
-use crate::id::{CellId, ObjectId, State};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "one JSON object")]

@@ -2,20 +2,20 @@
 
 use std::fmt;
 
+use floodmark_physics::event::{
+    Body, ContactState, Event, MotionTable, Move, PartSwap, Place, Position, RESTING, Spawn, Start,
+    Traits,
+};
+use floodmark_physics::geometry::Sphere;
+use floodmark_physics::id::ModelId;
+use floodmark_physics::limits::{self, Violation};
 use serde::Deserialize;
 use serde_json::error::Category;
 
 use super::VERSION;
 use super::wire::{self, Ev, Line, Trait};
-use crate::capture::limits::{self, Violation};
 use crate::capture::{Entry, Header, Location, Notes};
-use crate::event::{
-    Body, Event, Footing, MotionTable, Move, PartSwap, Place, Position, RESTING, Spawn, Start,
-    Traits,
-};
-use crate::geometry::Sphere;
-use crate::id::ModelId;
-use crate::text::printable;
+use crate::support::text::printable;
 
 /// How much of the parser's complaint is shown, since it can quote a whole line.
 const MAX_COMPLAINT_CHARS: usize = 500;
@@ -219,7 +219,7 @@ fn start(from: wire::Start) -> Start {
     Start {
         place: Place { cell: from.cell, origin: from.origin.into() },
         rotation: from.rotation.map(Into::into),
-        footing: Footing {
+        footing: ContactState {
             contact: from.contact.map(Into::into),
             on_walkable: from.on_walkable.unwrap_or_default(),
             sliding: from.sliding.map(Into::into),

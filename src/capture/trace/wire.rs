@@ -1,13 +1,13 @@
 //! A trace line as it is spelled. One flat struct reads faster than a tagged enum, and keeps
 //! column numbers in errors.
 
+use floodmark_physics::event::Traits;
+use floodmark_physics::id::{CellId, LandblockId, ModelId, MotionTableId, ObjectId, State};
 use schemars::{JsonSchema, Schema, schema_for};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
 
-use crate::event::Traits;
-use crate::id::{CellId, LandblockId, ModelId, MotionTableId, ObjectId, State};
-use crate::wire::WireContact;
+use crate::observation::spelling::WireContact;
 
 /// Declares [`Line`], so that its list of fields is written once.
 macro_rules! line {

@@ -3,14 +3,14 @@
 use std::io::{self, BufWriter, Seek, Write};
 
 use anyhow::Context;
+use floodmark_physics::event::{Body, Event, MotionTable, Move, PartSwap, RESTING, Spawn, Start};
+use floodmark_physics::geometry::{Rotation, Vec3};
+use floodmark_physics::id::ModelId;
 
 use super::VERSION;
 use super::wire::{self, Ev, Landblocks, Line, Trait};
 use crate::capture::{self, Header, Item, Notes, Options, Source};
-use crate::event::{Body, Event, MotionTable, Move, PartSwap, RESTING, Spawn, Start};
-use crate::geometry::{Rotation, Vec3};
-use crate::id::ModelId;
-use crate::wire::{number, quaternion, vector};
+use crate::observation::spelling::{number, quaternion, vector};
 
 /// Writes a trace as its events come. It buffers, so end with [`Writer::finish`].
 pub struct Writer<W: Write> {

@@ -2,12 +2,12 @@
 
 use std::fmt;
 
+use floodmark_physics::world::Models;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess};
 
 use super::{Clause, Contract, Owners, ShapeKind};
 use crate::diff::Aspect;
-use crate::world::Models;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]

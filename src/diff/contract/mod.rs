@@ -6,12 +6,12 @@ mod trial;
 use std::path::Path;
 
 use anyhow::Result;
+use floodmark_physics::id::{ModelId, OwnerKey};
+use floodmark_physics::results::Shape;
+use floodmark_physics::world::Models;
 
 pub use self::trial::Trial;
 use super::Aspect;
-use crate::id::{ModelId, OwnerKey};
-use crate::observation::Shape;
-use crate::world::Models;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Contract {
@@ -76,7 +76,7 @@ impl Contract {
     /// # Errors
     /// If the file cannot be read or is no contract. The message names the file and the line.
     pub fn read(path: &Path) -> Result<Self> {
-        let terms: file::Terms = crate::toml_file::read(path)?;
+        let terms: file::Terms = crate::support::toml_file::read(path)?;
         Ok(terms.into_contract(path.display().to_string()))
     }
 

@@ -1,15 +1,15 @@
 //! Holding the diffs of one run to a contract.
 
 use anyhow::{Context, Result, bail};
+use floodmark_physics::id::ModelId;
+use floodmark_physics::world::{Models, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Breach, Clause, Contract, Ruling, ShapeKind};
 use crate::diff::{Aspect, ChangedOwner, Compared, Diff, Member, Options, ShapesChange};
-use crate::id::ModelId;
 use crate::observation::Reports;
 use crate::snapshot::Outfit;
-use crate::text::{counted, grouped, listed};
-use crate::world::{Models, World};
+use crate::support::text::{counted, grouped, listed};
 
 pub struct Trial<'a> {
     contract: &'a Contract,

@@ -2,22 +2,26 @@
 //!
 //! Text from captures reaches the page only as JSON, and the script only ever sets it as text.
 
+pub mod picture;
+pub mod scene;
 mod wire;
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use floodmark_physics::id::{ModelId, OwnerKey};
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+use self::scene::{Atlas, Scene, Scenes};
+use super::contract;
 use super::groups::{Entry, groups};
-use super::scene::{Atlas, Scene, Scenes};
 use super::text::Text;
-use super::{Case, Finding, Judgement, Report, contract, describe, explain};
-use crate::diff::{Aspect, ChangedOwner};
-use crate::id::{ModelId, OwnerKey};
-use crate::text::printable;
+use crate::analysis::explain;
+use crate::diff::verdict::{Case, Finding, Judgement, Report};
+use crate::diff::{Aspect, ChangedOwner, describe};
+use crate::support::text::printable;
 
 const MARKUP: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");

@@ -1,10 +1,10 @@
 //! Scenes as the page holds them: whatever tends to repeat is an index into a shelf.
 
+use floodmark_physics::id::{CellId, LandblockId, OwnerKey};
 use serde::Serialize;
 
-use crate::id::{CellId, LandblockId, OwnerKey};
-use crate::report::scene::{self, Point, Pose, Shelf, Solid, Topic};
-use crate::text::printable;
+use super::scene::{self, Point, Pose, Shelf, Solid, Topic};
+use crate::support::text::printable;
 
 #[derive(Default, Serialize)]
 pub struct Shelves<'a> {

@@ -1,8 +1,8 @@
 //! A file that is cut off is an error, never a shorter pass.
 
 use floodmark::capture::Options;
-use floodmark::dat::pack;
 use floodmark::snapshot;
+use floodmark_physics::dat::pack;
 
 use super::seeds::{self, PROBES};
 use crate::capture::resolves;
@@ -27,8 +27,10 @@ fn compressed(content: &[u8]) -> Vec<u8> {
 #[test]
 fn a_compressed_capture_of_any_kind_is_refused_at_every_cut() {
     let logs = [PROBES.into(), recorder::two_sessions().into(), resolves::two_sessions().into()];
-    let options =
-        Options { world: Some(floodmark::world::World::sample().into()), ..Options::default() };
+    let options = Options {
+        world: Some(floodmark_physics::world::World::sample().into()),
+        ..Options::default()
+    };
     for content in [own_file(WALK), seeds::session().file()].into_iter().chain(logs) {
         let whole = compressed(&content);
         read_with(&whole, &options).unwrap();

@@ -115,7 +115,7 @@ fn a_long_name_is_shortened() {
     let long = bytes![door[..at].to_vec(), &*"x".repeat(257), door[at + 8..].to_vec()];
     let options = floodmark::capture::Options { keep_names: true, ..Default::default() };
     let events = packets::read_with(&Recording::of([long]).file(), &options).unwrap().0;
-    let floodmark::event::Event::Spawn(spawn) = &events[0] else { panic!("{events:?}") };
+    let floodmark_physics::event::Event::Spawn(spawn) = &events[0] else { panic!("{events:?}") };
     assert_eq!(spawn.name, Some("x".repeat(256)));
 }
 
@@ -142,7 +142,7 @@ fn a_wide_flood() {
     let slab = world.setup(Setup::of([slab]));
     let trace = spawn(r#""origin":[12,12,0]"#).replace("0x02000001", &slab.to_string());
     let project = Project::with(&[("wide.jsonl", &trace)]);
-    world.archive().write_folder(&project.path("world")).unwrap();
+    floodmark::engine::world_folder::write(&world.archive(), &project.path("world")).unwrap();
     let mut command = restricted(&project, CAPS, "replay wide.jsonl --world world --jobs 2");
     Run::of(&mut command, 2).complains("more than 4096 land cells");
 }
@@ -176,7 +176,7 @@ fn the_deepest_tree_stops_a_mover_as_a_flat_one_does() {
             + "{\"ev\":\"move\",\"id\":1,\"target\":[12,11,-0.1]}\n"
             + "{\"ev\":\"move\",\"id\":1,\"target\":[12,13,0.005]}\n";
         let project = Project::with(&[("traces/wall.jsonl", &trace)]);
-        world.archive().write_folder(&project.path("world")).unwrap();
+        floodmark::engine::world_folder::write(&world.archive(), &project.path("world")).unwrap();
         let mut command = restricted(&project, CAPS, "accept --world world --jobs 1");
         Run::of(command.env("RUST_MIN_STACK", "400000"), 0);
         let snapshot = project.read("snapshots/wall.snap");

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use anyhow::{Result, anyhow};
-use floodmark::dat::container::{Container, Writer};
-use floodmark::dat::{self, Archive, File};
-use floodmark::event::{Content, Prepared};
 use floodmark::observation::{Observation, Reader};
 use floodmark::replay::{self, Listener};
 use floodmark::snapshot::{self, Record, Recorder};
-use floodmark::world::World;
 use floodmark::{capture, diff};
+use floodmark_physics::dat::container::{Container, Writer};
+use floodmark_physics::dat::{self, Archive, File};
+use floodmark_physics::event::{Content, Prepared};
+use floodmark_physics::world::World;
 
 /// Comes before each record in the input of [`records`], followed by its file's number.
 pub const RECORD_MARK: &[u8; 4] = b"\xF1REC";

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use floodmark::dat::pack;
+use floodmark_physics::dat::pack;
 
 use super::parsers::{self, RECORD_MARK};
 use crate::capture::{files, resolves, traces};

@@ -163,7 +163,7 @@ proptest! {
             *index.get_mut(&mut file) = byte;
         }
         for mut event in read_with(&file, &Options::default()).unwrap_or_default().0 {
-            prop_assert_eq!(floodmark::capture::limits::admit(&mut event), Ok(()));
+            prop_assert_eq!(floodmark_physics::limits::admit(&mut event), Ok(()));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Stand-ins for the names of players, and the addresses of clients.
 
-use floodmark::event::Event;
+use floodmark_physics::event::Event;
 use serde_json::json;
 
 use crate::support::bytes::bytes;

@@ -1,8 +1,8 @@
 //! Resolve captures, on the sample world: a room and a yard whose floors are at z = 98.
 
-use floodmark::event::{Event, Move, Traits};
-use floodmark::geometry::vec3;
-use floodmark::id::State;
+use floodmark_physics::event::{Event, Move, Traits};
+use floodmark_physics::geometry::vec3;
+use floodmark_physics::id::State;
 use serde_json::{Value, json};
 
 use crate::support::packets::{read, refusal};

@@ -1,8 +1,8 @@
 //! Which messages the client obeys, what it forgets, and the walks derived for it.
 
 use floodmark::capture::{Notes, Options, Private};
-use floodmark::event::{Event, Move, Traits};
-use floodmark::id::ModelId;
+use floodmark_physics::event::{Event, Move, Traits};
+use floodmark_physics::id::ModelId;
 
 use crate::support::bytes::bytes;
 use crate::support::packets::*;

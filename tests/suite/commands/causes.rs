@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use floodmark::physics::Rules;
+use floodmark_physics::Rules;
 use serde_json::{Value, json};
 
 use super::EXCLUSIVITY_FIX;

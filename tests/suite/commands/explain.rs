@@ -1,6 +1,6 @@
 //! `explain`, and what it adds to a diff. The margins are worked out from the sizes given here.
 
-use floodmark::id::CellId;
+use floodmark_physics::id::CellId;
 use serde_json::{Value, json};
 
 use crate::support::project::{Project, Run, own_file};

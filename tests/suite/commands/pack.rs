@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use floodmark::physics::Rules;
+use floodmark_physics::Rules;
 
 use super::{BYSTANDER, DOOR};
 use crate::support::project::{Project, own_file};

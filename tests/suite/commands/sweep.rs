@@ -1,6 +1,6 @@
-use floodmark::dat::container::Writer;
-use floodmark::dat::{File, RecordId};
-use floodmark::id::{LandblockId, ModelId};
+use floodmark_physics::dat::container::Writer;
+use floodmark_physics::dat::{File, RecordId};
+use floodmark_physics::id::{LandblockId, ModelId};
 use serde_json::{Value, json};
 
 use super::EXCLUSIVITY_FIX;

@@ -1,8 +1,8 @@
 //! What the world builder encodes, the parsers read back.
 
-use floodmark::dat::{self, Archive, NodeKind, PhysicsTree, Record};
-use floodmark::geometry::{Sphere, Vec3, vec3};
-use floodmark::id::{CellId, ModelId};
+use floodmark_physics::dat::{self, Archive, NodeKind, PhysicsTree, Record};
+use floodmark_physics::geometry::{Sphere, Vec3, vec3};
+use floodmark_physics::id::{CellId, ModelId};
 
 use crate::support::world::*;
 

@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 use std::io::Write;
 
-use floodmark::dat::container::{Container, Writer};
-use floodmark::dat::{Archive, File, Iterations, RecordId};
+use floodmark_physics::dat::container::{Container, Writer};
+use floodmark_physics::dat::{Archive, File, Iterations, RecordId};
 
 use super::assert_refused;
 use crate::support::bytes::bytes;

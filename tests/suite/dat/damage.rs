@@ -1,7 +1,7 @@
 //! Damaged files, records and packs give an answer or an error: never a panic or a hang.
 
-use floodmark::dat::container::Container;
-use floodmark::dat::{Archive, pack};
+use floodmark_physics::dat::container::Container;
+use floodmark_physics::dat::{Archive, pack};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};

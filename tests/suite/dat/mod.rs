@@ -11,12 +11,12 @@ mod trees;
 
 use std::fmt::Display;
 
-use floodmark::dat::Record;
+use floodmark_physics::dat::Record;
 
 use crate::support::bytes::bytes;
 
 /// Parses a record from what follows its id.
-fn parse<T: Record>(body: Vec<u8>) -> Result<T, floodmark::dat::Malformed> {
+fn parse<T: Record>(body: Vec<u8>) -> Result<T, floodmark_physics::dat::Malformed> {
     T::parse(7, &bytes![7, body])
 }
 

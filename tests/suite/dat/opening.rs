@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use floodmark::dat::{Archive, File, RecordId};
+use floodmark::engine::world_folder;
+use floodmark_physics::dat::{Archive, File, RecordId};
 use tempfile::TempDir;
 
 use super::assert_refused;
@@ -79,7 +80,7 @@ fn a_wrong_path_says_what_a_world_is() {
 fn the_sample_written_out_is_the_same_world() {
     let (sample, parent) = (Archive::sample(), TempDir::new().unwrap());
     let folder = parent.path().join("not/made/yet");
-    sample.write_folder(&folder).unwrap();
+    world_folder::write(&sample, &folder).unwrap();
     let copy = Archive::open(&folder).unwrap();
     assert!(crate::support::records(&copy) == crate::support::records(&sample));
     assert_eq!(File::BOTH.map(|file| copy.iteration(file).unwrap()), [Some(2072), Some(982)]);
@@ -89,11 +90,18 @@ fn the_sample_written_out_is_the_same_world() {
 fn writing_out_never_replaces_other_data_files() {
     let [portal, _] = WorldBuilder::new().files();
     let folder = folder_of(&[("Client_Cell_1.dat", &portal)]);
-    assert_refused(Archive::sample().write_folder(folder.path()), "already has Client_Cell_1.dat");
+    assert_refused(
+        world_folder::write(&Archive::sample(), folder.path()),
+        "already has Client_Cell_1.dat",
+    );
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 
     let folder = WorldBuilder::new().folder();
-    assert_refused(Archive::sample().write_folder(folder.path()), "already has client_portal.dat");
+    assert_refused(
+        world_folder::write(&Archive::sample(), folder.path()),
+        "already has client_portal.dat",
+    );
     assert!(fs::read(folder.path().join("client_portal.dat")).unwrap() == portal);
-    WorldBuilder::new().archive().write_folder(folder.path()).expect("the same files again");
+    world_folder::write(&WorldBuilder::new().archive(), folder.path())
+        .expect("the same files again");
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use floodmark::dat::{Archive, File, NotPacked, RecordId, pack};
+use floodmark_physics::dat::{Archive, File, NotPacked, RecordId, pack};
 
 use super::assert_refused;
 use super::built_worlds::cottage;

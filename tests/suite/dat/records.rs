@@ -1,8 +1,8 @@
 //! Records in the forms that the synthetic worlds lack.
 
-use floodmark::dat::*;
-use floodmark::geometry::{Rotation, Vec3};
-use floodmark::id::{CellId, ModelId, MotionTableId, ObjectId};
+use floodmark_physics::dat::*;
+use floodmark_physics::geometry::{Rotation, Vec3};
+use floodmark_physics::id::{CellId, ModelId, MotionTableId, ObjectId};
 
 use super::{assert_refused, parse};
 use crate::support::bytes::{bytes, each, list};

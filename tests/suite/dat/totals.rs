@@ -1,6 +1,6 @@
 //! The totalling that is held against the real files, on a world small enough to add up on paper.
 
-use floodmark::geometry::Frame;
+use floodmark_physics::geometry::Frame;
 
 use crate::support::totals::Totals;
 use crate::support::world::*;

@@ -1,7 +1,7 @@
 //! GfxObjs and their trees, in the forms that the synthetic worlds lack.
 
-use floodmark::dat::{Environment, GfxObj, MAX_TREE_DEPTH, Malformed, NodeKind, Tag};
-use floodmark::geometry::{Plane, Sphere, Vec3};
+use floodmark_physics::dat::{Environment, GfxObj, MAX_TREE_DEPTH, Malformed, NodeKind, Tag};
+use floodmark_physics::geometry::{Plane, Sphere, Vec3};
 
 use super::{assert_refused, parse};
 use crate::support::bytes::{aligned, bytes, each, list, tag};

@@ -51,7 +51,7 @@ impl Engine {
 
     #[track_caller]
     fn git(&self, arguments: &str) -> String {
-        let mut git = self.isolate(floodmark::process::command_in("git", &self.0.path("")));
+        let mut git = self.isolate(floodmark::engine::process::command_in("git", &self.0.path("")));
         git.args("-c user.name=test -c user.email=test@example.com".split(' '));
         Run::of(git.args(arguments.split(' ')), 0).stdout.trim().to_owned()
     }

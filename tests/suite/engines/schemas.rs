@@ -1,8 +1,8 @@
 //! The published JSON Schemas.
 
 use floodmark::capture::{Location, trace};
+use floodmark::engine::schema;
 use floodmark::observation::wire;
-use floodmark::schema;
 use serde_json::Value;
 
 use crate::support::project::{Project, own_file};

@@ -5,8 +5,8 @@ mod reading;
 pub mod recorder;
 mod two_runs;
 
-use floodmark::dat::RecordId;
-use floodmark::id::{CellId, LandblockId, ModelId};
+use floodmark_physics::dat::RecordId;
+use floodmark_physics::id::{CellId, LandblockId, ModelId};
 use serde_json::Value;
 use tempfile::TempDir;
 

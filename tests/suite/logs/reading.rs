@@ -1,8 +1,8 @@
 //! Logs as they are saved, and damaged ones.
 
 use floodmark::capture::{self, Options};
-use floodmark::event::{Event, PartSwap};
-use floodmark::id::{ObjectId, State};
+use floodmark_physics::event::{Event, PartSwap};
+use floodmark_physics::id::{ObjectId, State};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::{Config, RngSeed, TestRunner};

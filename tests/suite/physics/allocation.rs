@@ -3,10 +3,10 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use floodmark::event::{Place, Spawn};
-use floodmark::geometry::vec3;
-use floodmark::id::ModelId;
-use floodmark::physics::Rules;
+use floodmark_physics::Rules;
+use floodmark_physics::event::{Place, Spawn};
+use floodmark_physics::geometry::vec3;
+use floodmark_physics::id::ModelId;
 
 use super::properties::SAMPLE;
 use crate::support::stage::{MOVER, fly, walk};

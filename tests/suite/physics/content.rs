@@ -1,8 +1,8 @@
 //! Records that the real files or custom content have and the synthetic worlds lack.
 
-use floodmark::dat::RecordId;
-use floodmark::event::{Spawn, Traits};
-use floodmark::geometry::{Frame, Rotation, Vec3};
+use floodmark_physics::dat::RecordId;
+use floodmark_physics::event::{Spawn, Traits};
+use floodmark_physics::geometry::{Frame, Rotation, Vec3};
 
 use super::*;
 use crate::support::stage::*;
@@ -208,7 +208,7 @@ fn a_reference_that_leads_nowhere_is_noted_and_never_fatal() {
     for target in targets {
         world.raw = sound.clone();
         world.raw.insert(target, Vec::new());
-        for (rules, _) in floodmark::physics::Rules::SETS {
+        for (rules, _) in floodmark_physics::Rules::SETS {
             let mut stage = Stage::new(&world, rules);
             assert!(
                 stage.step(walk(within(TOWN.cell(0x0100), [13.0, 12.0, 10.005]), [4.0, 1.0])).ok
@@ -221,9 +221,9 @@ fn a_reference_that_leads_nowhere_is_noted_and_never_fatal() {
 
 #[test]
 fn the_records_of_a_landblock_are_all_that_it_follows_and_each_is_in_its_hash() {
-    use floodmark::event::Content::Landblock;
+    use floodmark_physics::event::Content::Landblock;
     let (mut world, targets) = furnished();
-    let open = |world: &WorldBuilder| floodmark::world::World::new(world.archive());
+    let open = |world: &WorldBuilder| floodmark_physics::world::World::new(world.archive());
     let (whole, sound) = (open(&world), world.raw.clone());
     let hash = whole.hash(Landblock(TOWN)).unwrap();
     for target in targets {

@@ -1,7 +1,7 @@
 //! The cells that collision geometry reaches, whatever the flood says.
 
-use floodmark::event::Spawn;
-use floodmark::id::CellId;
+use floodmark_physics::event::Spawn;
+use floodmark_physics::id::CellId;
 
 use super::{ball, field, post, slab, two_rooms};
 use crate::support::stage::{PROP, Stage, outdoors, within};

@@ -1,8 +1,8 @@
 //! What each event does to an owner's shapes, cells and rows.
 
-use floodmark::event::Spawn;
-use floodmark::id::{ObjectId, State};
-use floodmark::physics::Change::{self, Cells, Gone, Shapes};
+use floodmark_physics::Change::{self, Cells, Gone, Shapes};
+use floodmark_physics::event::Spawn;
+use floodmark_physics::id::{ObjectId, State};
 
 use super::*;
 use crate::support::stage::*;
@@ -47,7 +47,7 @@ fn a_row_leaves_by_a_swap_with_the_last_and_joins_at_the_end() {
     let mut world = field();
     let (slab, other, place) = (slab(&mut world, 1.0), slab(&mut world, 2.0), outdoors([12.0; 3]));
     let [a, b, c, d] = [ObjectId(1), PROP, ObjectId(3), ObjectId(4)];
-    for (rules, _) in floodmark::physics::Rules::SETS {
+    for (rules, _) in floodmark_physics::Rules::SETS {
         let stage = &mut Stage::new(&world, rules);
         let check = |stage: &mut Stage, ids: &[ObjectId]| {
             let listed: Vec<_> = stage.core.space.listed_in(place.cell).collect();

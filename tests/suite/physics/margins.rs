@@ -1,10 +1,9 @@
 //! Where a flood's tests tip over, and the margins that a watcher is told.
 
-use floodmark::build::Core;
-use floodmark::event::{Place, Spawn};
-use floodmark::geometry::{EPSILON, Sphere, Vec3};
-use floodmark::physics::watch::{Decision, Test, Watcher};
-use floodmark::physics::{Rules, Space};
+use floodmark_physics::event::{Place, Spawn};
+use floodmark_physics::geometry::{EPSILON, Sphere, Vec3};
+use floodmark_physics::watch::{Decision, Test, Watcher};
+use floodmark_physics::{Rules, Simulation};
 
 use super::*;
 use crate::support::stage::*;
@@ -22,7 +21,7 @@ impl Watcher for Decisions {
 /// One kind of decision in a retail flood, which must list the same cells as when unwatched.
 fn decisions(world: &WorldBuilder, model: ModelId, place: Place, test: Test) -> Vec<Decision> {
     let mut plain = Stage::new(world, "retail");
-    let mut core = Core::new(plain.world, Space::watched(Rules::RETAIL, Decisions::default()));
+    let mut core = Simulation::watched(plain.world, Rules::RETAIL, Decisions::default());
     let events =
         world
             .lands

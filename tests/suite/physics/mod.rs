@@ -15,9 +15,9 @@ mod rule_sets;
 mod shapes;
 mod switches;
 
-use floodmark::event::{Event, PartSwap};
-use floodmark::id::{CellId, LandblockId, ModelId, OwnerKey, StaticKey};
-use floodmark::observation::Shape;
+use floodmark_physics::event::{Event, PartSwap};
+use floodmark_physics::id::{CellId, LandblockId, ModelId, OwnerKey, StaticKey};
+use floodmark_physics::results::Shape;
 
 use crate::support::stage::{PROP, Stage};
 use crate::support::world::{Gfx, Setup, TOWN, WorldBuilder};

@@ -1,9 +1,9 @@
 //! Rules of movement that the reference answers do not reach.
 
-use floodmark::event::{Contact, Footing, Move, Spawn};
-use floodmark::geometry::{Plane, Rotation, Sphere, Vec3, vec3};
-use floodmark::id::{ObjectId, State};
-use floodmark::physics::Refusal;
+use floodmark_physics::LimitError;
+use floodmark_physics::event::{Contact, ContactState, Move, Spawn};
+use floodmark_physics::geometry::{Plane, Rotation, Sphere, Vec3, vec3};
+use floodmark_physics::id::{ObjectId, State};
 
 use super::*;
 use crate::support::stage::*;
@@ -126,7 +126,7 @@ fn contact_and_sliding_are_kept_from_step_to_step_until_a_position_clears_them()
     assert_near(slid.place.origin, [13.4, 12.2, SOLE]);
     assert_eq!(slid.collision_normal, None);
 
-    assert_eq!(stage.put(MOVER, start).owner(MOVER).footing, Footing::default());
+    assert_eq!(stage.put(MOVER, start).owner(MOVER).footing, ContactState::default());
     stage.step(walk(start, [-15.0, 0.0]));
     assert_eq!(stage.cells(MOVER), [0xA8B4_0039]);
 }
@@ -262,7 +262,7 @@ fn a_step_of_a_kilometre_ends_and_one_of_five_is_refused() {
     assert!((moved.place.origin.x - 52.0).abs() < 0.02, "{moved:?}");
 
     let far = walk(start, [5000.0, 0.0]);
-    let refusal = Refusal::MoveTooLong { length: 5000.0, radius: 0.48 };
+    let refusal = LimitError::MoveTooLong { length: 5000.0, radius: 0.48 };
     assert_eq!(stage.core.space.step(&far), Err(refusal));
     assert!(!stage.step(Move { derived: true, ..far }).ok);
 }

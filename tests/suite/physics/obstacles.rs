@@ -1,8 +1,8 @@
 //! Who blocks whom: creatures, players, missiles and houses.
 
-use floodmark::event::{Move, Spawn, Traits};
-use floodmark::geometry::Vec3;
-use floodmark::id::{ObjectId, State};
+use floodmark_physics::event::{Move, Spawn, Traits};
+use floodmark_physics::geometry::Vec3;
+use floodmark_physics::id::{ObjectId, State};
 
 use super::*;
 use crate::support::stage::*;

@@ -1,8 +1,8 @@
 //! The placement search.
 
-use floodmark::event::{Place, Position, Spawn};
-use floodmark::id::{ObjectId, State};
-use floodmark::physics::resolve::Room::{self, Exact, Nearby};
+use floodmark_physics::event::{Place, Position, Spawn};
+use floodmark_physics::id::{ObjectId, State};
+use floodmark_physics::transition::PlacementMode::{self, Exact, Nearby};
 
 use super::*;
 use crate::support::stage::*;
@@ -18,7 +18,7 @@ fn with_human(world: &WorldBuilder) -> Stage {
 }
 
 #[track_caller]
-fn check(stage: &mut Stage, asked: Place, room: Room, expected: Option<Place>) {
+fn check(stage: &mut Stage, asked: Place, room: PlacementMode, expected: Option<Place>) {
     let found = stage.core.space.find_room(MOVER, asked, room);
     assert_eq!(found.map(|place| place.cell), expected.map(|place| place.cell));
     assert_near(found.unwrap_or_default().origin, expected.unwrap_or_default().origin);

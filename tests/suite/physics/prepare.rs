@@ -1,14 +1,14 @@
 //! What every build is given, and what a pack must hold for it.
 
-use floodmark::build::Build;
 use floodmark::capture;
-use floodmark::dat::pack;
-use floodmark::event::{Content, Missing, MotionTable, Prepared};
-use floodmark::id::State;
+use floodmark::engine::Build;
 use floodmark::observation::Observation;
-use floodmark::physics::Rules;
 use floodmark::replay::{self, Listener, Options, Outcome};
-use floodmark::world::World;
+use floodmark_physics::Rules;
+use floodmark_physics::dat::pack;
+use floodmark_physics::event::{Content, Missing, MotionTable, Prepared};
+use floodmark_physics::id::State;
+use floodmark_physics::world::World;
 
 use super::*;
 use crate::support::world::{Clip, Side};

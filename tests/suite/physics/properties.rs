@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
-use floodmark::build::{Core, Engine};
-use floodmark::event::{
-    Body, Contact, Footing, Move, Place, Position, Prepared, Spawn, Start, Traits,
-};
-use floodmark::geometry::{Plane, Rotation, Sphere, Vec3};
-use floodmark::id::{ObjectId, State};
+use floodmark::engine::Engine;
 use floodmark::observation::{Fact, Observation};
-use floodmark::physics::rules::SWITCHES;
-use floodmark::physics::{Refusal, Rules, Space};
-use floodmark::world::World;
+use floodmark_physics::event::{
+    Body, Contact, ContactState, Move, Place, Position, Prepared, Spawn, Start, Traits,
+};
+use floodmark_physics::geometry::{Plane, Rotation, Sphere, Vec3};
+use floodmark_physics::id::{ObjectId, State};
+use floodmark_physics::rules::SWITCHES;
+use floodmark_physics::world::World;
+use floodmark_physics::{LimitError, Rules, Simulation, Space};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -39,8 +39,8 @@ pub static SAMPLE: LazyLock<Sample> = LazyLock::new(|| {
 });
 
 impl Sample {
-    pub fn loaded(&self, rules: Rules) -> Core<'_> {
-        let mut core = Core::new(&self.world, Space::new(rules));
+    pub fn loaded(&self, rules: Rules) -> Simulation<'_> {
+        let mut core = Simulation::new(&self.world, rules);
         for &id in &self.landblocks {
             core.perform(&Event::Load(id)).unwrap();
         }
@@ -123,7 +123,7 @@ fn step() -> impl Strategy<Value = Move> {
         |(id, place, offset, rotation, body, (normal, [on_walkable, water], sliding, stall))| {
             let plane = normal.map(|normal| Plane::through(place.origin, normal));
             let contact = plane.map(|plane| Contact { plane, cell: place.cell, water });
-            let footing = Footing { contact, on_walkable, sliding, stall };
+            let footing = ContactState { contact, on_walkable, sliding, stall };
             let from = Some(Start { place, rotation: None, footing });
             Move { rotation, body, from, ..Move::new(id, place.origin + offset) }
         },
@@ -174,11 +174,12 @@ fn follow(told: &mut Inventories, observation: Observation) -> anyhow::Result<()
 #[test]
 fn cells_and_owners_list_each_other_and_every_change_is_reported() {
     check(48, (rules(), vec(event(), 60)), |(rules, events)| {
-        let mut core = Core::new(&SAMPLE.world, Space::new(rules));
+        let mut core = Simulation::new(&SAMPLE.world, rules);
         let (mut told, mut ever_listed) = (Inventories::new(), BTreeSet::new());
         for event in events {
             let prepared = Prepared { at: 1, time: None, event, missing: None };
-            core.apply(&prepared, &mut |observation| follow(&mut told, observation)).unwrap();
+            Engine::apply(&mut core, &prepared, &mut |observation| follow(&mut told, observation))
+                .unwrap();
             let space = &core.space;
             assert!(told == inventories(space), "after {prepared:?}");
 
@@ -212,7 +213,7 @@ fn flood_sets_do_not_depend_on_the_order_of_loading() {
         for event in events.iter().filter(|event| matches!(event, Event::Spawn(_))) {
             plain.perform(event).unwrap();
         }
-        let mut mixed = Core::new(&SAMPLE.world, Space::new(rules));
+        let mut mixed = Simulation::new(&SAMPLE.world, rules);
         for event in events.into_iter().chain(SAMPLE.landblocks.iter().copied().map(Event::Load)) {
             mixed.perform(&event).unwrap();
         }
@@ -227,8 +228,8 @@ fn every_move_and_placement_ends_with_finite_numbers() {
         let mut core = SAMPLE.loaded(rules);
         for event in events {
             match core.perform(&event) {
-                Ok(fact) => assert!(fact.is_none_or(|f| f.ensure_finite().is_ok()), "{event:?}"),
-                Err(error) => assert!(error.is::<Refusal>(), "{error}"),
+                Ok(answer) => assert!(answer.is_none_or(|a| a.result.is_finite()), "{event:?}"),
+                Err(error) => assert!(error.is::<LimitError>(), "{error}"),
             }
             let owner = core.space.owner(event.object().unwrap().into());
             assert!(owner.is_none_or(|owner| owner.frame.to_outer(Vec3::ONE).is_finite()));

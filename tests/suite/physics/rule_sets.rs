@@ -1,7 +1,7 @@
 //! The named rule sets, and how a build's name is read.
 
-use floodmark::physics::Rules;
-use floodmark::physics::rules::SWITCHES;
+use floodmark_physics::Rules;
+use floodmark_physics::rules::SWITCHES;
 
 /// Each switch in the five sets, oldest first. A dash repeats the value to its left.
 const TABLE: &str = "

@@ -1,9 +1,9 @@
 //! Corners of shape emission that neither the reference answers nor a single switch reach.
 
-use floodmark::dat::RecordId;
-use floodmark::event::Spawn;
-use floodmark::geometry::Vec3;
-use floodmark::observation::BspShape;
+use floodmark_physics::dat::RecordId;
+use floodmark_physics::event::Spawn;
+use floodmark_physics::geometry::Vec3;
+use floodmark_physics::results::BspShape;
 
 use super::*;
 use crate::support::bytes::bytes;

@@ -1,9 +1,9 @@
 //! A small world for each switch and fault that the reference answers do not reach.
 
-use floodmark::dat::RecordId;
-use floodmark::event::Spawn;
-use floodmark::geometry::{Sphere, Vec3, vec3};
-use floodmark::id::State;
+use floodmark_physics::dat::RecordId;
+use floodmark_physics::event::Spawn;
+use floodmark_physics::geometry::{Sphere, Vec3, vec3};
+use floodmark_physics::id::State;
 
 use super::*;
 use crate::support::bytes::bytes;

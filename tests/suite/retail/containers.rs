@@ -1,7 +1,7 @@
 //! Headers and directories.
 
-use floodmark::dat::container::{Entry, Header};
-use floodmark::dat::{File, RecordId};
+use floodmark_physics::dat::container::{Entry, Header};
+use floodmark_physics::dat::{File, RecordId};
 
 use super::archive;
 

@@ -9,7 +9,7 @@ mod physics;
 mod records;
 mod totals;
 
-use floodmark::dat::{Archive, Record, RecordId};
+use floodmark_physics::dat::{Archive, Record, RecordId};
 
 pub fn archive() -> Archive {
     let folder =

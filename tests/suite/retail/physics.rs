@@ -1,11 +1,11 @@
 //! Floods, cell picks and collisions that OpenAC's tests expect of the real world.
 
-use floodmark::event::{Body, Event, Traits};
-use floodmark::geometry::{Rotation, Sphere, Vec3, vec3};
-use floodmark::id::{CellId, LandblockId, ModelId, OwnerKey};
-use floodmark::physics::Object;
-use floodmark::physics::shapes::Look;
-use floodmark::world::Model;
+use floodmark_physics::Object;
+use floodmark_physics::event::{Body, Event, Traits};
+use floodmark_physics::geometry::{Rotation, Sphere, Vec3, vec3};
+use floodmark_physics::id::{CellId, LandblockId, ModelId, OwnerKey};
+use floodmark_physics::shapes::PartArray;
+use floodmark_physics::world::Setup;
 
 use crate::support::stage::*;
 
@@ -63,9 +63,9 @@ fn floods() {
 fn sphere_cell_sets() {
     let cells = |seed: u32, centre: [f32; 3]| {
         let mut stage = around(seed);
-        let mut model = Model::default();
+        let mut model = Setup::default();
         model.sorting_sphere = BALL.foot;
-        let (look, place) = (Look::new(model.into(), 1.0, None), within(CellId(seed), centre));
+        let (look, place) = (PartArray::new(model.into(), 1.0, None), within(CellId(seed), centre));
         let ball = Object { id: PROP, look, traits: Traits::empty(), rotation: Rotation::IDENTITY };
         stage.core.space.spawn(ball, Some(place), false).unwrap();
         stage.cells(PROP)

@@ -1,8 +1,8 @@
 //! Single records, field by field.
 
-use floodmark::dat::*;
-use floodmark::geometry::{Sphere, Vec3, vec3};
-use floodmark::id::{CellId, ModelId, ObjectId};
+use floodmark_physics::dat::*;
+use floodmark_physics::geometry::{Sphere, Vec3, vec3};
+use floodmark_physics::id::{CellId, ModelId, ObjectId};
 
 use super::{archive, get};
 use crate::support::bytes::bytes;

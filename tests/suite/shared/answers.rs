@@ -2,14 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use floodmark::build::Core;
-use floodmark::dat::Archive;
-use floodmark::event::Event;
-use floodmark::geometry::Vec3;
-use floodmark::id::{ObjectId, OwnerKey};
-use floodmark::observation::{Fact, Moved, Shape};
-use floodmark::physics::{Owner, Rules, Space};
-use floodmark::world::World;
+use floodmark_physics::dat::Archive;
+use floodmark_physics::event::Event;
+use floodmark_physics::geometry::Vec3;
+use floodmark_physics::id::{ObjectId, OwnerKey};
+use floodmark_physics::results::{Moved, Shape, StepKind};
+use floodmark_physics::world::World;
+use floodmark_physics::{Answer, Owner, Rules, Simulation, Space};
 use serde_json::{Value, json};
 
 use crate::support::cases::{self, ALONE};
@@ -24,8 +23,8 @@ fn open(folder: &str) -> World {
     World::new(Archive::open(&shared(&format!("worlds/{folder}"))).unwrap())
 }
 
-fn loaded<'w>(world: &'w World, answers: &str, rules: Rules) -> Core<'w> {
-    let mut core = Core::new(world, Space::new(rules));
+fn loaded<'w>(world: &'w World, answers: &str, rules: Rules) -> Simulation<'w> {
+    let mut core = Simulation::new(world, rules);
     for load in cases::loads(&shared(&format!("worlds/{answers}"))) {
         core.perform(&load).unwrap();
     }
@@ -106,7 +105,7 @@ fn spell_owner(space: &Space, owner: &Owner) -> Value {
         "shapes": owner.form.shapes.iter().map(spell_shape).collect::<Vec<_>>()})
 }
 
-fn check_floods(core: &mut Core, cases: &str, answers: &str, at_least: usize) {
+fn check_floods(core: &mut Simulation, cases: &str, answers: &str, at_least: usize) {
     let flood = |(case, expected): (Value, Value)| {
         core.perform(&cases::spawn(&case, ALONE).into()).unwrap();
         let mut actual = spell_owner(&core.space, core.space.owner(ALONE.into()).unwrap());
@@ -116,7 +115,7 @@ fn check_floods(core: &mut Core, cases: &str, answers: &str, at_least: usize) {
     assert_all_agree(answered(cases, answers).into_iter().map(flood), SHAPE_TOLERANCE, at_least);
 }
 
-fn check_statics(core: &Core, answers: &str) {
+fn check_statics(core: &Simulation, answers: &str) {
     let answers: Vec<_> =
         shared_lines(answers).into_iter().filter(|line| line["key"].is_string()).collect();
     let count = core.space.owners().filter(|owner| !owner.key.is_live()).count();
@@ -199,7 +198,8 @@ fn check_moves(folder: &str, kind: &str, at_least: usize) {
     }
     let resolve = |(case, expected): (Value, Value)| {
         core.perform(&cases::mover(&case, ALONE).into()).unwrap();
-        let Ok(Some(Fact::Moved(moved))) = core.perform(&Event::from(cases::step(&case, ALONE)))
+        let Ok(Some(Answer { kind: StepKind::Move, result: moved, .. })) =
+            core.perform(&Event::from(cases::step(&case, ALONE)))
         else {
             panic!("no answer to {case}");
         };

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use floodmark::capture::Location;
 use floodmark::capture::pcap::message::{self, Action, Change, Description, Message, Pose};
-use floodmark::event::{Event, PartSwap};
-use floodmark::id::State;
+use floodmark_physics::event::{Event, PartSwap};
+use floodmark_physics::id::State;
 use serde_json::{Value, json};
 
 use crate::support::packets::read;

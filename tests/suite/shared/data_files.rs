@@ -1,7 +1,7 @@
 //! The reader on the synthetic worlds and on the published samples of the real files.
 
-use floodmark::dat::container::{Entry, Header};
-use floodmark::dat::*;
+use floodmark_physics::dat::container::{Entry, Header};
+use floodmark_physics::dat::*;
 use serde_json::{Value, json};
 
 use crate::support::bytes::bytes;
@@ -17,13 +17,13 @@ fn open(world: &str) -> Archive {
 fn the_sample_is_the_small_world() {
     let small = open("small");
     if std::env::var_os("FLOODMARK_WRITE_SAMPLE").is_some() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/src/dat/sample.pack");
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/physics/src/dat/sample.pack");
         return std::fs::write(path, pack::write(&small, None).unwrap()).unwrap();
     }
     let sample = Archive::sample();
     assert!(
         !sample.is_partial() && records(&sample) == records(&small),
-        "run this test once with FLOODMARK_WRITE_SAMPLE=1 to write src/dat/sample.pack again"
+        "run this test once with FLOODMARK_WRITE_SAMPLE=1 to write crates/physics/src/dat/sample.pack again"
     );
 }
 

@@ -1,8 +1,8 @@
 //! A world's hashes depend on its records, and not on how its files store them.
 
-use floodmark::dat::Archive;
-use floodmark::event::Content;
-use floodmark::world::World;
+use floodmark_physics::dat::Archive;
+use floodmark_physics::event::Content;
+use floodmark_physics::world::World;
 
 use crate::support::shared;
 

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
-use floodmark::dat::{Archive, EnvCell, Environment, GfxObj, LandBlockInfo, Polygons, Vertices};
-use floodmark::geometry::{Frame, Sphere, Vec3, vec3};
-use floodmark::id::{CellId, LandblockId, ModelId};
+use floodmark_physics::dat::{
+    Archive, EnvCell, Environment, GfxObj, LandBlockInfo, Polygons, Vertices,
+};
+use floodmark_physics::geometry::{Frame, Sphere, Vec3, vec3};
+use floodmark_physics::id::{CellId, LandblockId, ModelId};
 use serde_json::Value;
 
 use crate::support::shared;

@@ -5,11 +5,11 @@
 //! three are not judged.
 
 use floodmark::capture::{self, Entry, Item, Options};
-use floodmark::event::{Body, Contact, Event, Move, Spawn};
-use floodmark::geometry::{Frame, Plane, Rotation, Sphere, Vec3, vec3};
-use floodmark::id::{CellId, LandblockId, ModelId, State};
-use floodmark::observation::Moved;
-use floodmark::world::World;
+use floodmark_physics::event::{Body, Contact, Event, Move, Spawn};
+use floodmark_physics::geometry::{Frame, Plane, Rotation, Sphere, Vec3, vec3};
+use floodmark_physics::id::{CellId, LandblockId, ModelId, State};
+use floodmark_physics::results::Moved;
+use floodmark_physics::world::World;
 use serde_json::Value;
 
 use super::holtburg::{HOLTBURG, facts, float, holtburg, items, parsed};

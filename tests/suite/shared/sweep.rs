@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use floodmark::physics::Rules;
+use floodmark_physics::Rules;
 use serde_json::Value;
 
 use crate::support::project::{Project, Run};

@@ -1,7 +1,7 @@
 //! Little-endian bytes from values, written without any of the parsers' code.
 
-use floodmark::geometry::{Cylinder, Frame, Plane, Sphere, Vec3};
-use floodmark::id::{CellId, ModelId};
+use floodmark_physics::geometry::{Cylinder, Frame, Plane, Sphere, Vec3};
+use floodmark_physics::id::{CellId, ModelId};
 
 /// The bytes of each value in turn. A bare integer takes four bytes, and so does a bare float.
 macro_rules! bytes {

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use floodmark::event::{Contact, Event, Footing, Move, Place, Spawn, Start};
-use floodmark::geometry::{Plane, Rotation, Vec3};
-use floodmark::id::{LandblockId, ObjectId, State};
+use floodmark_physics::event::{Contact, ContactState, Event, Move, Place, Spawn, Start};
+use floodmark_physics::geometry::{Plane, Rotation, Vec3};
+use floodmark_physics::id::{LandblockId, ObjectId, State};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -59,7 +59,8 @@ pub fn step(line: &Value, id: ObjectId) -> Move {
             water: field(contact, "water"),
         });
     let sliding = field::<Option<[f32; 3]>>(line, "sliding").map(Vec3::from);
-    let footing = Footing { contact, on_walkable: field(line, "on_walkable"), sliding, stall: 0 };
+    let footing =
+        ContactState { contact, on_walkable: field(line, "on_walkable"), sliding, stall: 0 };
     Move {
         velocity: vector(line, "velocity"),
         from: Some(Start { place: place(line), rotation: Some(rotation(line)), footing }),

@@ -12,7 +12,7 @@ pub mod cases;
 
 use std::path::{Path, PathBuf};
 
-use floodmark::dat::{Archive, File, RecordId};
+use floodmark_physics::dat::{Archive, File, RecordId};
 
 /// A path inside `../shared`, which must exist.
 pub fn shared(path: &str) -> PathBuf {

@@ -1,7 +1,7 @@
 //! Packet captures built byte by byte, without any of the readers' code.
 
 use floodmark::capture::{self, Item, Notes, Options};
-use floodmark::event::Event;
+use floodmark_physics::event::Event;
 
 use super::bytes::{aligned, bytes};
 

@@ -85,7 +85,7 @@ impl Project {
     #[cfg(unix)]
     #[track_caller]
     pub fn git(&self, arguments: &str) -> String {
-        let mut git = floodmark::process::command_in("git", self.0.path());
+        let mut git = floodmark::engine::process::command_in("git", self.0.path());
         git.env("GIT_CONFIG_GLOBAL", "/dev/null").args(arguments.split_whitespace());
         Run::of(&mut git, 0).stdout
     }

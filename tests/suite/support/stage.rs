@@ -1,13 +1,14 @@
 //! The built-in core on a world, with short ways to put things in it and ask about them.
 
-use floodmark::build::Core;
-use floodmark::dat::Archive;
-use floodmark::event::{Body, Contact, Event, Footing, Move, Place, Position, Spawn, Start};
-use floodmark::geometry::{Plane, Vec3, land};
-use floodmark::id::{CellId, ModelId, ObjectId, OwnerKey};
-use floodmark::observation::{Fact, Moved};
-use floodmark::physics::{Owner, Space};
-use floodmark::world::World;
+use floodmark_physics::dat::Archive;
+use floodmark_physics::event::{
+    Body, Contact, ContactState, Event, Move, Place, Position, Spawn, Start,
+};
+use floodmark_physics::geometry::{Plane, Vec3, land};
+use floodmark_physics::id::{CellId, ModelId, ObjectId, OwnerKey};
+use floodmark_physics::results::{Moved, StepKind};
+use floodmark_physics::world::World;
+use floodmark_physics::{Answer, Owner, Simulation};
 
 use super::world::{TOWN, WorldBuilder};
 
@@ -18,14 +19,14 @@ pub const SOLE: f32 = 0.005;
 
 pub struct Stage {
     pub world: &'static World,
-    pub core: Core<'static>,
+    pub core: Simulation<'static>,
 }
 
 impl Stage {
     /// With nothing loaded.
     pub fn empty(archive: Archive, rules: &str) -> Self {
         let world = Box::leak(Box::new(World::new(archive)));
-        Self { world, core: Core::new(world, Space::new(rules.parse().unwrap())) }
+        Self { world, core: Simulation::new(world, rules.parse().unwrap()) }
     }
 
     /// With every landblock loaded.
@@ -61,7 +62,7 @@ impl Stage {
             self.run(Spawn::new(step.id, ModelId::HUMAN, None));
         }
         match self.core.perform(&step.into()).unwrap() {
-            Some(Fact::Moved(moved)) => *moved,
+            Some(Answer { kind: StepKind::Move, result: moved, .. }) => *moved,
             other => panic!("a move gave {other:?}"),
         }
     }
@@ -111,13 +112,14 @@ pub fn within(cell: CellId, origin: impl Into<Vec3>) -> Place {
 
 /// A step of [`MOVER`] through the air.
 pub fn fly(place: Place, target: impl Into<Vec3>) -> Move {
-    let from = Start { place, rotation: None, footing: Footing::default() };
+    let from = Start { place, rotation: None, footing: ContactState::default() };
     Move { from: Some(from), ..Move::new(MOVER, target.into()) }
 }
 
 /// A step of [`MOVER`] that starts in contact with a walkable plane.
 pub fn walk_on(contact: Contact, place: Place, offset: impl Into<Vec3>) -> Move {
-    let footing = Footing { contact: Some(contact), on_walkable: true, ..Footing::default() };
+    let footing =
+        ContactState { contact: Some(contact), on_walkable: true, ..ContactState::default() };
     let from = Start { place, rotation: None, footing };
     Move { from: Some(from), ..Move::new(MOVER, place.origin + offset.into()) }
 }

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use floodmark::dat::*;
+use floodmark_physics::dat::*;
 
 /// Each figure, under its record type or kind of tree.
 #[derive(Default)]

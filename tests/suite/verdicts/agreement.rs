@@ -4,8 +4,9 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use floodmark::capture::{Header, Notes, limits, trace};
+use floodmark::capture::{Header, Notes, trace};
 use floodmark::{Event, ObjectId, Spawn};
+use floodmark_physics::limits;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;

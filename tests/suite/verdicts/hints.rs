@@ -117,8 +117,8 @@ fn every_hint_runs() {
             }
         }
     }
-    let sources = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    for file in walkdir::WalkDir::new(sources).into_iter().flatten() {
+    let sources = ["src", "crates"].map(|name| Path::new(env!("CARGO_MANIFEST_DIR")).join(name));
+    for file in sources.iter().flat_map(walkdir::WalkDir::new).flatten() {
         let code = std::fs::read_to_string(file.path()).unwrap_or_default();
         for line in code.lines().filter(|line| line.contains('"') && !line.contains("//")) {
             let label = line.split_once(": floodmark ").map(|(before, _)| before);

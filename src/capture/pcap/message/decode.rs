@@ -1,9 +1,10 @@
 //! A message's bytes to its fields. Reading stops after the last field that is needed.
 
+use floodmark_physics::dat::Malformed;
+use floodmark_physics::dat::reader::{Parsed, Reader};
+use floodmark_physics::id::CellId;
+
 use super::*;
-use crate::dat::Malformed;
-use crate::dat::reader::{Parsed, Reader};
-use crate::id::CellId;
 
 const GFX_OBJ_BASE: u32 = 0x0100_0000;
 /// Far above any real name. It bounds what a parked message holds.

@@ -2,11 +2,12 @@
 
 mod decode;
 
+use floodmark_physics::event::{PartSwap, Place};
+use floodmark_physics::geometry::{Rotation, Vec3};
+use floodmark_physics::id::{ModelId, MotionTableId, ObjectId, State};
+
 pub use self::decode::decode;
 use super::packet::u32_at;
-use crate::event::{PartSwap, Place};
-use crate::geometry::{Rotation, Vec3};
-use crate::id::{ModelId, MotionTableId, ObjectId, State};
 
 const REMOVE: u32 = 0x0024;
 const POSITION_AND_MOVEMENT: u32 = 0xF619;

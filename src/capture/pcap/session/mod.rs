@@ -12,6 +12,8 @@ mod walk;
 use std::collections::VecDeque;
 
 use anyhow::Context;
+use floodmark_physics::event::{Event, Place};
+use floodmark_physics::id::{ModelId, ObjectId};
 
 use self::objects::Objects;
 use self::parking::Parking;
@@ -19,8 +21,6 @@ pub(super) use self::spawn::admit;
 use super::message::{Change, Description, Message, Report};
 use super::{MICROS_PER_SECOND, Moment};
 use crate::capture::{Entry, Item, Notes, Sink};
-use crate::event::{Event, Place};
-use crate::id::{ModelId, ObjectId};
 
 /// How long the client keeps an object that is out of range, or messages for one that never came.
 const LIFETIME: i64 = 25 * MICROS_PER_SECOND;

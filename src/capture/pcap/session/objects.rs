@@ -2,14 +2,14 @@
 
 use std::collections::BTreeSet;
 
+use floodmark_physics::event::{Event, MotionTable, Place, Position, RESTING};
+use floodmark_physics::geometry::Rotation;
+use floodmark_physics::id::ObjectId;
 use rustc_hash::FxHashMap;
 
 use super::range::Range;
 use super::{spawn, walk};
 use crate::capture::pcap::message::{Change, Description, PositionUpdate, Report, Stamp};
-use crate::event::{Event, MotionTable, Place, Position, RESTING};
-use crate::geometry::Rotation;
-use crate::id::ObjectId;
 
 pub(super) struct Objects {
     /// What has happened since they were last taken.

@@ -3,12 +3,12 @@
 use std::collections::{BTreeSet, VecDeque};
 
 use anyhow::{Result, bail, ensure};
+use floodmark_physics::id::ObjectId;
 use rustc_hash::FxHashMap;
 
 use super::{LIFETIME, NAMELESS};
 use crate::capture::limits::{MAX_PARKED_FOR_ONE_OBJECT, MAX_PARKED_MESSAGES};
 use crate::capture::pcap::message::Message;
-use crate::id::ObjectId;
 
 #[derive(Default)]
 pub(super) struct Parking {

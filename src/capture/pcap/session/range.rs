@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use floodmark_physics::id::{LandblockId, ObjectId};
 use rustc_hash::FxHashMap;
 
 use super::LIFETIME;
-use crate::id::{LandblockId, ObjectId};
 
 #[derive(Default)]
 pub(super) struct Range {

@@ -2,10 +2,11 @@
 
 use std::mem;
 
-use crate::capture::limits::{self, Violation};
+use floodmark_physics::event::{MotionTable, RESTING, Spawn, Traits};
+use floodmark_physics::id::{ModelId, ObjectId, State};
+use floodmark_physics::limits::{self, Violation};
+
 use crate::capture::pcap::message::{Change, Description, Message, Pose, Report};
-use crate::event::{MotionTable, RESTING, Spawn, Traits};
-use crate::id::{ModelId, ObjectId, State};
 
 const CREATURE_TYPE: u32 = 0x10;
 const TRAIT_FLAGS: [(u32, Traits); 5] = [

@@ -5,12 +5,13 @@
 //! strays from the line by at most the length walked. Wherever that could put it over a landblock
 //! border, the step says where it starts.
 
-use crate::capture::limits;
+use floodmark_physics::event::{ContactState, Move, Place, Start};
+use floodmark_physics::geometry::land::{self, BLOCK_SIDE};
+use floodmark_physics::geometry::{Vec3, vec3};
+use floodmark_physics::id::ObjectId;
+use floodmark_physics::limits;
+
 use crate::capture::pcap::message::{Action, Report};
-use crate::event::{Footing, Move, Place, Start};
-use crate::geometry::land::{self, BLOCK_SIDE};
-use crate::geometry::{Vec3, vec3};
-use crate::id::ObjectId;
 
 /// In metres, like the rest: anything shorter is standing still.
 const SHORTEST: f32 = 0.002;
@@ -64,7 +65,7 @@ fn along(id: ObjectId, start: Place, end: Place) -> Option<Vec<Move>> {
             let from = Start {
                 place: Place { cell, origin },
                 rotation: None,
-                footing: Footing::default(),
+                footing: ContactState::default(),
             };
             steps.push(step(point(n + 1) + shift + DROP, Some(from)));
         } else {

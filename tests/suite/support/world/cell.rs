@@ -1,7 +1,7 @@
 //! EnvCells, each with an Environment of its own.
 
-use floodmark::geometry::{Aabb, Frame, Plane, Vec3};
-use floodmark::id::{CellId, ModelId};
+use floodmark_physics::geometry::{Aabb, Frame, Plane, Vec3};
+use floodmark_physics::id::{CellId, ModelId};
 
 use super::WorldBuilder;
 use super::mesh::{self, Polygon, Vertices};

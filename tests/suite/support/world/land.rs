@@ -1,7 +1,7 @@
 //! The Region, Scenes and landblocks.
 
-use floodmark::geometry::Frame;
-use floodmark::id::{CellId, ModelId};
+use floodmark_physics::geometry::Frame;
+use floodmark_physics::id::{CellId, ModelId};
 
 use crate::support::bytes::{aligned, bytes, each, list};
 

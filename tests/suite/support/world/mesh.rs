@@ -1,6 +1,6 @@
 //! Polygons, and the physics trees over them.
 
-use floodmark::geometry::{Aabb, Plane, Sphere, Vec3};
+use floodmark_physics::geometry::{Aabb, Plane, Sphere, Vec3};
 
 use crate::support::bytes::{bytes, each, list, tag};
 

@@ -20,16 +20,16 @@ mod model;
 
 use std::collections::BTreeMap;
 
-use floodmark::dat::container::Writer;
-use floodmark::dat::{Archive, File, RecordId};
-use floodmark::geometry::{Aabb, Frame, Rotation, Vec3};
-use floodmark::id::{CellId, LandblockId, ModelId, MotionTableId};
-use tempfile::TempDir;
-
 pub use cell::{Cell, Portal, Side};
+use floodmark::engine::world_folder;
+use floodmark_physics::dat::container::Writer;
+use floodmark_physics::dat::{Archive, File, RecordId};
+use floodmark_physics::geometry::{Aabb, Frame, Rotation, Vec3};
+use floodmark_physics::id::{CellId, LandblockId, ModelId, MotionTableId};
 pub use land::{Building, Land, Region, SceneObject};
 pub use mesh::{Polygon, polygon};
 pub use model::{Clip, Gfx, Setup};
+use tempfile::TempDir;
 
 use super::bytes::{Put, bytes, each, list};
 
@@ -208,7 +208,7 @@ impl WorldBuilder {
     /// A temporary folder with the two data files.
     pub fn folder(&self) -> TempDir {
         let folder = TempDir::new().unwrap();
-        self.archive().write_folder(folder.path()).unwrap();
+        world_folder::write(&self.archive(), folder.path()).unwrap();
         folder
     }
 

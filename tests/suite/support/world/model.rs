@@ -1,8 +1,8 @@
 //! GfxObjs, Setups and motion tables.
 
-use floodmark::dat::MAX_TREE_DEPTH;
-use floodmark::geometry::{Aabb, Cylinder, Frame, Sphere, Vec3};
-use floodmark::id::{ModelId, MotionTableId};
+use floodmark_physics::dat::MAX_TREE_DEPTH;
+use floodmark_physics::geometry::{Aabb, Cylinder, Frame, Sphere, Vec3};
+use floodmark_physics::id::{ModelId, MotionTableId};
 
 use super::mesh::{self, Polygon, Vertices};
 use super::{Side, compact_list};

@@ -1,0 +1,190 @@
+//! A world's records, whether they come from a folder, a pack or memory.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::ops::{Range, RangeInclusive};
+use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+
+use super::container::{Container, Entry, Header, Writer};
+use super::{File, Iterations, Record, RecordId, folder, pack};
+
+/// The two data files of a world. Opening reads their headers and nothing more, and a damaged
+/// record fails alone, when it is asked for. A clone shares the bytes.
+#[derive(Clone)]
+pub struct Archive {
+    /// In the order of [`File::BOTH`].
+    files: [DataFile; 2],
+    /// In a pack of part of a world, the records that the whole world is known to lack.
+    absent: Option<Arc<BTreeSet<RecordId>>>,
+    /// The folder that it was opened from.
+    home: Option<PathBuf>,
+}
+
+/// A pack of part of a world was asked for a record that it knows nothing about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "{0} is not in this pack, which was made for other traces; \
+     pack again from the full data files"
+)]
+pub struct NotPacked(pub RecordId);
+
+/// Bytes that hold a data file: mapped, owned, or part of an inflated pack.
+#[derive(Clone)]
+pub(super) struct DataFile {
+    /// What messages call it.
+    name: String,
+    store: Arc<dyn AsRef<[u8]> + Send + Sync>,
+    range: Range<usize>,
+    header: Header,
+}
+
+impl DataFile {
+    pub fn new(
+        file: File,
+        name: String,
+        bytes: impl AsRef<[u8]> + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let range = 0..bytes.as_ref().len();
+        Self::within(file, name, Arc::new(bytes), range)
+    }
+
+    pub fn within(
+        file: File,
+        name: String,
+        store: Arc<dyn AsRef<[u8]> + Send + Sync>,
+        range: Range<usize>,
+    ) -> Result<Self> {
+        let container = Container::new(&(*store).as_ref()[range.clone()]);
+        let header = container.with_context(|| format!("cannot use {name}"))?.header();
+        ensure!(
+            header.file == file,
+            "cannot use {name}: it has the content of {}; give each file its own name",
+            header.file.name()
+        );
+        Ok(Self { name, store, range, header })
+    }
+
+    fn container(&self) -> Container<'_> {
+        Container::with_header(self.header, &(*self.store).as_ref()[self.range.clone()])
+    }
+}
+
+impl Archive {
+    /// Opens a folder that holds the two data files, in any letter case, or a pack.
+    pub fn open(path: &Path) -> Result<Self> {
+        if path.is_dir() {
+            return Ok(Self {
+                home: Some(path::absolute(path)?),
+                ..Self::new(folder::open(path)?, None)
+            });
+        }
+        let bytes = folder::map(path).with_context(|| {
+            format!("a world is a folder with {}, a pack, or `sample`", folder::BOTH_NAMES)
+        })?;
+        pack::read(&bytes, &path.display().to_string())
+    }
+
+    /// The embedded synthetic world. Its ids overlap the game's and mean nothing there.
+    pub fn sample() -> Self {
+        pack::read(include_bytes!("sample.pack"), "the sample world")
+            .expect("the embedded pack is valid")
+    }
+
+    /// A world from the bytes of its two data files.
+    pub fn from_bytes(portal: Vec<u8>, cell: Vec<u8>) -> Result<Self> {
+        let open = |file: File, bytes| DataFile::new(file, file.name().into(), bytes);
+        Ok(Self::new([open(File::Portal, portal)?, open(File::Cell, cell)?], None))
+    }
+
+    pub(super) fn new(files: [DataFile; 2], absent: Option<BTreeSet<RecordId>>) -> Self {
+        Self { files, absent: absent.map(Arc::new), home: None }
+    }
+
+    /// Whether this is a pack of only the records that some traces need.
+    pub fn is_partial(&self) -> bool {
+        self.absent.is_some()
+    }
+
+    pub(super) fn known_absent(&self) -> Option<&BTreeSet<RecordId>> {
+        self.absent.as_deref()
+    }
+
+    /// One file's header and directory.
+    pub fn container(&self, file: File) -> Container<'_> {
+        self.files[file as usize].container()
+    }
+
+    /// Whether the world has a record. A partial pack that cannot tell gives [`NotPacked`].
+    pub fn contains(&self, id: RecordId) -> Result<bool> {
+        Ok(self.entry(id)?.is_some())
+    }
+
+    /// A record's inflated bytes, or `None` if the world has no such record. A partial pack that
+    /// cannot tell gives [`NotPacked`].
+    pub fn read(&self, id: RecordId) -> Result<Option<Cow<'_, [u8]>>> {
+        let read = |entry| self.container(id.file).read(&entry).with_context(|| self.damaged(id));
+        self.entry(id)?.map(read).transpose()
+    }
+
+    /// Reads and parses a record.
+    pub fn get<T: Record>(&self, id: u32) -> Result<Option<T>> {
+        let record = RecordId::of::<T>(id);
+        let parse = |bytes: Cow<[u8]>| T::parse(id, &bytes).with_context(|| self.damaged(record));
+        self.read(record)?.map(parse).transpose()
+    }
+
+    /// The ids in a range that are held, ascending. A partial pack lists only what was packed.
+    pub fn ids(&self, file: File, range: RangeInclusive<u32>) -> Result<Vec<u32>> {
+        let entries = self.container(file).entries(range).with_context(|| {
+            format!("cannot list the records of {}; replace it with a sound copy", self.name(file))
+        })?;
+        Ok(entries.iter().map(|entry| entry.id).collect())
+    }
+
+    /// How many patches a file has had, if it says. The last retail files have 2072 and 982.
+    pub fn iteration(&self, file: File) -> Result<Option<u32>> {
+        let id = RecordId { file, id: Iterations::ID };
+        let parse = |bytes: Cow<[u8]>| Iterations::parse(&bytes).with_context(|| self.damaged(id));
+        Ok(self.read(id)?.map(parse).transpose()?.map(|set| set.count))
+    }
+
+    /// The absolute path of the folder that it was opened from, if any.
+    pub fn home(&self) -> Option<&Path> {
+        self.home.as_deref()
+    }
+
+    /// A new data file of every record that is held.
+    pub fn data_file(&self, file: File) -> Result<Vec<u8>> {
+        self.rewrite(file, self.ids(file, 0..=u32::MAX)?)
+    }
+
+    /// A new data file of those of the ascending `ids` that exist.
+    pub(super) fn rewrite(&self, file: File, ids: Vec<u32>) -> Result<Vec<u8>> {
+        let mut writer = Writer::new(file);
+        for id in ids {
+            if let Some(bytes) = self.read(RecordId { file, id })? {
+                writer.add(id, &bytes)?;
+            }
+        }
+        writer.finish()
+    }
+
+    fn entry(&self, id: RecordId) -> Result<Option<Entry>> {
+        let entry = self.container(id.file).find(id.id).with_context(|| self.damaged(id))?;
+        match &self.absent {
+            Some(absent) if entry.is_none() && !absent.contains(&id) => Err(NotPacked(id).into()),
+            _ => Ok(entry),
+        }
+    }
+
+    fn name(&self, file: File) -> &str {
+        &self.files[file as usize].name
+    }
+
+    fn damaged(&self, id: RecordId) -> String {
+        format!("cannot read {id} from {} (replace the file with a sound copy)", self.name(id.file))
+    }
+}

@@ -1,0 +1,206 @@
+//! The container that both data files use: chains of blocks, listed by a B-tree.
+
+mod directory;
+mod header;
+mod write;
+
+use std::borrow::Cow;
+use std::io::Read;
+use std::ops::{Range, RangeInclusive};
+
+use anyhow::{Context, Result, bail, ensure};
+
+pub use self::directory::Entry;
+use self::directory::{NODE_SIZE, Node, id_of};
+pub use self::header::Header;
+pub(super) use self::header::TOO_OLD;
+pub use self::write::Writer;
+use super::reader::word;
+
+/// The most bytes that a record may have, stored or inflated.
+pub const MAX_RECORD_SIZE: usize = 64 << 20;
+/// The most levels that a directory may have. The real ones have three and four.
+const MAX_DIRECTORY_DEPTH: usize = 16;
+
+/// A view of one data file. It reads only what it is asked for.
+#[derive(Clone, Copy)]
+pub struct Container<'a> {
+    header: Header,
+    bytes: &'a [u8],
+}
+
+/// A directory node that is yet to be read.
+struct Subtree {
+    offset: u32,
+    level: usize,
+    /// What its ancestors leave room for. Holding each node to this also refuses one met twice.
+    ids: Range<u64>,
+}
+
+impl Subtree {
+    fn child(&self, node: &Node, slots: &[[u8; Entry::SIZE]], index: usize) -> Option<Self> {
+        let id = |slot| u64::from(id_of(slot));
+        let start = slots[..index].last().map_or(self.ids.start, |below| id(below) + 1);
+        let end = slots.get(index).map_or(self.ids.end, id);
+        Some(Self { offset: node.child(index)?, level: self.level + 1, ids: start..end })
+    }
+}
+
+impl<'a> Container<'a> {
+    pub fn new(bytes: &'a [u8]) -> Result<Self> {
+        let header = Header::parse(bytes)?;
+        ensure!(
+            bytes.len() >= header.file_size as usize,
+            "it is cut off: it has {} of its {} bytes; copy it again from the game's folder",
+            bytes.len(),
+            header.file_size
+        );
+        Ok(Self { header, bytes })
+    }
+
+    /// For bytes that [`Container::new`] has already accepted.
+    pub(super) fn with_header(header: Header, bytes: &'a [u8]) -> Self {
+        Self { header, bytes }
+    }
+
+    pub fn header(&self) -> Header {
+        self.header
+    }
+
+    /// A record's entry. One of size 0 counts as none.
+    pub fn find(&self, id: u32) -> Result<Option<Entry>> {
+        let (mut next, mut node) = (Some(self.root()), Node::EMPTY);
+        while let Some(subtree) = next {
+            self.load(&subtree, &mut node)?;
+            let slots = node.slots().unwrap_or_default();
+            match slots.binary_search_by_key(&id, id_of) {
+                Ok(index) => return Ok(Some(Entry::parse(&slots[index])).filter(|e| e.size > 0)),
+                Err(index) => next = subtree.child(&node, slots, index),
+            }
+        }
+        Ok(None)
+    }
+
+    /// The entries with ids in a range, ascending, without those of size 0.
+    pub fn entries(&self, ids: RangeInclusive<u32>) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        self.scan(&self.root(), &ids, &mut entries)?;
+        Ok(entries)
+    }
+
+    /// The entries of the directory's root node alone.
+    pub fn root_entries(&self) -> Result<Vec<Entry>> {
+        let mut node = Node::EMPTY;
+        self.load(&self.root(), &mut node)?;
+        Ok(node.slots().unwrap_or_default().iter().map(Entry::parse).collect())
+    }
+
+    /// A record's bytes, inflated. They are borrowed if they lie in one block.
+    pub fn read(&self, entry: &Entry) -> Result<Cow<'a, [u8]>> {
+        let size = entry.size as usize;
+        ensure!(size <= self.bytes.len(), "its size, {size} bytes, is more than the file's");
+        ensure_allowed(size)?;
+        let stored = if size <= self.payload_size() {
+            Cow::Borrowed(self.block(entry.offset, size)?.1)
+        } else {
+            let mut bytes = Vec::with_capacity(size);
+            self.follow(entry.offset, size, |_, payload| bytes.extend_from_slice(payload))?;
+            Cow::Owned(bytes)
+        };
+        if entry.compressed { inflate(&stored).map(Cow::Owned) } else { Ok(stored) }
+    }
+
+    fn root(&self) -> Subtree {
+        Subtree { offset: self.header.root, level: 1, ids: 0..1 << 32 }
+    }
+
+    fn scan(&self, at: &Subtree, ids: &RangeInclusive<u32>, found: &mut Vec<Entry>) -> Result<()> {
+        let mut node = Node::EMPTY;
+        self.load(at, &mut node)?;
+        let slots = node.slots().unwrap_or_default();
+        for index in slots.partition_point(|slot| id_of(slot) < *ids.start())..=slots.len() {
+            if let Some(child) = at.child(&node, slots, index) {
+                self.scan(&child, ids, found)?;
+            }
+            match slots.get(index).map(Entry::parse) {
+                Some(entry) if entry.id > *ids.end() => break,
+                Some(entry) if entry.size > 0 => found.push(entry),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn load(&self, subtree: &Subtree, node: &mut Node) -> Result<()> {
+        let mut load = || {
+            ensure!(
+                subtree.level <= MAX_DIRECTORY_DEPTH,
+                "it is more than {MAX_DIRECTORY_DEPTH} levels deep"
+            );
+            self.follow(subtree.offset, NODE_SIZE, |at, payload| {
+                node.0[at..at + payload.len()].copy_from_slice(payload);
+            })?;
+            let slots = node.slots().context("it counts more entries than it can hold")?;
+            let (mut least, mut in_order) = (subtree.ids.start, true);
+            for slot in slots {
+                in_order &= u64::from(id_of(slot)) >= least;
+                least = u64::from(id_of(slot)) + 1;
+            }
+            ensure!(in_order && least <= subtree.ids.end, "its ids are out of order");
+            Ok(())
+        };
+        load().with_context(|| format!("the directory node at 0x{:X} is damaged", subtree.offset))
+    }
+
+    fn payload_size(&self) -> usize {
+        self.header.block_size as usize - 4
+    }
+
+    /// Hands over each payload of a chain with its position. The size bounds the loop, so a chain
+    /// that forms a cycle cannot hang it.
+    #[inline]
+    fn follow(&self, first: u32, size: usize, mut take: impl FnMut(usize, &[u8])) -> Result<()> {
+        let (mut offset, mut done) = (first, 0);
+        while done < size {
+            ensure!(offset != 0, "its chain of blocks ends after {done} of {size} bytes");
+            let (link, payload) = self.block(offset, self.payload_size().min(size - done))?;
+            take(done, payload);
+            (offset, done) = (link, done + payload.len());
+        }
+        Ok(())
+    }
+
+    /// A block's link and the first `wanted` bytes of its payload.
+    #[inline]
+    fn block(&self, offset: u32, wanted: usize) -> Result<(u32, &'a [u8])> {
+        let start = offset as usize;
+        let rest = self.bytes.get(start..).filter(|_| start >= header::END);
+        let Some(block) = rest.and_then(|rest| rest.get(..4 + wanted)) else {
+            bail!("its block at 0x{offset:X} lies outside the file");
+        };
+        let link = word(block, 0);
+        ensure!(link >> 31 == 0, "its block at 0x{offset:X} is marked as free");
+        Ok((link, &block[4..]))
+    }
+}
+
+fn ensure_allowed(size: usize) -> Result<()> {
+    ensure!(
+        size <= MAX_RECORD_SIZE,
+        "it has {size} bytes, and the limit for a record is {} MiB",
+        MAX_RECORD_SIZE >> 20
+    );
+    Ok(())
+}
+
+/// A compressed record is its size after inflating, then a zlib stream.
+fn inflate(stored: &[u8]) -> Result<Vec<u8>> {
+    let (size, stream) = stored.split_first_chunk().context("it is too short to be compressed")?;
+    let size = u32::from_le_bytes(*size) as usize;
+    ensure_allowed(size)?;
+    let mut bytes = Vec::with_capacity(size);
+    let mut decoder = flate2::bufread::ZlibDecoder::new(stream).take(size as u64 + 1);
+    decoder.read_to_end(&mut bytes).context("it cannot be inflated")?;
+    ensure!(bytes.len() == size, "it does not inflate to the {size} bytes that it states");
+    Ok(bytes)
+}

@@ -1,0 +1,323 @@
+//! What happened in a session, whatever kind of recording it came from.
+//!
+//! These are core types: `capture::trace` has the file format.
+
+use std::fmt;
+
+use crate::geometry::{Plane, Rotation, Sphere, Vec3, land};
+use crate::id::{CellId, LandblockId, ModelId, MotionTableId, ObjectId, State};
+
+/// The placement that a newly made object selects.
+pub const RESTING: u32 = 0x65;
+
+/// One thing that happened.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Event {
+    /// Installs a landblock with its rooms and statics.
+    Load(LandblockId),
+    /// Removes them again.
+    Unload(LandblockId),
+    /// Makes or replaces an object.
+    Spawn(Box<Spawn>),
+    /// Puts an object at a pose and floods it.
+    Position(Position),
+    /// Resolves one step.
+    Move(Box<Move>),
+    /// Replaces the state word. Cells stay.
+    State(ObjectId, State),
+    /// Replaces the whole list of part swaps. Cells stay.
+    Appearance(ObjectId, Vec<PartSwap>),
+    /// Takes an object out of the world. It stays known.
+    Withdraw(ObjectId),
+    /// Forgets an object.
+    Despawn(ObjectId),
+    /// Names a moment, for reports.
+    Mark(String),
+}
+
+impl Event {
+    /// As a trace spells its kind.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Load(_) => "load",
+            Self::Unload(_) => "unload",
+            Self::Spawn(_) => "spawn",
+            Self::Position(_) => "position",
+            Self::Move(_) => "move",
+            Self::State(..) => "state",
+            Self::Appearance(..) => "appearance",
+            Self::Withdraw(_) => "withdraw",
+            Self::Despawn(_) => "despawn",
+            Self::Mark(_) => "mark",
+        }
+    }
+
+    /// The live object that the event is about.
+    pub fn object(&self) -> Option<ObjectId> {
+        match self {
+            Self::Spawn(spawn) => Some(spawn.id),
+            Self::Position(position) => Some(position.id),
+            Self::Move(step) => Some(step.id),
+            Self::State(id, _)
+            | Self::Appearance(id, _)
+            | Self::Withdraw(id)
+            | Self::Despawn(id) => Some(*id),
+            Self::Load(_) | Self::Unload(_) | Self::Mark(_) => None,
+        }
+    }
+
+    /// The object, if the event has it meet obstacles: in a step, or in a placement search.
+    pub fn mover(&self) -> Option<ObjectId> {
+        match self {
+            Self::Move(step) => Some(step.id),
+            Self::Spawn(spawn) if spawn.search && spawn.place.is_some() => Some(spawn.id),
+            Self::Position(position) if position.search => Some(position.id),
+            _ => None,
+        }
+    }
+
+    /// The place that the event names.
+    pub fn place(&self) -> Option<Place> {
+        match self {
+            Self::Spawn(spawn) => spawn.place,
+            Self::Position(position) => Some(position.place),
+            Self::Move(step) => step.from.as_ref().map(|from| from.place),
+            _ => None,
+        }
+    }
+}
+
+/// A cell, and a point in the frame of that cell's landblock.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Place {
+    pub cell: CellId,
+    pub origin: Vec3,
+}
+
+impl Place {
+    /// The same point in the land cell under it, unless that is off the map.
+    pub fn outdoors(self) -> Option<Self> {
+        land::look_up(self.cell.landblock(), self.origin)
+            .map(|(cell, origin)| Self { cell, origin })
+    }
+}
+
+/// A live object as it is made.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Spawn {
+    pub id: ObjectId,
+    pub setup: ModelId,
+    /// `None`: known, but not in the world.
+    pub place: Option<Place>,
+    pub rotation: Rotation,
+    pub scale: f32,
+    /// `None`: the default for the Setup, which `prepare` fills in.
+    pub state: Option<State>,
+    pub motion_table: MotionTable,
+    pub placement: u32,
+    pub parts: Vec<PartSwap>,
+    /// Untrusted text.
+    pub name: Option<String>,
+    /// Run the placement search instead of using the pose as given.
+    pub search: bool,
+    pub traits: Traits,
+}
+
+impl Spawn {
+    /// A spawn with every default.
+    pub fn new(id: ObjectId, setup: ModelId, place: Option<Place>) -> Self {
+        Self {
+            id,
+            setup,
+            place,
+            rotation: Rotation::IDENTITY,
+            scale: 1.0,
+            state: None,
+            motion_table: MotionTable::OfSetup,
+            placement: RESTING,
+            parts: Vec::new(),
+            name: None,
+            search: false,
+            traits: Traits::empty(),
+        }
+    }
+}
+
+impl From<Spawn> for Event {
+    fn from(spawn: Spawn) -> Self {
+        Self::Spawn(Box::new(spawn))
+    }
+}
+
+/// Which motion table poses a spawned object.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum MotionTable {
+    /// The Setup's default, which `prepare` fills in.
+    OfSetup,
+    None,
+    Named(MotionTableId),
+}
+
+/// Puts another GfxObj in one slot of a Setup.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct PartSwap {
+    pub index: u32,
+    pub model: ModelId,
+}
+
+bitflags::bitflags! {
+    /// What the game object behind a physics object is.
+    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+    pub struct Traits: u8 {
+        const CREATURE = 1;
+        const PLAYER = 1 << 1;
+        const PK = 1 << 2;
+        const PK_LITE = 1 << 3;
+        const IMPENETRABLE = 1 << 4;
+        /// May enter houses that restrict entry.
+        const BYPASS = 1 << 5;
+        /// A house that refuses entry to players.
+        const BARRED = 1 << 6;
+    }
+}
+
+/// A new pose for an object.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Position {
+    pub id: ObjectId,
+    pub place: Place,
+    /// `None`: unchanged.
+    pub rotation: Option<Rotation>,
+    /// `None`: unchanged.
+    pub placement: Option<u32>,
+    /// Run the placement search instead of using the pose as given.
+    pub search: bool,
+}
+
+/// One step towards a target, from the state that the last one left.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Move {
+    pub id: ObjectId,
+    /// In the frame of the start cell's landblock.
+    pub target: Vec3,
+    pub velocity: Vec3,
+    /// The rotation to end with. `None`: unchanged.
+    pub rotation: Option<Rotation>,
+    /// The object that a missile is aimed at.
+    pub aim: Option<ObjectId>,
+    /// In place of the Setup's.
+    pub body: Option<Body>,
+    /// Replaces the state that the last step left.
+    pub from: Option<Start>,
+    /// Worked out by floodmark, between two recorded positions or by a probe.
+    pub derived: bool,
+}
+
+impl Move {
+    /// A step with every default.
+    pub fn new(id: ObjectId, target: Vec3) -> Self {
+        Self {
+            id,
+            target,
+            velocity: Vec3::ZERO,
+            rotation: None,
+            aim: None,
+            body: None,
+            from: None,
+            derived: false,
+        }
+    }
+}
+
+impl From<Move> for Event {
+    fn from(step: Move) -> Self {
+        Self::Move(Box::new(step))
+    }
+}
+
+/// What of a mover collides, in its own frame and already scaled.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Body {
+    pub foot: Sphere,
+    pub head: Option<Sphere>,
+    pub step_up: f32,
+    pub step_down: f32,
+}
+
+/// All the state that a step starts from.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Start {
+    pub place: Place,
+    /// `None`: unchanged.
+    pub rotation: Option<Rotation>,
+    pub footing: ContactState,
+}
+
+/// What a mover carries from one step to the next.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct ContactState {
+    pub contact: Option<Contact>,
+    pub on_walkable: bool,
+    /// The zero vector is a value, not an absence.
+    pub sliding: Option<Vec3>,
+    /// Steps in a row without progress, 0 to 3.
+    pub stall: u8,
+}
+
+/// The surface that a mover stands on.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Contact {
+    /// In the frame of `cell`'s landblock.
+    pub plane: Plane,
+    pub cell: CellId,
+    pub water: bool,
+}
+
+/// An event as every build gets it: numbered, with its defaults filled in, after the loads it needs.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Prepared {
+    /// Counts the capture's events from 1. An inserted load shares the number of its cause.
+    pub at: u64,
+    /// Seconds since the recording began.
+    pub time: Option<f64>,
+    pub event: Event,
+    /// With `--allow-missing`: what the recorded event named and the world lacks. `event` is then
+    /// the nearest that can be replayed, which leaves the object out of the world.
+    pub missing: Option<Missing>,
+}
+
+/// Content that a capture names and the world lacks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Missing {
+    Setup(ModelId),
+    Cell(CellId),
+}
+
+impl fmt::Display for Missing {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Setup(id) => write!(f, "setup {id}"),
+            Self::Cell(id) => write!(f, "cell {id}"),
+        }
+    }
+}
+
+/// Something that events need from the world, and that a snapshot holds a hash of.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Content {
+    /// A Setup, or a GfxObj that is spawned or swapped in, with all that it names.
+    Model(ModelId),
+    MotionTable(MotionTableId),
+    /// A landblock with its interiors and statics.
+    Landblock(LandblockId),
+}
+
+impl fmt::Display for Content {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Model(id) => write!(f, "{} {id}", id.kind()),
+            Self::MotionTable(id) => write!(f, "motion-table {id}"),
+            Self::Landblock(id) => write!(f, "landblock {id}"),
+        }
+    }
+}

@@ -1,0 +1,266 @@
+//! The box walk, which measures the box of every part.
+
+use super::{Flood, Way};
+use crate::MAX_FLOOD_CELLS;
+use crate::geometry::{Aabb, EPSILON, Frame, Plane, Sphere, TurnedBox, Vec3, WideBox, land};
+use crate::id::{CellId, LandblockId};
+use crate::loaded::{Block, Cell};
+use crate::shapes::PartBox;
+use crate::watch::{Test, Watcher};
+use crate::world::{Building, EnvCell};
+
+/// A part in the frame of the seed's landblock.
+pub struct PosedBox {
+    bounds: TurnedBox,
+    gate: Option<Sphere>,
+    faces_camera: bool,
+    /// The gate's centre and the box in the space of the room that was asked about last.
+    local_gate: (CellId, Vec3),
+    local_bounds: (CellId, WideBox),
+}
+
+/// The outdoor rectangle has more than [`MAX_FLOOD_CELLS`].
+pub struct TooWide;
+
+impl PosedBox {
+    #[inline]
+    pub fn new(part: &PartBox, owner: &Frame) -> Self {
+        let frame = part.frame(owner);
+        Self {
+            gate: part.gate.map(|gate| Sphere { centre: frame.to_outer(gate.centre), ..gate }),
+            bounds: frame.carry(part.bounds.into()),
+            faces_camera: part.faces_camera,
+            local_gate: Default::default(),
+            local_bounds: Default::default(),
+        }
+    }
+
+    #[inline]
+    fn gate_in(&mut self, room: &EnvCell, shift: Vec3) -> Option<Sphere> {
+        let gate = self.gate?;
+        if self.local_gate.0 != room.id {
+            self.local_gate = (room.id, room.frame.to_local(gate.centre + shift));
+        }
+        Some(Sphere { centre: self.local_gate.1, ..gate })
+    }
+
+    /// Always refitted from the part's own box, never from one that was refitted before.
+    #[inline]
+    fn bounds_in(&mut self, room: &EnvCell, shift: Vec3) -> WideBox {
+        if self.local_bounds.0 != room.id {
+            self.local_bounds = (room.id, self.bounds.seen_from(&room.frame, shift).bounds());
+        }
+        self.local_bounds.1
+    }
+}
+
+impl<W: Watcher> Flood<'_, W> {
+    /// Lists the seed and the cells that the parts reach. Gives the landblock of the first part
+    /// when the land cells were left out because that is not loaded.
+    pub fn boxes(&mut self, parts: &mut [PosedBox]) -> Result<Option<LandblockId>, TooWide> {
+        self.add_seed();
+        let mut awaited = None;
+        if !self.seed.is_indoor() {
+            awaited = self.land_under_boxes(self.seed, parts)?;
+        }
+        let mut next = 0;
+        while let Some(&cell) = self.cells.get(next) {
+            match self.loaded.cell(cell) {
+                Some(Cell::Room(block, room)) => {
+                    let reached_outdoors = self.boxes_leave_room(block, room, parts);
+                    if reached_outdoors {
+                        awaited = self.land_under_boxes(cell, parts)?;
+                    }
+                }
+                Some(Cell::Land(block)) => {
+                    if let Some(site) = block.site(cell) {
+                        self.boxes_enter(block, next, &site.building, parts);
+                    }
+                }
+                None => {}
+            }
+            next += 1;
+        }
+        Ok(awaited)
+    }
+
+    /// Adds one filled rectangle that holds the first part's origin and every part's box.
+    fn land_under_boxes(
+        &mut self,
+        from: CellId,
+        parts: &[PosedBox],
+    ) -> Result<Option<LandblockId>, TooWide> {
+        self.went_outdoors = true;
+        let home = self.seed.landblock();
+        let Some(origin) = parts.first().map(|first| first.bounds.origin()) else {
+            return Ok(None);
+        };
+        let anchor = land::look_up(home, origin).map(|(anchor, _)| anchor);
+        let is_usable = anchor.is_some_and(|anchor| {
+            !self.is_retail || self.loaded.block(anchor.landblock()).is_some()
+        });
+        let way = Way { from, to: anchor, portal: None };
+        self.decide(Test::Anchor, way, Some(0), None, is_usable);
+        let Some(anchor) = anchor.filter(|_| is_usable) else {
+            return Ok(anchor.map(CellId::landblock));
+        };
+
+        let span = |part: &PosedBox| match part.gate {
+            gate if part.faces_camera => {
+                WideBox::around(origin.into(), origin.into(), gate.map_or(0.0, |gate| gate.radius))
+            }
+            _ => part.bounds.bounds(),
+        };
+        let all = Aabb::from(
+            parts.iter().fold(WideBox::from(Aabb::NOTHING), |all, part| all.union(&span(part))),
+        );
+        let (column, row) = anchor.grid();
+        let (low, high) = (land::grid_at(home, all.min), land::grid_at(home, all.max));
+        let columns = low.0.min(column)..high.0.max(column) + 1;
+        let rows = low.1.min(row)..high.1.max(row) + 1;
+        if columns.len() as i64 * rows.len() as i64 > MAX_FLOOD_CELLS {
+            return Err(TooWide);
+        }
+
+        // A watcher also hears of the ring of cells that the rectangle just misses.
+        let ring = i32::from(W::ON);
+        for column in columns.start - ring..columns.end + ring {
+            for row in rows.start - ring..rows.end + ring {
+                let Some(cell) = CellId::from_grid(column, row) else { continue };
+                let is_inside = !W::ON || columns.contains(&column) && rows.contains(&row);
+                if W::ON {
+                    let spans = parts.iter().map(span).map(Aabb::from);
+                    let (part, margin) = reach_into(cell, home, origin, spans);
+                    let way = Way::direct(from, cell);
+                    self.decide(Test::Rectangle, way, Some(part), Some(margin), is_inside);
+                }
+                // The seed is the only land cell that can be listed already.
+                if is_inside && cell != self.seed {
+                    self.cells.push(cell);
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Adds the rooms behind a room's portals, and says whether it is time to add the land cells.
+    fn boxes_leave_room(&mut self, block: &Block, room: &EnvCell, parts: &mut [PosedBox]) -> bool {
+        let shift = self.shift_into(room.id);
+        let mut reached_outdoors = false;
+        for (index, portal) in room.portals.iter().enumerate() {
+            let is_settled = match portal.leads_to {
+                None => reached_outdoors || self.went_outdoors,
+                Some(other) => self.has(other),
+            };
+            if is_settled || !(self.is_retail || portal.is_sound()) {
+                continue;
+            }
+            let way = Way { from: room.id, to: portal.leads_to, portal: Some(index) };
+            let other = portal.leads_to.and_then(|other| self.neighbour(block, other));
+            let passes = parts.iter_mut().enumerate().any(|(volume, part)| {
+                self.box_crosses(way, volume, part, room, &portal.outward, !self.is_retail, shift)
+                    && other
+                        .is_none_or(|other| self.box_reaches_room(way, volume, part, other, shift))
+            });
+            match portal.leads_to {
+                None => reached_outdoors = passes,
+                Some(other) if passes => self.cells.push(other),
+                Some(_) => {}
+            }
+        }
+        reached_outdoors
+    }
+
+    /// Enters the building on the land cell that is listed at `visiting`.
+    fn boxes_enter(
+        &mut self,
+        block: &Block,
+        visiting: usize,
+        building: &Building,
+        parts: &mut [PosedBox],
+    ) {
+        let from = self.cells[visiting];
+        let shift = self.shift_into(from);
+        for (index, entrance) in building.entrances.iter().enumerate() {
+            let Some(room) = self.neighbour(block, entrance.cell) else { continue };
+            let Some(portal) = room.portals.get(entrance.portal) else { continue };
+            if self.cells[..visiting].contains(&room.id) {
+                continue;
+            }
+            let way = Way { from, to: Some(room.id), portal: Some(index) };
+            let inward = portal.outward.flipped();
+            let passes = parts.iter_mut().enumerate().any(|(volume, part)| {
+                self.box_crosses(way, volume, part, room, &inward, false, shift)
+                    && self.box_reaches_room(way, volume, part, room, shift)
+            });
+            if passes {
+                // The game lists this room's neighbours ahead of the next entrance.
+                self.add(room.id);
+                self.boxes_leave_room(block, room, parts);
+            }
+        }
+    }
+
+    /// Whether a part's gate sphere, and then its box, reach the positive side of a plane in a
+    /// room's space. The test is one-sided: a box that is wholly beyond the plane passes.
+    #[inline]
+    #[expect(clippy::too_many_arguments, reason = "one test, shared by both directions")]
+    fn box_crosses(
+        &mut self,
+        way: Way,
+        volume: usize,
+        part: &mut PosedBox,
+        room: &EnvCell,
+        plane: &Plane,
+        rejects_tangent: bool,
+        shift: Vec3,
+    ) -> bool {
+        let Some(gate) = part.gate_in(room, shift) else {
+            return self.decide(Test::Gate, way, Some(volume), None, false);
+        };
+        let margin = plane.distance(gate.centre) + (gate.radius + EPSILON);
+        let is_short = margin < 0.0 || (rejects_tangent && margin == 0.0);
+        if !self.decide(Test::Gate, way, Some(volume), Some(margin), !is_short) {
+            return false;
+        }
+        let margin = part.bounds_in(room, shift).farthest_beyond(plane) + EPSILON;
+        let is_short = margin < 0.0;
+        self.decide(Test::PortalPlane, way, Some(volume), Some(margin), !is_short)
+    }
+
+    #[inline]
+    fn box_reaches_room(
+        &mut self,
+        way: Way,
+        volume: usize,
+        part: &mut PosedBox,
+        room: &EnvCell,
+        shift: Vec3,
+    ) -> bool {
+        let bounds = part.bounds_in(room, shift);
+        self.within_bounds(way, volume, room.wide_bounds().margins_of_box(&bounds, EPSILON), 0.0)
+    }
+}
+
+/// How far the rectangle around `anchor` and `spans` reaches into a land cell, across the border
+/// where that is least, and the span that reaches farthest there.
+fn reach_into(
+    cell: CellId,
+    home: LandblockId,
+    anchor: Vec3,
+    spans: impl Iterator<Item = Aabb> + Clone,
+) -> (usize, f32) {
+    let low = land::corner(cell) + land::shift(cell.landblock(), home);
+    let high = low + land::CELL_SIDE;
+    let overs = |span: Aabb| {
+        [span.max.x - low.x, high.x - span.min.x, span.max.y - low.y, high.y - span.min.y]
+    };
+    let farthest = |side: usize| {
+        let reaches = spans.clone().map(|span| overs(span)[side]).enumerate();
+        let of_anchor = (0, overs(Aabb::cube(anchor, 0.0))[side]);
+        reaches.fold(of_anchor, |best, next| if next.1 > best.1 { next } else { best })
+    };
+    (1..4)
+        .map(farthest)
+        .fold(farthest(0), |least, next| if next.1 < least.1 { next } else { least })
+}

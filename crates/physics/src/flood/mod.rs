@@ -1,0 +1,132 @@
+//! The walks that find which cells an owner's volumes reach.
+//!
+//! Both fill one list without duplicates and visit it from first to last, so they are breadth
+//! first. A cell that is not loaded can be listed but is never visited.
+
+mod boxes;
+mod spheres;
+
+pub(super) use self::boxes::{PosedBox, TooWide};
+pub(super) use self::spheres::Buildings;
+use crate::geometry::{Margins, Vec3, land};
+use crate::id::CellId;
+use crate::loaded::{Block, Loaded};
+use crate::watch::{Decision, Test, Watcher};
+use crate::world::EnvCell;
+
+/// One walk. All its geometry is in the frame of the seed's landblock.
+pub(super) struct Flood<'a, W> {
+    loaded: &'a Loaded,
+    /// Retail's details rather than acdream's.
+    is_retail: bool,
+    seed: CellId,
+    cells: &'a mut Vec<CellId>,
+    watcher: &'a mut W,
+    /// The land cells have been added, which happens at most once.
+    went_outdoors: bool,
+}
+
+/// The way from one cell to another that a test is about.
+#[derive(Clone, Copy)]
+struct Way {
+    from: CellId,
+    to: Option<CellId>,
+    portal: Option<usize>,
+}
+
+impl Way {
+    #[inline]
+    fn direct(from: CellId, to: CellId) -> Self {
+        Self { from, to: Some(to), portal: None }
+    }
+}
+
+impl<'a, W: Watcher> Flood<'a, W> {
+    #[inline]
+    pub fn new(
+        loaded: &'a Loaded,
+        is_retail: bool,
+        seed: CellId,
+        cells: &'a mut Vec<CellId>,
+        watcher: &'a mut W,
+    ) -> Self {
+        cells.clear();
+        Self { loaded, is_retail, seed, cells, watcher, went_outdoors: false }
+    }
+
+    #[inline]
+    fn has(&self, cell: CellId) -> bool {
+        // A plain loop: lists are a few cells long, too short for `contains` to pay for its set-up.
+        for &listed in self.cells.iter() {
+            if listed == cell {
+                return true;
+            }
+        }
+        false
+    }
+
+    #[inline]
+    fn add(&mut self, cell: CellId) {
+        if !self.has(cell) {
+            self.cells.push(cell);
+        }
+    }
+
+    #[inline]
+    fn add_seed(&mut self) {
+        self.decide(Test::Seed, Way::direct(self.seed, self.seed), None, None, true);
+        self.cells.push(self.seed);
+    }
+
+    /// A room of the same landblock, if it counts as loaded. For acdream one with no bounding
+    /// planes does not.
+    #[inline]
+    fn neighbour<'b>(&self, block: &'b Block, cell: CellId) -> Option<&'b EnvCell> {
+        block.content.room(cell).filter(|room| self.is_retail || !room.bounds().is_empty())
+    }
+
+    /// What carries a point into the frame of `cell`'s landblock.
+    #[inline]
+    fn shift_into(&self, cell: CellId) -> Vec3 {
+        land::shift(self.seed.landblock(), cell.landblock())
+    }
+
+    /// Passes on the result of a test, after telling the watcher.
+    #[inline]
+    fn decide(
+        &mut self,
+        test: Test,
+        way: Way,
+        volume: Option<usize>,
+        margin: Option<f32>,
+        passed: bool,
+    ) -> bool {
+        if W::ON {
+            let Way { from, to, portal } = way;
+            self.watcher.decided(Decision { test, from, to, portal, volume, margin, passed });
+        }
+        passed
+    }
+
+    /// Whether a volume reaches at least `limit` inside every bounding plane of a cell.
+    #[inline]
+    fn within_bounds(
+        &mut self,
+        way: Way,
+        volume: usize,
+        mut margins: impl Iterator<Item = Margins>,
+        limit: f32,
+    ) -> bool {
+        if !W::ON {
+            return !margins.any(|margins| margins.any_below(limit));
+        }
+        let least = margins.map(Margins::least).reduce(f32::min);
+        self.decide(
+            Test::CellBounds,
+            way,
+            Some(volume),
+            least,
+            least.is_none_or(|least| least >= limit),
+        )
+    }
+}

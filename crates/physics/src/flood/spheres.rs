@@ -1,0 +1,217 @@
+//! The sphere walk, for primitives, sorting spheres and the bodies of movers.
+
+use super::{Flood, Way};
+use crate::geometry::{EPSILON, Sphere, Vec3, land};
+use crate::id::CellId;
+use crate::loaded::{Block, Cell};
+use crate::watch::{Test, Watcher};
+use crate::world::{Building, EnvCell, Portal};
+
+/// How far outside a cell's planes a sphere still counts as reaching it.
+const CELL_PADDING: f32 = 0.01;
+/// acdream's padding at a portal to a cell that is not loaded. Retail's is [`EPSILON`].
+const ACDREAM_UNLOADED_PADDING: f32 = 0.02;
+
+/// The neighbours of a land cell, in the order in which a sphere adds them.
+const NEIGHBOURS: [(i32, i32); 8] =
+    [(1, 0), (1, 1), (1, -1), (-1, 0), (-1, 1), (-1, -1), (0, 1), (0, -1)];
+
+/// What a walk came to do with the buildings on its land cells.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Buildings {
+    NoneNear,
+    Passed,
+    Entered,
+}
+
+impl<W: Watcher> Flood<'_, W> {
+    /// Lists the cells that the spheres reach. An outdoor seed is not listed for its own sake.
+    #[inline]
+    pub fn spheres(&mut self, spheres: &[Sphere]) -> Buildings {
+        if self.seed.is_indoor() {
+            self.add_seed();
+        } else {
+            self.land_under_spheres(self.seed, spheres);
+        }
+        let mut buildings = Buildings::NoneNear;
+        if spheres.is_empty() || self.loaded.cell(self.seed).is_none() {
+            return buildings;
+        }
+        let mut next = 0;
+        while let Some(&cell) = self.cells.get(next) {
+            match self.loaded.cell(cell) {
+                Some(Cell::Room(block, room)) => self.spheres_leave_room(block, room, spheres),
+                Some(Cell::Land(block)) => {
+                    if let Some(site) = block.site(cell) {
+                        buildings =
+                            buildings.max(self.spheres_enter(block, cell, &site.building, spheres));
+                    }
+                }
+                None => {}
+            }
+            next += 1;
+        }
+        buildings
+    }
+
+    /// Cuts a static's list down to its own EnvCell and the cells that this can see.
+    pub fn prune(&mut self) {
+        let Some(Cell::Room(_, room)) = self.loaded.cell(self.seed) else { return };
+        for index in (0..self.cells.len()).rev() {
+            let cell = self.cells[index];
+            let is_kept = cell == room.id || room.visible().any(|visible| visible == cell);
+            if !is_kept {
+                self.decide(Test::Visible, Way::direct(room.id, cell), None, None, false);
+                self.cells.remove(index);
+            }
+        }
+    }
+
+    /// Retail's sphere walk leaves out the shift between landblocks, so in practice it never
+    /// reaches the rooms of another.
+    #[inline]
+    fn sphere_shift(&self, cell: CellId) -> Vec3 {
+        if self.is_retail { Vec3::ZERO } else { self.shift_into(cell) }
+    }
+
+    /// Each sphere adds at most 3 × 3 land cells, however large it is.
+    #[inline]
+    fn land_under_spheres(&mut self, from: CellId, spheres: &[Sphere]) {
+        if std::mem::replace(&mut self.went_outdoors, true) {
+            return;
+        }
+        for (volume, &Sphere { centre, radius }) in spheres.iter().enumerate() {
+            if !W::ON && land::is_well_within(self.seed, centre, radius) {
+                self.add(self.seed);
+                continue;
+            }
+            let Some((under, point)) = land::look_up(self.seed.landblock(), centre) else { return };
+            let offset = point - land::corner(under);
+            // How far the sphere reaches over the west, east, south and north borders.
+            let far_side = land::CELL_SIDE - radius;
+            let over =
+                [radius - offset.x, offset.x - far_side, radius - offset.y, offset.y - far_side];
+            // The sphere must move this far to be out of the cell.
+            let depth = 2.0 * radius - over[0].max(over[1]).max(over[2]).max(over[3]);
+            self.decide(
+                Test::UnderSphere,
+                Way::direct(from, under),
+                Some(volume),
+                Some(depth),
+                true,
+            );
+            self.add(under);
+            if W::ON || over[0] > 0.0 || over[1] > 0.0 || over[2] > 0.0 || over[3] > 0.0 {
+                self.land_around(under, over, volume);
+            }
+        }
+    }
+
+    fn land_around(&mut self, under: CellId, [west, east, south, north]: [f32; 4], volume: usize) {
+        let (column, row) = under.grid();
+        let (across, along) = ([west, f32::INFINITY, east], [south, f32::INFINITY, north]);
+        for (dx, dy) in NEIGHBOURS {
+            let (over_x, over_y) = (across[(dx + 1) as usize], along[(dy + 1) as usize]);
+            let reaches = over_x > 0.0 && over_y > 0.0;
+            if (reaches || W::ON)
+                && let Some(cell) = CellId::from_grid(column + dx, row + dy)
+            {
+                let (way, margin) = (Way::direct(under, cell), over_x.min(over_y));
+                if self.decide(Test::Border, way, Some(volume), Some(margin), reaches) {
+                    self.add(cell);
+                }
+            }
+        }
+    }
+
+    fn spheres_leave_room(&mut self, block: &Block, room: &EnvCell, spheres: &[Sphere]) {
+        let shift = self.sphere_shift(room.id);
+        let mut reached_outdoors = false;
+        for (index, portal) in room.portals.iter().enumerate() {
+            let way = Way { from: room.id, to: portal.leads_to, portal: Some(index) };
+            match portal.leads_to {
+                None if reached_outdoors || self.went_outdoors => {}
+                None => {
+                    reached_outdoors = self.spheres_at_portal(way, room, portal, spheres, shift)
+                }
+                Some(other) if self.has(other) || !(self.is_retail || portal.is_sound()) => {}
+                Some(other) => {
+                    let reaches = match self.neighbour(block, other) {
+                        Some(other) => self.spheres_reach_room(way, other, spheres, shift),
+                        None => self.spheres_at_portal(way, room, portal, spheres, shift),
+                    };
+                    if reaches {
+                        self.cells.push(other);
+                    }
+                }
+            }
+        }
+        if reached_outdoors {
+            self.land_under_spheres(room.id, spheres);
+        }
+    }
+
+    /// The test on a portal's plane alone. At an exit it is two-sided: a sphere that is wholly
+    /// beyond the doorway does not pass.
+    #[inline]
+    fn spheres_at_portal(
+        &mut self,
+        way: Way,
+        room: &EnvCell,
+        portal: &Portal,
+        spheres: &[Sphere],
+        shift: Vec3,
+    ) -> bool {
+        let is_exit = way.to.is_none();
+        let padding = if is_exit || self.is_retail { EPSILON } else { ACDREAM_UNLOADED_PADDING };
+        spheres.iter().enumerate().any(|(volume, sphere)| {
+            let beyond = portal.outward.distance(room.frame.to_local(sphere.centre + shift));
+            let gap = if is_exit { beyond.abs() } else { -beyond };
+            let margin = (sphere.radius + padding) - gap;
+            self.decide(Test::PortalPlane, way, Some(volume), Some(margin), margin > 0.0)
+        })
+    }
+
+    #[inline]
+    fn spheres_reach_room(
+        &mut self,
+        way: Way,
+        room: &EnvCell,
+        spheres: &[Sphere],
+        shift: Vec3,
+    ) -> bool {
+        // Retail rejects at exactly the padded radius, acdream only beyond it.
+        let least = if self.is_retail { f32::MIN_POSITIVE } else { 0.0 };
+        spheres.iter().enumerate().any(|(volume, sphere)| {
+            let centre = room.frame.to_local(sphere.centre + shift);
+            let reach = sphere.radius + CELL_PADDING;
+            self.within_bounds(
+                way,
+                volume,
+                room.wide_bounds().margins_of_point(centre, reach),
+                least,
+            )
+        })
+    }
+
+    fn spheres_enter(
+        &mut self,
+        block: &Block,
+        from: CellId,
+        building: &Building,
+        spheres: &[Sphere],
+    ) -> Buildings {
+        let shift = self.sphere_shift(from);
+        let mut entered = Buildings::Passed;
+        for (index, entrance) in building.entrances.iter().enumerate() {
+            let way = Way { from, to: Some(entrance.cell), portal: Some(index) };
+            if let Some(room) = self.neighbour(block, entrance.cell)
+                && self.spheres_reach_room(way, room, spheres, shift)
+            {
+                entered = Buildings::Entered;
+                self.add(room.id);
+            }
+        }
+        entered
+    }
+}

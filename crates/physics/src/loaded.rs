@@ -1,0 +1,130 @@
+//! The landblocks that are loaded, and each of their cells found in constant time.
+
+use std::sync::Arc;
+
+use crate::geometry::{Vec3, land};
+use crate::id::{CellId, LandblockId, StaticKey};
+use crate::owner::PosedTree;
+use crate::rules::{OutdoorSeed, Rules};
+use crate::shapes::PartArray;
+use crate::world::{Building, EnvCell, Landblock};
+
+/// A value for each landblock that has been asked for.
+pub(super) struct BlockTable<T> {
+    /// Slot 0 stands for every landblock that has none of its own, and stays empty.
+    slot_of: Box<[u32; 1 << 16]>,
+    slots: Vec<T>,
+}
+
+impl<T: Default> Default for BlockTable<T> {
+    fn default() -> Self {
+        let slot_of = vec![0; 1 << 16].try_into().expect("the length matches the type");
+        Self { slot_of, slots: vec![T::default()] }
+    }
+}
+
+impl<T: Default> BlockTable<T> {
+    #[inline]
+    pub fn get(&self, id: LandblockId) -> &T {
+        &self.slots[self.slot_of[usize::from(id.0)] as usize]
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, id: LandblockId) -> &mut T {
+        let slot = &mut self.slot_of[usize::from(id.0)];
+        if *slot == 0 {
+            *slot = self.slots.len() as u32;
+            self.slots.push(T::default());
+        }
+        &mut self.slots[*slot as usize]
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Loaded {
+    blocks: BlockTable<Option<Box<Block>>>,
+}
+
+/// A loaded landblock, with what the rule set makes of its buildings.
+pub(super) struct Block {
+    pub content: Arc<Landblock>,
+    /// By land cell.
+    sites: [Option<Box<Site>>; 64],
+}
+
+/// A building on the land cell that it is attached to.
+pub(super) struct Site {
+    pub building: Arc<Building>,
+    /// Only a building's first part collides.
+    pub shell: Option<PosedTree>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Cell<'a> {
+    Land(&'a Block),
+    Room(&'a Block, &'a EnvCell),
+}
+
+/// The land cell of a static or a building that `block` lists.
+pub(super) fn outdoor_seed(block: LandblockId, origin: Vec3, rules: &Rules) -> Option<CellId> {
+    match rules.outdoor_seed {
+        OutdoorSeed::Clamped => Some(land::clamp(block, origin)),
+        OutdoorSeed::LookedUp => land::cell_within(block, origin),
+    }
+}
+
+impl Loaded {
+    pub fn insert(&mut self, content: Arc<Landblock>, rules: &Rules) {
+        let mut sites = [const { None }; 64];
+        for building in &content.buildings {
+            if let Some(cell) = outdoor_seed(content.id, building.frame.origin, rules) {
+                sites[land::index(cell)]
+                    .get_or_insert_with(|| Box::new(Site::new(building, rules)));
+            }
+        }
+        let id = content.id;
+        *self.blocks.get_mut(id) = Some(Box::new(Block { content, sites }));
+    }
+
+    pub fn remove(&mut self, id: LandblockId) -> bool {
+        self.blocks.get_mut(id).take().is_some()
+    }
+
+    #[inline]
+    pub fn block(&self, id: LandblockId) -> Option<&Block> {
+        self.blocks.get(id).as_deref()
+    }
+
+    #[inline]
+    pub fn cell(&self, id: CellId) -> Option<Cell<'_>> {
+        let block = self.block(id.landblock())?;
+        if id.is_indoor() {
+            block.content.room(id).map(|room| Cell::Room(block, room))
+        } else {
+            Some(Cell::Land(block))
+        }
+    }
+}
+
+impl Block {
+    #[inline]
+    pub fn site(&self, cell: CellId) -> Option<&Site> {
+        self.sites[land::index(cell)].as_deref()
+    }
+}
+
+impl Site {
+    fn new(building: &Arc<Building>, rules: &Rules) -> Self {
+        let shell = building.model.clone().and_then(|model| {
+            let look = PartArray::new(model, 1.0, Some(StaticKey::LandblockObject { index: 0 }));
+            let parts = look.parts(rules);
+            let part = parts.first().filter(|part| part.slot == 0)?;
+            Some(PosedTree {
+                tree: part.mesh.tree.clone()?,
+                frame: building.frame.child(part.stance.origin, part.stance.rotation),
+                scale: part.default_scale,
+            })
+        });
+        Self { building: building.clone(), shell }
+    }
+}

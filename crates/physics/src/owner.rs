@@ -1,0 +1,177 @@
+//! One object in the world, and its shapes as they stand there.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::event::{Body, ContactState, Place, Traits};
+use crate::geometry::{Aabb, Cylinder, EPSILON, Frame, Rotation, Sphere, Vec3, vec3};
+use crate::id::{CellId, LandblockId, ObjectId, OwnerKey, State};
+use crate::results::Shape;
+use crate::rules::{QueryDispatch, Reach, Rules};
+use crate::shapes::{CollisionShapes, PartArray};
+use crate::transition::Arrival;
+use crate::world::BspTree;
+
+/// The foot of a mover whose Setup has no spheres. It is never scaled.
+const STAND_IN: Sphere = Sphere { centre: vec3(0.0, 0.0, 0.1), radius: 0.1 };
+
+/// What it takes to make a live object.
+#[derive(Debug, Clone)]
+pub struct Object {
+    pub id: ObjectId,
+    pub look: PartArray,
+    pub traits: Traits,
+    pub rotation: Rotation,
+}
+
+#[derive(Debug, Clone)]
+pub struct Owner {
+    pub key: OwnerKey,
+    pub look: PartArray,
+    pub form: CollisionShapes,
+    pub traits: Traits,
+    /// The seed of its flood; `None` while it is out of the world.
+    pub cell: Option<CellId>,
+    /// In the frame of `cell`'s landblock.
+    pub frame: Frame,
+    pub footing: ContactState,
+    /// It moved to where no loaded cell is, and waits there for a load or a new position.
+    pub(super) is_lost: bool,
+    /// The landblocks whose loading floods it again.
+    pub(super) awaits: SmallVec<[LandblockId; 4]>,
+    /// Its shapes as a mover meets them. Posing waits until there is a mover.
+    pub(super) solids: Vec<PosedShape>,
+}
+
+/// A shape in the frame of its owner's landblock.
+#[derive(Debug, Clone)]
+pub enum PosedShape {
+    Tree(PosedTree),
+    Cylinder(Cylinder),
+    Sphere(Sphere),
+}
+
+#[derive(Debug, Clone)]
+pub struct PosedTree {
+    pub tree: Arc<BspTree>,
+    pub frame: Frame,
+    pub scale: f32,
+}
+
+impl Owner {
+    pub(super) fn new(
+        key: OwnerKey,
+        look: PartArray,
+        traits: Traits,
+        frame: Frame,
+        rules: &Rules,
+    ) -> Self {
+        Self {
+            key,
+            form: CollisionShapes::new(&look, rules),
+            look,
+            traits,
+            cell: None,
+            frame,
+            footing: ContactState::default(),
+            is_lost: false,
+            awaits: SmallVec::new(),
+            solids: Vec::new(),
+        }
+    }
+
+    pub fn place(&self) -> Option<Place> {
+        self.cell.map(|cell| Place { cell, origin: self.frame.origin })
+    }
+
+    /// Its last placement or move ended in no cell.
+    pub fn is_lost(&self) -> bool {
+        self.is_lost
+    }
+
+    /// What of it collides when it moves.
+    pub fn body(&self) -> Body {
+        let (model, scale) = (&self.look.model, self.look.scale);
+        let sphere = |index: usize| model.spheres.get(index).map(|sphere| sphere.scaled(scale));
+        Body {
+            foot: sphere(0).unwrap_or(STAND_IN),
+            head: sphere(1),
+            step_up: model.step_up * scale,
+            step_down: model.step_down * scale,
+        }
+    }
+
+    /// Each shape of its inventory, at its present pose.
+    pub fn solids(&self) -> impl Iterator<Item = PosedShape> {
+        let mut trees = self.form.trees.iter();
+        self.form.shapes.iter().filter_map(move |shape| {
+            Some(match *shape {
+                Shape::Sphere(sphere) => PosedShape::Sphere(Sphere {
+                    centre: self.frame.to_outer(sphere.centre),
+                    ..sphere
+                }),
+                Shape::Cylinder(cylinder) => PosedShape::Cylinder(Cylinder {
+                    base: self.frame.to_outer(cylinder.base),
+                    ..cylinder
+                }),
+                Shape::Bsp(shape) => PosedShape::Tree(PosedTree {
+                    tree: trees.next()?.clone(),
+                    frame: self.frame.child(shape.origin, shape.rotation),
+                    scale: shape.scale,
+                }),
+            })
+        })
+    }
+
+    pub(super) fn arrive(&mut self, arrival: &Arrival) {
+        self.frame = Frame::new(arrival.place.origin, arrival.rotation);
+        self.cell = Some(arrival.place.cell);
+        (self.footing, self.is_lost) = (arrival.footing, !arrival.has_cell);
+    }
+
+    /// Nobody stands on the spheres of a creature or a missile.
+    pub(super) fn is_creature_like(&self) -> bool {
+        self.traits.contains(Traits::CREATURE) || self.look.state.has(State::MISSILE)
+    }
+
+    /// Whether movers pass over its cylinders and spheres.
+    #[inline]
+    pub(super) fn hides_primitives(&self, rules: &Rules) -> bool {
+        self.form.flag && rules.query_dispatch == QueryDispatch::Flag
+    }
+
+    /// Poses its shapes, and gives the bounds outside which a mover may skip it unseen.
+    pub(super) fn pose(&mut self, rules: &Rules) -> Aabb {
+        let mut solids = std::mem::take(&mut self.solids);
+        solids.clear();
+        solids.extend(self.solids());
+        self.solids = solids;
+
+        // Shapes that a rule passes over are counted at any distance, as the builds that have
+        // those rules count them.
+        let has_primitive = self.solids.iter().any(|solid| !matches!(solid, PosedShape::Tree(_)));
+        if rules.reach != Reach::None || (has_primitive && self.hides_primitives(rules)) {
+            return Aabb::EVERYTHING;
+        }
+        self.solids.iter().fold(Aabb::NOTHING, |bounds, solid| bounds.union(&solid.bounds()))
+    }
+}
+
+impl PosedShape {
+    /// A mover whose spheres' bounds are clear of these gets no answer but Clear from the shape.
+    pub fn bounds(&self) -> Aabb {
+        match self {
+            Self::Sphere(sphere) => Aabb::cube(sphere.centre, sphere.radius.abs()),
+            Self::Cylinder(Cylinder { base, radius, height }) => {
+                let reach = vec3(radius.abs(), radius.abs(), 0.0);
+                Aabb { min: base - reach, max: base + reach + Vec3::Z * height.max(0.0) }
+            }
+            Self::Tree(PosedTree { tree, frame, scale }) => {
+                // The game's gate on the root sphere allows EPSILON on a squared length.
+                let radius = (tree.bounds().radius.abs() + EPSILON.sqrt()) * scale;
+                Aabb::cube(frame.to_outer(tree.bounds().centre * *scale), radius)
+            }
+        }
+    }
+}

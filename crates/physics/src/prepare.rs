@@ -1,0 +1,269 @@
+//! From a capture's events to those that every build gets: numbered, with defaults filled in and
+//! loads inserted. It also notes the content that they need.
+//!
+//! What it does depends on the input and the world alone, never on a rule set or a result.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+use rustc_hash::FxHashMap;
+
+use crate::event::{Content, Event, Missing, MotionTable, PartSwap, Place, Prepared, Spawn};
+use crate::geometry::{Vec3, land};
+use crate::id::{CellId, LandblockId, ObjectId, State};
+use crate::world::{Landblock, World};
+
+/// How far a position may be outside its cell before it counts as outside. Origins are at the
+/// feet, and the game picks a cell by a point higher up.
+const STRAY_SLACK: f32 = 1.0;
+
+/// Takes each prepared event.
+pub type Output<'a> = dyn FnMut(&Prepared) -> Result<()> + 'a;
+
+pub struct Preparer<'w> {
+    world: &'w World,
+    allow_missing: bool,
+    /// Loading is left to the capture's own events.
+    pub explicit_landblocks: bool,
+    at: u64,
+    time: Option<f64>,
+    /// Each known object, and whether the world has its Setup.
+    objects: FxHashMap<ObjectId, bool>,
+    landblocks: FxHashMap<LandblockId, Block>,
+    found: Findings,
+}
+
+#[derive(Default)]
+struct Block {
+    /// `Some` while it is loaded.
+    content: Option<Arc<Landblock>>,
+    /// It and all its neighbours that exist are loaded.
+    is_surrounded: bool,
+}
+
+/// What preparing found, once the events have ended.
+#[derive(Debug, Default)]
+pub struct Findings {
+    /// The number of the last event.
+    pub events: u64,
+    pub needs: BTreeSet<Content>,
+    /// Updates for objects that were never made, and for those whose Setup the world lacks.
+    pub passed_over: u64,
+    pub without_setup: u64,
+    pub missing: BTreeSet<Missing>,
+    /// How many events name a place, and how many of those lie outside their cell.
+    pub places: u64,
+    pub strays: u64,
+    pub has_derived_moves: bool,
+}
+
+impl<'w> Preparer<'w> {
+    pub fn new(world: &'w World, allow_missing: bool) -> Self {
+        Self {
+            world,
+            allow_missing,
+            explicit_landblocks: false,
+            at: 0,
+            time: None,
+            objects: FxHashMap::default(),
+            landblocks: FxHashMap::default(),
+            found: Findings::default(),
+        }
+    }
+
+    /// The number of the latest event.
+    pub fn at(&self) -> u64 {
+        self.at
+    }
+
+    /// Prepares one event. An update for an unknown object, and a load or unload that changes
+    /// nothing, are numbered and go no further.
+    pub fn push(
+        &mut self,
+        mut event: Event,
+        at: Option<u64>,
+        time: Option<f64>,
+        out: &mut Output,
+    ) -> Result<()> {
+        let at = at.unwrap_or(self.at + 1);
+        ensure!(
+            at >= self.at,
+            "`at` falls from {} to {at}; leave it out, or keep the events in order",
+            self.at
+        );
+        (self.at, self.time) = (at, time);
+        match &mut event {
+            Event::Load(id) => {
+                let exists = self.load(*id, out)?;
+                return if exists {
+                    Ok(())
+                } else {
+                    self.lack(Missing::Cell(id.cell(0xFFFF))).map(drop)
+                };
+            }
+            Event::Unload(id) => return self.unload(*id, out),
+            Event::Mark(_) => {}
+            Event::Spawn(spawn) => {
+                let exists = self.fill_in(spawn)?;
+                self.objects.insert(spawn.id, exists);
+                if !exists {
+                    let missing = self.lack(Missing::Setup(spawn.setup))?;
+                    return self.emit(Event::Despawn(spawn.id), missing, out);
+                }
+            }
+            Event::Despawn(id) if self.objects.remove(id).is_some() => {}
+            update => {
+                let has_setup = update.object().and_then(|id| self.objects.get(&id));
+                if has_setup != Some(&true) {
+                    self.found.passed_over += u64::from(has_setup.is_none());
+                    self.found.without_setup += u64::from(has_setup.is_some());
+                    return Ok(());
+                }
+                match update {
+                    Event::Appearance(_, parts) => self.need_parts(parts)?,
+                    Event::Move(step) => self.found.has_derived_moves |= step.derived,
+                    _ => {}
+                }
+            }
+        }
+        match event.place() {
+            Some(place) if !self.visit(place, out)? => {
+                let missing = self.lack(Missing::Cell(place.cell))?;
+                self.emit(out_of_world(event), missing, out)
+            }
+            _ => self.emit(event, None, out),
+        }
+    }
+
+    pub fn finish(self) -> Findings {
+        Findings { events: self.at, ..self.found }
+    }
+
+    #[inline]
+    fn emit(&self, event: Event, missing: Option<Missing>, out: &mut Output) -> Result<()> {
+        out(&Prepared { at: self.at, time: self.time, event, missing })
+    }
+
+    fn lack(&mut self, missing: Missing) -> Result<Option<Missing>> {
+        if !self.allow_missing {
+            bail!(
+                "the world has no {missing}. Check that the world is the one that the capture was \
+                 made on, or pass --allow-missing to go on without it"
+            );
+        }
+        self.found.missing.insert(missing);
+        Ok(Some(missing))
+    }
+
+    /// False if the world lacks the Setup.
+    fn fill_in(&mut self, spawn: &mut Spawn) -> Result<bool> {
+        self.found.needs.insert(Content::Model(spawn.setup));
+        let Some(model) = self.world.model(spawn.setup)? else { return Ok(false) };
+        spawn.state.get_or_insert(State::FRESH.with(State::HAS_PHYSICS_BSP, model.has_bsp_part()));
+        match spawn.motion_table {
+            MotionTable::OfSetup => {
+                spawn.motion_table =
+                    model.default_motion_table.map_or(MotionTable::None, MotionTable::Named);
+            }
+            MotionTable::Named(table) if Some(table) != model.default_motion_table => {
+                self.found.needs.insert(Content::MotionTable(table));
+                // A damaged or absent table is reported whichever build runs.
+                self.world.default_state(table)?;
+            }
+            MotionTable::Named(_) | MotionTable::None => {}
+        }
+        self.need_parts(&spawn.parts)?;
+        Ok(true)
+    }
+
+    /// The game ignores a swap to a part that it cannot load, so that is no error.
+    fn need_parts(&mut self, parts: &[PartSwap]) -> Result<()> {
+        for &PartSwap { model, .. } in parts {
+            if self.found.needs.insert(Content::Model(model)) && self.world.mesh(model)?.is_none() {
+                self.world
+                    .note_fault(format!("the world lacks GfxObj {model}; swaps to it are ignored"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Loads what a place needs. False if the world lacks its cell.
+    #[inline]
+    fn visit(&mut self, place: Place, out: &mut Output) -> Result<bool> {
+        let id = place.cell.landblock();
+        let unloaded;
+        let (content, is_surrounded) = match self.landblocks.get(&id) {
+            Some(Block { content: Some(content), is_surrounded }) => (content, *is_surrounded),
+            _ => {
+                self.found.needs.insert(Content::Landblock(id));
+                let Some(content) = self.world.landblock(id)? else { return Ok(false) };
+                unloaded = content;
+                (&unloaded, false)
+            }
+        };
+        let Some((sees_outside, is_stray)) = survey(content, place) else { return Ok(false) };
+        self.found.places += 1;
+        self.found.strays += u64::from(is_stray);
+        if !is_surrounded && !self.explicit_landblocks {
+            self.load(id, out)?;
+            if sees_outside {
+                for neighbour in id.neighbours() {
+                    self.load(neighbour, out)?;
+                }
+                self.landblocks.entry(id).or_default().is_surrounded = true;
+            }
+        }
+        Ok(true)
+    }
+
+    /// False if the world lacks the landblock.
+    fn load(&mut self, id: LandblockId, out: &mut Output) -> Result<bool> {
+        let block = self.landblocks.entry(id).or_default();
+        if block.content.is_some() {
+            return Ok(true);
+        }
+        self.found.needs.insert(Content::Landblock(id));
+        block.content = self.world.landblock(id)?;
+        if block.content.is_none() {
+            return Ok(false);
+        }
+        self.emit(Event::Load(id), None, out).map(|()| true)
+    }
+
+    fn unload(&mut self, id: LandblockId, out: &mut Output) -> Result<()> {
+        if self.landblocks.remove(&id).is_none_or(|block| block.content.is_none()) {
+            return Ok(());
+        }
+        for neighbour in id.neighbours() {
+            self.landblocks.entry(neighbour).and_modify(|block| block.is_surrounded = false);
+        }
+        self.emit(Event::Unload(id), None, out)
+    }
+}
+
+/// Whether a place is outdoors or seen from there, and whether it lies outside its cell. `None` if
+/// there is no such cell.
+#[inline]
+fn survey(block: &Landblock, Place { cell, origin }: Place) -> Option<(bool, bool)> {
+    if !cell.is_indoor() {
+        let half = land::CELL_SIDE / 2.0;
+        let from_centre = (origin - land::corner(cell) - half).with_z(0.0).abs();
+        return CellId::is_valid(cell)
+            .then_some((true, from_centre.cmpgt(Vec3::splat(half + STRAY_SLACK)).any()));
+    }
+    let room = block.room(cell)?;
+    let local = room.frame.to_local(origin);
+    Some((
+        room.is_seen_outside,
+        room.bounds().iter().any(|plane| plane.distance(local) < -STRAY_SLACK),
+    ))
+}
+
+/// What can be replayed of an event whose cell does not exist.
+fn out_of_world(event: Event) -> Event {
+    match event {
+        Event::Spawn(spawn) => Spawn { place: None, ..*spawn }.into(),
+        other => other.object().map_or(other, Event::Withdraw),
+    }
+}

@@ -1,0 +1,128 @@
+//! Which owners each cell lists, and which cells list each owner: one row for each pair.
+//!
+//! A row is removed by moving the cell's last one into the gap, and added at the end. Movers test
+//! rows in order, so that order is part of the behaviour.
+
+use crate::geometry::{WideBox, land};
+use crate::id::{CellId, LandblockId};
+use crate::loaded::BlockTable;
+
+/// An owner's place in the list of owners.
+pub(super) type Slot = u32;
+
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    pub owner: Slot,
+    /// Which of the owner's links leads here.
+    link: u32,
+    /// Holds all that a mover could touch, in the frame of this cell's landblock. Valid once the
+    /// owner has been posed.
+    pub bounds: WideBox,
+}
+
+/// An owner's side of a row. Knowing the row makes removal quick in a crowded cell.
+#[derive(Clone, Copy)]
+struct Link {
+    cell: CellId,
+    row: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Registry {
+    /// For each landblock, the rows of its land cells and then of its EnvCells.
+    rows: BlockTable<Vec<Vec<Row>>>,
+    /// For each owner, its cells in the order of the walk.
+    links: Vec<Vec<Link>>,
+}
+
+#[inline]
+fn index(cell: CellId) -> usize {
+    let low = usize::from(cell.low());
+    if cell.is_indoor() { low - usize::from(CellId::FIRST_INDOOR) + 64 } else { land::index(cell) }
+}
+
+impl Registry {
+    /// Makes room for one more owner.
+    pub fn add_slot(&mut self) {
+        self.links.push(Vec::new());
+    }
+
+    #[inline]
+    pub fn rows(&self, cell: CellId) -> &[Row] {
+        self.rows.get(cell.landblock()).get(index(cell)).map_or(&[], Vec::as_slice)
+    }
+
+    #[inline]
+    pub fn cells(&self, owner: Slot) -> impl ExactSizeIterator<Item = CellId> + Clone {
+        self.links[owner as usize].iter().map(|link| link.cell)
+    }
+
+    /// Lists an owner at the end of each of `cells`, and nowhere else.
+    #[inline]
+    pub fn list(&mut self, owner: Slot, cells: &[CellId]) {
+        for index in 0..self.links[owner as usize].len() {
+            self.remove_row(self.links[owner as usize][index]);
+        }
+        self.links[owner as usize].clear();
+        for &cell in cells {
+            self.add_row(owner, cell);
+        }
+    }
+
+    /// Like [`Self::list`], but the owner keeps its place in the cells where it already is, so
+    /// that loading a neighbour does not change who a mover meets first.
+    pub fn amend(&mut self, owner: Slot, cells: &[CellId]) {
+        let mut old = std::mem::take(&mut self.links[owner as usize]);
+        old.sort_unstable_by_key(|link| link.cell);
+        let mut is_kept = vec![false; old.len()];
+        for &cell in cells {
+            let Ok(found) = old.binary_search_by_key(&cell, |link| link.cell) else {
+                self.add_row(owner, cell);
+                continue;
+            };
+            is_kept[found] = true;
+            let links = &mut self.links[owner as usize];
+            self.rows.get_mut(cell.landblock())[index(cell)][old[found].row as usize].link =
+                links.len() as u32;
+            links.push(old[found]);
+        }
+        for (link, _) in old.into_iter().zip(is_kept).filter(|(_, is_kept)| !is_kept) {
+            self.remove_row(link);
+        }
+    }
+
+    /// Gives each of an owner's rows its bounds, which are in the frame of `home`.
+    pub fn set_bounds(&mut self, owner: Slot, bounds: WideBox, home: LandblockId) {
+        for &Link { cell, row } in &self.links[owner as usize] {
+            let shift = land::shift(home, cell.landblock());
+            self.rows.get_mut(cell.landblock())[index(cell)][row as usize].bounds =
+                bounds.shifted(shift);
+        }
+    }
+
+    /// Frees a landblock's lists, which must be empty, so that a sweep's memory stays bounded.
+    pub fn release(&mut self, landblock: LandblockId) {
+        *self.rows.get_mut(landblock) = Vec::new();
+    }
+
+    #[inline]
+    fn add_row(&mut self, owner: Slot, cell: CellId) {
+        let (lists, index) = (self.rows.get_mut(cell.landblock()), index(cell));
+        if index >= lists.len() {
+            lists.resize_with(index + 1, Vec::new);
+        }
+        let (rows, links) = (&mut lists[index], &mut self.links[owner as usize]);
+        let row = rows.len() as u32;
+        rows.push(Row { owner, link: links.len() as u32, bounds: WideBox::default() });
+        links.push(Link { cell, row });
+    }
+
+    #[inline]
+    fn remove_row(&mut self, Link { cell, row }: Link) {
+        let rows = &mut self.rows.get_mut(cell.landblock())[index(cell)];
+        rows.swap_remove(row as usize);
+        if let Some(moved) = rows.get(row as usize) {
+            self.links[moved.owner as usize][moved.link as usize].row = row;
+        }
+    }
+}

@@ -1,0 +1,432 @@
+//! From a model and how it is used to its shape inventory and the volumes that it floods from.
+
+use std::sync::Arc;
+
+use crate::event::RESTING;
+use crate::geometry::{Aabb, Cylinder, Frame, Sphere, Vec3, vec3};
+use crate::id::{ModelId, State, StaticKey};
+use crate::results::{BspShape, Route, Shape};
+use crate::rules::*;
+use crate::world::{BspTree, DefaultState, FirstLevel, GfxObj, PartFrame, Setup};
+
+/// Where a capped list of flood spheres ends.
+const CAP: usize = 10;
+
+/// All that decides an owner's shapes.
+#[derive(Debug, Clone)]
+pub struct PartArray {
+    pub model: Arc<Setup>,
+    /// Slots of the model and what replaces them. The last swap of a slot wins.
+    pub swaps: Vec<(u32, Arc<GfxObj>)>,
+    pub scale: f32,
+    pub state: State,
+    pub placement: u32,
+    /// The default state of a live object's motion table.
+    pub motion: Option<Arc<DefaultState>>,
+    /// `None` for a live object.
+    pub static_key: Option<StaticKey>,
+}
+
+/// What a rule set makes of a [`PartArray`], in the owner's frame.
+#[derive(Debug, Clone)]
+pub struct CollisionShapes {
+    /// Cylinders or spheres in the Setup's order, then BSP shapes in the order of the parts.
+    pub shapes: Vec<Shape>,
+    /// The tree of each BSP shape.
+    pub trees: Vec<Arc<BspTree>>,
+    /// HAS_PHYSICS_BSP, as the rule set sees it.
+    pub flag: bool,
+    pub route: Route,
+    pub reason: Reason,
+    pub volumes: Volumes,
+}
+
+/// Why a flood takes its route.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reason {
+    /// `priority` puts the BSP first.
+    BspFirst,
+    /// Cylspheres were emitted.
+    Cylspheres,
+    /// There is a BSP shape and no cylsphere.
+    BspOnly,
+    /// `live-fallback` or `static-fallback`.
+    Fallback,
+    /// `shapeless` leaves it unlisted.
+    Shapeless,
+    /// `markers` dropped every part.
+    Marker,
+}
+
+/// What a flood measures, in the owner's frame.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Volumes {
+    Spheres(Vec<Sphere>),
+    Boxes(Vec<PartBox>),
+    /// The owner is not flooded at all.
+    None,
+}
+
+/// A part as the box walk sees it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct PartBox {
+    pub stance: PartFrame,
+    /// In the part's frame, like `gate`.
+    pub bounds: Aabb,
+    pub gate: Option<Sphere>,
+    /// Outdoors it spans a square as wide as its gate sphere, whichever way it is turned.
+    pub faces_camera: bool,
+}
+
+/// An effective part.
+pub(super) struct Part<'a> {
+    /// Its slot in the model.
+    pub slot: usize,
+    pub mesh: &'a GfxObj,
+    faces_camera: bool,
+    pub stance: PartFrame,
+    /// The factor that its default scale adds.
+    pub default_scale: f32,
+}
+
+/// How much of an object's scale applies to what.
+#[derive(Clone, Copy)]
+struct Scaling {
+    part_origins: f32,
+    /// `None` leaves every volume at its authored size, default scales included.
+    volumes: Option<f32>,
+}
+
+impl Scaling {
+    fn of_part(self, part: &Part) -> f32 {
+        let scale = self.volumes.map_or(1.0, |scale| scale * part.default_scale);
+        if scale > 0.0 { scale } else { 1.0 }
+    }
+}
+
+impl PartArray {
+    /// A static, or with no key a freshly made live object.
+    pub fn new(model: Arc<Setup>, scale: f32, static_key: Option<StaticKey>) -> Self {
+        let state = if static_key.is_some() { State::STATIC } else { State::FRESH };
+        Self {
+            state: state.with(State::HAS_PHYSICS_BSP, model.has_bsp_part()),
+            motion: model.default_state.clone(),
+            model,
+            swaps: Vec::new(),
+            scale,
+            placement: RESTING,
+            static_key,
+        }
+    }
+
+    fn is_live(&self) -> bool {
+        self.static_key.is_none()
+    }
+
+    /// The parts after swaps, detail levels and dropped markers, posed.
+    pub(super) fn parts(&self, rules: &Rules) -> Vec<Part<'_>> {
+        let poses = self.poses(rules);
+        let part = |(slot, own): (usize, _)| {
+            let swapped = self.swaps.iter().rev().find(|swap| swap.0 as usize == slot);
+            let named: &GfxObj = swapped.map(|swap| &swap.1).or(Option::as_ref(own))?;
+            let default_scale = self.model.default_scales.get(slot).unwrap_or(&Vec3::ONE);
+            (!self.drops_marker(named, rules)).then_some(Part {
+                slot,
+                mesh: self.detailed(named, rules)?,
+                faces_camera: named.faces_camera,
+                stance: poses.iter().find_map(|pose| pose.get(slot).copied()).unwrap_or_default(),
+                default_scale: match rules.default_scale {
+                    DefaultScale::AllZ => default_scale.z,
+                    DefaultScale::StaticX if self.is_live() => 1.0,
+                    DefaultScale::StaticX => default_scale.x,
+                },
+            })
+        };
+        self.model.parts.iter().enumerate().filter_map(part).collect()
+    }
+
+    /// The slot and GfxObj of each effective part, in the order of the box walk's volumes.
+    pub fn part_models(&self, rules: &Rules) -> Vec<(usize, ModelId)> {
+        self.parts(rules).iter().map(|part| (part.slot, part.mesh.id)).collect()
+    }
+
+    /// Where a part looks for its frame: the first of these that has one.
+    fn poses(&self, rules: &Rules) -> [&[PartFrame]; 2] {
+        let model = &self.model;
+        let motion = self.motion.as_deref();
+        let placement = |key| model.placement(key).or_else(|| model.placement(0));
+        if rules.pose == Pose::Playing {
+            let playing = motion.map(|state| &state.first_played[..]);
+            let pose = playing.or(model.default_animation.as_deref());
+            return [pose.or_else(|| placement(self.placement)).unwrap_or_default(), &[]];
+        }
+        let placed = if rules.pose == Pose::Selected && self.is_live() {
+            placement(self.placement)
+        } else {
+            placement(RESTING).or_else(|| model.placements.first().map(|first| &first.1[..]))
+        };
+        let sent = motion.filter(|_| self.is_live()).map(|state| &state.lowest[..]);
+        [sent.unwrap_or_default(), placed.unwrap_or_default()]
+    }
+
+    /// The mesh that physics reads for a named one; `None` if the part fails to load.
+    fn detailed<'a>(&self, named: &'a GfxObj, rules: &Rules) -> Option<&'a GfxObj> {
+        match (&named.first_level, rules.detail_level) {
+            (FirstLevel::Other(mesh), DetailLevel::Always) => Some(mesh),
+            (FirstLevel::Other(mesh), DetailLevel::Live) if self.is_live() => Some(mesh),
+            (FirstLevel::Missing, DetailLevel::Always) => None,
+            _ => Some(named),
+        }
+    }
+
+    fn drops_marker(&self, mesh: &GfxObj, rules: &Rules) -> bool {
+        let dropped = match rules.markers {
+            Markers::Dropped => true,
+            Markers::SolidKept => mesh.tree.is_none(),
+            Markers::Kept => false,
+        };
+        dropped && mesh.is_marker && self.is_cell_object()
+    }
+
+    fn is_cell_object(&self) -> bool {
+        matches!(self.static_key, Some(StaticKey::CellObject { .. }))
+    }
+
+    /// Whether a cell object that has no part left is dropped whole.
+    fn vanishes_without_parts(&self, rules: &Rules) -> bool {
+        self.is_cell_object()
+            && match rules.markers {
+                Markers::Dropped => !self.model.has_light,
+                Markers::SolidKept => !self.model.has_light && !self.model.has_script,
+                Markers::Kept => false,
+            }
+    }
+
+    fn own_parts_have_bsp(&self, rules: &Rules) -> bool {
+        let own = self.model.parts.iter().flatten();
+        own.filter_map(|named| self.detailed(named, rules)).any(|mesh| mesh.tree.is_some())
+    }
+
+    fn primitives(&self, scale: f32, rules: &Rules) -> Vec<Shape> {
+        let repairs = rules.degenerate == Degenerate::Repaired;
+        let is_kept = |radius: f32| !repairs || radius > 0.0;
+        if !self.model.cylinders.is_empty() {
+            let kept = self.model.cylinders.iter().filter(|cylinder| is_kept(cylinder.radius));
+            let emit = |&Cylinder { base, radius, height }| {
+                let height = if repairs && height <= 0.0 { 4.0 * radius } else { height };
+                let (base, radius, height) = (base * scale, radius * scale, height * scale);
+                Shape::Cylinder(Cylinder { base, radius, height })
+            };
+            return kept.map(emit).collect();
+        }
+        let as_cylinders = !self.is_live() && rules.static_spheres == StaticSpheres::Cylinders;
+        let kept = self.model.spheres.iter().filter(|sphere| is_kept(sphere.radius));
+        let emit = |sphere @ Sphere { centre, radius }| {
+            if as_cylinders {
+                let base = centre - vec3(0.0, 0.0, radius);
+                Shape::Cylinder(Cylinder { base, radius, height: 2.0 * radius })
+            } else {
+                Shape::Sphere(sphere)
+            }
+        };
+        kept.map(|sphere| emit(sphere.scaled(scale))).collect()
+    }
+
+    fn bsp_shape(&self, part: &Part, scaling: Scaling, rules: &Rules) -> Option<Shape> {
+        let root = part.mesh.tree.as_ref()?.bounds();
+        let scale = scaling.of_part(part);
+        let PartFrame { origin, rotation } = part.stance;
+        let centre = match rules.bounds_centre {
+            BoundsCentre::Dropped => Vec3::ZERO,
+            BoundsCentre::LiveOnly if !self.is_live() => Vec3::ZERO,
+            BoundsCentre::Kept | BoundsCentre::LiveOnly => root.centre * scale,
+            BoundsCentre::Unscaled => root.centre,
+            BoundsCentre::Unrotated => Frame::new(origin, rotation).unrotate(root.centre * scale),
+        };
+        Some(Shape::Bsp(BspShape {
+            model: part.mesh.id,
+            origin: origin * scaling.part_origins,
+            rotation,
+            scale,
+            bounds: Sphere { centre, radius: root.radius * scale },
+        }))
+    }
+}
+
+/// Which classes of shape an owner gets.
+#[derive(Clone, Copy)]
+struct Classes {
+    primitives: bool,
+    bsp: bool,
+}
+
+/// A look under a rule set, with its parts worked out.
+struct Emitter<'a> {
+    look: &'a PartArray,
+    rules: &'a Rules,
+    parts: Vec<Part<'a>>,
+}
+
+impl Emitter<'_> {
+    fn has_bsp_part(&self) -> bool {
+        self.parts.iter().any(|part| part.mesh.tree.is_some())
+    }
+
+    fn flag(&self) -> bool {
+        match self.rules.flag {
+            _ if !self.look.is_live() => self.has_bsp_part(),
+            Flag::Wire => self.look.state.has(State::HAS_PHYSICS_BSP),
+            Flag::Derived => self.look.own_parts_have_bsp(self.rules),
+        }
+    }
+
+    fn classes(&self, flag: bool) -> Classes {
+        let exclusive = |bsp: bool| Classes { primitives: !bsp, bsp };
+        match self.rules.emission {
+            _ if !self.look.is_live() => exclusive(flag),
+            Emission::Additive => Classes { primitives: true, bsp: true },
+            Emission::ByParts => exclusive(self.has_bsp_part()),
+            Emission::ByFlag => exclusive(flag),
+            Emission::BaseParts => {
+                Classes { primitives: !self.look.own_parts_have_bsp(self.rules), bsp: true }
+            }
+            Emission::PrimitivesFirst => {
+                exclusive(self.look.primitives(1.0, self.rules).is_empty())
+            }
+        }
+    }
+
+    fn shapes(&self, classes: Classes, scaling: Scaling) -> Vec<Shape> {
+        let mut shapes = Vec::new();
+        if classes.primitives {
+            shapes = self.look.primitives(scaling.volumes.unwrap_or(1.0), self.rules);
+        }
+        if classes.bsp {
+            let emit = |part| self.look.bsp_shape(part, scaling, self.rules);
+            shapes.extend(self.parts.iter().filter_map(emit));
+        }
+        shapes
+    }
+
+    fn flood_scaling(&self) -> Scaling {
+        let scale = self.look.scale;
+        match (self.rules.flood_scale, self.look.static_key) {
+            (FloodScale::Scaled, _) => Scaling { part_origins: scale, volumes: Some(scale) },
+            // Scenery is given its scale only after it has been flooded.
+            (_, Some(StaticKey::Scenery { .. })) => Scaling { part_origins: 1.0, volumes: None },
+            _ => Scaling { part_origins: scale, volumes: None },
+        }
+    }
+
+    fn flood(&self, shapes: &[Shape], emitted: Classes, flag: bool) -> (Reason, (Route, Volumes)) {
+        let has_bsp = shapes.iter().any(|shape| matches!(shape, Shape::Bsp(_)));
+        let has_cylspheres = !self.look.model.cylinders.is_empty()
+            && shapes.iter().any(|shape| matches!(shape, Shape::Cylinder(_)));
+        let bsp_first = match self.rules.priority {
+            Priority::Cylinders => false,
+            Priority::Bsp => has_bsp,
+            Priority::Flag => flag,
+        };
+        let from_bsp = |classes| match self.rules.bsp_flood {
+            BspFlood::Spheres => (Route::ShapeSpheres, self.spheres(classes)),
+            BspFlood::Boxes => self.boxes(),
+        };
+        if shapes.is_empty() && self.rules.shapeless == Shapeless::Unregistered {
+            (Reason::Shapeless, (Route::None, Volumes::None))
+        } else if bsp_first {
+            (Reason::BspFirst, from_bsp(Classes { primitives: false, ..emitted }))
+        } else if has_cylspheres {
+            (
+                Reason::Cylspheres,
+                (Route::Cylspheres, self.spheres(Classes { bsp: false, ..emitted })),
+            )
+        } else if has_bsp {
+            (Reason::BspOnly, from_bsp(emitted))
+        } else {
+            (Reason::Fallback, self.fallback(emitted))
+        }
+    }
+
+    fn fallback(&self, emitted: Classes) -> (Route, Volumes) {
+        match (self.look.is_live(), self.rules.live_fallback, self.rules.static_fallback) {
+            (true, LiveFallback::SortingSphere, _) => {
+                let scale = self.flood_scaling().volumes.unwrap_or(1.0);
+                let sphere = self.look.model.sorting_sphere.scaled(scale);
+                (Route::SortingSphere, Volumes::Spheres(vec![sphere]))
+            }
+            (true, LiveFallback::Boxes, _) | (false, _, StaticFallback::Boxes) => self.boxes(),
+            _ => (Route::ShapeSpheres, self.spheres(emitted)),
+        }
+    }
+
+    fn spheres(&self, classes: Classes) -> Volumes {
+        let shapes = self.shapes(classes, self.flood_scaling());
+        let is_capped = match self.rules.cap {
+            Cap::All => true,
+            Cap::Cylinders => matches!(shapes.first(), Some(Shape::Cylinder(_))),
+            Cap::None => false,
+        };
+        let count = if is_capped { CAP } else { shapes.len() };
+        Volumes::Spheres(shapes.iter().take(count).map(flood_sphere).collect())
+    }
+
+    fn boxes(&self) -> (Route, Volumes) {
+        let scaling = self.flood_scaling();
+        let is_retail = self.rules.walk == Walk::Retail;
+        let part_box = |part: &Part| {
+            let (mesh, scale) = (part.mesh, scaling.of_part(part));
+            let gate = match &mesh.tree {
+                Some(tree) => Some(tree.bounds()),
+                None if is_retail => mesh.drawing_bounds,
+                None => Some(mesh.bounds.enclosing_sphere()),
+            };
+            PartBox {
+                stance: PartFrame {
+                    origin: part.stance.origin * scaling.part_origins,
+                    ..part.stance
+                },
+                bounds: mesh.bounds.scaled(scale),
+                gate: gate.map(|gate| gate.scaled(scale)),
+                faces_camera: is_retail && part.faces_camera,
+            }
+        };
+        (Route::Box, Volumes::Boxes(self.parts.iter().map(part_box).collect()))
+    }
+}
+
+/// The sphere that stands for a shape in a flood. A cylinder's is at its base: height is ignored.
+pub fn flood_sphere(shape: &Shape) -> Sphere {
+    match *shape {
+        Shape::Sphere(sphere) => sphere,
+        Shape::Cylinder(Cylinder { base, radius, .. }) => Sphere { centre: base, radius },
+        Shape::Bsp(BspShape { origin, rotation, bounds, .. }) => {
+            Sphere { centre: Frame::new(origin, rotation).to_outer(bounds.centre), ..bounds }
+        }
+    }
+}
+
+impl CollisionShapes {
+    pub fn new(look: &PartArray, rules: &Rules) -> Self {
+        let emitter = Emitter { look, rules, parts: look.parts(rules) };
+        let flag = emitter.flag();
+        if emitter.parts.is_empty() && look.vanishes_without_parts(rules) {
+            let (route, reason, volumes) = (Route::None, Reason::Marker, Volumes::None);
+            return Self { shapes: Vec::new(), trees: Vec::new(), flag, route, reason, volumes };
+        }
+        let classes = emitter.classes(flag);
+        let shapes = emitter
+            .shapes(classes, Scaling { part_origins: look.scale, volumes: Some(look.scale) });
+        let emitted = emitter.parts.iter().filter(|_| classes.bsp);
+        let trees = emitted.filter_map(|part| part.mesh.tree.clone()).collect();
+        let (reason, (route, volumes)) = emitter.flood(&shapes, classes, flag);
+        Self { shapes, trees, flag, route, reason, volumes }
+    }
+}
+
+impl PartBox {
+    /// The part's frame, given its owner's.
+    #[inline]
+    pub fn frame(&self, owner: &Frame) -> Frame {
+        owner.child(self.stance.origin, self.stance.rotation)
+    }
+}

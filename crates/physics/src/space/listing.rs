@@ -1,0 +1,226 @@
+//! Keeping an owner's rows in step with its flood.
+
+use smallvec::SmallVec;
+
+use super::{Change, Space};
+use crate::flood::{Flood, PosedBox, TooWide};
+use crate::geometry::Sphere;
+use crate::id::{CellId, LandblockId, State};
+use crate::registry::Slot;
+use crate::results::Cells;
+use crate::rules::{Hidden, Walk};
+use crate::shapes::Volumes;
+use crate::watch::{NotListedReason, Watcher};
+use crate::{LimitError, Owner};
+
+type Landblocks = SmallVec<[LandblockId; 4]>;
+
+/// Why an owner is flooded.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cause {
+    Birth,
+    Motion,
+    Load,
+}
+
+impl<W: Watcher> Space<W> {
+    /// Floods an owner where `moves` leaves it, if that says it moved.
+    #[inline]
+    pub(super) fn relocate(
+        &mut self,
+        slot: Slot,
+        moves: impl FnOnce(&mut Self) -> bool,
+    ) -> Result<(), LimitError> {
+        let owner = &self.owners[slot];
+        let kept_if_empty = (self.rules.walk == Walk::Acdream).then_some((owner.cell, owner.frame));
+        if !moves(self) {
+            return Ok(());
+        }
+        self.flood(slot, Cause::Motion)?;
+        if self.walk.is_empty()
+            && self.registry.cells(slot).len() > 0
+            && let Some(pose) = kept_if_empty
+        {
+            let owner = &mut self.owners[slot];
+            (owner.cell, owner.frame) = pose;
+        }
+        Ok(())
+    }
+
+    /// Walks from an owner's seed and lists it in the cells found, which stay in `self.walk`.
+    pub(super) fn flood(&mut self, slot: Slot, cause: Cause) -> Result<(), LimitError> {
+        let mut awaits = Landblocks::new();
+        let walked = self.walk_from(slot, &mut awaits)?;
+        // acdream abandons a registration whose flood is empty.
+        if walked
+            && self.walk.is_empty()
+            && self.rules.walk == Walk::Acdream
+            && cause != Cause::Birth
+        {
+            self.withhold(slot, NotListedReason::EmptyFlood);
+            return Ok(());
+        }
+        if !awaits.is_empty() || !self.owners[slot].awaits.is_empty() {
+            self.await_only(slot, &awaits);
+        }
+        self.list(slot, cause);
+        Ok(())
+    }
+
+    /// Fills `self.walk`, and `awaits` with the landblocks that it found unloaded. False if the
+    /// owner is not to be flooded at all.
+    #[inline]
+    fn walk_from(&mut self, slot: Slot, awaits: &mut Landblocks) -> Result<bool, LimitError> {
+        self.walk.clear();
+        let owner = &self.owners[slot];
+        let Some(seed) = owner.cell.filter(|_| !self.is_suspended(owner)) else {
+            let why = if owner.cell.is_some() {
+                NotListedReason::Hidden
+            } else {
+                NotListedReason::OutOfWorld
+            };
+            self.withhold(slot, why);
+            return Ok(false);
+        };
+        let is_retail = self.rules.walk == Walk::Retail;
+        if owner.is_lost || self.loaded.cell(seed).is_none() {
+            awaits.push(seed.landblock());
+            if owner.is_lost || is_retail {
+                let is_loaded = W::ON && self.loaded.cell(seed).is_some();
+                self.withhold(
+                    slot,
+                    if is_loaded { NotListedReason::Lost } else { NotListedReason::SeedUnloaded },
+                );
+                return Ok(false);
+            }
+        }
+        self.watcher.flood_begins(owner);
+        let mut flood =
+            Flood::new(&self.loaded, is_retail, seed, &mut self.walk, &mut self.watcher);
+        match &owner.form.volumes {
+            Volumes::None => return Ok(false),
+            Volumes::Spheres(spheres) => {
+                let pose = |sphere: &Sphere| Sphere {
+                    centre: owner.frame.to_outer(sphere.centre),
+                    ..*sphere
+                };
+                self.spheres.clear();
+                self.spheres.extend(spheres.iter().map(pose));
+                flood.spheres(&self.spheres);
+                if !owner.key.is_live() {
+                    flood.prune();
+                }
+            }
+            Volumes::Boxes(parts) => {
+                self.boxes.clear();
+                self.boxes.extend(parts.iter().map(|part| PosedBox::new(part, &owner.frame)));
+                let too_wide = |TooWide| LimitError::FloodTooWide(owner.key);
+                if let Some(anchor) = flood.boxes(&mut self.boxes).map_err(too_wide)? {
+                    awaits.push(anchor);
+                }
+            }
+        }
+        self.counts.floods += 1;
+        for block in self.walk.iter().map(|cell| cell.landblock()) {
+            if block != seed.landblock()
+                && self.loaded.block(block).is_none()
+                && !awaits.contains(&block)
+            {
+                awaits.push(block);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Lists an owner in the cells of `self.walk`.
+    #[inline]
+    fn list(&mut self, slot: Slot, cause: Cause) {
+        if cause == Cause::Birth || !is_same_set(self.registry.cells(slot), &self.walk) {
+            self.changes.push(Change::Cells(self.owners[slot].key));
+        }
+        match cause {
+            Cause::Birth | Cause::Motion => self.registry.list(slot, &self.walk),
+            Cause::Load => self.registry.amend(slot, &self.walk),
+        }
+        self.mark_unposed(slot);
+    }
+
+    #[inline]
+    fn withhold(&mut self, slot: Slot, why: NotListedReason) {
+        if W::ON {
+            self.watcher.withheld(self.owners[slot].key, why);
+        }
+    }
+
+    #[inline]
+    pub(super) fn unlist(&mut self, slot: Slot, why: NotListedReason) {
+        self.withhold(slot, why);
+        self.walk.clear();
+        self.list(slot, Cause::Motion);
+        if !self.owners[slot].awaits.is_empty() {
+            self.await_only(slot, &[]);
+        }
+    }
+
+    /// Takes an owner out of a landblock that is going, until it comes back. In retail an owner
+    /// whose own cell goes is not in the world at all.
+    pub(super) fn unlist_from(&mut self, slot: Slot, block: LandblockId) {
+        let owner = &self.owners[slot];
+        // A suspended owner, even one that has been shown again, waits for a move and not a load.
+        if self.registry.cells(slot).len() == 0 && owner.awaits.is_empty() {
+            return;
+        }
+        let loses_seed = owner.cell.is_some_and(|seed| seed.landblock() == block);
+        let loses_all = loses_seed && self.rules.walk == Walk::Retail;
+        let mut awaits = owner.awaits.clone();
+        awaits.push(block);
+        self.walk.clear();
+        let kept = self.registry.cells(slot).filter(|cell| !loses_all && cell.landblock() != block);
+        self.walk.extend(kept);
+        self.withhold(
+            slot,
+            if loses_all {
+                NotListedReason::SeedUnloaded
+            } else {
+                NotListedReason::Unloaded(block)
+            },
+        );
+        self.list(slot, Cause::Load);
+        self.await_only(slot, &awaits);
+    }
+
+    pub(super) fn await_only(&mut self, slot: Slot, blocks: &[LandblockId]) {
+        let owner = &mut self.owners[slot];
+        for block in owner.awaits.drain(..) {
+            self.waiting.remove(&(block, owner.key, slot));
+        }
+        for &block in blocks {
+            if self.waiting.insert((block, owner.key, slot)) {
+                owner.awaits.push(block);
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_suspended(&self, owner: &Owner) -> bool {
+        self.rules.hidden == Hidden::Suspended && owner.look.state.has(State::HIDDEN)
+    }
+
+    #[inline]
+    pub(super) fn mark_unposed(&mut self, slot: Slot) {
+        if !std::mem::replace(&mut self.is_unposed[slot as usize], true) {
+            self.unposed.push(slot);
+        }
+    }
+}
+
+#[inline]
+fn is_same_set(old: impl ExactSizeIterator<Item = CellId> + Clone, new: &[CellId]) -> bool {
+    let sorted = |mut cells: Cells| {
+        cells.sort_unstable();
+        cells
+    };
+    old.len() == new.len()
+        && (old.clone().zip(new).all(|(old, &new)| old == new)
+            || (new.len() > 1 && sorted(old.collect()) == sorted(new.into())))
+}

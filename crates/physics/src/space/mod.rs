@@ -1,0 +1,375 @@
+//! The life cycle of owners: landblocks load, and objects spawn, move, change and go.
+
+mod extent;
+mod listing;
+mod motion;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use self::listing::Cause;
+use crate::LimitError;
+use crate::event::{Place, Position, Traits};
+use crate::flood::PosedBox;
+use crate::geometry::{Frame, Sphere, Vec3};
+use crate::id::{CellId, LandblockId, ObjectId, OwnerKey, State, StaticKey};
+use crate::loaded::{Cell, Loaded, outdoor_seed};
+use crate::owner::{Object, Owner};
+use crate::registry::{Registry, Slot};
+use crate::results::{Cells, Moved};
+use crate::rules::Rules;
+use crate::shapes::{CollisionShapes, PartArray};
+use crate::watch::{NotListedReason, Watcher};
+use crate::world::{GfxObj, Landblock};
+
+/// The loaded landblocks and every owner in them, under one rule set.
+///
+/// A call that names an unknown object does nothing.
+pub struct Space<W = ()> {
+    rules: Rules,
+    loaded: Loaded,
+    registry: Registry,
+    owners: Owners,
+    /// The owners that each landblock floods again when it loads.
+    waiting: BTreeSet<(LandblockId, OwnerKey, Slot)>,
+    /// The owners to pose before the next move.
+    unposed: Vec<Slot>,
+    is_unposed: Vec<bool>,
+    changes: Vec<Change>,
+    counts: Counts,
+    /// The list that a walk fills, and its volumes. They are kept so that walks allocate nothing.
+    walk: Vec<CellId>,
+    spheres: Vec<Sphere>,
+    boxes: Vec<PosedBox>,
+    pub watcher: W,
+}
+
+/// Every owner, by slot and by key.
+#[derive(Default)]
+pub(super) struct Owners {
+    slots: Vec<Option<Owner>>,
+    free: Vec<Slot>,
+    live: FxHashMap<ObjectId, Slot>,
+    statics: FxHashMap<OwnerKey, Slot>,
+}
+
+/// Something that a call changed about an owner.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Change {
+    /// It is new, or its inventory changed.
+    Shapes(OwnerKey),
+    /// It is new, or its flood set changed.
+    Cells(OwnerKey),
+    Gone(OwnerKey),
+}
+
+/// How much work a space has done.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub floods: u64,
+    pub moves: u64,
+    /// Cylinders and spheres that movers passed over because of HAS_PHYSICS_BSP.
+    pub skipped_primitives: u64,
+    /// Shapes that the reach filter cut.
+    pub reach_filtered: u64,
+}
+
+impl Owners {
+    #[inline]
+    pub fn slot(&self, key: OwnerKey) -> Option<Slot> {
+        match key {
+            OwnerKey::Live(id) => self.live.get(&id).copied(),
+            OwnerKey::Static(..) => self.statics.get(&key).copied(),
+        }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = (Slot, &Owner)> {
+        (0..).zip(&self.slots).filter_map(|(slot, owner)| Some((slot, owner.as_ref()?)))
+    }
+}
+
+impl std::ops::Index<Slot> for Owners {
+    type Output = Owner;
+
+    #[inline]
+    fn index(&self, slot: Slot) -> &Owner {
+        self.slots[slot as usize].as_ref().expect("nothing refers to a free slot")
+    }
+}
+
+impl std::ops::IndexMut<Slot> for Owners {
+    #[inline]
+    fn index_mut(&mut self, slot: Slot) -> &mut Owner {
+        self.slots[slot as usize].as_mut().expect("nothing refers to a free slot")
+    }
+}
+
+impl Space {
+    pub fn new(rules: Rules) -> Self {
+        Self::watched(rules, ())
+    }
+}
+
+impl<W: Watcher> Space<W> {
+    pub fn watched(rules: Rules, watcher: W) -> Self {
+        Self {
+            rules,
+            loaded: Loaded::default(),
+            registry: Registry::default(),
+            owners: Owners::default(),
+            waiting: BTreeSet::new(),
+            unposed: Vec::new(),
+            is_unposed: Vec::new(),
+            changes: Vec::new(),
+            counts: Counts::default(),
+            walk: Vec::new(),
+            spheres: Vec::new(),
+            boxes: Vec::new(),
+            watcher,
+        }
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    pub fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    #[inline]
+    pub fn owner(&self, key: OwnerKey) -> Option<&Owner> {
+        Some(&self.owners[self.owners.slot(key)?])
+    }
+
+    /// Every owner, in no particular order.
+    pub fn owners(&self) -> impl Iterator<Item = &Owner> {
+        self.owners.iter().map(|(_, owner)| owner)
+    }
+
+    /// An owner's flood set, in the order of the walk.
+    pub fn cells(&self, key: OwnerKey) -> impl Iterator<Item = CellId> {
+        self.owners.slot(key).into_iter().flat_map(|slot| self.registry.cells(slot))
+    }
+
+    /// The same, ascending.
+    #[inline]
+    pub fn flood_set(&self, key: OwnerKey) -> Cells {
+        let mut cells: Cells = self.cells(key).collect();
+        cells.sort_unstable();
+        cells
+    }
+
+    /// The owners that a cell lists, in the order in which a mover meets them.
+    pub fn listed_in(&self, cell: CellId) -> impl Iterator<Item = OwnerKey> {
+        self.registry.rows(cell).iter().map(|row| self.owners[row.owner].key)
+    }
+
+    /// The cells from which a walk can enter a room: its neighbours, and the land cells of the
+    /// buildings that lead into it. `None` for a cell that is not loaded.
+    pub fn ways_into(&self, cell: CellId) -> Option<Vec<CellId>> {
+        let Cell::Room(block, _) = self.loaded.cell(cell)? else { return Some(Vec::new()) };
+        let outdoors = (1..=64).map(|low| cell.landblock().cell(low)).filter(|&land| {
+            block
+                .site(land)
+                .is_some_and(|site| site.building.entrances.iter().any(|way| way.cell == cell))
+        });
+        let rooms = block.content.rooms().iter();
+        let rooms = rooms.filter(|room| room.portals.iter().any(|way| way.leads_to == Some(cell)));
+        Some(outdoors.chain(rooms.map(|room| room.id)).collect())
+    }
+
+    /// What has changed since [`Self::forget_changes`], in order.
+    #[inline]
+    pub fn changes(&self) -> &[Change] {
+        &self.changes
+    }
+
+    #[inline]
+    pub fn forget_changes(&mut self) {
+        self.changes.clear();
+    }
+
+    /// Installs a landblock, registers its statics, and floods again whoever waited for it.
+    pub fn load(&mut self, landblock: &Arc<Landblock>) -> Result<(), LimitError> {
+        self.load_with(landblock, |_| true)
+    }
+
+    /// As [`Self::load`], with only the statics that are wanted.
+    pub fn load_with(
+        &mut self,
+        landblock: &Arc<Landblock>,
+        is_wanted: impl Fn(OwnerKey) -> bool,
+    ) -> Result<(), LimitError> {
+        let id = landblock.id;
+        if self.loaded.block(id).is_some() {
+            return Ok(());
+        }
+        self.loaded.insert(landblock.clone(), &self.rules);
+        // No mover's list can be longer, so a resolve never has to grow it.
+        self.walk.reserve(landblock.reach() + 64);
+        for object in
+            landblock.statics.iter().filter(|one| is_wanted(OwnerKey::Static(id, one.key)))
+        {
+            let seed = match object.key {
+                StaticKey::CellObject { cell, .. } => Some(id.cell(cell)),
+                _ => outdoor_seed(id, object.frame.origin, &self.rules),
+            };
+            if seed.is_some() {
+                let look = PartArray::new(object.model.clone(), object.scale, Some(object.key));
+                let key = OwnerKey::Static(id, object.key);
+                let slot =
+                    self.add(Owner::new(key, look, Traits::empty(), object.frame, &self.rules));
+                self.owners[slot].cell = seed;
+                self.flood(slot, Cause::Birth)?;
+            }
+        }
+        let first = (id, OwnerKey::Live(ObjectId(0)), 0);
+        let waiting = self.waiting.range(first..).take_while(|entry| entry.0 == id);
+        for slot in waiting.map(|entry| entry.2).collect::<Vec<_>>() {
+            self.owners[slot].is_lost = false;
+            self.flood(slot, Cause::Load)?;
+        }
+        Ok(())
+    }
+
+    /// Removes a landblock with its statics. Other owners lose their cells in it.
+    pub fn unload(&mut self, id: LandblockId) {
+        if !self.loaded.remove(id) {
+            return;
+        }
+        let is_in = |cell: CellId| cell.landblock() == id;
+        let affected = self.owners.iter().filter(|&(slot, owner)| {
+            owner.cell.is_some_and(is_in) || self.registry.cells(slot).any(is_in)
+        });
+        let mut affected: Vec<_> = affected.map(|(slot, owner)| (owner.key, slot)).collect();
+        affected.sort_unstable();
+        for (key, slot) in affected {
+            if key.landblock() == Some(id) {
+                self.remove(slot);
+                self.changes.push(Change::Gone(key));
+            } else {
+                self.unlist_from(slot, id);
+            }
+        }
+        self.registry.release(id);
+    }
+
+    /// Makes or replaces a live object, and with a place puts it in the world. `search` runs the
+    /// placement search, whose answer is given; an object that finds no room stays out.
+    pub fn spawn(
+        &mut self,
+        object: Object,
+        place: Option<Place>,
+        search: bool,
+    ) -> Result<Option<Box<Moved>>, LimitError> {
+        let Object { id, look, traits, rotation } = object;
+        if let Some(replaced) = self.owners.slot(id.into()) {
+            self.remove(replaced);
+        }
+        let frame = Frame::new(Vec3::ZERO, rotation);
+        let slot = self.add(Owner::new(id.into(), look, traits, frame, &self.rules));
+        let mut placed = None;
+        match place {
+            Some(place) if search => placed = Some(self.place(slot, place, rotation)),
+            Some(place) => self.put(slot, place, rotation),
+            None => {}
+        }
+        self.flood(slot, Cause::Birth).map(|()| placed)
+    }
+
+    /// Puts an object at a pose and floods it, and gives the answer of a placement search. One that
+    /// finds no room stays as it was.
+    #[inline]
+    pub fn position(&mut self, position: &Position) -> Result<Option<Box<Moved>>, LimitError> {
+        let Some(slot) = self.owners.slot(position.id.into()) else { return Ok(None) };
+        if let Some(placement) = position.placement
+            && placement != self.owners[slot].look.placement
+        {
+            self.restyle(slot, |look| look.placement = placement);
+        }
+        let rotation = position.rotation.unwrap_or(self.owners[slot].frame.rotation());
+        let mut placed = None;
+        self.relocate(slot, |space| {
+            if position.search {
+                return placed.insert(space.place(slot, position.place, rotation)).ok;
+            }
+            space.put(slot, position.place, rotation);
+            true
+        })?;
+        Ok(placed)
+    }
+
+    /// Replaces an object's state word. Its shapes follow; its cells stay.
+    pub fn set_state(&mut self, id: ObjectId, state: State) {
+        let Some(slot) = self.owners.slot(id.into()) else { return };
+        self.restyle(slot, |look| look.state = state);
+        if self.is_suspended(&self.owners[slot]) {
+            self.unlist(slot, NotListedReason::Hidden);
+        }
+    }
+
+    /// Replaces an object's part swaps. Its shapes follow; its cells wait for the next flood.
+    pub fn set_swaps(&mut self, id: ObjectId, swaps: Vec<(u32, Arc<GfxObj>)>) {
+        if let Some(slot) = self.owners.slot(id.into()) {
+            self.restyle(slot, |look| look.swaps = swaps);
+        }
+    }
+
+    /// Takes an object out of the world. It stays known.
+    #[inline]
+    pub fn withdraw(&mut self, id: ObjectId) {
+        if let Some(slot) = self.owners.slot(id.into()) {
+            self.owners[slot].cell = None;
+            self.unlist(slot, NotListedReason::OutOfWorld);
+        }
+    }
+
+    pub fn despawn(&mut self, id: ObjectId) {
+        if let Some(slot) = self.owners.slot(id.into()) {
+            self.remove(slot);
+            self.changes.push(Change::Gone(id.into()));
+        }
+    }
+
+    fn add(&mut self, owner: Owner) -> Slot {
+        let slot = self.owners.free.pop().unwrap_or_else(|| {
+            self.registry.add_slot();
+            self.is_unposed.push(false);
+            self.owners.slots.push(None);
+            (self.owners.slots.len() - 1) as Slot
+        });
+        match owner.key {
+            OwnerKey::Live(id) => self.owners.live.insert(id, slot),
+            key => self.owners.statics.insert(key, slot),
+        };
+        self.changes.push(Change::Shapes(owner.key));
+        self.owners.slots[slot as usize] = Some(owner);
+        slot
+    }
+
+    fn remove(&mut self, slot: Slot) {
+        self.registry.list(slot, &[]);
+        self.await_only(slot, &[]);
+        match self.owners[slot].key {
+            OwnerKey::Live(id) => self.owners.live.remove(&id),
+            key => self.owners.statics.remove(&key),
+        };
+        self.owners.slots[slot as usize] = None;
+        self.owners.free.push(slot);
+    }
+
+    /// Changes how an owner looks and emits its shapes again, without flooding.
+    fn restyle(&mut self, slot: Slot, change: impl FnOnce(&mut PartArray)) {
+        let owner = &mut self.owners[slot];
+        change(&mut owner.look);
+        let form = CollisionShapes::new(&owner.look, &self.rules);
+        if form.shapes != owner.form.shapes {
+            self.changes.push(Change::Shapes(owner.key));
+        }
+        owner.form = form;
+        self.mark_unposed(slot);
+    }
+}

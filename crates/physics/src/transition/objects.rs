@@ -1,0 +1,181 @@
+//! Owners as obstacles: who is exempt, which shapes are tested, and what is reported.
+
+use super::primitives::Primitive;
+use super::{FOOT, HEAD, Mode, Pass, Transition, TransitionState};
+use crate::event::Traits;
+use crate::geometry::{Cylinder, Sphere, Vec3, WideBox};
+use crate::id::{CellId, OwnerKey, State};
+use crate::registry::Slot;
+use crate::results::Shape;
+use crate::rules::Reach;
+use crate::watch::{Obstacle, PassedOver, Watcher};
+use crate::{Owner, PosedShape};
+
+/// Added to the mover's bounds. It is far more than rounding can move a centre, even 100 km from
+/// a landblock's corner, so skipping an owner that is clear of them never changes an answer.
+const BOUNDS_PADDING: f32 = 0.05;
+/// What acdream's reach filter allows beyond the two radii and the stride.
+const REACH_SLACK: f32 = 2.0;
+
+impl<'a, W: Watcher> Transition<'a, W> {
+    /// Each owner that a cell lists, in order, until one objects.
+    #[inline]
+    pub(super) fn test_objects(&mut self, cell: CellId) -> TransitionState {
+        let rows = self.around.registry.rows(cell);
+        if rows.is_empty() {
+            return TransitionState::Ok;
+        }
+        let mut bounds = self.bounds_in(cell);
+        for row in rows {
+            if row.bounds.is_clear_of(&bounds) {
+                if W::ON && row.owner != self.mover.slot {
+                    let obstacle = Obstacle::Owner(self.around.owners[row.owner].key, None);
+                    self.passed_over(cell, obstacle, PassedOver::OutOfTouch);
+                }
+            } else if row.owner != self.mover.slot {
+                let outcome = self.test_owner(cell, &self.around.owners[row.owner]);
+                if outcome != TransitionState::Ok {
+                    return outcome;
+                }
+                // A climb is Clear, and has moved the trial.
+                bounds = self.bounds_in(cell);
+            }
+        }
+        TransitionState::Ok
+    }
+
+    /// Whether the mover, standing where it is, overlaps an owner that is about to turn solid.
+    pub fn stands_in(&mut self, owner: Slot) -> bool {
+        self.mode = Mode::Overlap;
+        let owner = &self.around.owners[owner];
+        let state = owner.look.state.with(State::ETHEREAL, false);
+        (state.has(State::STATIC) || !self.mover.state.has(State::ETHEREAL))
+            && self.exemption(owner, state, false).is_none()
+            && self.test_shapes(self.trial.id, owner, Pass::Overlap) != TransitionState::Ok
+    }
+
+    /// Holds the foot and the head, in the frame of a cell's landblock.
+    #[inline]
+    fn bounds_in(&self, cell: CellId) -> WideBox {
+        let bounds =
+            WideBox::around(self.centres[FOOT], self.centres[HEAD], self.reach + BOUNDS_PADDING);
+        if cell.landblock() == self.trial.id.landblock() {
+            bounds
+        } else {
+            bounds.shifted(-self.shift_from(cell.landblock()))
+        }
+    }
+
+    fn test_owner(&mut self, cell: CellId, owner: &'a Owner) -> TransitionState {
+        let is_static = owner.look.state.has(State::STATIC);
+        let is_intangible = owner.look.state.has(State::ETHEREAL)
+            || (self.mover.state.has(State::ETHEREAL) && !is_static);
+        if let Some(why) = self.exemption(owner, owner.look.state, is_intangible) {
+            self.passed_over(cell, Obstacle::Owner(owner.key, None), why);
+            return TransitionState::Ok;
+        }
+        let outcome =
+            self.test_shapes(cell, owner, if is_intangible { Pass::Overlap } else { self.pass() });
+        // Statics never enter the hit list, so even an Ethereal one blocks.
+        if outcome == TransitionState::Ok || self.settling || is_static {
+            return outcome;
+        }
+        if let OwnerKey::Live(id) = owner.key
+            && !self.hit.contains(&id)
+        {
+            self.hit.push(id);
+        }
+        if is_intangible {
+            // Whoever recorded it.
+            self.collision_normal = None;
+            return TransitionState::Ok;
+        }
+        outcome
+    }
+
+    #[inline]
+    fn exemption(&self, owner: &Owner, state: State, is_intangible: bool) -> Option<PassedOver> {
+        let mover = &self.mover;
+        let (both, either) = (mover.traits & owner.traits, mover.traits | owner.traits);
+        let players_collide =
+            either.contains(Traits::IMPENETRABLE) || both.intersects(Traits::PK | Traits::PK_LITE);
+        let missile_flies_through = || {
+            let is_bystander = mover.aim.is_some() && owner.traits.contains(Traits::CREATURE);
+            owner.key.is_live()
+                && mover.aim.map(OwnerKey::Live) != Some(owner.key)
+                && (state.has(State::ETHEREAL) || is_bystander)
+        };
+        if state.has(State::ETHEREAL) && state.has(State::IGNORE_COLLISIONS) {
+            Some(PassedOver::IgnoresCollisions)
+        } else if is_intangible && self.settling {
+            Some(PassedOver::Intangible)
+        } else if both.contains(Traits::PLAYER) && !players_collide {
+            Some(PassedOver::FellowPlayer)
+        } else if state.has(State::MISSILE) {
+            Some(PassedOver::Missile)
+        } else if mover.state.has(State::MISSILE) && missile_flies_through() {
+            Some(PassedOver::NotTheTarget)
+        } else {
+            None
+        }
+    }
+
+    /// The first shape that objects ends the owner's test.
+    #[inline]
+    fn test_shapes(&mut self, cell: CellId, owner: &'a Owner, pass: Pass) -> TransitionState {
+        let Some(block) = owner.cell.map(CellId::landblock) else { return TransitionState::Ok };
+        let rules = self.around.rules;
+        for (index, solid) in owner.solids.iter().enumerate() {
+            let obstacle = Obstacle::Owner(owner.key, Some(index));
+            let shift = self.shift_from(block);
+            if rules.reach != Reach::None
+                && self.is_out_of_reach(solid, &owner.form.shapes[index], shift)
+            {
+                self.counts.reach_filtered += 1;
+                self.passed_over(cell, obstacle, PassedOver::ReachFilter);
+                continue;
+            }
+            let outcome = match *solid {
+                PosedShape::Tree(ref part) => self.test_part(part, block, pass, true),
+                _ if owner.hides_primitives(rules) => {
+                    self.counts.skipped_primitives += 1;
+                    self.passed_over(cell, obstacle, PassedOver::PrimitiveUnderFlag);
+                    continue;
+                }
+                PosedShape::Sphere(Sphere { centre, radius }) => self.test_primitive(
+                    &Primitive { origin: centre + shift, radius, height: None },
+                    owner,
+                    pass,
+                ),
+                PosedShape::Cylinder(Cylinder { base, radius, height }) => {
+                    let shape = Primitive { origin: base + shift, radius, height: Some(height) };
+                    self.test_primitive(&shape, owner, pass)
+                }
+            };
+            if self.met(cell, obstacle, pass, outcome) != TransitionState::Ok {
+                return outcome;
+            }
+        }
+        TransitionState::Ok
+    }
+
+    /// acdream's filter. Measured to a part's origin, it can cut a shape that is being touched.
+    fn is_out_of_reach(&self, solid: &PosedShape, shape: &Shape, shift: Vec3) -> bool {
+        let travel = self.travel_of(FOOT);
+        let from = self.centre(FOOT) - travel - shift;
+        let (offset, radius) = match (solid, shape) {
+            (PosedShape::Tree(part), Shape::Bsp(shape)) => match self.around.rules.reach {
+                Reach::BoundsCentre => {
+                    (part.frame.to_outer(shape.bounds.centre) - from, shape.bounds.radius)
+                }
+                _ => (part.frame.origin - from, shape.bounds.radius),
+            },
+            (PosedShape::Cylinder(cylinder), _) => {
+                ((cylinder.base - from).with_z(0.0), cylinder.radius)
+            }
+            (PosedShape::Sphere(sphere), _) => (sphere.centre - from, sphere.radius),
+            (PosedShape::Tree(_), _) => return false,
+        };
+        offset.length() > self.radius + radius + travel.length() + REACH_SLACK
+    }
+}

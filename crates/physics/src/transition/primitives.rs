@@ -1,0 +1,200 @@
+//! Spheres and cylinders as obstacles.
+
+use super::polygon::spend;
+use super::{BUDGET_FLOOR, FOOT, HEAD, Pass, Transition, TransitionState};
+use crate::Owner;
+use crate::event::Contact;
+use crate::geometry::{EPSILON, Plane, Vec3, unit, vec3};
+use crate::watch::Watcher;
+
+/// A sphere, or with a height an upright cylinder, in the trial's landblock.
+#[derive(Clone, Copy)]
+pub(super) struct Primitive {
+    /// A sphere's centre, or the centre of a cylinder's base.
+    pub origin: Vec3,
+    pub radius: f32,
+    pub height: Option<f32>,
+}
+
+fn level_length_squared(v: Vec3) -> f32 {
+    v.x * v.x + v.y * v.y
+}
+
+impl<W: Watcher> Transition<'_, W> {
+    pub(super) fn test_primitive(
+        &mut self,
+        shape: &Primitive,
+        owner: &Owner,
+        pass: Pass,
+    ) -> TransitionState {
+        let sphere = match () {
+            () if self.overlaps(shape, FOOT) => FOOT,
+            () if self.has_head() && self.overlaps(shape, HEAD) => HEAD,
+            () => return TransitionState::Ok,
+        };
+        match (pass, shape.height) {
+            (Pass::Overlap | Pass::Probe | Pass::PushOut, _) => TransitionState::Collided,
+            (Pass::Settle | Pass::Land, None) if owner.is_creature_like() => TransitionState::Ok,
+            (Pass::Settle, None) => self.settle_on_sphere(shape),
+            (Pass::Settle, Some(height)) => self.settle_on_cylinder(shape, height),
+            (Pass::Land, None) => self.land_on_sphere(shape),
+            (Pass::Land, Some(height)) => self.land_on_cylinder(shape, height),
+            (Pass::Sweep, _) => self.sweep_primitive(shape, owner, sphere),
+        }
+    }
+
+    /// How near a centre must come to overlap. Quirk: the head uses the foot's radius.
+    #[inline]
+    fn reach(&self, shape: &Primitive) -> f32 {
+        shape.radius + self.radius - EPSILON
+    }
+
+    #[inline]
+    fn overlaps(&self, shape: &Primitive, sphere: usize) -> bool {
+        let (offset, reach) = (self.centre(sphere) - shape.origin, self.reach(shape));
+        match shape.height {
+            None => offset.length_squared() <= reach * reach,
+            // The rim is square, not rounded.
+            Some(height) => {
+                level_length_squared(offset) <= reach * reach
+                    && self.radius_of(sphere) - EPSILON + height * 0.5
+                        >= (height * 0.5 - offset.z).abs()
+            }
+        }
+    }
+
+    /// It comes from the accepted centre, with no shift between landblocks.
+    fn hit_normal(&self, shape: &Primitive, sphere: usize) -> Option<Vec3> {
+        let (before, reach) = (self.accepted_centre(sphere) - shape.origin, self.reach(shape));
+        if shape.height.is_none() {
+            unit(before)
+        } else if level_length_squared(before) > reach * reach {
+            unit(vec3(before.x, before.y, 0.0))
+        } else if (self.centre(sphere) - shape.origin).z - before.z <= 0.0 {
+            Some(Vec3::Z)
+        } else {
+            Some(Vec3::NEG_Z)
+        }
+    }
+
+    fn sweep_primitive(
+        &mut self,
+        shape: &Primitive,
+        owner: &Owner,
+        sphere: usize,
+    ) -> TransitionState {
+        let is_walking = self.in_contact || self.on_walkable;
+        let offset = self.centre(FOOT) - shape.origin;
+        if is_walking && sphere == FOOT && shape.height.is_none() {
+            if self.mover.body.step_up >= self.reach(shape) + EPSILON - offset.z {
+                return self.climb_or_slide(self.accepted_centre(FOOT) - shape.origin);
+            }
+            let slid = self
+                .hit_normal(shape, FOOT)
+                .and_then(|normal| self.slide(normal, self.travel_of(FOOT), offset));
+            return slid.unwrap_or(TransitionState::Collided);
+        }
+        if !is_walking && self.stops_at_first_hit && sphere == HEAD {
+            return TransitionState::Ok;
+        }
+        let Some(normal) = self.hit_normal(shape, sphere) else { return TransitionState::Collided };
+        let can_climb = |height| self.mover.body.step_up >= self.rise(shape, height);
+        if is_walking && sphere == FOOT && shape.height.is_some_and(can_climb) {
+            // Quirk: the normal is already in world axes, so a failed climb on a turned owner
+            // slides the wrong way.
+            self.climb_or_slide(owner.frame.rotate(normal))
+        } else if is_walking {
+            self.crease_slide(sphere, normal)
+        } else if sphere == FOOT && !self.stops_at_first_hit {
+            self.request_landing(normal)
+        } else {
+            self.record(normal);
+            TransitionState::Collided
+        }
+    }
+
+    /// How far the foot must go up to stand on a cylinder.
+    fn rise(&self, shape: &Primitive, height: f32) -> f32 {
+        height + self.radius - (self.centre(FOOT) - shape.origin).z
+    }
+
+    /// The budget after a settle lifts the foot by `lift`.
+    fn budget_after_lift(&self, lift: f32) -> Option<f32> {
+        let fallen = self.drop * self.budget;
+        if fallen.abs() < EPSILON { None } else { spend(self.budget, lift / fallen, BUDGET_FLOOR) }
+    }
+
+    /// Quirk: the contact plane of a sphere or a cylinder is always flagged as water.
+    fn rest_on(&mut self, plane: Plane, budget: f32, nudge: Vec3) -> TransitionState {
+        self.contact = Some(Contact { plane, cell: self.trial.id, water: true });
+        self.budget = budget;
+        self.nudge(nudge);
+        TransitionState::Adjusted
+    }
+
+    /// Always works on the foot, even when only the head overlapped.
+    fn settle_on_sphere(&mut self, shape: &Primitive) -> TransitionState {
+        let (offset, reach) = (self.centre(FOOT) - shape.origin, self.reach(shape) + EPSILON);
+        let above_squared = reach * reach - offset.x * offset.x - offset.y * offset.y;
+        let lift = above_squared.sqrt() - offset.z;
+        let Some(budget) = self.budget_after_lift(lift).filter(|_| above_squared >= 0.0) else {
+            return TransitionState::Collided;
+        };
+        let normal = vec3(offset.x, offset.y, offset.z + lift) / reach;
+        if normal.z <= self.slope_limit {
+            return TransitionState::Ok;
+        }
+        let plane = Plane::through(shape.origin + normal * shape.radius, normal);
+        self.rest_on(plane, budget, vec3(0.0, 0.0, lift))
+    }
+
+    fn land_on_sphere(&mut self, shape: &Primitive) -> TransitionState {
+        let (offset, reach) = (self.centre(FOOT) - shape.origin, self.reach(shape) + EPSILON);
+        let back = -self.travel_of(FOOT);
+        let (a, b) = (back.length_squared(), -back.dot(offset));
+        if a < EPSILON {
+            return TransitionState::Collided;
+        }
+        let discriminant = b * b - a * (offset.length_squared() - reach * reach);
+        if discriminant < 0.0 {
+            return TransitionState::Ok;
+        }
+        // Quirk: the root is compared with 1 before it is divided.
+        let root = b + discriminant.sqrt();
+        let time = if root > 1.0 { 2.0 * b - root } else { root } / a;
+        let Some(budget) = spend(self.budget, time, BUDGET_FLOOR) else {
+            return TransitionState::Collided;
+        };
+        let normal = (offset + back * time) / reach;
+        if normal.z <= self.slope_limit {
+            return TransitionState::Ok;
+        }
+        // Quirk: the plane is placed from the centre before the nudge.
+        let plane = Plane::through(self.centre(FOOT) - normal * self.radius, normal);
+        self.rest_on(plane, budget, back * time)
+    }
+
+    fn settle_on_cylinder(&mut self, shape: &Primitive, height: f32) -> TransitionState {
+        let rise = self.rise(shape, height);
+        let Some(budget) = self.budget_after_lift(rise) else { return TransitionState::Collided };
+        let top = self.centre(FOOT).z + (rise - self.radius);
+        self.rest_on(Plane { normal: Vec3::Z, d: -top }, budget, vec3(0.0, 0.0, rise))
+    }
+
+    fn land_on_cylinder(&mut self, shape: &Primitive, height: f32) -> TransitionState {
+        let (back, reach) = (-self.travel_of(FOOT), self.reach(shape));
+        if back.z.abs() < EPSILON {
+            return TransitionState::Collided;
+        }
+        let time = self.rise(shape, height) / back.z;
+        let nudge = back * time;
+        if level_length_squared(self.centre(FOOT) - shape.origin + nudge) > reach * reach {
+            return TransitionState::Ok;
+        }
+        let Some(budget) = spend(self.budget, time, BUDGET_FLOOR) else {
+            return TransitionState::Collided;
+        };
+        let top = self.centre(FOOT).z + nudge.z - self.radius;
+        self.rest_on(Plane { normal: Vec3::Z, d: -top }, budget, nudge)
+    }
+}

@@ -1,0 +1,207 @@
+//! Physics trees as obstacles: rooms, shells and the BSP parts of owners.
+
+use super::descent::{self, Floors, Penetration, Strike};
+use super::{FOOT, Graze, HEAD, Pass, Support, Transition, TransitionState, TreeSpace};
+use crate::event::Contact;
+use crate::geometry::{EPSILON, Lanes, Plane, Sphere, Vec3, land};
+use crate::id::{CellId, LandblockId};
+use crate::owner::PosedTree;
+use crate::watch::Watcher;
+use crate::world::{Face, Layout};
+
+/// How many times a mover is pushed before it counts as stuck in a wall.
+const PUSHES: u32 = 20;
+
+impl TreeSpace<'_> {
+    /// A sphere of the landblock of `cell`, in the tree's space.
+    #[inline]
+    fn take(&self, cell: CellId, mut centre: Lanes, radius: f32) -> Sphere {
+        if cell.landblock() != self.block {
+            centre += land::shift(cell.landblock(), self.block).into();
+        }
+        let local = Sphere { centre: self.frame.to_local(centre), radius };
+        if self.scale == 1.0 { local } else { local.scaled(1.0 / self.scale) }
+    }
+}
+
+impl<'a, W: Watcher> Transition<'a, W> {
+    #[inline]
+    pub(super) fn foot_in(&self, space: &TreeSpace) -> Sphere {
+        space.take(self.trial.id, self.posed_centre(FOOT), self.radius)
+    }
+
+    #[inline]
+    fn head_in(&self, space: &TreeSpace) -> Option<Sphere> {
+        self.mover
+            .body
+            .head
+            .map(|head| space.take(self.trial.id, self.posed_centre(HEAD), head.radius))
+    }
+
+    /// The foot's motion in this stride, in a tree's space. The head uses it too.
+    #[inline]
+    fn motion_in(&self, space: &TreeSpace, foot: &Sphere) -> Vec3 {
+        foot.centre - space.take(self.accepted.id, self.accepted_foot, self.radius).centre
+    }
+
+    #[inline]
+    fn floors_in(&self, space: &TreeSpace) -> Floors {
+        Floors { up: space.frame.up_in_local(), slope_limit: self.slope_limit }
+    }
+
+    /// A part's tree, which is consulted only if the mover reaches its root's bounds.
+    #[inline]
+    pub(super) fn test_part(
+        &mut self,
+        part: &'a PosedTree,
+        block: LandblockId,
+        pass: Pass,
+        centre_counts: bool,
+    ) -> TransitionState {
+        let (tree, space) =
+            (part.tree.layout(), TreeSpace { frame: &part.frame, block, scale: part.scale });
+        // A descent starts with a stricter test of the same bounds, except into a solid leaf.
+        if tree.is_one_leaf() {
+            let root = part.tree.bounds();
+            let reaches = |sphere: Sphere| {
+                let reach = sphere.radius + root.radius;
+                (sphere.centre - root.centre).length_squared() - reach * reach < EPSILON
+            };
+            if !reaches(self.foot_in(&space)) && !self.head_in(&space).is_some_and(reaches) {
+                return TransitionState::Ok;
+            }
+        }
+        self.test_tree(tree, &space, pass, centre_counts)
+    }
+
+    pub(super) fn test_tree(
+        &mut self,
+        tree: &'a Layout,
+        space: &TreeSpace<'a>,
+        pass: Pass,
+        centre_counts: bool,
+    ) -> TransitionState {
+        let blocked_if =
+            |is_blocked| if is_blocked { TransitionState::Collided } else { TransitionState::Ok };
+        let foot = self.foot_in(space);
+        match pass {
+            Pass::Overlap => {
+                let overlaps =
+                    |sphere: Sphere| descent::overlaps_solid(tree, sphere, centre_counts);
+                blocked_if(overlaps(foot) || self.head_in(space).is_some_and(overlaps))
+            }
+            Pass::Probe => blocked_if(descent::has_ground_below(tree, foot, self.floors_in(space))),
+            Pass::Settle => {
+                let up = space.frame.up_in_local();
+                self.lift_onto(
+                    tree,
+                    space,
+                    foot,
+                    up * -(self.drop * self.budget) * (1.0 / space.scale),
+                )
+            }
+            Pass::Land => self.lift_onto(tree, space, foot, self.motion_in(space, &foot)),
+            Pass::Sweep => self.sweep_tree(tree, space, foot),
+            Pass::PushOut => self.push_out(tree, space, foot, centre_counts),
+        }
+    }
+
+    #[inline]
+    fn lift_onto(
+        &mut self,
+        tree: &'a Layout,
+        space: &TreeSpace<'a>,
+        foot: Sphere,
+        motion: Vec3,
+    ) -> TransitionState {
+        let (floors, mut lifted) = (self.floors_in(space), foot);
+        let Some(face) = descent::lift(tree, &mut lifted, motion, floors, &mut self.budget) else {
+            return TransitionState::Ok;
+        };
+        self.nudge(space.frame.rotate(lifted.centre - foot.centre) * space.scale);
+        let normal = space.frame.rotate(face.plane.normal);
+        let point =
+            space.frame.to_outer(face.plane.normal * -face.plane.d) + self.shift_from(space.block);
+        // Quirk: the scale multiplies the finished d, which on a scaled part means nothing.
+        let plane = Plane { normal, d: space.scale * -normal.dot(point) };
+        self.contact = Some(Contact { plane, cell: self.trial.id, water: false });
+        self.support = Some(Support { face, foot: lifted, up: floors.up, space: *space });
+        TransitionState::Adjusted
+    }
+
+    #[inline]
+    fn sweep_tree(&mut self, tree: &Layout, space: &TreeSpace, foot: Sphere) -> TransitionState {
+        let motion = |resolver: &Self| resolver.motion_in(space, &foot);
+        let normal = |face: Face| space.frame.rotate(face.plane.normal);
+        let by_foot = descent::first_strike(tree, foot, || motion(self));
+        match by_foot {
+            Some(Strike::Struck(face)) if self.in_contact => {
+                return self.climb_or_slide(normal(face));
+            }
+            _ if self.in_contact => {}
+            Some(Strike::Struck(face) | Strike::Grazed(face)) if self.stops_at_first_hit => {
+                self.record(normal(face));
+                return TransitionState::Collided;
+            }
+            Some(Strike::Struck(face) | Strike::Grazed(face)) => {
+                return self.request_landing(normal(face));
+            }
+            None if self.stops_at_first_hit => return TransitionState::Ok,
+            None => {}
+        }
+        let Some(head) = self.head_in(space) else { return TransitionState::Ok };
+        match (descent::first_strike(tree, head, || motion(self)), by_foot) {
+            (Some(Strike::Struck(face) | Strike::Grazed(face)), _) if !self.in_contact => {
+                self.record(normal(face));
+                return TransitionState::Collided;
+            }
+            (Some(Strike::Struck(face)), _) => return self.crease_slide(FOOT, normal(face)),
+            (Some(Strike::Grazed(face)), _) => {
+                self.graze = Some(Graze { sphere: HEAD, normal: -normal(face) })
+            }
+            (None, Some(Strike::Grazed(face))) => {
+                self.graze = Some(Graze { sphere: FOOT, normal: -normal(face) })
+            }
+            (None, _) => {}
+        }
+        TransitionState::Ok
+    }
+
+    #[inline(never)]
+    fn push_out(
+        &mut self,
+        tree: &Layout,
+        space: &TreeSpace,
+        start: Sphere,
+        centre_counts: bool,
+    ) -> TransitionState {
+        let mut body = [Some(start), self.head_in(space)];
+        let mut search =
+            Penetration { tree, search_radius: start.radius, is_buried: false, found: None };
+        for push in 0..PUSHES {
+            search.is_buried = false;
+            let inside =
+                body.into_iter().flatten().find(|sphere| search.search(sphere, centre_counts));
+            let Some(sphere) = inside else {
+                if push == 0 {
+                    return TransitionState::Ok;
+                }
+                let foot = body[FOOT].unwrap_or(start);
+                self.nudge(space.frame.rotate(foot.centre - start.centre));
+                return TransitionState::Adjusted;
+            };
+            let Some(face) = search.found.take() else {
+                search.search_radius *= 2.0;
+                continue;
+            };
+            let height = face.plane.distance(sphere.centre);
+            let goes_behind = centre_counts && search.is_buried != (height <= 0.0);
+            let wanted = if goes_behind { -search.search_radius } else { search.search_radius };
+            for sphere in body.iter_mut().flatten() {
+                sphere.centre += face.plane.normal * (wanted - height);
+            }
+            search.search_radius = start.radius;
+        }
+        TransitionState::Collided
+    }
+}

@@ -1,0 +1,127 @@
+//! A view into the real walk and the real resolver, for explaining them.
+//!
+//! Every hook is behind [`Watcher::ON`], so the default watcher, `()`, compiles to nothing.
+
+use crate::Owner;
+use crate::id::{CellId, LandblockId, OwnerKey};
+use crate::transition::{Pass, TransitionState};
+
+/// Is told each decision as the physics takes it.
+pub trait Watcher {
+    const ON: bool = true;
+
+    /// An owner is about to be flooded at its present pose. The decisions that follow are its.
+    fn flood_begins(&mut self, _owner: &Owner) {}
+
+    /// A flood took a decision.
+    fn decided(&mut self, _decision: Decision) {}
+
+    /// An owner's cells are not what a walk from its present pose would give.
+    fn withheld(&mut self, _owner: OwnerKey, _why: NotListedReason) {}
+
+    /// A mover met an obstacle.
+    fn met(&mut self, _encounter: Encounter) {}
+}
+
+impl Watcher for () {
+    const ON: bool = false;
+}
+
+/// Why an owner is not listed as a walk would list it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum NotListedReason {
+    OutOfWorld,
+    /// It is or was hidden, and the rule set suspends such owners.
+    Hidden,
+    /// Its own cell is not loaded.
+    SeedUnloaded,
+    /// Its last placement or move ended in no cell.
+    Lost,
+    /// It lost its cells in this landblock, which went.
+    Unloaded(LandblockId),
+    /// The walk found no cell, so it keeps those that it had.
+    EmptyFlood,
+}
+
+/// One test of a flood walk.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Decision {
+    pub test: Test,
+    /// The cell that the walk was visiting.
+    pub from: CellId,
+    /// The cell at stake; `None` for the outdoors as a whole.
+    pub to: Option<CellId>,
+    /// The portal's index in `from`, or in the building on it.
+    pub portal: Option<usize>,
+    /// The index of the sphere or part among the owner's flood volumes.
+    pub volume: Option<usize>,
+    /// Metres by which the test passed; negative by as much as it fell short.
+    pub margin: Option<f32>,
+    pub passed: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Test {
+    /// The owner's own cell is listed.
+    Seed,
+    /// The land cell under a sphere's centre is listed.
+    UnderSphere,
+    /// A sphere reaches over the border into a neighbouring land cell.
+    Border,
+    /// The land cell under the first part is on the map and loaded.
+    Anchor,
+    /// A land cell is within the rectangle that holds every part's box.
+    Rectangle,
+    /// A part's gate sphere reaches a portal's plane. Passing only leads to the next test.
+    Gate,
+    /// A sphere or box reaches a portal's plane. This decides for an exit and for a cell that is
+    /// not loaded; otherwise it leads to the next test.
+    PortalPlane,
+    /// A sphere or box reaches within the planes that bound the other cell.
+    CellBounds,
+    /// A static keeps only the cells that its own cell can see.
+    Visible,
+}
+
+/// One test of a mover against one obstacle.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Encounter {
+    /// The cell that lists the obstacle.
+    pub cell: CellId,
+    pub obstacle: Obstacle,
+    pub result: Result<(Pass, TransitionState), PassedOver>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Obstacle {
+    /// A house that restricts entry to the cell.
+    Restriction,
+    Terrain,
+    /// The EnvCell's own floor and walls.
+    Room,
+    /// The shell of the building on the land cell.
+    Shell,
+    /// An owner, or the shape with this index in its inventory.
+    Owner(OwnerKey, Option<usize>),
+}
+
+/// Why an obstacle was not tested.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PassedOver {
+    /// Its bounds are clear of the mover's.
+    OutOfTouch,
+    /// It is both Ethereal and IgnoreCollisions.
+    IgnoresCollisions,
+    /// Nobody stands on something intangible.
+    Intangible,
+    /// Players pass through each other unless both fight.
+    FellowPlayer,
+    /// Missiles block nobody.
+    Missile,
+    /// A missile flies through what is Ethereal, and through creatures that it is not aimed at.
+    NotTheTarget,
+    /// A primitive of an owner with HAS_PHYSICS_BSP.
+    PrimitiveUnderFlag,
+    /// The rule set's reach filter cut it.
+    ReachFilter,
+}

@@ -1,0 +1,255 @@
+//! A landblock with all that it lists: terrain, buildings, rooms and statics.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::{EnvCell, Setup, Terrain, World, checked_frame};
+use crate::dat::{self, File, RecordId};
+use crate::event::Place;
+use crate::geometry::{Frame, Vec3};
+use crate::id::{CellId, LandblockId, ModelId, ObjectId, StaticKey};
+
+#[derive(Debug)]
+pub struct Landblock {
+    pub id: LandblockId,
+    pub terrain: Terrain,
+    pub buildings: Vec<Arc<Building>>,
+    /// In the order in which the game registers them.
+    pub statics: Vec<Static>,
+    /// Ascending. Records left over from removed content are here too, without their objects.
+    rooms: Vec<EnvCell>,
+    restrictions: Vec<(CellId, ObjectId)>,
+    /// The records read for it, apart from those of `models`.
+    pub(super) sources: Vec<RecordId>,
+    /// Every model that was asked for, also those of scenery that did not fit.
+    pub(super) models: Vec<(ModelId, Option<Arc<Setup>>)>,
+}
+
+/// An object that the data files place.
+#[derive(Debug)]
+pub struct Static {
+    pub key: StaticKey,
+    pub model: Arc<Setup>,
+    pub frame: Frame,
+    pub scale: f32,
+}
+
+#[derive(Debug)]
+pub struct Building {
+    pub model: Option<Arc<Setup>>,
+    pub frame: Frame,
+    pub entrances: Vec<Entrance>,
+}
+
+/// A building's portal to one of its rooms.
+#[derive(Debug)]
+pub struct Entrance {
+    pub cell: CellId,
+    /// The index of the matching portal among that room's own.
+    pub portal: usize,
+}
+
+impl Landblock {
+    pub fn rooms(&self) -> &[EnvCell] {
+        &self.rooms
+    }
+
+    #[inline]
+    pub fn room(&self, id: CellId) -> Option<&EnvCell> {
+        // Rooms are numbered without gaps, except in a damaged or edited file.
+        match self.rooms.get(usize::from(id.low().wrapping_sub(CellId::FIRST_INDOOR))) {
+            Some(room) if room.id == id => Some(room),
+            _ => self.search_room(id),
+        }
+    }
+
+    #[cold]
+    fn search_room(&self, id: CellId) -> Option<&EnvCell> {
+        self.rooms.binary_search_by_key(&id, |room| room.id).ok().map(|index| &self.rooms[index])
+    }
+
+    /// The cell that the game picks for a place that is named in this landblock: the first room
+    /// that holds `centre`, of the named one and those that it sees, and failing that the
+    /// outdoors, if they can be seen.
+    pub fn pick_cell(&self, place: Place, centre: Vec3) -> Option<Place> {
+        if !place.cell.is_indoor() {
+            return place.outdoors();
+        }
+        let named = self.room(place.cell)?;
+        let mut near = std::iter::once(named).chain(named.visible().filter_map(|id| self.room(id)));
+        match near.find(|room| room.contains(centre)) {
+            Some(room) => Some(Place { cell: room.id, ..place }),
+            None => place.outdoors().filter(|_| named.is_seen_outside),
+        }
+    }
+
+    /// The house that restricts entry to a land cell.
+    #[inline]
+    pub fn restriction(&self, cell: CellId) -> Option<ObjectId> {
+        self.restrictions.iter().rev().find(|entry| entry.0 == cell).map(|entry| entry.1)
+    }
+
+    /// No walk lists more of its EnvCells than this, dangling portals included.
+    pub fn reach(&self) -> usize {
+        self.rooms.iter().map(|room| 1 + room.portals.len()).sum()
+    }
+}
+
+impl World {
+    /// A landblock, if the world has it.
+    pub fn landblock(&self, id: LandblockId) -> Result<Option<Arc<Landblock>>> {
+        self.landblocks.get(id, || {
+            let record = self.archive.get(id.terrain_record())?;
+            record.map(|record| self.build_landblock(id, &record).map(Arc::new)).transpose()
+        })
+    }
+
+    /// Every landblock that the world has, ascending.
+    pub fn landblock_ids(&self) -> Result<Vec<LandblockId>> {
+        let records = self.archive.ids(File::Cell, 0..=u32::MAX)?.into_iter().map(CellId);
+        Ok(records.filter(|id| id.low() == 0xFFFF).map(CellId::landblock).collect())
+    }
+
+    /// Every Setup that the world has, ascending.
+    pub fn setup_ids(&self) -> Result<Vec<ModelId>> {
+        Ok(self
+            .archive
+            .ids(File::Portal, 0x0200_0000..=0x02FF_FFFF)?
+            .into_iter()
+            .map(ModelId)
+            .collect())
+    }
+
+    fn build_landblock(&self, id: LandblockId, record: &dat::LandBlock) -> Result<Landblock> {
+        let (region, source) = (self.region()?, RecordId::cell(id.terrain_record()));
+        let mut block = Landblock {
+            id,
+            terrain: Terrain::new(record, &region.heights),
+            buildings: Vec::new(),
+            statics: Vec::new(),
+            rooms: Vec::new(),
+            restrictions: Vec::new(),
+            sources: vec![source, RecordId::portal(dat::Region::ID)],
+            models: Vec::new(),
+        };
+        let mut listed_rooms = 0;
+        if record.has_info {
+            let info_id = RecordId::cell(id.info_record());
+            block.sources.push(info_id);
+            if let Some(info) =
+                self.followed(source, info_id, self.archive.get::<dat::LandBlockInfo>(info_id.id)?)
+            {
+                listed_rooms = info.cell_count;
+                self.add_info(&mut block, info_id, info)?;
+            }
+        }
+        self.add_scenery(&mut block, &region)?;
+        self.add_rooms(&mut block, listed_rooms)?;
+        self.note_dangling_portals(&block);
+        Ok(block)
+    }
+
+    fn add_info(
+        &self,
+        block: &mut Landblock,
+        source: RecordId,
+        info: dat::LandBlockInfo,
+    ) -> Result<()> {
+        for building in &info.buildings {
+            let entrances = building.portals.iter().filter_map(|portal| {
+                let index = usize::try_from(portal.entry_portal).ok()?;
+                Some(Entrance { cell: block.id.cell(portal.entry_cell), portal: index })
+            });
+            let entrances = entrances.collect();
+            let model = self.model_for(block, source, building.model)?;
+            let frame = checked_frame(source, &building.frame)?;
+            block.buildings.push(Arc::new(Building { model, frame, entrances }));
+        }
+        block.restrictions = info.restrictions;
+        self.add_objects(block, source, &info.objects, |index| StaticKey::LandblockObject { index })
+    }
+
+    fn add_rooms(&self, block: &mut Landblock, listed: u32) -> Result<()> {
+        let (first, last) =
+            (block.id.cell(CellId::FIRST_INDOOR), block.id.cell(CellId::LAST_INDOOR));
+        let ids = self.archive.ids(File::Cell, first.0..=last.0)?;
+        let lacking = listed as usize - ids.partition_point(|id| id - first.0 < listed);
+        if lacking > 0 {
+            self.note_fault(format!(
+                "the world lacks {lacking} of the {listed} EnvCells of landblock {}",
+                block.id
+            ));
+        }
+        block.rooms.reserve_exact(ids.len());
+        for id in ids.into_iter().map(CellId) {
+            let source = RecordId::cell(id.0);
+            let Some(mut record) = self.archive.get::<dat::EnvCell>(id.0)? else { continue };
+            block.sources.extend([source, RecordId::portal(record.environment)]);
+            let objects = std::mem::take(&mut record.objects);
+            let Some(room) = self.build_room(id, record)? else { continue };
+            block.rooms.push(room);
+            if id.0 - first.0 < listed {
+                self.add_objects(block, source, &objects, |index| StaticKey::CellObject {
+                    cell: id.low(),
+                    index,
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_objects(
+        &self,
+        block: &mut Landblock,
+        source: RecordId,
+        objects: &[dat::PlacedObject],
+        key: impl Fn(u32) -> StaticKey,
+    ) -> Result<()> {
+        for (index, object) in (0..).zip(objects) {
+            if let Some(model) = self.model_for(block, source, object.model)? {
+                let frame = checked_frame(source, &object.frame)?;
+                block.statics.push(Static { key: key(index), model, frame, scale: 1.0 });
+            }
+        }
+        Ok(())
+    }
+
+    /// A model that a landblock needs. The id 0 means none.
+    pub(super) fn model_for(
+        &self,
+        block: &mut Landblock,
+        named_by: RecordId,
+        id: ModelId,
+    ) -> Result<Option<Arc<Setup>>> {
+        if id.0 == 0 {
+            return Ok(None);
+        }
+        let index = match block.models.binary_search_by_key(&id, |known| known.0) {
+            Ok(index) => index,
+            Err(index) => {
+                let model = self.followed(named_by, RecordId::portal(id.0), self.model(id)?);
+                block.models.insert(index, (id, model));
+                index
+            }
+        };
+        Ok(block.models[index].1.clone())
+    }
+
+    fn note_dangling_portals(&self, block: &Landblock) {
+        for room in &block.rooms {
+            for to in room.portals.iter().filter_map(|portal| portal.leads_to) {
+                self.followed(RecordId::cell(room.id.0), RecordId::cell(to.0), block.room(to));
+            }
+        }
+        for Entrance { cell, portal } in
+            block.buildings.iter().flat_map(|building| &building.entrances)
+        {
+            if block.room(*cell).is_none_or(|room| *portal >= room.portals.len()) {
+                self.note_fault(format!(
+                    "a building leads to portal {portal} of EnvCell {cell}, which the world lacks"
+                ));
+            }
+        }
+    }
+}

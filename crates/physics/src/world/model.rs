@@ -1,0 +1,233 @@
+//! Setups and GfxObjs, as far as physics needs them.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::{BspTree, DefaultState, World, ensure_finite, numbers_of};
+use crate::dat::{self, RecordId};
+use crate::event::PartSwap;
+use crate::geometry::{Aabb, Cylinder, Sphere, Vec3};
+use crate::id::{ModelId, MotionTableId};
+
+/// The Setup flag that lets a mover take its end rotation at once.
+const FREE_HEADING: u32 = 0x4;
+
+/// Where a part stands in its object.
+pub type PartFrame = dat::StoredFrame;
+
+/// A GfxObj.
+#[derive(Debug)]
+pub struct GfxObj {
+    pub id: ModelId,
+    /// Around every vertex, whatever uses it.
+    pub bounds: Aabb,
+    pub tree: Option<Arc<BspTree>>,
+    /// The bounds of the drawing tree's root.
+    pub drawing_bounds: Option<Sphere>,
+    pub first_level: FirstLevel,
+    pub faces_camera: bool,
+    /// Only an editor draws it.
+    pub is_marker: bool,
+    pub(super) sources: Vec<RecordId>,
+}
+
+/// What the nearest level of a mesh's degrade table names.
+#[derive(Debug)]
+pub enum FirstLevel {
+    /// The mesh itself, or there is no table.
+    Same,
+    Other(Arc<GfxObj>),
+    Missing,
+}
+
+/// A Setup, or a GfxObj used as a Setup of one part.
+#[derive(Debug, Default)]
+pub struct Setup {
+    pub id: ModelId,
+    /// `None` where the world lacks the part.
+    pub parts: Vec<Option<Arc<GfxObj>>>,
+    /// One for each part, or none at all.
+    pub default_scales: Vec<Vec3>,
+    /// By key, in stored order.
+    pub placements: Vec<(u32, Vec<PartFrame>)>,
+    /// The first frame of its default animation.
+    pub default_animation: Option<Vec<PartFrame>>,
+    pub default_motion_table: Option<MotionTableId>,
+    /// That table's default state.
+    pub default_state: Option<Arc<DefaultState>>,
+    pub cylinders: Vec<Cylinder>,
+    pub spheres: Vec<Sphere>,
+    pub sorting_sphere: Sphere,
+    pub step_up: f32,
+    pub step_down: f32,
+    pub turns_freely: bool,
+    /// The record's own flag for having a physics BSP. Physics goes by the parts instead.
+    pub claims_bsp: bool,
+    pub has_light: bool,
+    pub has_script: bool,
+    /// The records read for it, apart from those of its parts and its motion table.
+    pub(super) sources: Vec<RecordId>,
+}
+
+impl GfxObj {
+    /// The mesh that the game's physics reads in its place, if that can be loaded.
+    pub fn nearest_level(&self) -> Option<&Self> {
+        match &self.first_level {
+            FirstLevel::Same => Some(self),
+            FirstLevel::Other(mesh) => Some(mesh),
+            FirstLevel::Missing => None,
+        }
+    }
+}
+
+impl Setup {
+    pub fn placement(&self, key: u32) -> Option<&[PartFrame]> {
+        self.placements.iter().rev().find(|placement| placement.0 == key).map(|found| &found.1[..])
+    }
+
+    /// The trees of its own parts, as the game loads them.
+    pub fn trees(&self) -> impl Iterator<Item = &BspTree> {
+        self.parts.iter().flatten().filter_map(|part| part.nearest_level()?.tree.as_deref())
+    }
+
+    pub fn has_bsp_part(&self) -> bool {
+        self.trees().next().is_some()
+    }
+
+    fn of_one_part(mesh: Arc<GfxObj>) -> Self {
+        let gate =
+            |mesh: &GfxObj| mesh.tree.as_ref().map(|tree| tree.bounds()).or(mesh.drawing_bounds);
+        Self {
+            id: mesh.id,
+            placements: vec![(0, vec![PartFrame::default()])],
+            sorting_sphere: mesh.nearest_level().and_then(gate).unwrap_or_default(),
+            turns_freely: true,
+            claims_bsp: mesh.tree.is_some(),
+            parts: vec![Some(mesh)],
+            ..Self::default()
+        }
+    }
+}
+
+impl World {
+    /// A Setup or a GfxObj as an object, if the world has it.
+    pub fn model(&self, id: ModelId) -> Result<Option<Arc<Setup>>> {
+        self.models.get(id, || {
+            let model = if id.is_setup() {
+                self.archive.get(id.0)?.map(|setup| self.build_setup(id, setup)).transpose()?
+            } else {
+                self.mesh(id)?.map(Setup::of_one_part)
+            };
+            Ok(model.map(Arc::new))
+        })
+    }
+
+    /// A GfxObj, if the world has it.
+    pub fn mesh(&self, id: ModelId) -> Result<Option<Arc<GfxObj>>> {
+        self.mesh_at_level(id, true)
+    }
+
+    /// Each swap's slot and mesh. A swap to a part that cannot be loaded is ignored.
+    pub fn swaps(&self, parts: &[PartSwap]) -> Result<Vec<(u32, Arc<GfxObj>)>> {
+        let load = |part: &PartSwap| Ok(self.mesh(part.model)?.map(|mesh| (part.index, mesh)));
+        parts.iter().filter_map(|part| load(part).transpose()).collect()
+    }
+
+    fn mesh_at_level(&self, id: ModelId, follows_table: bool) -> Result<Option<Arc<GfxObj>>> {
+        if !id.is_gfx_obj() {
+            return Ok(None);
+        }
+        self.meshes.get((id, follows_table), || {
+            let Some(record) = self.archive.get::<dat::GfxObj>(id.0)? else { return Ok(None) };
+            let source = RecordId::portal(id.0);
+            let positions = record.vertices.positions;
+            ensure_finite(source, [positions.iter().sum::<Vec3>().element_sum()])?;
+            let mut mesh = GfxObj {
+                id,
+                bounds: Aabb::around(positions.iter().copied()),
+                tree: (record.physics_tree)
+                    .map(|tree| Arc::new(BspTree::new(tree, record.physics_polygons, positions))),
+                drawing_bounds: record.drawing_tree.and_then(|tree| tree.bounds),
+                first_level: FirstLevel::Same,
+                faces_camera: false,
+                is_marker: false,
+                sources: vec![source],
+            };
+            let gate = mesh.tree.as_ref().map(|tree| tree.bounds()).or(mesh.drawing_bounds);
+            ensure_finite(source, gate.iter().flat_map(sphere_numbers))?;
+            if let Some(table) = record.degrade_table.filter(|_| follows_table) {
+                self.follow_degrade_table(&mut mesh, table)?;
+            }
+            Ok(Some(Arc::new(mesh)))
+        })
+    }
+
+    fn follow_degrade_table(&self, mesh: &mut GfxObj, id: u32) -> Result<()> {
+        mesh.sources.push(RecordId::portal(id));
+        let levels = self.archive.get::<dat::DegradeInfo>(id)?.map(|table| table.levels);
+        let Some(levels @ [first, ..]) = levels.as_deref() else { return Ok(()) };
+        mesh.faces_camera = first.mode != 1;
+        mesh.is_marker = first.distances[2] == 0.0 && levels.iter().any(|level| level.model.0 == 0);
+        if first.model != mesh.id {
+            let (table, level) = (RecordId::portal(id), RecordId::portal(first.model.0));
+            mesh.sources.push(level);
+            let other = self.followed(table, level, self.mesh_at_level(first.model, false)?);
+            mesh.first_level = other.map_or(FirstLevel::Missing, FirstLevel::Other);
+        }
+        Ok(())
+    }
+
+    fn build_setup(&self, id: ModelId, setup: dat::Setup) -> Result<Setup> {
+        let source = RecordId::portal(id.0);
+        ensure_finite(source, setup_numbers(&setup))?;
+        let mut sources = vec![source];
+        let mut parts = Vec::with_capacity(setup.parts.len());
+        for part in &setup.parts {
+            let (record, mesh) = (RecordId::portal(part.0), self.mesh(*part)?);
+            sources.extend(mesh.is_none().then_some(record));
+            parts.push(self.followed(source, record, mesh));
+        }
+        let poses = (0..).map_while(|index| setup.placements.get(index)).map(<[_]>::to_vec);
+        let animation = setup.default_animation.map(|id| self.animation(source, id, &mut sources));
+        let default_state = setup.default_motion_table.map(|id| self.default_state(id));
+        let model = Setup {
+            id,
+            parts,
+            placements: setup.placement_keys.iter().copied().zip(poses).collect(),
+            default_animation: (animation.transpose()?.flatten())
+                .and_then(|animation| Some(animation.poses.get(0)?.to_vec())),
+            default_motion_table: setup.default_motion_table,
+            default_state: default_state.transpose()?.flatten(),
+            default_scales: setup.default_scales,
+            cylinders: setup.cylinders,
+            spheres: setup.spheres,
+            sorting_sphere: setup.sorting_sphere,
+            step_up: setup.step_up_height,
+            step_down: setup.step_down_height,
+            turns_freely: setup.flags & FREE_HEADING != 0,
+            claims_bsp: setup.flags & dat::Setup::HAS_PHYSICS_BSP != 0,
+            has_light: !setup.lights.is_empty(),
+            has_script: setup.default_script.or(setup.default_script_table).is_some(),
+            sources,
+        };
+        ensure_finite(source, model.default_animation.iter().flatten().flat_map(numbers_of))?;
+        Ok(model)
+    }
+}
+
+fn sphere_numbers(sphere: &Sphere) -> [f32; 4] {
+    sphere.centre.extend(sphere.radius).to_array()
+}
+
+fn setup_numbers(setup: &dat::Setup) -> impl Iterator<Item = f32> {
+    let spheres = setup.spheres.iter().chain([&setup.sorting_sphere]).flat_map(sphere_numbers);
+    let cylinders = setup
+        .cylinders
+        .iter()
+        .flat_map(|&Cylinder { base, radius, height }| [base.x, base.y, base.z, radius, height]);
+    (spheres.chain(cylinders))
+        .chain(setup.placements.frames.iter().flat_map(numbers_of))
+        .chain(setup.default_scales.iter().flat_map(|scale| [scale.x, scale.z]))
+        .chain([setup.step_up_height, setup.step_down_height])
+}

@@ -1,0 +1,171 @@
+//! EnvCells: the rooms of buildings and dungeons.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::tree::corners;
+use super::{BspTree, World, checked_frame, ensure_finite};
+use crate::dat::{self, RecordId};
+use crate::geometry::{EPSILON, Frame, Plane, Planes, Vec3};
+use crate::id::{CellId, ObjectId};
+
+/// The portal flag that says that the polygon faces into its own cell.
+const FACES_INWARD: u16 = 0x2;
+
+/// The geometry that many rooms share, in a room's own space.
+#[derive(Debug)]
+pub(super) struct Structure {
+    bounds: Vec<Plane>,
+    wide_bounds: Planes,
+    drawn: dat::Polygons,
+    vertices: Vec<Vec3>,
+    tree: BspTree,
+}
+
+#[derive(Debug)]
+pub struct EnvCell {
+    pub id: CellId,
+    /// In its landblock's frame.
+    pub frame: Frame,
+    pub portals: Vec<Portal>,
+    pub is_seen_outside: bool,
+    /// The house that restricts entry.
+    pub restriction: Option<ObjectId>,
+    visible: Vec<u16>,
+    structure: Arc<Structure>,
+}
+
+#[derive(Debug)]
+pub struct Portal {
+    /// In the room's space, positive beyond the portal. The polygon's edges never matter.
+    pub outward: Plane,
+    /// `None` for an exit to the outdoors.
+    pub leads_to: Option<CellId>,
+    /// Its index among [`EnvCell::faces`].
+    pub face: usize,
+}
+
+impl Portal {
+    /// False if its polygon is missing or has no area.
+    #[inline]
+    pub fn is_sound(&self) -> bool {
+        self.outward.d.is_finite()
+    }
+}
+
+impl EnvCell {
+    /// The planes that bound it, in its own space, with the inside on their positive side.
+    #[inline]
+    pub fn bounds(&self) -> &[Plane] {
+        &self.structure.bounds
+    }
+
+    /// The same planes, to be measured four at a time.
+    #[inline]
+    pub fn wide_bounds(&self) -> &Planes {
+        &self.structure.wide_bounds
+    }
+
+    /// Its floor and walls, in its own space.
+    #[inline]
+    pub fn tree(&self) -> &BspTree {
+        &self.structure.tree
+    }
+
+    /// The vertices of each drawn polygon, portals included, in its own space.
+    pub fn faces(&self) -> impl Iterator<Item = Vec<Vec3>> {
+        self.structure
+            .drawn
+            .iter()
+            .map(|numbers| corners(numbers, &self.structure.vertices).collect())
+    }
+
+    /// The rooms that can be seen from it, in stored order.
+    pub fn visible(&self) -> impl Iterator<Item = CellId> {
+        self.visible.iter().map(|&low| self.id.landblock().cell(low))
+    }
+
+    /// Whether it holds a point of its landblock's frame. A room with no portal holds none.
+    #[inline]
+    pub fn contains(&self, point: Vec3) -> bool {
+        let mut margins = self.wide_bounds().margins_of_point(self.frame.to_local(point), 0.0);
+        !self.portals.is_empty() && !margins.any(|margins| margins.any_below(-EPSILON))
+    }
+}
+
+impl World {
+    /// `None` if the world lacks its structure.
+    pub(super) fn build_room(&self, id: CellId, record: dat::EnvCell) -> Result<Option<EnvCell>> {
+        let source = RecordId::cell(id.0);
+        let structures = self.structures(record.environment)?;
+        let Some(structure) =
+            structures.and_then(|all| all.get(usize::from(record.structure)).cloned())
+        else {
+            let environment = RecordId::portal(record.environment);
+            self.note_fault(format!(
+                "{source} names structure {} of {environment}, which the world lacks",
+                record.structure
+            ));
+            return Ok(None);
+        };
+        let mut vertices = Vec::new();
+        let portal = |portal: &dat::CellPortal| {
+            let face = usize::from(portal.polygon);
+            vertices.clear();
+            vertices.extend(corners(
+                structure.drawn.get(face).unwrap_or_default(),
+                &structure.vertices,
+            ));
+            let plane = Plane::of_polygon(&vertices);
+            Portal {
+                outward: if portal.flags & FACES_INWARD == 0 { plane } else { plane.flipped() },
+                leads_to: (!portal.is_exit()).then(|| id.landblock().cell(portal.other_cell)),
+                face,
+            }
+        };
+        let mut portals: Vec<_> = record.portals.iter().map(portal).collect();
+        if !portals.iter().all(Portal::is_sound) {
+            self.note_fault(format!(
+                "{source} has a portal whose polygon is missing or has no area"
+            ));
+        }
+        for portal in
+            portals.iter_mut().filter(|portal| portal.leads_to.is_some_and(|to| !to.is_indoor()))
+        {
+            self.note_fault(format!(
+                "{source} has a portal to a land cell, which is taken for an exit"
+            ));
+            portal.leads_to = None;
+        }
+        Ok(Some(EnvCell {
+            id,
+            frame: checked_frame(source, &record.frame)?,
+            portals,
+            is_seen_outside: record.is_seen_outside(),
+            restriction: record.restriction,
+            visible: record.visible_cells,
+            structure,
+        }))
+    }
+
+    fn structures(&self, environment: u32) -> Result<Option<Arc<[Arc<Structure>]>>> {
+        let build = |stored: dat::CellStructure| {
+            let vertices = stored.vertices.positions;
+            Arc::new(Structure {
+                wide_bounds: Planes::new(&stored.cell_tree.planes),
+                bounds: stored.cell_tree.planes,
+                drawn: stored.drawn_polygons,
+                tree: BspTree::new(stored.physics_tree, stored.physics_polygons, vertices.clone()),
+                vertices,
+            })
+        };
+        self.environments.get(environment, || {
+            let record = self.archive.get::<dat::Environment>(environment)?;
+            let structures = record.iter().flat_map(|record| &record.structures);
+            let sums = structures.map(|stored| stored.vertices.positions.iter().sum::<Vec3>());
+            ensure_finite(RecordId::portal(environment), sums.map(Vec3::element_sum))?;
+            Ok(record.map(|record| record.structures.into_iter().map(build).collect()))
+        })
+    }
+}

@@ -1,0 +1,87 @@
+//! An owner's life through a whole capture, and the moment in it that is most worth explaining.
+
+use anyhow::Result;
+use floodmark_physics::Rules;
+use floodmark_physics::event::{Missing, Prepared};
+use floodmark_physics::id::{OwnerKey, State};
+use floodmark_physics::results::{Cells, Shape};
+use floodmark_physics::world::World;
+
+use super::witness::{Side, replay};
+use super::{Question, same_shapes};
+use crate::replay::spool::Spool;
+
+/// An event that changed the owner's state word, shapes or cells on some side.
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub at: u64,
+    pub time: Option<f64>,
+    pub event: &'static str,
+    /// For each side; `None` while the owner is not there.
+    pub sides: Vec<Option<Condition>>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Condition {
+    pub state: State,
+    pub shapes: Vec<Shape>,
+    pub cells: Cells,
+}
+
+#[derive(Default)]
+pub(super) struct History {
+    pub entries: Vec<Entry>,
+    /// What the world lacks for it, under `--allow-missing`.
+    pub missing: Option<Missing>,
+    pub last_flood: Option<u64>,
+    pub last_failed_placement: Option<u64>,
+    /// The first event after which the sides' cells or steps differ.
+    pub first_difference: Option<u64>,
+    pub first_other_shapes: Option<u64>,
+}
+
+impl History {
+    pub fn new(world: &World, spool: &Spool, rules: &[Rules], question: &Question) -> Result<Self> {
+        let mut history = Self::default();
+        let note = |prepared: &Prepared, sides: &[Side]| history.note(prepared, sides, question);
+        replay(world, spool, rules, &[question.owner], u64::MAX, note)?;
+        Ok(history)
+    }
+
+    fn note(&mut self, prepared: &Prepared, sides: &[Side], question: &Question) {
+        let (&Prepared { at, time, ref event, missing }, key) = (prepared, question.owner);
+        let is_own = event.object().map(OwnerKey::Live) == Some(key);
+        self.missing = self.missing.or(missing.filter(|_| is_own));
+        let condition = |side: &Side| {
+            let owner = side.space().owner(key)?;
+            let shapes = owner.form.shapes.clone();
+            Some(Condition { state: owner.look.state, shapes, cells: side.cells(key) })
+        };
+        let now: Vec<_> = sides.iter().map(condition).collect();
+        let floods = sides.iter().filter_map(|side| side.testimony(key).flooded.as_ref());
+        self.last_flood = self.last_flood.max(floods.map(|flood| flood.0).max());
+        let failures = sides.iter().filter_map(|side| side.failed_placements.get(&key));
+        self.last_failed_placement =
+            self.last_failed_placement.max(failures.map(|one| one.at).max());
+
+        if let ([before, after], [one, other]) = (&now[..], sides) {
+            let (tolerance, both) = (question.tolerance, before.as_ref().zip(after.as_ref()));
+            let [own, others] = [one, other].map(|side| Some(side.answer.as_ref()?.step().1));
+            let moves = own.zip(others).filter(|_| is_own);
+            if both.map_or(before != after, |(a, b)| a.cells != b.cells)
+                || moves.is_some_and(|(a, b)| tolerance.step_difference(a, b).is_some())
+            {
+                self.first_difference.get_or_insert(at);
+            }
+            if both.is_some_and(|(a, b)| !same_shapes(&a.shapes, &b.shapes, tolerance)) {
+                self.first_other_shapes.get_or_insert(at);
+            }
+        }
+        let is_there = now.iter().any(Option::is_some);
+        if self.entries.last().map_or(is_there, |last| last.sides != now) {
+            // Only the coming or going of a landblock changes an owner that an event does not name.
+            let event = if is_own || event.object().is_none() { event.kind() } else { "load" };
+            self.entries.push(Entry { at, time, event, sides: now });
+        }
+    }
+}

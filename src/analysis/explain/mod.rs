@@ -1,0 +1,159 @@
+//! Why an owner has each shape and each cell.
+//!
+//! The account is what the real walk and the real resolver tell a watcher during a replay. Nothing
+//! here repeats one of their tests.
+
+pub mod history;
+pub mod json;
+pub mod parting;
+pub mod standing;
+pub mod step;
+pub mod text;
+pub mod walk;
+pub mod witness;
+pub mod words;
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, ensure};
+use floodmark_physics::Rules;
+use floodmark_physics::event::{Event, Missing, Prepared};
+use floodmark_physics::id::{CellId, OwnerKey};
+use floodmark_physics::results::Shape;
+use floodmark_physics::world::World;
+
+use self::history::{Entry, History};
+use self::parting::{Parting, partings};
+use self::standing::Standing;
+use self::step::Step;
+pub use self::witness::{FailedPlacement, PlacementFailure};
+use self::witness::{Side, replay};
+use crate::diff::Tolerance;
+use crate::replay::spool::Spool;
+
+/// A cell that is reached or missed by less than this many metres may hang on rounding.
+pub const ROUNDING: f32 = 0.001;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Question {
+    pub owner: OwnerKey,
+    /// The event after which to look. `None` leaves the choice to [`explain`].
+    pub at: Option<u64>,
+    /// A cell to account for, however far away it is.
+    pub cell: Option<CellId>,
+    pub tolerance: Tolerance,
+}
+
+#[derive(Debug, Clone)]
+pub struct Explanation {
+    pub question: Question,
+    pub at: u64,
+    pub moment: Moment,
+    /// The names that objects had then. Untrusted text.
+    pub names: BTreeMap<OwnerKey, String>,
+    pub history: Vec<Entry>,
+    /// One for each build.
+    pub accounts: Vec<Account>,
+    /// Between two builds, earliest first.
+    pub partings: Vec<Parting>,
+}
+
+/// How the event was chosen.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Moment {
+    Asked,
+    FirstDifference,
+    LastFlood,
+    /// It was not flooded after that.
+    FailedPlacement,
+    /// It was never flooded.
+    FirstSeen,
+}
+
+#[derive(Debug, Clone)]
+pub struct Account {
+    pub build: String,
+    pub rules: Rules,
+    /// `None` if this build does not have the owner.
+    pub standing: Option<Standing>,
+    /// If the event is a move or a placement, whoever made it.
+    pub step: Option<Step>,
+}
+
+/// No event of the capture makes the owner.
+#[derive(Debug, thiserror::Error)]
+#[error("the capture has no owner {0}")]
+pub struct UnknownOwner(OwnerKey);
+
+impl Explanation {
+    pub fn name_of(&self, owner: OwnerKey) -> Option<&str> {
+        self.names.get(&owner).map(String::as_str)
+    }
+}
+
+/// Explains an owner under one named rule set or two.
+///
+/// # Errors
+/// [`UnknownOwner`], an event at which the owner is not there, and those of a replay.
+pub fn explain(
+    world: &World,
+    spool: &Spool,
+    builds: &[(String, Rules)],
+    question: Question,
+) -> Result<Explanation> {
+    let (key, rules) = (question.owner, Vec::from_iter(builds.iter().map(|build| build.1)));
+    let history = History::new(world, spool, &rules, &question)?;
+    if let Some(missing @ Missing::Setup(_)) = history.missing {
+        ensure!(!history.entries.is_empty(), "the world lacks {missing}, so {key} has no shapes");
+    }
+    let first_seen = history.entries.first().ok_or(UnknownOwner(key))?.at;
+    let failed_placement =
+        history.last_failed_placement.filter(|&at| Some(at) > history.last_flood);
+    let (at, moment) = (question.at.zip(Some(Moment::Asked)))
+        .or(history
+            .first_difference
+            .or(history.first_other_shapes)
+            .zip(Some(Moment::FirstDifference)))
+        .or(failed_placement.zip(Some(Moment::FailedPlacement)))
+        .or(history.last_flood.zip(Some(Moment::LastFlood)))
+        .unwrap_or((first_seen, Moment::FirstSeen));
+
+    let (mut names, mut last) = (BTreeMap::new(), None);
+    let sides = replay(world, spool, &rules, &[key], at, |prepared: &Prepared, _: &[Side]| {
+        if let Event::Spawn(spawn) = &prepared.event {
+            names.remove(&OwnerKey::Live(spawn.id));
+            names.extend(spawn.name.clone().map(|name| (spawn.id.into(), name)));
+        }
+        if prepared.at == at {
+            last = Some(prepared.clone());
+        }
+    })?;
+    ensure!(
+        sides.iter().any(|side| side.space().owner(key).is_some()),
+        "{key} is not there after event {at}: {}; give another --at, or none",
+        match history.entries.iter().rfind(|entry| entry.at <= at) {
+            Some(entry) => format!("it went at event {}", entry.at),
+            None => format!("it comes at event {first_seen}"),
+        }
+    );
+
+    let wanted: Vec<_> =
+        sides.iter().flat_map(|side| side.cells(key)).chain(question.cell).collect();
+    let account = |((build, rules), side): (&(String, Rules), &Side)| Account {
+        build: build.clone(),
+        rules: *rules,
+        standing: Standing::new(side, key, &wanted),
+        step: last.as_ref().and_then(|last| Step::new(side, last)),
+    };
+    let accounts: Vec<_> = builds.iter().zip(&sides).map(account).collect();
+    let partings = match &accounts[..] {
+        [before, after] => partings([before, after], question.tolerance),
+        _ => Vec::new(),
+    };
+    Ok(Explanation { question, at, moment, names, history: history.entries, accounts, partings })
+}
+
+fn same_shapes(one: &[Shape], other: &[Shape], tolerance: Tolerance) -> bool {
+    one.len() == other.len()
+        && std::iter::zip(one, other).all(|(a, b)| tolerance.shape_difference(a, b).is_none())
+}

@@ -1,0 +1,138 @@
+//! What one rule set has made of an owner at one moment, and which switches chose it.
+
+use std::collections::BTreeSet;
+
+use floodmark_physics::geometry::{Aabb, Sphere};
+use floodmark_physics::id::{CellId, ModelId, OwnerKey};
+use floodmark_physics::results::Route;
+use floodmark_physics::rules::{SWITCHES, Switch};
+use floodmark_physics::shapes::{CollisionShapes, PartBox, Reason, Volumes};
+use floodmark_physics::watch::{Decision, NotListedReason};
+use floodmark_physics::{Owner, Rules};
+
+use super::walk::{Finding, Walk};
+use super::witness::{FailedPlacement, Side};
+
+#[derive(Debug, Clone)]
+pub struct Standing {
+    pub owner: Owner,
+    /// Cells that its collision geometry reaches and that do not list it.
+    pub uncovered: Vec<CellId>,
+    pub shapes_chosen_by: Vec<&'static Switch>,
+    pub flood: Option<Flood>,
+    pub withheld: Option<NotListedReason>,
+    /// If that is how its last pose was to come about.
+    pub failed_placement: Option<FailedPlacement>,
+    /// The cells that list it in the order of the walk, then others, nearest first.
+    pub findings: Vec<Finding>,
+    /// The exit that came closest, if the walk took none.
+    pub missed_exit: Option<Decision>,
+}
+
+/// An owner's last flood.
+#[derive(Debug, Clone)]
+pub struct Flood {
+    pub at: u64,
+    pub route: Route,
+    pub reason: Reason,
+    pub chosen_by: Vec<&'static Switch>,
+    pub volumes: Vec<Volume>,
+    /// A flood now would start from other volumes.
+    pub is_stale: bool,
+}
+
+/// What a flood measured, in the frame of the owner's landblock.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Volume {
+    Sphere(Sphere),
+    Part { slot: usize, model: ModelId, bounds: Aabb },
+}
+
+impl Standing {
+    /// `wanted` are cells to account for even if no test was about them.
+    pub(super) fn new(side: &Side, key: OwnerKey, wanted: &[CellId]) -> Option<Self> {
+        let (space, testimony, walk) = (side.space(), side.testimony(key), Walk::new(side, key));
+        let (owner, rules) = (space.owner(key)?, space.rules());
+        let listed: Vec<_> = space.cells(key).collect();
+        let mut uncovered = space.cells_reached(key);
+        uncovered.retain(|cell| !listed.contains(cell));
+
+        let others = walk.cells_tested().chain(uncovered.iter().chain(wanted).copied());
+        let others: BTreeSet<_> = others.filter(|cell| !listed.contains(cell)).collect();
+        let mut missed: Vec<_> = others.into_iter().map(|cell| walk.finding(cell)).collect();
+        let shortfall = |finding: &Finding| finding.margin().map_or(0.0, f32::abs);
+        missed.sort_by(|a, b| shortfall(a).total_cmp(&shortfall(b)));
+
+        let emission: &[_] = if key.is_live() { &["emission"] } else { &[] };
+        Some(Self {
+            shapes_chosen_by: chosen_by(emission, owner, rules, |a, b| a.shapes == b.shapes),
+            flood: testimony.flooded.as_ref().map(|(at, then)| Flood::new(*at, then, owner, rules)),
+            withheld: testimony.withheld,
+            failed_placement: side.failed_placements.get(&key).copied(),
+            findings: listed.iter().map(|&cell| walk.finding(cell)).chain(missed).collect(),
+            missed_exit: walk.exit().filter(|exit| !exit.passed),
+            uncovered,
+            owner: owner.clone(),
+        })
+    }
+
+    pub fn finding(&self, cell: CellId) -> Option<&Finding> {
+        self.findings.iter().find(|finding| finding.cell == cell)
+    }
+
+    pub fn listed(&self) -> impl Iterator<Item = CellId> {
+        self.findings.iter().filter(|finding| finding.is_listed).map(|finding| finding.cell)
+    }
+}
+
+impl Flood {
+    fn new(at: u64, then: &Owner, now: &Owner, rules: &Rules) -> Self {
+        let CollisionShapes { route, reason, ref volumes, .. } = then.form;
+        let deciding: &[_] = match reason {
+            Reason::BspFirst | Reason::BspOnly => &["priority", "bsp-flood"],
+            Reason::Cylspheres => &["priority"],
+            Reason::Fallback if then.key.is_live() => &["live-fallback"],
+            Reason::Fallback => &["static-fallback"],
+            Reason::Shapeless => &["shapeless"],
+            Reason::Marker => &["markers"],
+        };
+        let sphere = |sphere: &Sphere| {
+            Volume::Sphere(Sphere { centre: then.frame.to_outer(sphere.centre), ..*sphere })
+        };
+        let part = |(part, (slot, model)): (&PartBox, _)| Volume::Part {
+            slot,
+            model,
+            bounds: part.frame(&then.frame).refit(&part.bounds),
+        };
+        Self {
+            at,
+            route,
+            reason,
+            chosen_by: chosen_by(deciding, then, rules, |a, b| a.volumes == b.volumes),
+            volumes: match volumes {
+                Volumes::Spheres(spheres) => spheres.iter().map(sphere).collect(),
+                Volumes::Boxes(parts) => {
+                    parts.iter().zip(then.look.part_models(rules)).map(part).collect()
+                }
+                Volumes::None => Vec::new(),
+            },
+            is_stale: *volumes != now.form.volumes,
+        }
+    }
+}
+
+/// The named switches, then each other one that has a value under which the form is not `same`.
+fn chosen_by(
+    names: &[&str],
+    owner: &Owner,
+    rules: &Rules,
+    same: fn(&CollisionShapes, &CollisionShapes) -> bool,
+) -> Vec<&'static Switch> {
+    let (named, others): (Vec<_>, Vec<_>) =
+        SWITCHES.iter().partition(|switch| names.contains(&switch.name));
+    let matters = |switch: &&Switch| {
+        let mut changed = switch.values.iter().filter_map(|value| switch.set(*rules, value.name));
+        changed.any(|changed| !same(&CollisionShapes::new(&owner.look, &changed), &owner.form))
+    };
+    named.into_iter().chain(others.into_iter().filter(matters)).collect()
+}

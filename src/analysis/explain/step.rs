@@ -1,0 +1,141 @@
+//! The many tests of one move or placement, folded to an entry for each obstacle.
+
+use floodmark_physics::event::{Event, Prepared};
+use floodmark_physics::geometry::Vec3;
+use floodmark_physics::id::{CellId, ModelId, ObjectId, OwnerKey};
+use floodmark_physics::results::{Moved, StepKind};
+use floodmark_physics::transition::{Pass, TransitionState};
+use floodmark_physics::watch::{Encounter, Obstacle, PassedOver};
+
+use super::witness::Side;
+
+/// One move or placement under one rule set.
+#[derive(Debug, Clone)]
+pub struct Step {
+    pub kind: StepKind,
+    pub mover: ObjectId,
+    pub target: Vec3,
+    pub derived: bool,
+    pub moved: Moved,
+    /// In the order in which they were first met.
+    pub meetings: Vec<Meeting>,
+    /// Each change of the obstacle that objects, as an index into `meetings`.
+    pub(super) objectors: Vec<usize>,
+}
+
+/// All that passed between the mover and one obstacle.
+#[derive(Debug, Clone)]
+pub struct Meeting {
+    /// For an owner, with no shape.
+    pub obstacle: Obstacle,
+    /// Where it was first met.
+    pub cell: CellId,
+    pub model: Option<ModelId>,
+    pub tallies: Vec<Tally>,
+}
+
+/// Tests that came out alike.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Tally {
+    /// The index in an owner's inventory.
+    pub shape: Option<usize>,
+    pub result: Result<(Pass, TransitionState), PassedOver>,
+    pub count: u64,
+}
+
+/// The most that an obstacle did to a move, strongest first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    Hit,
+    /// It carried the mover.
+    Ground,
+    Clear,
+    PassedOver,
+}
+
+#[derive(Default)]
+pub struct Encounters {
+    meetings: Vec<Meeting>,
+    objectors: Vec<usize>,
+}
+
+impl Encounters {
+    pub fn add(&mut self, Encounter { cell, obstacle, result }: Encounter) {
+        let (obstacle, shape) = match obstacle {
+            Obstacle::Owner(key, shape) => (Obstacle::Owner(key, None), shape),
+            other => (other, None),
+        };
+        let known = self.meetings.iter().rposition(|meeting| meeting.is(obstacle, cell));
+        let index = known.unwrap_or_else(|| {
+            self.meetings.push(Meeting { obstacle, cell, model: None, tallies: Vec::new() });
+            self.meetings.len() - 1
+        });
+        let (tallies, new) = (&mut self.meetings[index].tallies, Tally { shape, result, count: 1 });
+        match tallies.iter_mut().find(|tally| (tally.shape, tally.result) == (shape, result)) {
+            Some(tally) => tally.count += 1,
+            None => tallies.push(new),
+        }
+        if new.effect() < Effect::Clear && self.objectors.last() != Some(&index) {
+            self.objectors.push(index);
+        }
+    }
+}
+
+impl Step {
+    /// `None` unless the side has just carried out this step.
+    pub(super) fn new(side: &Side, prepared: &Prepared) -> Option<Self> {
+        let (kind, moved) = side.answer.as_ref()?.step();
+        let (target, derived) = match &prepared.event {
+            Event::Move(request) => (request.target, request.derived),
+            other => (other.place()?.origin, false),
+        };
+        let Encounters { meetings, objectors } = side.space().watcher.encounters.as_ref()?;
+        let with_model = |meeting: &Meeting| Meeting {
+            model: meeting.owner().and_then(|key| Some(side.space().owner(key)?.look.model.id)),
+            ..meeting.clone()
+        };
+        Some(Self {
+            kind,
+            mover: prepared.event.mover()?,
+            target,
+            derived,
+            moved: moved.clone(),
+            meetings: meetings.iter().map(with_model).collect(),
+            objectors: objectors.clone(),
+        })
+    }
+
+    /// Its own meeting with the obstacle of another step's.
+    pub fn meeting_like(&self, other: &Meeting) -> Option<&Meeting> {
+        self.meetings.iter().find(|meeting| meeting.is(other.obstacle, other.cell))
+    }
+}
+
+impl Meeting {
+    /// An owner is one obstacle, whichever cell lists it.
+    pub(super) fn is(&self, obstacle: Obstacle, cell: CellId) -> bool {
+        self.obstacle == obstacle && (self.cell == cell || self.owner().is_some())
+    }
+
+    pub fn owner(&self) -> Option<OwnerKey> {
+        match self.obstacle {
+            Obstacle::Owner(key, _) => Some(key),
+            _ => None,
+        }
+    }
+
+    pub fn effect(&self) -> Effect {
+        self.tallies.iter().map(Tally::effect).min().unwrap_or(Effect::PassedOver)
+    }
+}
+
+impl Tally {
+    pub fn effect(&self) -> Effect {
+        match self.result {
+            Err(_) => Effect::PassedOver,
+            Ok((_, TransitionState::Ok)) => Effect::Clear,
+            Ok((Pass::Probe | Pass::Settle, _)) => Effect::Ground,
+            Ok(_) => Effect::Hit,
+        }
+    }
+}

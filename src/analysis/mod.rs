@@ -1,0 +1,12 @@
+//! The commands that look into a capture or a world. Each has its text and its JSON beside it.
+
+pub mod bisect;
+pub mod causes;
+pub mod explain;
+pub mod owners;
+pub mod probe;
+pub mod rules;
+pub mod sabotage;
+pub mod summary;
+pub mod sweep;
+pub mod trim;

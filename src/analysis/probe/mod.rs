@@ -1,0 +1,219 @@
+//! Walks a human at one owner from every side, to show where it blocks.
+//!
+//! The walks are ordinary events, so any build can take them and they can be saved as a trace.
+
+mod course;
+mod ending;
+pub mod report;
+
+use std::collections::BTreeSet;
+use std::io::Write;
+
+use anyhow::{Context, Result, ensure};
+use floodmark_physics::event::{Event, Place, Prepared, Traits};
+use floodmark_physics::geometry::land;
+use floodmark_physics::id::{ModelId, ObjectId, OwnerKey};
+use floodmark_physics::results::Moved;
+use floodmark_physics::world::World;
+use floodmark_physics::{Owner, Rules, Simulation};
+
+use self::course::Course;
+pub use self::course::Side;
+pub use self::ending::{Ending, Passage};
+use crate::capture::{Header, Item, Notes, trace};
+use crate::engine::Build;
+use crate::observation::{Fact, Observation};
+use crate::replay::spool::Spool;
+use crate::replay::{self, Listener};
+
+/// Live objects within this many metres of the owner stay, since they may be in the way.
+const NEARBY: f32 = 60.0;
+/// Builds end a walk alike if its lengths are within this many metres.
+const TOLERANCE: f32 = 0.001;
+
+/// The loads are among a probe's events.
+fn header() -> Header {
+    Header { explicit_landblocks: true, ..Header::default() }
+}
+
+/// The surroundings of an owner at one moment, and the walks at it.
+pub struct Probe {
+    pub owner: OwnerKey,
+    pub model: ModelId,
+    /// The event after which the walks are made.
+    pub at: u64,
+    course: Course,
+    /// The part of the capture that made the surroundings, then the walks.
+    events: Vec<Event>,
+}
+
+/// One walk, under each build.
+pub struct Row {
+    pub side: Side,
+    /// Where it starts, and how it ends. `None` where a human has no room to stand.
+    pub walk: Option<(Place, Vec<Ending>)>,
+}
+
+impl Row {
+    pub fn differs(&self) -> bool {
+        matches!(self.walk.as_ref().map(|walk| &walk.1[..]), Some([a, b]) if !a.is_like(b, TOLERANCE))
+    }
+}
+
+/// The retail core after event `until`, and the last event after which the owner was in the world.
+fn replay_until<'w>(
+    world: &'w World,
+    spool: &Spool,
+    owner: OwnerKey,
+    until: u64,
+) -> Result<(Simulation<'w>, Option<u64>)> {
+    let (mut core, mut last_seen) = (Simulation::new(world, Rules::RETAIL), None);
+    for prepared in spool.events() {
+        let Prepared { at, event, .. } = prepared?;
+        if at > until {
+            break;
+        }
+        core.perform(&event)?;
+        if core.space.owner(owner).is_some_and(|owner| owner.cell.is_some()) {
+            last_seen = Some(at);
+        }
+    }
+    Ok((core, last_seen))
+}
+
+impl Probe {
+    /// `at` defaults to the last moment at which the owner is in the world.
+    ///
+    /// # Errors
+    /// If it is not in the world then, or a human has no room on any side of it.
+    pub fn new(world: &World, spool: &Spool, key: OwnerKey, at: Option<u64>) -> Result<Self> {
+        let absent = || {
+            let when = at.map_or("at any event".to_owned(), |at| format!("after event {at}"));
+            format!("{key} is not in the world {when}; the command `owners` lists those that are")
+        };
+        let at = at.map_or_else(
+            || replay_until(world, spool, key, u64::MAX)?.1.with_context(absent),
+            Ok,
+        )?;
+        let (core, _) = replay_until(world, spool, key, at)?;
+        let owner = core.space.owner(key).cloned().with_context(absent)?;
+        let home = owner.place().with_context(absent)?;
+
+        // Creatures come and go, and would only stand in the way.
+        let stays = |other: &&Owner| {
+            let is_near = |place: Place| {
+                let shift = land::shift(place.cell.landblock(), home.cell.landblock());
+                (place.origin + shift).distance(home.origin) < NEARBY
+            };
+            let is_fixture = !other.traits.intersects(Traits::CREATURE | Traits::PLAYER);
+            other.key == key || (is_fixture && other.place().is_some_and(is_near))
+        };
+        let kept: BTreeSet<_> = core.space.owners().filter(stays).map(|other| other.key).collect();
+        let mut events = Vec::new();
+        for prepared in spool.events_of(|id| kept.contains(&id.into())) {
+            match prepared? {
+                prepared if prepared.at > at => break,
+                Prepared { event: Event::Mark(_), .. } => {}
+                prepared => events.push(prepared.event),
+            }
+        }
+
+        let mut core = Simulation::new(world, Rules::RETAIL);
+        events.iter().try_for_each(|event| core.perform(event).map(drop))?;
+        let walker = (0..=0x5FFF_FFFF)
+            .rev()
+            .map(ObjectId)
+            .find(|&id| !kept.contains(&id.into()))
+            .unwrap_or_default();
+        let course = Course::lay_out(world, &mut core, &owner, walker)?;
+        ensure!(
+            course.walks.iter().any(|walk| walk.1.is_some()),
+            "nothing probed: a human has no ground to stand on around {key}; write the walk as a trace instead"
+        );
+        events.extend(course.events());
+        Ok(Self { owner: key, model: owner.look.model.id, at, course, events })
+    }
+
+    /// Takes each build through the walks.
+    ///
+    /// # Errors
+    /// If a build fails, or does not answer every step.
+    pub fn run(
+        &self,
+        world: &World,
+        builds: &[Build],
+        options: &replay::Options,
+    ) -> Result<Vec<Row>> {
+        let mut steps = Steps {
+            walker: self.course.walker,
+            walks: Vec::new(),
+            answers: vec![Vec::new(); builds.len()],
+        };
+        replay::run(world, builds, options, &mut steps, |sink| {
+            sink(Item::Header(header()))?;
+            self.events.iter().try_for_each(|event| sink(event.clone().into()))?;
+            Ok(Notes::default())
+        })?;
+        for (build, answers) in builds.iter().zip(&steps.answers) {
+            let wanted: usize = steps.walks.iter().sum();
+            ensure!(
+                answers.len() == wanted,
+                "{build} answered {} of the {wanted} steps; a probe needs a build that reports moves",
+                answers.len()
+            );
+        }
+        let (mut lengths, mut start) = (steps.walks.into_iter(), 0);
+        let rows = self.course.walks.iter().map(|&(side, line)| {
+            let walk = line.map(|line| {
+                let range = start..start + lengths.next().unwrap_or_default();
+                start = range.end;
+                let ending = |answers: &Vec<Moved>| {
+                    Ending::of(&self.course, self.owner, &line, &answers[range.clone()])
+                };
+                (line.start, steps.answers.iter().map(ending).collect())
+            });
+            Row { side, walk }
+        });
+        Ok(rows.collect())
+    }
+
+    /// Writes the surroundings and the walks as a trace.
+    ///
+    /// # Errors
+    /// Those of `out`.
+    pub fn write(&self, out: &mut dyn Write) -> Result<()> {
+        let mut writer = trace::Writer::new(out, header(), &Notes::default())?;
+        self.events.iter().try_for_each(|event| writer.event(event, None, None))?;
+        writer.finish()?;
+        Ok(())
+    }
+}
+
+/// Gathers the walker's steps.
+struct Steps {
+    walker: ObjectId,
+    /// How many each walk has.
+    walks: Vec<usize>,
+    /// For each build, those of all walks in turn.
+    answers: Vec<Vec<Moved>>,
+}
+
+impl Listener for Steps {
+    fn event(&mut self, prepared: &Prepared) -> Result<()> {
+        match (&prepared.event, self.walks.last_mut()) {
+            (Event::Mark(_), _) => self.walks.push(0),
+            (Event::Move(_), Some(steps)) => *steps += 1,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn observation(&mut self, side: usize, observation: Observation) -> Result<()> {
+        if let Observation::Fact { owner, fact: Fact::Moved(moved), .. } = observation
+            && owner == self.walker.into()
+        {
+            self.answers[side].push(*moved);
+        }
+        Ok(())
+    }
+}

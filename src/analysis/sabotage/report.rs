@@ -1,0 +1,94 @@
+//! What `sabotage` found, as text and as JSON.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde_json::{Value, json};
+
+use super::{Fault, Sabotage, Standing};
+use crate::diff::verdict::Verdict;
+use crate::project::CONFIG;
+use crate::support::text::{BOLD, DIM, GREEN, RED, counted, printable};
+
+impl Sabotage {
+    fn with(&self, standing: Standing) -> Vec<&Fault> {
+        self.faults.iter().filter(|fault| fault.standing() == standing).collect()
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        let fails = [Standing::Unnoticed, Standing::NeedlessExcuse];
+        match self.faults.iter().any(|fault| fails.contains(&fault.standing())) {
+            _ if !self.errors.is_empty() => Verdict::Unjudged,
+            true => Verdict::Drift,
+            false => Verdict::Clean,
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        let names = |standing| self.with(standing).into_iter().map(Fault::name).collect::<Vec<_>>();
+        let fault = |fault: &Fault| {
+            let noticed = fault.noticed.as_ref().map(
+                |notice| json!({"trace": notice.trace, "build": notice.rule_set, "id": notice.owner}),
+            );
+            json!({"fault": fault.name(), "hint": fault.hint(), "excuse": fault.excuse, "noticed": noticed})
+        };
+        json!({
+            "verdict": self.verdict().name(),
+            "traces": self.traces,
+            "unnoticed": names(Standing::Unnoticed),
+            "excused": names(Standing::Excused),
+            "needless_excuses": names(Standing::NeedlessExcuse),
+            "faults": self.faults.iter().map(fault).collect::<Vec<_>>(),
+            "errors": self.errors,
+        })
+    }
+
+    fn section(
+        &self,
+        f: &mut Formatter,
+        standing: Standing,
+        heading: &str,
+        remark: impl Fn(&Fault) -> Option<String>,
+    ) -> fmt::Result {
+        let faults = self.with(standing);
+        let Some(width) = faults.iter().map(|fault| fault.name().len()).max() else {
+            return Ok(());
+        };
+        writeln!(f, "{BOLD}{heading}{BOLD:#}")?;
+        for fault in faults {
+            let remark = printable(&remark(fault).unwrap_or_default());
+            writeln!(f, "  {:width$}  {DIM}{remark}{DIM:#}", fault.name())?;
+        }
+        writeln!(f)
+    }
+}
+
+impl Display for Sabotage {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let heading = "No trace notices these. Add one with:";
+        self.section(f, Standing::Unnoticed, heading, |fault| Some(fault.hint().to_owned()))?;
+        let heading = format!("These excuses are no longer needed. Take them out of {CONFIG}:");
+        self.section(f, Standing::NeedlessExcuse, &heading, |fault| {
+            let notice = fault.noticed.as_ref()?;
+            Some(format!("noticed by {} under {}", notice.trace, notice.rule_set))
+        })?;
+        self.section(f, Standing::Excused, "Excused:", |fault| fault.excuse.clone())?;
+
+        let [unnoticed, excused] =
+            [Standing::Unnoticed, Standing::Excused].map(|s| self.with(s).len());
+        let style = if self.verdict() == Verdict::Clean { GREEN } else { RED };
+        write!(
+            f,
+            "{style}{} on {}: {} noticed, {excused} excused, {unnoticed} unnoticed",
+            counted(self.faults.len() as u64, "fault"),
+            counted(self.traces, "trace"),
+            self.faults.len() - unnoticed - excused,
+        )?;
+        if let needless @ 1.. = self.with(Standing::NeedlessExcuse).len() {
+            write!(f, "; {}", counted(needless as u64, "needless excuse"))?;
+        }
+        if !self.errors.is_empty() {
+            write!(f, "; {} could not be used", counted(self.errors.len() as u64, "trace"))?;
+        }
+        writeln!(f, "{style:#}")
+    }
+}

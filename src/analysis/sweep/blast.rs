@@ -1,0 +1,287 @@
+//! The blast radius between two builds: which Setups change, and which statics.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Mutex;
+
+use anyhow::{Context, Result, bail};
+use floodmark_physics::LimitError;
+use floodmark_physics::id::{LandblockId, ModelId, OwnerKey};
+use floodmark_physics::results::StepKind;
+use floodmark_physics::world::{Models, World};
+use rayon::prelude::*;
+
+pub use super::poses::Pose;
+use super::runs::{Run, Runs};
+use super::{Selection, poses};
+use crate::diff::{
+    Aspect, CellsChange, CellsClass, ChangedOwner, Filter, Options, Selector, ShapesChange,
+    Tolerance,
+};
+use crate::engine::Build;
+use crate::observation::Reports;
+use crate::replay;
+
+/// The most changed statics that are kept one by one. All of them are counted.
+pub const MOST_STATICS_KEPT: usize = 100_000;
+
+/// Each run starts an outside engine anew, and each thread holds one run in memory. With sides of
+/// 16 landblocks the game's map takes 256 runs, which load a quarter of it twice, as neighbours.
+const TILE_SIDE: i32 = 16;
+const MODELS_IN_A_RUN: usize = 1000;
+
+/// What is to be compared.
+pub struct Scope<'a> {
+    pub builds: &'a [Build; 2],
+    pub tolerance: Tolerance,
+    pub replay: &'a replay::Options,
+    pub models: &'a Models,
+    /// Whose statics. If empty, every landblock's, and the Setups too.
+    pub landblocks: &'a [LandblockId],
+}
+
+#[derive(Debug, Default)]
+pub struct Blast {
+    pub poses: Vec<Pose>,
+    /// What both builds report; `None` if nothing was compared.
+    pub common: Option<Reports>,
+    pub setups_compared: u64,
+    /// Those that lose all their cells somewhere first, then ascending; so are `statics`.
+    pub setups: Vec<ChangedSetup>,
+    /// At most [`MOST_STATICS_KEPT`].
+    pub statics: Vec<ChangedStatic>,
+    /// Every landblock that has a static which was compared.
+    pub landblocks: BTreeMap<LandblockId, Share>,
+    /// How many statics of each model changed.
+    pub static_models: BTreeMap<ModelId, u64>,
+    /// How many changed statics are of each class; `None` for those with the same cells.
+    pub static_classes: BTreeMap<Option<CellsClass>, u64>,
+    /// What could not be compared, and why.
+    pub errors: BTreeSet<String>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Share {
+    pub compared: u64,
+    pub changed: u64,
+}
+
+#[derive(Debug)]
+pub struct ChangedSetup {
+    pub model: ModelId,
+    pub aspects: Vec<Aspect>,
+    /// At the first pose where they differ.
+    pub shapes: Option<ShapesChange>,
+    /// The index of each pose at which the cells differ.
+    pub cells: Vec<(usize, CellsChange)>,
+}
+
+#[derive(Debug)]
+pub struct ChangedStatic {
+    pub owner: OwnerKey,
+    pub model: Option<ModelId>,
+    pub aspects: Vec<Aspect>,
+    pub cells: Option<CellsChange>,
+}
+
+impl ChangedSetup {
+    /// Over all poses: a subset or a superset only if it is one wherever it differs.
+    pub fn class(&self) -> Option<CellsClass> {
+        self.cells.iter().map(|(_, change)| change.class()).reduce(|one, other| match one {
+            _ if one == other => one,
+            _ => one.min(other).min(CellsClass::Shifted),
+        })
+    }
+
+    /// It loses a cell at some pose, and gains none at any.
+    pub fn shrinks(&self) -> bool {
+        !self.cells.is_empty() && self.cells.iter().all(|(_, change)| change.added().is_empty())
+    }
+}
+
+impl ChangedStatic {
+    pub fn class(&self) -> Option<CellsClass> {
+        self.cells.as_ref().map(CellsChange::class)
+    }
+}
+
+/// The subjects of one run.
+#[derive(Clone, Copy)]
+enum Batch<'a> {
+    Models(&'a [ModelId]),
+    Landblocks(&'a [LandblockId]),
+}
+
+impl Blast {
+    /// `progress` hears of each finished run, with the number of all runs.
+    ///
+    /// # Errors
+    /// If a build fails, or the world lacks a landblock of the scope.
+    pub fn of(world: &World, scope: &Scope, progress: &(dyn Fn(usize) + Sync)) -> Result<Self> {
+        let landblocks: BTreeSet<_> = world.landblock_ids()?.into_iter().collect();
+        let mut blast = Self::default();
+        let mut models = Vec::new();
+        let mut wanted: BTreeSet<_> = scope.landblocks.iter().copied().collect();
+        if let Some(lacking) = wanted.difference(&landblocks).next() {
+            bail!("the world has no landblock {lacking}");
+        }
+        if wanted.is_empty() {
+            wanted.clone_from(&landblocks);
+            let selection = Selection::new(world, scope.models)?;
+            blast.errors.extend(selection.errors);
+            blast.poses = poses::choose(world, &landblocks);
+            models.extend(selection.models.iter().map(|model| model.id));
+            if blast.poses.is_empty() {
+                bail!("the world has no sound landblock in which to place the Setups");
+            }
+        }
+        let mut tiles = BTreeMap::<_, Vec<_>>::new();
+        for id in wanted {
+            tiles.entry((id.x() / TILE_SIDE, id.y() / TILE_SIDE)).or_default().push(id);
+        }
+        let batches: Vec<_> = (models.chunks(MODELS_IN_A_RUN).map(Batch::Models))
+            .chain(tiles.values().map(|tile| Batch::Landblocks(tile)))
+            .collect();
+
+        // A sweep takes no steps, so what the builds report of them does not matter.
+        let ignore = StepKind::ALL.map(|kind| Selector::Aspect(kind.into())).into();
+        let filter = Filter { ignore, ..Filter::default() };
+        let options = &Options { tolerance: scope.tolerance, filter, keeps_roster: true };
+        let (Scope { builds, replay, models, .. }, poses) = (scope, &blast.poses);
+        let runs = Runs { world, builds, replay, options, landblocks: &landblocks, poses, models };
+        // One total, in place of one for each thread. The order of merging leaves no trace in it.
+        let total = Mutex::new(Self::default());
+        let failure = batches.par_iter().with_max_len(1).find_map_first(|&batch| {
+            let found = Self::of_batch(&runs, batch);
+            progress(batches.len());
+            found.map(|found| total.lock().expect("merging does not panic").merge(found)).err()
+        });
+        failure.map_or(Ok(()), Err)?;
+        blast.merge(total.into_inner().expect("merging does not panic"));
+        blast.setups.sort_by_key(|one| (one.class() != Some(CellsClass::Emptied), one.model));
+        blast.keep_first_statics();
+        Ok(blast)
+    }
+
+    /// Over all landblocks.
+    pub fn statics_share(&self) -> Share {
+        self.landblocks.values().fold(Share::default(), |total, share| Share {
+            compared: total.compared + share.compared,
+            changed: total.changed + share.changed,
+        })
+    }
+
+    /// A batch with an object past the core's limits is halved until that one fails alone.
+    fn of_batch(runs: &Runs, batch: Batch) -> Result<Self> {
+        let result = match batch {
+            Batch::Models(models) => {
+                runs.of_models(models).and_then(|run| Self::of_setups(runs, models, run))
+            }
+            Batch::Landblocks(ids) => runs.of_landblocks(ids).map(Self::of_statics),
+        };
+        let error = match result {
+            Err(error) if error.is::<LimitError>() => error,
+            other => return other,
+        };
+        let alone = |subject: String| {
+            let errors = BTreeSet::from([format!("left out {subject}: {error:#}")]);
+            Ok(Self { errors, ..Self::default() })
+        };
+        let halves = match batch {
+            Batch::Models([model]) => return alone(format!("{} {model}", model.kind())),
+            Batch::Landblocks([id]) => return alone(format!("landblock {id}")),
+            Batch::Models(models) => halves(models).map(Batch::Models),
+            Batch::Landblocks(ids) => halves(ids).map(Batch::Landblocks),
+        };
+        let mut blast = Self::of_batch(runs, halves[0])?;
+        blast.merge(Self::of_batch(runs, halves[1])?);
+        Ok(blast)
+    }
+
+    fn of_run(run: &Run) -> Self {
+        let common = run.diff.as_ref().map(|diff| diff.common);
+        Self { common, errors: run.damaged.iter().cloned().collect(), ..Self::default() }
+    }
+
+    fn of_setups(runs: &Runs, models: &[ModelId], run: Run) -> Result<Self> {
+        let mut blast = Self::of_run(&run);
+        let Some(mut diff) = run.diff else { return Ok(blast) };
+        let spawned = |owner| {
+            let found = runs.spawned(owner).and_then(|(n, pose)| Some((*models.get(n)?, pose)));
+            found.with_context(|| format!("a build reports {owner}, which no event made"))
+        };
+        let compared = diff.roster.iter().map(|member| Ok(spawned(member.owner)?.0));
+        blast.setups_compared = compared.collect::<Result<BTreeSet<_>>>()?.len() as u64;
+
+        diff.changed.sort_by_key(|changed| changed.owner);
+        let mut setups = BTreeMap::new();
+        for changed in diff.changed {
+            let (model, pose) = spawned(changed.owner)?;
+            let new = ChangedSetup { model, aspects: Vec::new(), shapes: None, cells: Vec::new() };
+            setups.entry(model).or_insert(new).add(pose, changed);
+        }
+        blast.setups = setups.into_values().collect();
+        Ok(blast)
+    }
+
+    fn of_statics(run: Run) -> Self {
+        let mut blast = Self::of_run(&run);
+        let Some(diff) = run.diff else { return blast };
+        for landblock in diff.roster.iter().filter_map(|member| member.owner.landblock()) {
+            blast.landblocks.entry(landblock).or_default().compared += 1;
+        }
+        for changed in diff.changed {
+            let (owner, aspects) = (changed.owner, changed.aspects());
+            let listed = run.statics.binary_search_by_key(&owner, |listed| listed.0);
+            let model = listed.ok().map(|index| run.statics[index].1).or(changed.model);
+            let changed = ChangedStatic { owner, model, aspects, cells: changed.cells };
+            if let Some(landblock) = owner.landblock() {
+                blast.landblocks.entry(landblock).or_default().changed += 1;
+            }
+            if let Some(model) = model {
+                *blast.static_models.entry(model).or_default() += 1;
+            }
+            *blast.static_classes.entry(changed.class()).or_default() += 1;
+            blast.statics.push(changed);
+        }
+        blast
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.common = self.common.into_iter().chain(other.common).reduce(Reports::intersection);
+        self.setups_compared += other.setups_compared;
+        self.setups.extend(other.setups);
+        self.statics.extend(other.statics);
+        if self.statics.len() > 2 * MOST_STATICS_KEPT {
+            self.keep_first_statics();
+        }
+        self.landblocks.extend(other.landblocks);
+        add_counts(&mut self.static_models, other.static_models);
+        add_counts(&mut self.static_classes, other.static_classes);
+        self.errors.extend(other.errors);
+    }
+
+    fn keep_first_statics(&mut self) {
+        let keeps_cells =
+            |one: &ChangedStatic| one.cells.as_ref().is_none_or(|cells| !cells.after.is_empty());
+        self.statics.sort_unstable_by_key(|one| (keeps_cells(one), one.owner));
+        self.statics.truncate(MOST_STATICS_KEPT);
+    }
+}
+
+impl ChangedSetup {
+    fn add(&mut self, pose: usize, changed: ChangedOwner) {
+        let aspects = changed.aspects();
+        let differs = |aspect: &Aspect| aspects.contains(aspect) || self.aspects.contains(aspect);
+        self.aspects = Aspect::ALL.into_iter().filter(differs).collect();
+        self.shapes = self.shapes.take().or(changed.shapes.into_iter().next());
+        self.cells.extend(changed.cells.map(|change| (pose, change)));
+    }
+}
+
+fn halves<T>(items: &[T]) -> [&[T]; 2] {
+    items.split_at(items.len() / 2).into()
+}
+
+fn add_counts<K: Ord>(totals: &mut BTreeMap<K, u64>, more: BTreeMap<K, u64>) {
+    more.into_iter().for_each(|(key, count)| *totals.entry(key).or_default() += count);
+}

@@ -1,0 +1,69 @@
+//! The built-in core as a build: events in, the physics' changes out.
+
+use anyhow::Result;
+use floodmark_physics::event::Prepared;
+use floodmark_physics::results::{Route, StepKind};
+use floodmark_physics::watch::Watcher;
+use floodmark_physics::{Answer, Change, Counts, Simulation};
+
+use super::{Engine, Observer};
+use crate::observation::{Fact, Observation, Reports};
+
+pub fn start(name: &str) -> Observation {
+    Observation::Start { build: name.to_owned(), reports: Reports::all() }
+}
+
+/// What the simulation's latest event came to. That was event `at`.
+#[inline]
+pub fn observe<W: Watcher>(
+    core: &Simulation<W>,
+    at: u64,
+    answer: Option<Answer>,
+    out: &mut Observer,
+) -> Result<()> {
+    if let Some(Answer { mover, kind, result }) = answer {
+        let fact = if kind == StepKind::Move { Fact::Moved(result) } else { Fact::Placed(result) };
+        out(Observation::Fact { at, owner: mover.into(), fact })?;
+    }
+    core.space.changes().iter().try_for_each(|&change| report(core, at, change, out))
+}
+
+#[inline]
+fn report<W: Watcher>(
+    core: &Simulation<W>,
+    at: u64,
+    change: Change,
+    out: &mut Observer,
+) -> Result<()> {
+    let (Change::Shapes(key) | Change::Cells(key) | Change::Gone(key)) = change;
+    let fact = match (change, core.space.owner(key)) {
+        (Change::Shapes(_), Some(owner)) => {
+            Fact::Shapes { model: owner.look.model.id, shapes: owner.form.shapes.clone() }
+        }
+        (Change::Cells(_), Some(owner)) => {
+            let cells = core.space.flood_set(key);
+            Fact::Cells {
+                route: Some(if cells.is_empty() { Route::None } else { owner.form.route }),
+                cells,
+            }
+        }
+        _ => Fact::Gone,
+    };
+    out(Observation::Fact { at, owner: key, fact })
+}
+
+impl<W: Watcher> Engine for Simulation<'_, W> {
+    fn apply(
+        &mut self,
+        &Prepared { at, ref event, .. }: &Prepared,
+        out: &mut Observer,
+    ) -> Result<()> {
+        let answer = self.perform(event)?;
+        observe(self, at, answer, out)
+    }
+
+    fn finish(&mut self, at: u64, out: &mut Observer) -> Result<Counts> {
+        out(Observation::End { at })?;
+        Ok(self.space.counts())
+    }
+}

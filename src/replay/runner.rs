@@ -1,0 +1,189 @@
+//! One capture through one build or two, to a record, a diff or a stream of observations.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use floodmark_physics::event::{Content, Prepared};
+use floodmark_physics::world::World;
+
+use super::spool::Spool;
+use super::{Listener, Outcome, logs};
+use crate::capture::source::name;
+use crate::capture::{self, Source};
+use crate::diff::verdict::Finding;
+use crate::diff::{self, Diff, IGNORE_IT, Pair};
+use crate::engine::Build;
+use crate::observation::{Observation, wire};
+use crate::replay;
+use crate::snapshot::{Record, Recorder};
+
+/// How captures are read and replayed. Each error of its methods names the capture.
+pub struct Runner<'a> {
+    pub world: &'a World,
+    pub capture: capture::Options,
+    pub replay: &'a replay::Options,
+}
+
+impl Runner<'_> {
+    /// Replays the capture at `path`, which is `-` for standard input.
+    pub fn run(
+        &self,
+        path: &Path,
+        builds: &[Build],
+        listener: &mut dyn Listener,
+    ) -> Result<Outcome> {
+        let source = Source::from(path);
+        let read = |sink: &mut capture::Sink| capture::read(&source, &self.capture, sink);
+        replay::run(self.world, builds, self.replay, listener, read).with_context(|| name(path))
+    }
+
+    /// The prepared events, for replaying them many times.
+    pub fn spool(&self, path: &Path) -> Result<(Spool, Outcome)> {
+        let mut spool = Spool::default();
+        let outcome = self.run(path, &[], &mut spool)?;
+        Ok((spool, outcome))
+    }
+
+    /// What the capture's events need from the world.
+    pub fn needs(&self, path: &Path) -> Result<BTreeSet<Content>> {
+        Ok(self.run(path, &[], &mut Deaf)?.needs)
+    }
+
+    /// Writes the observations as JSON Lines.
+    pub fn write(&self, path: &Path, build: &Build, out: &mut dyn Write) -> Result<Outcome> {
+        self.run(path, std::slice::from_ref(build), &mut Writing(out))
+    }
+
+    /// The record that a snapshot holds, with its content hashes.
+    pub fn record(
+        &self,
+        path: &Path,
+        build: &Build,
+        recorder: Recorder,
+    ) -> Result<(Record, Outcome)> {
+        let mut recording = Recording { recorder, build };
+        let outcome = self.run(path, std::slice::from_ref(build), &mut recording)?;
+        let hashes = outcome.needs.iter().map(|&content| Ok((content, self.world.hash(content)?)));
+        let content = hashes.collect::<Result<_>>().with_context(|| name(path))?;
+        Ok((Record { content, ..recording.recorder.finish() }, outcome))
+    }
+
+    /// As [`Self::record`], but a record that is empty for want of owners is an error.
+    pub fn record_something(
+        &self,
+        path: &Path,
+        build: &Build,
+        recorder: Recorder,
+    ) -> Result<(Record, Outcome)> {
+        let (record, outcome) = self.record(path, build, recorder)?;
+        diff::ensure_comparable(&record).with_context(|| name(path))?;
+        Ok((record, outcome))
+    }
+
+    /// Compares two builds, decoding the capture once. The prepared events are left in `spool`.
+    pub fn compare(
+        &self,
+        path: &Path,
+        builds: &[Build; 2],
+        options: &diff::Options,
+        spool: Option<&mut Spool>,
+    ) -> Result<Finding> {
+        let mut comparing = Comparing { pair: Pair::new(options), builds, spool };
+        let read = |sink: &mut capture::Sink| {
+            let sink = &mut |item| sink(logs::with_census_as_recorded(item));
+            capture::read(&Source::from(path), &self.capture, sink)
+        };
+        let outcome = replay::run(self.world, builds, self.replay, &mut comparing, read);
+        let outcome = outcome.with_context(|| name(path))?;
+        if let Some(census) = outcome.notes.census.clone()
+            && builds.contains(&Build::Recorded)
+        {
+            return logs::against_build(
+                &census,
+                comparing.pair,
+                builds,
+                outcome,
+                self.world,
+                options,
+            )
+            .with_context(|| name(path));
+        }
+        let Outcome { mut notes, counts, .. } = outcome;
+        let diff = comparing.pair.finish().with_context(|| name(path))?;
+        ensure_no_shrinking(builds, &diff).with_context(|| name(path))?;
+        if builds[0].rules().is_some_and(|rules| builds[1].rules() == Some(rules)) {
+            let caveat = "Both sides are the same rule set, so nothing could have differed.";
+            notes.caveats.push(caveat.to_owned());
+        }
+        Ok(Finding::new(diff, notes, counts))
+    }
+}
+
+/// # Errors
+/// If both builds are outside engines, and the second reports less.
+pub fn ensure_no_shrinking(builds: &[Build; 2], diff: &Diff) -> Result<()> {
+    if !builds.iter().all(Build::is_outside) {
+        return Ok(());
+    }
+    diff.ensure_no_less_than("the one before it", IGNORE_IT)
+}
+
+fn record_event(recorder: &mut Recorder, build: &Build, prepared: &Prepared) {
+    if build.keeps_pace() {
+        recorder.advance(prepared.at);
+    }
+    recorder.event(prepared);
+}
+
+struct Deaf;
+
+impl Listener for Deaf {}
+
+struct Writing<'a>(&'a mut dyn Write);
+
+impl Listener for Writing<'_> {
+    fn observation(&mut self, _: usize, observation: Observation) -> Result<()> {
+        wire::write(&mut *self.0, &observation)
+    }
+}
+
+struct Recording<'a> {
+    recorder: Recorder,
+    build: &'a Build,
+}
+
+impl Listener for Recording<'_> {
+    fn event(&mut self, prepared: &Prepared) -> Result<()> {
+        record_event(&mut self.recorder, self.build, prepared);
+        Ok(())
+    }
+
+    fn observation(&mut self, _: usize, observation: Observation) -> Result<()> {
+        self.recorder.observe(observation)
+    }
+}
+
+pub struct Comparing<'a> {
+    pub pair: Pair<'a>,
+    pub builds: &'a [Build; 2],
+    pub spool: Option<&'a mut Spool>,
+}
+
+impl Listener for Comparing<'_> {
+    fn header(&mut self, header: &capture::Header) {
+        self.spool.iter_mut().for_each(|spool| spool.header(header));
+    }
+
+    fn event(&mut self, prepared: &Prepared) -> Result<()> {
+        for (recorder, build) in self.pair.recorders.iter_mut().zip(self.builds) {
+            record_event(recorder, build, prepared);
+        }
+        self.spool.as_mut().map_or(Ok(()), |spool| spool.push(prepared))
+    }
+
+    fn observation(&mut self, side: usize, observation: Observation) -> Result<()> {
+        self.pair.observe(side, observation)
+    }
+}

@@ -1,0 +1,259 @@
+//! One scene, from what the replays showed and what the sides reported.
+
+use std::iter::once;
+
+use floodmark_physics::event::Place;
+use floodmark_physics::geometry::{Rotation, Vec3};
+use floodmark_physics::id::{LandblockId, ObjectId};
+use floodmark_physics::results::Route;
+
+use super::stage::{Placed, Seen, Sighting};
+use super::{Party, Request, plain};
+use crate::diff::{MovesChange, ShapesChange, StepChanges, describe};
+use crate::report::html::scene::{Figure, Point, Scene, Side, Topic};
+
+/// A path is drawn until it is this many metres from the step that the scene is about.
+const PATH_REACH: f32 = 24.0;
+
+struct Composer<'a> {
+    request: &'a Request<'a>,
+    parties: &'a [Party; 2],
+    seen: &'a Seen,
+    /// The side whose replay stands in for one that cannot be looked into.
+    lead: usize,
+    home: LandblockId,
+    scene: Scene,
+}
+
+pub fn scene(request: &Request, parties: &[Party; 2], seen: &Seen) -> Scene {
+    let placed = seen.sightings.iter().rev().flatten().filter_map(|one| one.shapes.as_ref());
+    let placed = placed.map(|shapes| shapes.place.cell);
+    let ends = (0..2).filter_map(|side| Some(reported_ends(request, side).first()?.cell));
+    let listed = request.cells.iter().flat_map(|change| change.before.iter().chain(&change.after));
+    let around: Vec<_> = placed.chain(ends).chain(listed.copied()).collect();
+    let home = around.first().map(|cell| cell.landblock());
+    let scene = Scene {
+        topic: request.topic,
+        when: describe::when(request.when),
+        home,
+        sides: Default::default(),
+        around,
+        approach: Vec::new(),
+        parting: None,
+        obstacles: Vec::new(),
+        notes: Vec::new(),
+    };
+    let (lead, home) = (usize::from(seen.sightings[1].is_some()), home.unwrap_or(LandblockId(0)));
+    let mut composer = Composer { request, parties, seen, lead, home, scene };
+    match request.topic {
+        Topic::Walk | Topic::Placement => composer.walk(),
+        Topic::Cells | Topic::Shapes => composer.flood(),
+    }
+    composer.scene
+}
+
+/// Where a side said that the steps which differ ended.
+pub fn reported_ends(request: &Request, side: usize) -> Vec<Place> {
+    match request.moves() {
+        None => Vec::new(),
+        Some(MovesChange::Steps(steps)) => (once(&steps.first).chain(&steps.further))
+            .map_while(|step| [&step.before, &step.after][side].as_ref())
+            .take_while(|result| result.ok || request.topic == Topic::Walk)
+            .map(|result| result.place)
+            .collect(),
+        Some(MovesChange::Lines { before, after }) => {
+            [before, after][side].iter().map(|line| line.place).collect()
+        }
+    }
+}
+
+/// The objects that either side said the step touched.
+pub fn reported_hits(request: &Request) -> Vec<ObjectId> {
+    let Some(MovesChange::Steps(StepChanges { first, .. })) = request.moves() else {
+        return Vec::new();
+    };
+    first.before.iter().chain(&first.after).flat_map(|moved| moved.hit.clone()).collect()
+}
+
+impl<'a> Composer<'a> {
+    /// The side's own replay.
+    fn sighting(&self, side: usize) -> Option<&'a Sighting> {
+        self.seen.sightings[side].as_ref().filter(|_| self.parties[side].rules.is_some())
+    }
+
+    fn lead_name(&self) -> &'a str {
+        let party = &self.parties[self.lead];
+        if party.rules.is_some() { &party.name } else { "the rule set retail" }
+    }
+
+    fn point(&self, place: Place) -> Point {
+        plain::point(plain::within(self.home, place))
+    }
+
+    fn figure(&self, placed: &Placed) -> Figure {
+        let pose = plain::pose(plain::within(self.home, placed.place), placed.rotation);
+        Figure { pose, solids: placed.solids.clone() }
+    }
+
+    fn flood(&mut self) {
+        for (side, Party { name, .. }) in self.parties.iter().enumerate() {
+            let Some(Sighting { shapes, flood, cells, reached }) = self.sighting(side) else {
+                self.scene.sides[side] = self.reported_side(side);
+                self.scene.notes.push(format!("The flood volumes of {name} are not known."));
+                continue;
+            };
+            if shapes.is_none() {
+                self.scene.notes.push(format!("Under {name} it is not in the world."));
+            }
+            let unplaced = || self.reported_side(side).shapes.filter(|_| self.scene.home.is_none());
+            self.scene.sides[side] = Side {
+                shapes: shapes.as_ref().map(|shapes| self.figure(shapes)).or_else(unplaced),
+                volumes: flood.as_ref().map(|(_, volumes)| self.figure(volumes)),
+                route: flood.as_ref().map(|(route, _)| route.name()),
+                cells: Some(cells.clone()),
+                reached: reached.clone(),
+                path: Vec::new(),
+            };
+        }
+        if (0..2).any(|side| self.sighting(side).is_none()) {
+            self.note_borrowings();
+        }
+    }
+
+    /// The last difference of shapes up to this moment.
+    fn shapes_change(&self) -> Option<&'a ShapesChange> {
+        let now = self.request.when;
+        let is_past = |change: &&ShapesChange| match change.when.at.zip(now.at) {
+            Some((at, now)) => at <= now,
+            None => change.when.count <= now.count,
+        };
+        self.request.changed?.shapes.iter().rfind(is_past)
+    }
+
+    fn lead_shapes(&self) -> Option<&'a Placed> {
+        self.seen.sightings[self.lead].as_ref()?.shapes.as_ref()
+    }
+
+    fn reported_side(&self, side: usize) -> Side {
+        let lead = self.lead_shapes().map(|shapes| self.figure(shapes));
+        let shapes = match self.shapes_change() {
+            None => lead.clone(),
+            Some(change) if change.kinds_only => None,
+            Some(change) => {
+                let own_frame = plain::pose(Vec3::ZERO, Rotation::IDENTITY);
+                let own_frame = self.scene.home.is_none().then_some(own_frame);
+                let solids = plain::shapes([&change.before, &change.after][side]);
+                let pose = lead.as_ref().map(|lead| lead.pose).or(own_frame);
+                pose.map(|pose| Figure { pose, solids })
+            }
+        };
+        let measured = self.seen.sightings[self.lead].as_ref().filter(|_| shapes == lead);
+        let change = self.request.cells;
+        Side {
+            shapes,
+            route: change.and_then(|change| change.routes[side]).map(Route::name),
+            cells: change.map(|change| [&change.before, &change.after][side].to_vec()),
+            reached: measured.map(|lead| lead.reached.clone()).unwrap_or_default(),
+            ..Side::default()
+        }
+    }
+
+    fn note_borrowings(&mut self) {
+        let lead = self.lead_name();
+        let note = match (self.lead_shapes(), self.shapes_change()) {
+            (_, Some(change)) if change.kinds_only => {
+                "A log tells the kinds of shapes, not their sizes, so its shapes are not drawn."
+                    .into()
+            }
+            (Some(_), None) => format!("The owner's pose and shapes are those of {lead}."),
+            (Some(_), Some(change)) if change.when == self.request.when => {
+                format!("The shapes are as reported. The pose is that of {lead}.")
+            }
+            (Some(_), Some(change)) => format!(
+                "The shapes are as reported at {}. The pose is that of {lead}.",
+                describe::when(change.when)
+            ),
+            (None, Some(_)) if self.scene.home.is_none() => {
+                "The owner's pose is not known, so its shapes are drawn in its own frame.".into()
+            }
+            (None, _) => "The owner's pose is not known, so it is not drawn.".into(),
+        };
+        self.scene.notes.push(note);
+    }
+
+    fn walk(&mut self) {
+        let seen = self.seen;
+        // Before the step that differs, either side's steps are those of both.
+        if let Some(trail) = self.sighting(self.lead).map(|_| &seen.trails[self.lead])
+            && let Some(&[start, _]) = trail.later.first()
+        {
+            self.scene.parting = Some(self.point(start));
+            let earlier = trail.earlier.iter().rev().map(|&[from, to]| [to, from]);
+            self.scene.approach = self.runs(earlier, start, 0);
+        }
+        for side in 0..2 {
+            let Some(sighting) = self.sighting(side) else {
+                self.reported_walk(side);
+                continue;
+            };
+            let steps = &seen.trails[side].later;
+            if let Some(&[start, _]) = steps.first() {
+                self.scene.sides[side].path = self.runs(steps.iter().copied(), start, 1);
+            }
+            self.scene.sides[side].shapes = sighting.shapes.as_ref().map(|body| self.figure(body));
+        }
+        if let Some(MovesChange::Lines { .. }) = self.request.moves() {
+            let note = "Format 1 digests 64 steps in a line, so the paths may part at any of them.";
+            self.scene.notes.push(note.to_owned());
+        }
+        let obstacles = seen.obstacles.iter().map(|(key, shapes)| (*key, self.figure(shapes)));
+        self.scene.obstacles = obstacles.collect();
+        if !seen.obstacles.is_empty() && (0..2).any(|side| self.sighting(side).is_none()) {
+            self.scene.notes.push(format!("The obstacles are those of {}.", self.lead_name()));
+        }
+    }
+
+    fn reported_walk(&mut self, side: usize) {
+        let (name, ends) = (&self.parties[side].name, reported_ends(self.request, side));
+        let is_stepwise = matches!(self.request.moves(), Some(MovesChange::Steps(_)));
+        if let Some(&first) = ends.first() {
+            let mut path = self.runs(ends.iter().map(|&end| [end, end]), first, 1);
+            if let Some(start) = self.scene.parting.filter(|_| is_stepwise) {
+                path[0].insert(0, start);
+            }
+            self.scene.sides[side].path = path;
+        }
+        self.scene.notes.push(if is_stepwise {
+            format!("Of {name}, only the ends of the steps that differ are known.")
+        } else {
+            format!("The path of {name} is not known, only the point in the line below.")
+        });
+    }
+
+    /// Joins steps that follow on, until one past the first `kept` ends too far from `centre`.
+    fn runs(
+        &mut self,
+        steps: impl Iterator<Item = [Place; 2]>,
+        centre: Place,
+        kept: usize,
+    ) -> Vec<Vec<Point>> {
+        let mut runs: Vec<Vec<Point>> = Vec::new();
+        for (index, step) in steps.enumerate() {
+            let is_far = |&place| {
+                plain::within(centre.cell.landblock(), place).distance(centre.origin) > PATH_REACH
+            };
+            if index >= kept && step.iter().any(is_far) {
+                break;
+            }
+            self.scene.around.extend(step.map(|place| place.cell));
+            let [from, to] = step.map(|place| self.point(place));
+            if runs.last().is_none_or(|run| run.last() != Some(&from)) {
+                runs.push(vec![from]);
+            }
+            if let Some(run) = runs.last_mut().filter(|_| from != to) {
+                run.push(to);
+            }
+        }
+        runs
+    }
+}

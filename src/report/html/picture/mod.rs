@@ -1,0 +1,143 @@
+//! Gathers what the visual report draws, by replaying a capture up to each change.
+//!
+//! Nothing here knows how a scene is drawn. What a side did not report is left out and noted.
+
+mod atlas;
+mod compose;
+mod plain;
+mod stage;
+
+use anyhow::Result;
+use floodmark_physics::Rules;
+use floodmark_physics::id::OwnerKey;
+use floodmark_physics::results::StepKind;
+use floodmark_physics::world::World;
+
+pub use self::atlas::atlas;
+use self::stage::Seen;
+use super::scene::{Scene, Scenes, Topic};
+use crate::analysis::explain::{Explanation, Question};
+use crate::diff::{CellsChange, ChangedOwner, MovesChange};
+use crate::engine::Build;
+use crate::replay::spool::Spool;
+use crate::snapshot::When;
+
+/// One of the two things that were compared.
+pub struct Party {
+    name: String,
+    /// Only a rule set can be looked into.
+    rules: Option<Rules>,
+}
+
+impl Party {
+    /// A baseline or a file.
+    pub fn saved(name: &str) -> Self {
+        Self { name: name.to_owned(), rules: None }
+    }
+}
+
+impl From<&Build> for Party {
+    fn from(build: &Build) -> Self {
+        Self { name: build.to_string(), rules: build.rules() }
+    }
+}
+
+/// A scene that is wanted.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    owner: OwnerKey,
+    when: When,
+    topic: Topic,
+    /// What the sides reported, for those that cannot be looked into.
+    changed: Option<&'a ChangedOwner>,
+    cells: Option<&'a CellsChange>,
+}
+
+impl<'a> Request<'a> {
+    /// The scenes that show how these owners changed. With a capture, one of cells has the shapes.
+    pub fn of_changes(changed: &'a [ChangedOwner], has_capture: bool) -> Vec<Self> {
+        let mut requests = Vec::new();
+        for changed in changed {
+            let mut want = |topic, when, cells| {
+                let (owner, changed) = (changed.owner, Some(changed));
+                requests.push(Self { owner, when, topic, changed, cells });
+            };
+            let emptied = changed.emptied.iter().filter(|_| changed.emptied != changed.cells);
+            for change in changed.cells.iter().chain(emptied) {
+                want(Topic::Cells, change.when, Some(change));
+            }
+            let shapes = changed.shapes.first().map(|change| change.when);
+            if let Some(when) = shapes.or(changed.presence.map(|change| change.when))
+                && !(has_capture && changed.cells.as_ref().is_some_and(|cells| cells.when == when))
+            {
+                want(Topic::Shapes, when, None);
+            }
+            for (topic, steps) in
+                [(Topic::Placement, &changed.placements), (Topic::Walk, &changed.moves)]
+            {
+                steps.iter().for_each(|steps| want(topic, steps.when(), None));
+            }
+        }
+        requests
+    }
+
+    fn moves(&self) -> Option<&'a MovesChange> {
+        match self.topic {
+            Topic::Walk => self.changed?.moves.as_ref(),
+            Topic::Placement => self.changed?.placements.as_ref(),
+            Topic::Cells | Topic::Shapes => None,
+        }
+    }
+}
+
+/// The scenes as a replay of `events` shows them. If that fails they hold what the sides reported,
+/// and say so: a picture never changes a verdict.
+pub fn replayed(
+    world: &World,
+    events: Result<Spool>,
+    parties: &[Party; 2],
+    requests: &[Request],
+) -> Scenes {
+    match events.and_then(|events| stage::watch(world, &events, parties, requests)) {
+        Ok(seen) => scenes(parties, requests, seen, None),
+        Err(error) => reported(parties, requests, &format!("The replay failed: {error:#}.")),
+    }
+}
+
+/// The owner as it is explained, and its step if it took one then. A lone build is both sides.
+pub fn explained(world: &World, events: Spool, explanation: &Explanation) -> Vec<Scene> {
+    let Explanation { question: Question { owner, cell, .. }, at, ref accounts, .. } = *explanation;
+    let parties = [&accounts[0], &accounts[accounts.len() - 1]]
+        .map(|account| Party { name: account.build.clone(), rules: Some(account.rules) });
+    let when = When { at: Some(at), count: None };
+    let request = |topic| Request { owner, when, topic, changed: None, cells: None };
+    let mut steps = accounts.iter().filter_map(|account| account.step.as_ref());
+    let walk = steps.find(|step| OwnerKey::from(step.mover) == owner).map(|step| {
+        request(if step.kind == StepKind::Move { Topic::Walk } else { Topic::Placement })
+    });
+    let requests: Vec<_> = walk.into_iter().chain([request(Topic::Cells)]).collect();
+    let mut scenes =
+        replayed(world, Ok(events), &parties, &requests).remove(&owner).unwrap_or_default();
+    scenes.iter_mut().for_each(|scene| scene.around.extend(cell));
+    scenes
+}
+
+/// The scenes from what the sides reported and nothing else. `why` is a sentence.
+pub fn reported(parties: &[Party; 2], requests: &[Request], why: &str) -> Scenes {
+    scenes(parties, requests, requests.iter().map(|_| Seen::default()).collect(), Some(why))
+}
+
+fn scenes(
+    parties: &[Party; 2],
+    requests: &[Request],
+    seen: Vec<Seen>,
+    note: Option<&str>,
+) -> Scenes {
+    let mut scenes = Scenes::new();
+    for (request, seen) in requests.iter().zip(seen) {
+        let mut scene = compose::scene(request, parties, &seen);
+        scene.notes.extend(note.map(str::to_owned));
+        scenes.entry(request.owner).or_default().push(scene);
+    }
+    scenes
+}

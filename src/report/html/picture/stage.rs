@@ -1,0 +1,292 @@
+//! One replay under each rule set, which stops to look at the owners that are wanted.
+
+use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
+
+use anyhow::Result;
+use floodmark_physics::event::{Event, Place};
+use floodmark_physics::geometry::{Rotation, Vec3};
+use floodmark_physics::id::{CellId, OwnerKey};
+use floodmark_physics::results::{Route, StepKind};
+use floodmark_physics::shapes::Volumes;
+use floodmark_physics::watch::Watcher;
+use floodmark_physics::world::World;
+use floodmark_physics::{self, Answer, Owner, Rules, Simulation, Space};
+use rustc_hash::FxHashMap;
+
+use super::{Party, Request, compose, plain};
+use crate::replay::spool::Spool;
+use crate::report::html::scene::{Solid, Topic};
+
+/// How many steps are kept from the one that is wanted on.
+const MOST_STEPS: usize = 64;
+/// Many walkers share this many steps between them, down to [`FEWEST_STEPS`] each.
+const STEPS_OF_ALL: usize = 20_000;
+const FEWEST_STEPS: usize = 4;
+const MOST_OBSTACLES: usize = 6;
+/// Metres from the end of a step to the bounds of an obstacle that is drawn.
+const OBSTACLE_REACH: f32 = 2.0;
+
+/// What the replays showed for one request.
+#[derive(Default)]
+pub struct Seen {
+    /// By side. If neither is a rule set, the second is from `retail` and speaks for no side.
+    pub sightings: [Option<Sighting>; 2],
+    pub trails: [Trail; 2],
+    pub obstacles: Vec<(OwnerKey, Placed)>,
+}
+
+pub struct Sighting {
+    /// `None` while it is out of the world.
+    pub shapes: Option<Placed>,
+    pub flood: Option<(Route, Placed)>,
+    pub cells: Vec<CellId>,
+    pub reached: Vec<CellId>,
+}
+
+#[derive(PartialEq)]
+pub struct Placed {
+    pub place: Place,
+    pub rotation: Rotation,
+    pub solids: Vec<Solid>,
+}
+
+/// Steps as their start and end.
+#[derive(Default)]
+pub struct Trail {
+    pub earlier: VecDeque<[Place; 2]>,
+    /// From the step that is wanted on.
+    pub later: Vec<[Place; 2]>,
+}
+
+/// The last flood of each wanted owner. Its shapes may have changed since, without a new one.
+struct Floods {
+    at: u64,
+    last: FxHashMap<OwnerKey, Option<Flood>>,
+}
+
+struct Flood {
+    at: u64,
+    place: Place,
+    rotation: Rotation,
+    route: Route,
+    volumes: Volumes,
+}
+
+impl Watcher for Floods {
+    fn flood_begins(&mut self, owner: &Owner) {
+        if let Some(last) = self.last.get_mut(&owner.key) {
+            *last = owner.place().map(|place| Flood {
+                at: self.at,
+                place,
+                rotation: owner.frame.rotation(),
+                route: owner.form.route,
+                volumes: owner.form.volumes.clone(),
+            });
+        }
+    }
+}
+
+struct Stage<'a> {
+    requests: &'a [Request<'a>],
+    /// The event of each request.
+    moments: Vec<u64>,
+    cores: [Option<Simulation<'a, Floods>>; 2],
+    /// Each mover's requests whose trails are not complete.
+    walkers: FxHashMap<OwnerKey, Vec<usize>>,
+    most_steps: usize,
+    seen: Vec<Seen>,
+}
+
+/// What there is to see for each request.
+pub fn watch(
+    world: &World,
+    events: &Spool,
+    parties: &[Party; 2],
+    requests: &[Request],
+) -> Result<Vec<Seen>> {
+    let moments = requests.iter().map(|request| request.when.at.unwrap_or(NEVER)).collect();
+    let mut stage = Stage::new(world, parties, requests, moments);
+    let mut due: Vec<_> = stage.moments.iter().copied().zip(0..).collect();
+    due.sort_unstable();
+    let mut due = due.into_iter().peekable();
+    for prepared in events.events() {
+        let prepared = prepared?;
+        while let Some((_, index)) = due.next_if(|&(at, _)| at < prepared.at) {
+            stage.look(index);
+        }
+        if due.peek().is_none() && stage.walkers.is_empty() {
+            break;
+        }
+        stage.perform(prepared.at, &prepared.event)?;
+    }
+    due.filter(|&(at, _)| at != NEVER).for_each(|(_, index)| stage.look(index));
+    Ok(stage.seen)
+}
+
+/// The moment of a change that the baseline has after more events than the trace now holds.
+const NEVER: u64 = u64::MAX;
+
+impl<'a> Stage<'a> {
+    fn new(
+        world: &'a World,
+        parties: &[Party; 2],
+        requests: &'a [Request],
+        moments: Vec<u64>,
+    ) -> Self {
+        let rules = match parties.each_ref().map(|party| party.rules) {
+            [None, None] => [None, Some(Rules::RETAIL)],
+            rules => rules,
+        };
+        let start = |rules| {
+            let flooded = requests.iter().filter(|request| !request.topic.is_step());
+            let last = flooded.map(|request| (request.owner, None)).collect();
+            Simulation::watched(world, rules, Floods { at: 0, last })
+        };
+        let mut walkers = FxHashMap::<_, Vec<_>>::default();
+        for (index, walk) in requests.iter().enumerate().filter(|(_, one)| one.topic.is_step()) {
+            walkers.entry(walk.owner).or_default().push(index);
+        }
+        Self {
+            requests,
+            moments,
+            cores: rules.map(|rules| rules.map(start)),
+            most_steps: (STEPS_OF_ALL / walkers.len().max(1)).clamp(FEWEST_STEPS, MOST_STEPS),
+            walkers,
+            seen: requests.iter().map(|_| Seen::default()).collect(),
+        }
+    }
+
+    fn perform(&mut self, at: u64, event: &Event) -> Result<()> {
+        let mover = event.mover().map(OwnerKey::from).filter(|key| self.walkers.contains_key(key));
+        for (side, core) in self.cores.iter_mut().enumerate() {
+            let Some(core) = core else { continue };
+            core.space.watcher.at = at;
+            let start = mover.and_then(|mover| event.place().or(core.space.owner(mover)?.place()));
+            let answer = core.perform(event)?;
+            let (Some((mover, start)), Some((kind, result))) =
+                (mover.zip(start), answer.as_ref().map(Answer::step))
+            else {
+                continue;
+            };
+            let step = [start, if result.ok { result.place } else { start }];
+            for &index in &self.walkers[&mover] {
+                let (moment, topic) = (self.moments[index], self.requests[index].topic);
+                let Trail { earlier, later } = &mut self.seen[index].trails[side];
+                match (topic, kind) {
+                    (Topic::Placement, StepKind::Placement) if at == moment => later.push(step),
+                    (Topic::Walk, StepKind::Move) if at >= moment => later.push(step),
+                    (Topic::Walk, StepKind::Move) => {
+                        earlier.push_back(step);
+                        earlier.drain(..earlier.len().saturating_sub(self.most_steps / 2));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        mover.iter().for_each(|&mover| self.drop_complete_trails(mover));
+        Ok(())
+    }
+
+    fn drop_complete_trails(&mut self, mover: OwnerKey) {
+        let Entry::Occupied(mut open) = self.walkers.entry(mover) else { return };
+        open.get_mut().retain(|&index| {
+            let most = if self.requests[index].topic == Topic::Walk { self.most_steps } else { 1 };
+            self.seen[index].trails.iter().all(|trail| trail.later.len() < most)
+        });
+        if open.get().is_empty() {
+            open.remove();
+        }
+    }
+
+    fn look(&mut self, index: usize) {
+        let (request, at) = (&self.requests[index], self.moments[index]);
+        let (key, seen) = (request.owner, &mut self.seen[index]);
+        for (side, core) in self.cores.iter().enumerate() {
+            let Some(Simulation { space, .. }) = core else { continue };
+            let shapes = space.owner(key).and_then(shapes_of);
+            let mut cells: Vec<_> = space.cells(key).collect();
+            cells.sort_unstable();
+            let flood = space.watcher.last.get(&key).and_then(Option::as_ref);
+            let flood = flood.filter(|flood| flood.at == at || !cells.is_empty()).map(|flood| {
+                let Flood { place, rotation, .. } = *flood;
+                (flood.route, Placed { place, rotation, solids: plain::volumes(&flood.volumes) })
+            });
+            let reached = match &seen.sightings[0] {
+                _ if request.topic.is_step() => Vec::new(),
+                Some(other) if other.shapes == shapes => other.reached.clone(),
+                _ => open_cells_reached(space, key),
+            };
+            seen.sightings[side] = Some(Sighting { shapes, flood, cells, reached });
+        }
+        if request.topic.is_step() {
+            self.seen[index].obstacles = self.obstacles(request);
+        }
+    }
+
+    /// The nearest owners that a side lists where the step ends, or says that it touched.
+    fn obstacles(&self, request: &Request) -> Vec<(OwnerKey, Placed)> {
+        let spaces = || self.cores.iter().rev().flatten().map(|core| &core.space);
+        let replayed = spaces().filter_map(|space| space.owner(request.owner)?.place());
+        let reported =
+            (0..2).filter_map(|side| compose::reported_ends(request, side).first().copied());
+        let ends: Vec<_> = replayed.chain(reported).collect();
+        let mut near: Vec<(f32, &Owner)> = Vec::new();
+        for space in spaces() {
+            let cells = space.cells(request.owner).chain(ends.iter().map(|end| end.cell));
+            let mut cells: Vec<_> = cells.collect();
+            cells.sort_unstable();
+            cells.dedup();
+            let listed = cells.into_iter().flat_map(|cell| space.listed_in(cell));
+            let listed =
+                listed.chain(compose::reported_hits(request).into_iter().map(OwnerKey::from));
+            for owner in
+                listed.filter(|&key| key != request.owner).filter_map(|key| space.owner(key))
+            {
+                let distance = distance(owner, &ends);
+                if distance < OBSTACLE_REACH {
+                    near.push((distance, owner));
+                }
+            }
+        }
+        near.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.key.cmp(&b.1.key)));
+        let mut obstacles = Vec::new();
+        for (_, owner) in near {
+            if obstacles.len() < MOST_OBSTACLES
+                && obstacles.iter().all(|(key, _)| *key != owner.key)
+            {
+                obstacles.extend(shapes_of(owner).map(|shapes| (owner.key, shapes)));
+            }
+        }
+        obstacles
+    }
+}
+
+/// The cells that an owner's shapes reach, apart from rooms that no portal leads into.
+fn open_cells_reached(space: &Space<Floods>, key: OwnerKey) -> Vec<CellId> {
+    let mut cells = space.cells_reached(key);
+    cells.retain(|&cell| {
+        !cell.is_indoor()
+            || space.cells(key).any(|listed| listed == cell)
+            || space.ways_into(cell).is_some_and(|ways| !ways.is_empty())
+    });
+    cells
+}
+
+fn shapes_of(owner: &Owner) -> Option<Placed> {
+    let (place, rotation) = (owner.place()?, owner.frame.rotation());
+    Some(Placed { place, rotation, solids: plain::shapes(&owner.form.shapes) })
+}
+
+/// From the bounds of an owner's shapes to the nearest of some places.
+fn distance(owner: &Owner, places: &[Place]) -> f32 {
+    let Some(cell) = owner.cell else { return f32::INFINITY };
+    let to_solid = |solid: floodmark_physics::PosedShape| {
+        let bounds = solid.bounds();
+        places.iter().map(move |&place| {
+            let point = plain::within(cell.landblock(), place);
+            (bounds.min - point).max(point - bounds.max).max(Vec3::ZERO).length()
+        })
+    };
+    owner.solids().flat_map(to_solid).fold(f32::INFINITY, f32::min)
+}

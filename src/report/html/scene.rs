@@ -1,0 +1,150 @@
+//! What a picture shows, as plain data. `html/data.d.ts` has the same types for the page.
+//!
+//! Numbers are whole, which keeps a page small and lets equal geometry be stored once.
+
+use std::collections::BTreeMap;
+use std::hash::Hash;
+
+use floodmark_physics::id::{CellId, LandblockId, ModelId, OwnerKey};
+use rustc_hash::FxHashMap;
+use serde::{Serialize, Serializer};
+
+/// In millimetres, like every length here.
+pub type Point = [i32; 3];
+pub type Polygon = Vec<Point>;
+
+/// What stands for 1 in a rotation or a scale.
+pub const ONE: f32 = 100_000.0;
+
+/// An origin, and a rotation as w, x, y, z.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
+pub struct Pose(pub Point, pub [i32; 4]);
+
+/// A shape or a flood volume, in its owner's frame.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Solid {
+    /// Centre and radius.
+    Sphere(Point, i32),
+    /// Base, radius and height.
+    Cylinder(Point, i32, i32),
+    /// A GfxObj's polygons, their pose and scale, and the centre and radius of their bounds.
+    Part(ModelId, Pose, i32, Point, i32),
+    /// A pose, and the least and greatest corner.
+    Box(Pose, Point, Point),
+}
+
+/// Solids at a pose.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Figure {
+    pub pose: Pose,
+    pub solids: Vec<Solid>,
+}
+
+/// What one side has of an owner. `None` is what is not known.
+#[derive(Debug, Clone, Default)]
+pub struct Side {
+    pub shapes: Option<Figure>,
+    /// What its last flood measured.
+    pub volumes: Option<Figure>,
+    pub route: Option<&'static str>,
+    pub cells: Option<Vec<CellId>>,
+    /// The cells that its shapes reach.
+    pub reached: Vec<CellId>,
+    /// Runs of steps. A run of one point is the end of a step whose start is not known.
+    pub path: Vec<Vec<Point>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Topic {
+    Cells,
+    Shapes,
+    Walk,
+    Placement,
+}
+
+impl Topic {
+    pub fn is_step(self) -> bool {
+        matches!(self, Self::Walk | Self::Placement)
+    }
+}
+
+/// One owner at one moment.
+#[derive(Debug, Clone)]
+pub struct Scene {
+    pub topic: Topic,
+    pub when: String,
+    /// The landblock in whose frame it is. With none, it is in the owner's own.
+    pub home: Option<LandblockId>,
+    /// Before and after.
+    pub sides: [Side; 2],
+    /// The cells to draw.
+    pub around: Vec<CellId>,
+    /// The steps that lead up to those of the sides.
+    pub approach: Vec<Vec<Point>>,
+    /// The start of the step that the scene is about.
+    pub parting: Option<Point>,
+    /// Owners near the end of that step.
+    pub obstacles: Vec<(OwnerKey, Figure)>,
+    /// Sentences on what is not known.
+    pub notes: Vec<String>,
+}
+
+impl Scene {
+    /// Whether one side misses a cell that its shapes reach, and that the other side lists.
+    pub fn matters(&self) -> bool {
+        let [before, after] = &self.sides;
+        let lists = |side: &Side, cell| side.cells.iter().flatten().any(|listed| listed == cell);
+        [(before, after), (after, before)].iter().any(|(side, other)| {
+            side.reached.iter().any(|cell| !lists(side, cell) && lists(other, cell))
+        })
+    }
+}
+
+/// The scenes of one capture's owners.
+pub type Scenes = BTreeMap<OwnerKey, Vec<Scene>>;
+
+/// A cell, in its landblock's frame.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outline {
+    /// Two triangles of ground.
+    Land([[Point; 3]; 2]),
+    /// Its mesh, its pose, and which of the mesh's polygons are portals.
+    Room(usize, Pose, Vec<usize>),
+}
+
+/// The geometry that scenes share.
+#[derive(Default, Serialize)]
+pub struct Atlas {
+    pub meshes: Shelf<Vec<Polygon>>,
+    /// The mesh of each GfxObj.
+    pub parts: BTreeMap<ModelId, usize>,
+    pub cells: BTreeMap<CellId, Outline>,
+}
+
+/// A list that holds each value once.
+pub struct Shelf<T>(FxHashMap<T, usize>);
+
+impl<T> Default for Shelf<T> {
+    fn default() -> Self {
+        Self(FxHashMap::default())
+    }
+}
+
+impl<T: Hash + Eq> Shelf<T> {
+    /// The value's index.
+    pub fn put(&mut self, value: T) -> usize {
+        let next = self.0.len();
+        *self.0.entry(value).or_insert(next)
+    }
+}
+
+impl<T: Serialize> Serialize for Shelf<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut entries: Vec<_> = self.0.iter().collect();
+        entries.sort_unstable_by_key(|entry| entry.1);
+        serializer.collect_seq(entries.into_iter().map(|entry| entry.0))
+    }
+}

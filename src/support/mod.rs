@@ -1,0 +1,5 @@
+//! What any stage may need, and which knows of none.
+
+pub mod files;
+pub mod text;
+pub mod toml_file;
