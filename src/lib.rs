@@ -11,7 +11,7 @@
 //! What is listed here is the whole supported API. The hidden modules serve the binary, the tests
 //! and the benchmarks, and change freely.
 
-// In the order of the layers: each imports only from those above it here. A test holds them to that.
+// In the order of the layers: each imports only from those above it here, which a test checks.
 mod support;
 
 #[doc(hidden)]
@@ -44,3 +44,7 @@ pub mod cli;
 
 #[doc(inline)]
 pub use floodmark_physics::api::*;
+
+// The supported types lead to these, so they can be named without a second dependency.
+#[doc(hidden)]
+pub use floodmark_physics::{self as physics, dat, event, geometry, id, world};
