@@ -6,6 +6,7 @@ mod commands;
 mod corpus;
 mod dat;
 mod engines;
+mod layers;
 mod logs;
 mod physics;
 mod retail;
