@@ -4,7 +4,7 @@
 //! framing), `transport` (whole messages, once each), `clients` (whose they are), `message` (their
 //! fields) and `session` (what the client obeyed).
 //!
-//! Invariant: only the messages that [`message::select`] lets through are read or kept, and no
+//! Invariant: only the messages that `message::select` lets through are read or kept, and no
 //! error quotes bytes. So account names, passwords and chat cannot reach any output.
 
 mod clients;
