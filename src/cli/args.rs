@@ -223,6 +223,10 @@ impl Comparing {
     pub fn begin(&self, inputs: &[PathBuf]) -> Result<()> {
         let inputs = || inputs.iter().chain(&self.expect);
         if let Some(path) = &self.junit {
+            ensure!(
+                self.html.page != self.junit,
+                "--html and --junit name the same file; give two"
+            );
             Output::new(path, inputs())?.ensure_free()?;
             files::write(path, ci::unfinished_junit()?.as_bytes())?;
         }

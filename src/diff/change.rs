@@ -29,6 +29,8 @@ pub struct ChangedOwner {
     pub cases: Vec<Mark>,
     /// It has no shape on either side, and no step of it differs, so no mover can feel the change.
     pub is_harmless: bool,
+    /// It has all its baseline's results, in order, but its steps come at other events.
+    pub is_renumbered: bool,
     /// What is known to be responsible, such as the names of switches.
     pub causes: Vec<String>,
 }
@@ -48,6 +50,7 @@ impl ChangedOwner {
             placements: None,
             cases: Vec::new(),
             is_harmless: false,
+            is_renumbered: false,
             causes: Vec::new(),
         }
     }

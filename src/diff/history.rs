@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::cases::CaseSets;
 use super::matching::{Clocks, Matching, Time};
 use super::pair::Tallies;
+use super::renumbering::are_the_same_in_order;
 use super::steps::{Comparer, Tally};
 use super::{
     Aspect, CellsChange, ChangedOwner, Compared, MovesChange, Options, Presence, PresenceChange,
@@ -109,6 +110,9 @@ impl<'a> Comparison<'a> {
         if is_changed {
             changed.name = after.name.clone().or_else(|| before.name.clone());
             changed.is_harmless = changed.steps().next().is_none() && self.is_shapeless(histories);
+            changed.is_renumbered = self.matching == Matching::OwnCounts
+                && changed.steps().next().is_some()
+                && are_the_same_in_order(histories, self.options.tolerance);
             let marks = self.timeline.map_or(&[][..], Timeline::marks);
             if marks.is_empty() {
                 // The one case also has what a baseline holds past the capture's end.

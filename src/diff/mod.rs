@@ -9,6 +9,7 @@ mod history;
 mod keep;
 mod matching;
 mod pair;
+mod renumbering;
 mod roster;
 mod steps;
 #[cfg(test)]
@@ -65,6 +66,8 @@ pub struct Diff {
     pub left_out: Reports,
     /// What of that the side after lacks, unless the filter leaves it out.
     pub lost: Reports,
+    /// What of it the side before lacks.
+    pub gained: Reports,
     /// A side is a snapshot of format 1.
     pub has_format_1: bool,
     pub compared: Compared,
@@ -282,6 +285,7 @@ fn of_headers(before: &Record, after: &Record, filter: &Filter) -> Result<Diff> 
         common: common - Reports::ROTATIONS,
         left_out: (before.reports | after.reports) - common,
         lost: before.reports - after.reports - cannot_hold - filter.leaves_out(),
+        gained: after.reports - before.reports,
         has_format_1: before.is_format_1 || after.is_format_1,
         compared: Compared::default(),
         cases: Cases::default(),

@@ -116,7 +116,10 @@ impl Comparer {
         let note_case = |cases: &mut Vec<usize>| {
             cases.extend(case.filter(|case| cases.last() != Some(case)));
         };
-        if field.is_none() && sides.iter().flatten().all(|step| !step.result.ok) {
+        let both = || sides.iter().flatten();
+        if field.is_none()
+            && (both().all(|step| !step.result.ok) || both().any(|step| step.is_lost))
+        {
             tally.failed += 1;
             return;
         }

@@ -12,6 +12,15 @@ pub type OwnFields = BTreeMap<String, IgnoredAny>;
 /// What engines add to these names: `sliding_normal`, `contactPlane`, `hit_objects`.
 const ENDINGS: [&str; 4] = ["normal", "plane", "objects", "ids"];
 
+/// What engines and snapshots call these fields.
+const SYNONYMS: [(&str, &str); 5] = [
+    ("normal", "collisionnormal"),
+    ("collision", "collisionnormal"),
+    ("collided", "hit"),
+    ("collisions", "hit"),
+    ("orientation", "rotation"),
+];
+
 /// `optional` has each field that may be left out, and whether the line has it.
 ///
 /// # Errors
@@ -34,4 +43,5 @@ fn is_near(name: &str, field: &str) -> bool {
     let slips = if field.len() < 8 { 1 } else { 2 };
     (name.len().abs_diff(field.len()) <= slips && strsim::osa_distance(&name, &field) <= slips)
         || name.strip_prefix(&field).is_some_and(|ending| ENDINGS.contains(&ending))
+        || SYNONYMS.contains(&(&name, &field))
 }

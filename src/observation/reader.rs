@@ -19,6 +19,7 @@ pub struct Reader<R> {
     stage: Stage,
     /// The second observation of the last line.
     waiting: Option<Observation>,
+    capture: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -31,12 +32,25 @@ enum Stage {
 impl<R: BufRead> Reader<R> {
     pub fn new(input: R) -> Self {
         let stage = Stage::BeforeStart;
-        Self { input, line: Vec::new(), number: 0, other_lines: 0, stage, waiting: None }
+        Self {
+            input,
+            line: Vec::new(),
+            number: 0,
+            other_lines: 0,
+            stage,
+            waiting: None,
+            capture: None,
+        }
     }
 
     /// Lines so far that were neither blank nor started with `{`, and were passed over.
     pub fn other_lines(&self) -> u64 {
         self.other_lines
+    }
+
+    /// The hash of the events, if `end` had one.
+    pub fn capture(&self) -> Option<&str> {
+        self.capture.as_deref()
     }
 
     /// The next observation, or `None` once the stream has ended as it should.
@@ -81,6 +95,9 @@ impl<R: BufRead> Reader<R> {
             // Its own line number is always 1.
             anyhow::anyhow!(error.to_string().replace(" at line 1 column", " at column"))
         })?;
+        if let Line::End { capture, .. } = &line {
+            self.capture.clone_from(capture);
+        }
         let observation;
         (observation, self.waiting) = line.into_observations(resolve)?;
         self.stage = match (self.stage, &observation) {

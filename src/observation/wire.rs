@@ -87,7 +87,12 @@ pub enum Line {
         owner: Owner,
     },
     /// Comes last, with the number of the last event.
-    End { at: u64 },
+    End {
+        at: u64,
+        /// `replay` writes a hash of the events here, by which `diff` tells two captures apart.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        capture: Option<String>,
+    },
 }
 
 /// An `id`, or for a static its `model`, `landblock` and `origin`. `shapes` always has a `model`.
@@ -226,12 +231,11 @@ pub type Resolver<'a> = dyn FnMut(StaticName) -> Result<(OwnerKey, Option<Mispla
 ///
 /// # Errors
 /// Those of `out`, and a number that is not finite.
-pub fn write(mut out: impl Write, observation: &Observation) -> Result<()> {
+pub fn write(out: impl Write, observation: &Observation) -> Result<()> {
     if let Observation::Fact { at, owner, fact } = observation {
         fact.ensure_finite().with_context(|| format!("event {at}, owner {owner}"))?;
     }
-    serde_json::to_writer(&mut out, &Line::from(observation))?;
-    Ok(out.write_all(b"\n")?)
+    Line::from(observation).write(out)
 }
 
 impl From<&Observation> for Line {
@@ -250,7 +254,7 @@ impl From<&Observation> for Line {
                     own: OwnFields::new(),
                 };
             }
-            Observation::End { at } => return Self::End { at },
+            Observation::End { at } => return Self::End { at, capture: None },
             Observation::Fact { at, owner, ref fact } => (at, owner, fact),
         };
         let (owner, own) = (Owner::from(id), OwnFields::new());
@@ -275,6 +279,13 @@ impl From<&Observation> for Line {
 }
 
 impl Line {
+    /// # Errors
+    /// Those of `out`.
+    pub fn write(&self, mut out: impl Write) -> Result<()> {
+        serde_json::to_writer(&mut out, self)?;
+        Ok(out.write_all(b"\n")?)
+    }
+
     /// # Errors
     /// If the text is not a line of any kind.
     pub fn parse(text: &[u8]) -> serde_json::Result<Self> {
@@ -317,7 +328,7 @@ impl Line {
                 let reports = declared(version.unwrap_or(1), reports, owners)?;
                 return Ok((Observation::Start { build, reports }, None));
             }
-            Self::End { at } => return Ok((Observation::End { at }, None)),
+            Self::End { at, .. } => return Ok((Observation::End { at }, None)),
             Self::Shapes { at, owner, shapes } => {
                 let model = owner.model.context("missing field `model`")?;
                 let shapes = shapes.into_iter().map(TryInto::try_into).collect::<Result<_>>()?;

@@ -1,5 +1,5 @@
-//! The files that output options name. None may replace a capture, a baseline, a world or a
-//! configuration, since a forgotten FILE or a slip of the shell's completion would lose it.
+//! The files that output options name. None may replace anything but a report of floodmark's, since
+//! a forgotten FILE or a slip of the shell's completion would lose it.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{Project, SNAPSHOTS, TRACES};
+use super::{Project, TRACES};
 use crate::capture::{self, source};
 use crate::{files, snapshot};
 
@@ -38,16 +38,23 @@ impl Output {
         let mut head = Vec::new();
         let read = File::open(&own).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head));
         read.with_context(|| format!("cannot tell what {} holds", path.display()))?;
-        let holds = by_name(&own).or_else(|| by_content(&head)).or_else(|| by_folder(&own));
-        Ok(Self { path: path.to_owned(), holds: holds.filter(|_| !head.is_empty()) })
+        let is_free = head.is_empty() || is_report(&head);
+        let holds = by_name(&own).or_else(|| by_content(&head)).unwrap_or("a file of your own");
+        Ok(Self { path: path.to_owned(), holds: (!is_free).then_some(holds) })
     }
 
     /// For a report, which is never the same as what must not be lost, so it is refused at once.
     ///
     /// # Errors
-    /// If something would be lost.
+    /// If something would be lost, or the report would be taken for a trace.
     pub fn ensure_free(&self) -> Result<()> {
-        self.refuse_unless(self.holds.is_none())
+        self.refuse_unless(self.holds.is_none())?;
+        ensure!(
+            !is_among_traces(&self.path),
+            "{} would be taken for a capture; write it outside {TRACES}/",
+            self.path.display()
+        );
+        Ok(())
     }
 
     /// As [`files::write_with`]. What must not be lost stays, which is no error if `fill` writes the
@@ -92,6 +99,13 @@ impl Output {
     }
 }
 
+fn is_report(head: &[u8]) -> bool {
+    let mut lines = head.split(|&byte| byte == b'\n').take(10).map(<[u8]>::trim_ascii);
+    lines.any(|line| {
+        line == b"<title>floodmark</title>" || line.starts_with(br#"<testsuites name="floodmark""#)
+    })
+}
+
 fn by_name(path: &Path) -> Option<&'static str> {
     Some(match &path.extension()?.to_str()?.to_ascii_lowercase()[..] {
         "toml" => "a configuration",
@@ -105,9 +119,7 @@ fn by_name(path: &Path) -> Option<&'static str> {
 /// A damaged capture is still worth keeping, so this does not ask whether it can be read.
 fn by_content(head: &[u8]) -> Option<&'static str> {
     let text = head.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(head).trim_ascii_start();
-    if text.starts_with(b"<") && !capture::is_log(text) {
-        None
-    } else if snapshot::is_snapshot(text) {
+    if snapshot::is_snapshot(text) {
         Some("a baseline")
     } else if head.contains(&0) || str::from_utf8(head).is_err() || head.len() as u64 == HEAD_BYTES
     {
@@ -117,10 +129,13 @@ fn by_content(head: &[u8]) -> Option<&'static str> {
     }
 }
 
-fn by_folder(path: &Path) -> Option<&'static str> {
-    let root = Project::find().ok()?.root;
-    let is_in =
-        |folder: &str| root.join(folder).canonicalize().is_ok_and(|own| path.starts_with(own));
-    let folders = [(TRACES, "a capture"), (SNAPSHOTS, "a baseline")];
-    folders.into_iter().find(|(folder, _)| is_in(folder)).map(|(_, holds)| holds)
+fn is_among_traces(path: &Path) -> bool {
+    let Some(traces) =
+        Project::find().ok().and_then(|own| own.root.join(TRACES).canonicalize().ok())
+    else {
+        return false;
+    };
+    let path = Path::new(".").join(path);
+    let nearest = path.ancestors().find_map(|folder| folder.canonicalize().ok());
+    nearest.is_some_and(|folder| folder.starts_with(traces))
 }

@@ -55,6 +55,7 @@ pub fn warning(project: &Project, trace: &Capture, notes: &Notes) -> Option<Stri
         Private::Log => "a client log, which can hold chat and names",
     };
     let standing = match git::standing(source::file_of(&trace.path)) {
+        Some(Standing::Tracked) if notes.private == Some(Private::Log) => "Git tracks it already.",
         Some(Standing::Tracked) => {
             "Git tracks it already: take it out with `git rm --cached`, and out of any commit \
              that has it."
@@ -65,12 +66,18 @@ pub fn warning(project: &Project, trace: &Capture, notes: &Notes) -> Option<Stri
         }
         None => "Do not commit or publish it.",
     };
-    let loss =
-        if notes.private == Some(Private::Log) { " (the events, not the results)" } else { "" };
+    let advice = if notes.private == Some(Private::Log) {
+        format!(
+            "To guard its results, have CI write it anew before `check`, or keep only its probes' \
+             lines, look them over for names, and commit it with `git add -f`. To guard the events \
+             alone, make a trace of it, move the original out of {TRACES}/, and accept again"
+        )
+    } else {
+        format!("Make a trace of it to commit, and then move the original out of {TRACES}/")
+    };
     let path = trace.path.display().to_string();
     Some(format!(
-        "{} is {danger}. {standing} Make a trace of it{loss} to commit, and then move the \
-         original out of {TRACES}/: floodmark import {} -o {}",
+        "{} is {danger}. {standing} {advice}: floodmark import {} -o {}",
         printable(&path),
         argument(&path),
         argument(&imported_path(project, trace).display().to_string())

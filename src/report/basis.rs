@@ -50,6 +50,11 @@ pub fn limits(report: &Report) -> Vec<String> {
             "Left out: {name}{owners} not compared, since a side does not report them."
         ));
     }
+    if report.has_grown() {
+        let sentence =
+            "The build reports more than a baseline holds. Accepting it again guards that too.";
+        sentences.push(sentence.to_owned());
+    }
     if diffs().any(|diff| diff.has_format_1) {
         let sentence = "A snapshot of format 1 holds no placements, and moves only as exact digests. \
             Accepting it again upgrades it.";

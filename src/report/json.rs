@@ -193,6 +193,8 @@ struct Changed<'a> {
     /// Each named case in which it differs.
     cases: Vec<&'a str>,
     harmless: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    renumbered: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     presence: Option<Presence<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -219,6 +221,7 @@ impl<'a> Changed<'a> {
             aspects: changed.aspects().into_iter().map(diff::Aspect::name).collect(),
             cases: changed.cases.iter().map(|case| &*case.name).collect(),
             harmless: changed.is_harmless,
+            renumbered: changed.is_renumbered,
             presence: changed.presence.map(|change| Presence {
                 moment: Moment::new(changed, change.when),
                 before: describe::presence_on_one_side(change.before),

@@ -214,6 +214,13 @@ impl Report {
         }
     }
 
+    /// The build reports more than a baseline holds.
+    fn has_grown(&self) -> bool {
+        let has_more = |diff: &Diff| !diff.has_format_1 && !diff.gained.is_empty();
+        matches!(self.sides, Sides::Baselines { .. })
+            && self.findings().any(|(_, finding)| has_more(&finding.diff))
+    }
+
     /// What is matched nowhere may yet be in a capture that was not compared.
     fn is_all_compared(&self) -> bool {
         self.cases.iter().all(|case| case.finding().is_some())
@@ -226,6 +233,10 @@ impl Report {
             true if self.cases.iter().any(Case::is_filtered_out) => {
                 Some("nothing compared: --only and --ignore leave no owner; widen them")
             }
+            true if self.has_grown() => Some(
+                "nothing compared: the baselines hold nothing of what the build now reports; accept \
+                 them again",
+            ),
             true => Some(
                 "nothing compared: no capture has a result that both sides report, steps that \
                  failed aside; report more, or add a capture that has one",

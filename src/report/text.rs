@@ -182,6 +182,13 @@ impl Text<'_> {
         is_whole: bool,
     ) -> Vec<(Option<When>, String)> {
         let mut lines = Vec::new();
+        if let Some(first) = changed.steps().next().filter(|_| changed.is_renumbered) {
+            let words = "the same results come at other events: the trace has gained or lost an \
+                event, or the build gives the wrong `at`";
+            lines.push((Some(first.when()), words.to_owned()));
+            name_cases(changed, &mut lines, if is_whole { usize::MAX } else { MOST_CASE_NAMES });
+            return lines;
+        }
         if let Some(change) = &changed.presence {
             lines.push((Some(change.when), describe::presence(change)));
         }

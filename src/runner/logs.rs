@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::{IGNORE_IT, name};
+use super::{ignore_it, name};
 use crate::build::Build;
 use crate::capture::trace::Writer;
 use crate::capture::{self, Entry, Header, Item, Notes, Source};
@@ -104,7 +104,7 @@ pub(super) fn compare(
     let counts = censuses.into_iter().filter(|census| census.kinds_only).map(counts_of).collect();
     let diff = diff.with_context(both)?;
     if !before.census.kinds_only {
-        diff.ensure_no_less_than("the first log", IGNORE_IT).with_context(both)?;
+        diff.ensure_no_less_than("the first log", &ignore_it(&diff)).with_context(both)?;
     }
     Ok(Finding::new(diff, notes, counts))
 }

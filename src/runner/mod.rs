@@ -17,7 +17,8 @@ use crate::build::Build;
 use crate::capture::{self, Source};
 use crate::diff::{self, Diff, Pair};
 use crate::event::{Content, Prepared};
-use crate::observation::{Observation, wire};
+use crate::observation::digest::CaptureDigest;
+use crate::observation::{Observation, Reports, wire};
 use crate::replay::{self, Listener, Outcome};
 use crate::report::Finding;
 use crate::snapshot::{Record, Recorder};
@@ -58,7 +59,11 @@ impl Runner<'_> {
 
     /// Writes the observations as JSON Lines.
     pub fn write(&self, path: &Path, build: &Build, out: &mut dyn Write) -> Result<Outcome> {
-        self.run(path, std::slice::from_ref(build), &mut Writing(out))
+        self.run(
+            path,
+            std::slice::from_ref(build),
+            &mut Writing { out, digest: CaptureDigest::default() },
+        )
     }
 
     /// The record that a snapshot holds, with its content hashes.
@@ -162,11 +167,15 @@ pub fn ensure_no_shrinking(builds: &[Build; 2], diff: &Diff) -> Result<()> {
     if !builds.iter().all(Build::is_outside) {
         return Ok(());
     }
-    diff.ensure_no_less_than("the one before it", IGNORE_IT)
+    diff.ensure_no_less_than("the one before it", &ignore_it(diff))
 }
 
 /// What to do about a second side that reports less, other than mending it.
-const IGNORE_IT: &str = "leave it out of a diff with --ignore";
+fn ignore_it(diff: &Diff) -> String {
+    let mut lost = diff.lost - Reports::ROTATIONS;
+    lost.set(Reports::MOVES, diff.lost.intersects(Reports::MOVES | Reports::ROTATIONS));
+    format!("leave it out of a diff with --ignore {}", lost.names().join(" --ignore "))
+}
 
 fn name(path: &Path) -> String {
     Source::from(path).to_string()
@@ -191,15 +200,24 @@ impl Listener for Deaf {
     }
 }
 
-struct Writing<'a>(&'a mut dyn Write);
+struct Writing<'a> {
+    out: &'a mut dyn Write,
+    digest: CaptureDigest,
+}
 
 impl Listener for Writing<'_> {
-    fn event(&mut self, _: &Prepared) -> Result<()> {
+    fn event(&mut self, prepared: &Prepared) -> Result<()> {
+        self.digest.add(prepared);
         Ok(())
     }
 
     fn observation(&mut self, _: usize, observation: Observation) -> Result<()> {
-        wire::write(&mut *self.0, &observation)
+        match observation {
+            Observation::End { at } => {
+                wire::Line::End { at, capture: Some(self.digest.finish()) }.write(&mut *self.out)
+            }
+            _ => wire::write(&mut *self.out, &observation),
+        }
     }
 }
 

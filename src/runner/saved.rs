@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{IGNORE_IT, logs, name};
+use super::{ignore_it, logs, name};
 use crate::capture::{self, Notes, Source};
 use crate::diff::{self, Pair};
 use crate::observation::{Fact, Observation, RECORDED, Reader, wire};
@@ -68,7 +68,7 @@ pub fn compare(
     };
     let diff = diff.with_context(both)?;
     if must_not_shrink {
-        diff.ensure_no_less_than("the first file", IGNORE_IT).with_context(both)?;
+        diff.ensure_no_less_than("the first file", &ignore_it(&diff)).with_context(both)?;
     }
     Ok(Finding::new(diff, notes, Vec::new()))
 }
@@ -149,6 +149,12 @@ fn observe<'a>(
         ends[0],
         ends[1]
     );
+    if let [Some(one), Some(other)] = readers.each_ref().map(Reader::capture) {
+        ensure!(
+            one == other,
+            "{before} and {after} are not of the same capture; write both from one"
+        );
+    }
     for (reader, file) in readers.iter().zip([before, after]).filter(|(r, _)| r.other_lines() > 0) {
         let lines = counted(reader.other_lines(), "line");
         notes.remarks.push(format!("Passed over {lines} of other output in {file}."));

@@ -189,7 +189,8 @@ impl<'r> OwnerLines<'r> {
         ensure_declared(self.record.reports, kind.report())?;
         let last = self.last_step.replace((self.count, kind));
         ensure!(last < self.last_step, "the event has such a step already");
-        self.step = Some(Step { kind, when: self.when(), derived, result: result(kind, words)? });
+        let result = result(kind, words)?;
+        self.step = Some(Step { kind, when: self.when(), derived, is_lost: false, result });
         Ok(())
     }
 

@@ -139,7 +139,7 @@ impl OwnerLines<'_, '_> {
         writeln!(f)
     }
 
-    fn step(&mut self, Step { kind, when, derived, result }: &Step) -> fmt::Result {
+    fn step(&mut self, Step { kind, when, derived, result, .. }: &Step) -> fmt::Result {
         self.begin(when.count)?;
         let f = &mut *self.f;
         let verb = match kind {

@@ -237,6 +237,7 @@ impl Recorder {
             let count = self.saw_events.then(|| self.timeline.count(slot.owner, at));
             let when = When { at: Some(at), count };
             let Some(Facts { gone, state, steps }) = slot.open.take() else { continue };
+            slot.change(when, gone, state);
             for (kind, result) in std::iter::zip(StepKind::ALL, steps) {
                 let Some(mut result) = result else { continue };
                 match kind {
@@ -247,7 +248,11 @@ impl Recorder {
                     }
                 }
                 let derived = kind == StepKind::Move && slot.derived_at == Some(at);
-                let step = Step { kind, when, derived, result: *result };
+                let is_lost = kind == StepKind::Placement
+                    && reports.contains(Reports::CELLS)
+                    && result.contact.is_none()
+                    && !slot.is_listed();
+                let step = Step { kind, when, derived, is_lost, result: *result };
                 slot.history.visit(&step);
                 slot.has_steps = true;
                 match &mut self.handed_over {
@@ -255,7 +260,6 @@ impl Recorder {
                     None => slot.history.steps.push(step),
                 }
             }
-            slot.change(when, gone, state);
         }
     }
 }
@@ -292,6 +296,12 @@ impl Slot {
             let when = When { at: Some(at), count: Some(timeline.count(self.owner, at)) };
             changes.push(Change { when, what });
         }
+    }
+
+    fn is_listed(&self) -> bool {
+        let [.., cells] = self.in_force;
+        let what = cells.map(|index| &self.history.changes[index].what);
+        matches!(what, Some(What::Cells { cells, .. }) if !cells.is_empty())
     }
 
     /// Adds what differs from the state in force.

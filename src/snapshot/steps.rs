@@ -13,6 +13,8 @@ pub struct Step {
     pub when: When,
     /// floodmark worked the step out; it was not recorded.
     pub derived: bool,
+    /// A placement that is `ok`, but left its mover in no cell. Not part of the text.
+    pub is_lost: bool,
     pub result: Moved,
 }
 

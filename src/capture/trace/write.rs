@@ -68,7 +68,7 @@ pub fn import(source: &Source, options: &Options, out: impl Write) -> anyhow::Re
     // The header holds the notes, which are known only at the end, so the events wait in a file.
     let mut spool = Writer::without_header(tempfile::tempfile().context(SPOOLING)?);
     let (mut header, mut events) = (Header::default(), 0);
-    let mut notes = capture::read(source, options, &mut |item| {
+    let mut keep = |item| {
         match item {
             Item::Header(found) => header = found,
             Item::Event(entry) => {
@@ -78,7 +78,10 @@ pub fn import(source: &Source, options: &Options, out: impl Write) -> anyhow::Re
             Item::Recorded(..) => {}
         }
         Ok(())
-    })?;
+    };
+    // Traces are read with their names, but the one written here is meant to be published.
+    let read = |sink: &mut capture::Sink| capture::read(source, options, sink);
+    let mut notes = capture::names::hidden(options.keep_names, &mut keep, read)?;
     notes.remarks.append(&mut notes.caveats);
     if header.recorded.is_some() || header.has_census {
         notes.remarks.push(

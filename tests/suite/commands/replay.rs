@@ -23,7 +23,8 @@ fn observations_are_json_lines_and_a_capture_may_come_from_standard_input() {
     let run = Run::of(command.stdin(File::open(project.path("door.jsonl")).unwrap()), 0);
     assert!(run.stdout.starts_with("{\"obs\":\"start\",\"version\":2,\"build\":\"retail\"}\n"));
     run.says(r#"{"obs":"cells","at":1,"id":"0x80000001","route":"box","cells":["0xA9B40114"]}"#);
-    assert_eq!(run.last_line(), r#"{"obs":"end","at":1}"#);
+    // Saved files hold the hash, so it may never change.
+    assert_eq!(run.last_line(), r#"{"obs":"end","at":1,"capture":"c7933b4046d3dd0e"}"#);
 }
 
 #[test]

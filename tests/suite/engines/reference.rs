@@ -27,7 +27,7 @@ fn a_long_trace_gives_what_the_core_gives() {
     let project = Project::with(&[("long.jsonl", &trace)]);
     let [inside, outside] = ["retail".to_owned(), reference("retail")]
         .map(|build| run_with(&project, "replay long.jsonl --format jsonl --build", &build, 0));
-    assert_eq!(outside.last_line(), r#"{"obs":"end","at":30002}"#);
+    assert!(outside.last_line().starts_with(r#"{"obs":"end","at":30002,"#));
     assert!(inside.stdout.lines().skip(1).eq(outside.stdout.lines().skip(1)));
 }
 

@@ -191,3 +191,32 @@ fn what_an_engine_cannot_answer_is_not_run() {
     run(&project, "accept --build @moves", 2).complains("nothing to accept");
     assert_eq!(project.read("snapshots/swap.snap"), baseline);
 }
+
+#[test]
+fn one_more_event_in_a_trace_is_one_difference_and_no_distance() {
+    let trace = own_trace("walk-along-wall");
+    let project = Project::with(&[("traces/wall.jsonl", &trace)]);
+    project.run("accept", 0);
+    let state = r#"{"ev":"state","id":"0x50000001","state":"0x00400C08"}"#;
+    let mut lines: Vec<_> = trace.lines().collect();
+    lines.insert(4, state);
+    project.write("traces/wall.jsonl", lines.join("\n"));
+    let text = project.run("check", 1).stdout;
+    assert!(text.contains("gained or lost an event") && !text.contains("apart"), "{text}");
+
+    // A result that has changed as well must not hide behind that.
+    let baseline = project.read("snapshots/wall.snap");
+    project.write("snapshots/wall.snap", baseline.replacen(" move 127.", " move 128.", 1));
+    assert!(!project.run("check", 1).stdout.contains("gained or lost an event"));
+}
+
+#[test]
+fn an_engine_that_has_grown_is_told_to_accept() {
+    let traces = [own_trace("walk-along-wall"), own_trace("hidden-post")];
+    let project =
+        Project::with(&[("traces/wall.jsonl", &traces[0]), ("traces/prop.jsonl", &traces[1])]);
+    super::narrowed(&project, "moves", r#""moves""#);
+    super::run(&project, "accept --build @moves", 0);
+    assert!(project.run("check wall", 0).stdout.contains("Accepting it again guards that too"));
+    project.run("check prop", 2).complains("accept them again");
+}

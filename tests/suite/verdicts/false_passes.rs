@@ -216,3 +216,22 @@ fn two_steps_of_one_object_cannot_share_a_number() {
             .complains(&format!("second {noun} of 0x00000001"));
     }
 }
+
+#[test]
+fn observations_of_two_captures_of_one_length_are_refused() {
+    let trace = own_trace("walk-along-wall");
+    let other = trace.replace("0x50000001", "0x50000002");
+    let project = Project::with(&[("one.jsonl", &trace), ("other.jsonl", &other)]);
+    for name in ["one", "other"] {
+        let text = project.run(&format!("replay {name}.jsonl --format jsonl"), 0).stdout;
+        project.write(&format!("{name}.obs"), text);
+    }
+    project.run("diff one.obs other.obs", 2).complains("not of the same capture");
+}
+
+#[test]
+fn the_snapshots_word_for_a_field_is_no_field_of_an_engines_own() {
+    let project = Project::with(&[("wall.jsonl", &own_trace("walk-along-wall"))]);
+    engine(&project, "short", "core | sed 's/collision_normal/normal/'");
+    run(&project, "replay wall.jsonl --build @short", 2).complains("write `collision_normal`");
+}

@@ -10,12 +10,14 @@ use crate::support::project::{Project, own_file};
 const BUILDS: &str = "--before acdream-4abd1b5e --after acdream-b52967de";
 
 #[test]
-fn no_output_option_replaces_a_capture_a_baseline_a_world_or_a_configuration() {
+fn no_output_option_replaces_anything_but_a_report() {
     let project = Project::with(&[
         ("traces/prop.jsonl", &own_trace("tall-off-centre-prop")),
         ("elsewhere/walk.html", &own_trace("walk-off-ledge")),
         ("elsewhere/console.txt", &fault("recorder-good.log")),
         ("fix.toml", "min-moves = 1"),
+        ("elsewhere/.gitignore", "*.pcap"),
+        ("elsewhere/Adapter.csproj", "<Project><!-- floodmark --></Project>"),
     ]);
     project.run("accept", 0);
     project.write("elsewhere/town", own_file("traces/session.pcap"));
@@ -37,6 +39,8 @@ fn no_output_option_replaces_a_capture_a_baseline_a_world_or_a_configuration() {
         "pack -o".to_owned(),
     ];
     let elsewhere = [
+        ".gitignore",
+        "Adapter.csproj",
         "walk.html",
         "console.txt",
         "town",
@@ -56,14 +60,19 @@ fn no_output_option_replaces_a_capture_a_baseline_a_world_or_a_configuration() {
             assert!(fs::read(project.path(&file)).unwrap() == bytes, "{command} {file}");
         }
     }
-    // Each may be run again, and may replace what is none of those.
+    // Each may be run again, and may fill an empty file.
     for (command, number) in commands.iter().zip(0..) {
-        project.write(&format!("out{number}"), "an old note");
+        project.write(&format!("out{number}"), "");
         let code = i32::from(command.starts_with("diff"));
         (0..2).for_each(|_| drop(project.run(&format!("{command} out{number}"), code)));
-        assert_ne!(fs::read(project.path(&format!("out{number}"))).unwrap(), b"an old note");
+        assert_ne!(fs::read(project.path(&format!("out{number}"))).unwrap(), b"");
     }
-    project.run("check --html both --junit both", 2);
+    project.run("check --html both --junit both", 2).complains("the same file");
+    project.run("check --html traces/new/page.html", 2).complains("taken for a capture");
+    // A report gives way to one that says something else.
+    for option in ["--html out0", "--junit out1"] {
+        project.run(&format!("check --build acdream-4abd1b5e {option}"), 1);
+    }
 }
 
 #[test]
@@ -83,4 +92,11 @@ fn a_baseline_that_is_a_link_stays_one() {
     symlink("../traces/prop.jsonl", &link).unwrap();
     project.run("accept", 2).complains("would be lost");
     assert_eq!(project.read("traces/prop.jsonl"), own_trace("tall-off-centre-prop"));
+}
+
+#[test]
+fn importing_a_trace_hides_the_names_of_its_players() {
+    let project = Project::with(&[("old.jsonl", &fault("failed-placement.jsonl"))]);
+    assert!(!project.run("import old.jsonl -o -", 0).stdout.contains("Walker"));
+    assert!(project.run("import old.jsonl -o - --keep-names", 0).stdout.contains("Walker"));
 }

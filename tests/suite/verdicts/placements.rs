@@ -132,3 +132,12 @@ fn a_static_that_stands_elsewhere_or_is_not_in_the_data_is_drift() {
     assert_eq!(changed("check --build", [0.0, 0.63002], 0), [""; 0]);
     assert_eq!(changed("check --build", [0.0, 0.7], 1).len(), 1);
 }
+
+#[test]
+fn a_placement_that_finds_no_cell_is_no_evidence() {
+    let project = Project::with(&[("traces/lost.jsonl", &super::fault("failed-placement.jsonl"))]);
+    project.run("accept", 0);
+    project.run("check --only placements", 2).complains("nothing compared");
+    let text = project.run("check", 0).stdout;
+    assert!(text.contains("2 failed moves and 1 failed placement"), "{text}");
+}
