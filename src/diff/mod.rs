@@ -11,6 +11,7 @@ mod history;
 mod keep;
 mod matching;
 mod pair;
+mod renumbering;
 mod roster;
 mod steps;
 #[cfg(test)]
@@ -38,9 +39,6 @@ pub use self::tolerance::Tolerance;
 use crate::observation::Reports;
 use crate::snapshot::{History, Record};
 use crate::support::text::listed;
-
-/// What to do about a second side that reports less, other than mending it.
-pub const IGNORE_IT: &str = "leave it out of a diff with --ignore";
 
 #[derive(Debug, thiserror::Error)]
 #[error(
@@ -71,6 +69,8 @@ pub struct Diff {
     pub left_out: Reports,
     /// What of that the side after lacks, unless the filter leaves it out.
     pub lost: Reports,
+    /// What of it the side before lacks.
+    pub gained: Reports,
     /// A side is a snapshot of format 1.
     pub has_format_1: bool,
     pub compared: Compared,
@@ -193,6 +193,13 @@ impl Diff {
         self.changed.is_empty() && self.content_removed.is_empty() && self.content_added.is_empty()
     }
 
+    /// What to do about a side after that reports less, other than mending it.
+    pub fn how_to_ignore(&self) -> String {
+        let mut lost = self.lost - Reports::ROTATIONS;
+        lost.set(Reports::MOVES, self.lost.intersects(Reports::MOVES | Reports::ROTATIONS));
+        format!("leave it out of a diff with --ignore {}", lost.names().join(" --ignore "))
+    }
+
     /// For a side before that is a baseline or an outside engine, which is called `before`.
     ///
     /// # Errors
@@ -288,6 +295,7 @@ fn of_headers(before: &Record, after: &Record, filter: &Filter) -> Result<Diff> 
         common: common - Reports::ROTATIONS,
         left_out: (before.reports | after.reports) - common,
         lost: before.reports - after.reports - cannot_hold - filter.leaves_out(),
+        gained: after.reports - before.reports,
         has_format_1: before.is_format_1 || after.is_format_1,
         compared: Compared::default(),
         cases: Cases::default(),

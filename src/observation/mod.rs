@@ -1,5 +1,6 @@
 //! What a build reports: the only thing that snapshots and diffs know of it.
 
+pub mod digest;
 mod near_miss;
 mod reader;
 pub mod registrations;

@@ -13,8 +13,9 @@ use super::{Listener, Outcome, logs};
 use crate::capture::source::name;
 use crate::capture::{self, Source};
 use crate::diff::verdict::Finding;
-use crate::diff::{self, Diff, IGNORE_IT, Pair};
+use crate::diff::{self, Diff, Pair};
 use crate::engine::Build;
+use crate::observation::digest::CaptureDigest;
 use crate::observation::{Observation, wire};
 use crate::replay;
 use crate::snapshot::{Record, Recorder};
@@ -53,7 +54,11 @@ impl Runner<'_> {
 
     /// Writes the observations as JSON Lines.
     pub fn write(&self, path: &Path, build: &Build, out: &mut dyn Write) -> Result<Outcome> {
-        self.run(path, std::slice::from_ref(build), &mut Writing(out))
+        self.run(
+            path,
+            std::slice::from_ref(build),
+            &mut Writing { out, digest: CaptureDigest::default() },
+        )
     }
 
     /// The record that a snapshot holds, with its content hashes.
@@ -127,7 +132,7 @@ pub fn ensure_no_shrinking(builds: &[Build; 2], diff: &Diff) -> Result<()> {
     if !builds.iter().all(Build::is_outside) {
         return Ok(());
     }
-    diff.ensure_no_less_than("the one before it", IGNORE_IT)
+    diff.ensure_no_less_than("the one before it", &diff.how_to_ignore())
 }
 
 fn record_event(recorder: &mut Recorder, build: &Build, prepared: &Prepared) {
@@ -141,11 +146,24 @@ struct Deaf;
 
 impl Listener for Deaf {}
 
-struct Writing<'a>(&'a mut dyn Write);
+struct Writing<'a> {
+    out: &'a mut dyn Write,
+    digest: CaptureDigest,
+}
 
 impl Listener for Writing<'_> {
+    fn event(&mut self, prepared: &Prepared) -> Result<()> {
+        self.digest.add(prepared);
+        Ok(())
+    }
+
     fn observation(&mut self, _: usize, observation: Observation) -> Result<()> {
-        wire::write(&mut *self.0, &observation)
+        match observation {
+            Observation::End { at } => {
+                wire::Line::End { at, capture: Some(self.digest.finish()) }.write(&mut *self.out)
+            }
+            _ => wire::write(&mut *self.out, &observation),
+        }
     }
 }
 

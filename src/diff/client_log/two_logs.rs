@@ -16,7 +16,7 @@ use crate::capture::source::name;
 use crate::capture::trace::Writer;
 use crate::capture::{self, Entry, Header, Item, Notes, Source};
 use crate::diff::verdict::Finding;
-use crate::diff::{self, Cases, Diff, IGNORE_IT, client_log};
+use crate::diff::{self, Cases, Diff, client_log};
 use crate::observation::registrations::{Arrival, Census};
 use crate::observation::{Observation, Reports};
 use crate::snapshot::{Record, Recorder};
@@ -71,7 +71,7 @@ pub fn compare(
     let counts = censuses.into_iter().filter(|census| census.kinds_only).map(counts_of).collect();
     let diff = diff.with_context(both)?;
     if !before.census.kinds_only {
-        diff.ensure_no_less_than("the first log", IGNORE_IT).with_context(both)?;
+        diff.ensure_no_less_than("the first log", &diff.how_to_ignore()).with_context(both)?;
     }
     Ok(Finding::new(diff, notes, counts))
 }
