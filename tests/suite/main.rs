@@ -1,5 +1,6 @@
 //! Every test that goes through the public library or the binary, as one program.
 
+mod answers;
 mod bad_input;
 mod capture;
 mod commands;

@@ -1,235 +1,55 @@
-//! The reference answers of the synthetic worlds: floods, statics, rule sets and moves.
-
-use std::collections::BTreeMap;
+//! The reference answers that the project does not hold, and the source of those that it does.
 
 use floodmark_physics::dat::Archive;
-use floodmark_physics::event::Event;
-use floodmark_physics::geometry::Vec3;
-use floodmark_physics::id::{ObjectId, OwnerKey};
-use floodmark_physics::results::{Moved, Shape, StepKind};
 use floodmark_physics::world::World;
-use floodmark_physics::{Answer, Owner, Rules, Simulation, Space};
-use serde_json::{Value, json};
 
-use crate::support::cases::{self, ALONE};
-use crate::support::{shared, shared_lines};
+use crate::answers::{Answers, check_floods_and_statics, check_moves};
+use crate::support::shared;
 
-/// Metres. Shapes are copied from the records, so they differ by rounding at most.
-const SHAPE_TOLERANCE: f64 = 1e-4;
-const ORIGIN_TOLERANCE: f64 = 0.001;
-const NORMAL_TOLERANCE: f64 = 0.002;
-
-fn open(folder: &str) -> World {
+fn world(folder: &str) -> World {
     World::new(Archive::open(&shared(&format!("worlds/{folder}"))).unwrap())
 }
 
-fn loaded<'w>(world: &'w World, answers: &str, rules: Rules) -> Simulation<'w> {
-    let mut core = Simulation::new(world, rules);
-    for load in cases::loads(&shared(&format!("worlds/{answers}"))) {
-        core.perform(&load).unwrap();
-    }
-    core
-}
-
-/// Each case that has an answer, with that answer.
-fn answered(cases: &str, answers: &str) -> Vec<(Value, Value)> {
-    let by_case = |line: Value| Some((line["case"].as_u64()?, line));
-    let mut cases: BTreeMap<_, _> = shared_lines(cases).into_iter().filter_map(by_case).collect();
-    let answers = shared_lines(answers).into_iter().filter_map(by_case);
-    answers.map(|(case, answer)| (cases.remove(&case).unwrap(), answer)).collect()
-}
-
-/// Whether every field of `expected` is in `actual`, with numbers within `tolerance`.
-fn agrees(actual: &Value, expected: &Value, tolerance: f64) -> bool {
-    match (actual, expected) {
-        (Value::Number(a), Value::Number(b)) => {
-            (a.as_f64().unwrap() - b.as_f64().unwrap()).abs() <= tolerance
-        }
-        (Value::Array(a), Value::Array(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| agrees(a, b, tolerance))
-        }
-        (Value::Object(a), Value::Object(b)) => b.iter().all(|(key, b)| {
-            let is_normal = ["normal", "sliding", "collision_normal"].contains(&key.as_str());
-            a.get(key)
-                .is_some_and(|a| agrees(a, b, if is_normal { NORMAL_TOLERANCE } else { tolerance }))
-        }),
-        _ => actual == expected,
-    }
-}
-
-#[track_caller]
-fn assert_all_agree(
-    pairs: impl IntoIterator<Item = (Value, Value)>,
-    tolerance: f64,
-    at_least: usize,
-) {
-    let (mut count, mut misses) = (0, Vec::new());
-    for (actual, expected) in pairs {
-        count += 1;
-        if !agrees(&actual, &expected, tolerance) {
-            misses.push(format!("expected {expected}\n     got {actual}"));
-        }
-    }
-    assert!(
-        misses.is_empty(),
-        "{} of {count} differ:\n{}",
-        misses.len(),
-        misses[..misses.len().min(8)].join("\n")
-    );
-    assert!(count >= at_least, "only {count} answers");
-}
-
-fn spell_shape(shape: &Shape) -> Value {
-    match shape {
-        Shape::Bsp(bsp) => {
-            json!({"kind": "bsp", "model": bsp.model, "origin": bsp.origin.to_array(),
-            "radius": bsp.bounds.radius, "centre": bsp.bounds.centre.to_array()})
-        }
-        Shape::Cylinder(cylinder) => json!({"kind": "cylinder", "origin": cylinder.base.to_array(),
-            "radius": cylinder.radius, "height": cylinder.height}),
-        Shape::Sphere(sphere) => {
-            json!({"kind": "sphere", "origin": sphere.centre.to_array(), "radius": sphere.radius})
-        }
-    }
-}
-
-/// A static's cells are ascending, a live object's in the order of the walk.
-fn spell_owner(space: &Space, owner: &Owner) -> Value {
-    let mut cells: Vec<_> = space.cells(owner.key).collect();
-    if !owner.key.is_live() {
-        cells.sort();
-    }
-    json!({"key": owner.key, "model": owner.look.model.id, "cell": owner.cell,
-        "origin": owner.frame.origin.to_array(), "rotation": owner.frame.rotation().to_array(),
-        "scale": owner.look.scale, "route": owner.form.route.name(), "cells": cells,
-        "shapes": owner.form.shapes.iter().map(spell_shape).collect::<Vec<_>>()})
-}
-
-fn check_floods(core: &mut Simulation, cases: &str, answers: &str, at_least: usize) {
-    let flood = |(case, expected): (Value, Value)| {
-        core.perform(&cases::spawn(&case, ALONE).into()).unwrap();
-        let mut actual = spell_owner(&core.space, core.space.owner(ALONE.into()).unwrap());
-        actual["case"] = case["case"].clone();
-        (actual, expected)
-    };
-    assert_all_agree(answered(cases, answers).into_iter().map(flood), SHAPE_TOLERANCE, at_least);
-}
-
-fn check_statics(core: &Simulation, answers: &str) {
-    let answers: Vec<_> =
-        shared_lines(answers).into_iter().filter(|line| line["key"].is_string()).collect();
-    let count = core.space.owners().filter(|owner| !owner.key.is_live()).count();
-    let expected_count = answers.len();
-    let look_up = |expected: Value| {
-        let key: OwnerKey = expected["key"].as_str().unwrap().parse().unwrap();
-        let mut actual =
-            core.space.owner(key).map_or(Value::Null, |owner| spell_owner(&core.space, owner));
-        // q and −q are one rotation.
-        if let (Some(ours), Some(theirs)) =
-            (actual["rotation"].as_array(), expected["rotation"].as_array())
-        {
-            let number = |value: &Value| value.as_f64().unwrap();
-            let sign =
-                ours.iter().zip(theirs).map(|(a, b)| number(a) * number(b)).sum::<f64>().signum();
-            actual["rotation"] = ours.iter().map(|part| sign * number(part)).collect();
-        }
-        (actual, expected)
-    };
-    assert_all_agree(answers.into_iter().map(look_up), SHAPE_TOLERANCE, 300);
-    assert_eq!(count, expected_count, "there are statics that the answers lack");
-}
-
-fn check_world(folder: &str, answers: &str, floods: usize) {
-    let world = open(folder);
-    let mut core = loaded(&world, answers, Rules::RETAIL);
-    let file = |name| format!("worlds/{answers}/{name}.jsonl");
-    check_statics(&core, &file("statics.expected"));
-    check_floods(&mut core, &file("floods"), &file("floods.expected"), floods);
+fn answers(folder: &str) -> Answers {
+    Answers { folder: shared(&format!("worlds/{folder}")), is_compressed: false }
 }
 
 #[test]
 #[ignore = "needs ../shared"]
-fn floods_and_statics_of_the_small_world() {
-    check_world("small", "small", 2900);
+fn the_committed_answers_are_the_small_worlds() {
+    let (copy, source) = (Answers::small(), answers("small"));
+    let files =
+        walkdir::WalkDir::new(&copy.folder).into_iter().map(|file| file.unwrap().into_path());
+    let name = |path: std::path::PathBuf| {
+        Some(path.strip_prefix(&copy.folder).ok()?.to_str()?.strip_suffix(".jsonl.zst")?.to_owned())
+    };
+    let names: Vec<_> = files.filter_map(name).collect();
+    assert_eq!(names.len(), 13);
+    for name in names {
+        assert!(copy.bytes(&name) == source.bytes(&name), "{name}");
+    }
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn floods_and_statics_of_the_respelled_world() {
-    check_world("small/respelled", "small", 2900);
+    check_floods_and_statics(&world("small/respelled"), &Answers::small(), 2900);
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn floods_and_statics_of_the_full_world() {
-    check_world("full", "full", 19_000);
-}
-
-#[test]
-#[ignore = "needs ../shared"]
-fn shapes_and_floods_under_each_rule_set() {
-    let world = open("small");
-    for (name, rules) in Rules::SETS {
-        println!("{name}");
-        let (mut core, answers) =
-            (loaded(&world, "small", rules), format!("worlds/small/rules/{name}.jsonl"));
-        check_statics(&core, &answers);
-        check_floods(&mut core, "worlds/small/floods.jsonl", &answers, 3000);
-    }
-}
-
-fn spell_moved(case: &Value, moved: &Moved) -> Value {
-    let contact = moved.contact.map(|contact| {
-        json!({"normal": contact.plane.normal.to_array(), "d": contact.plane.d, "cell": contact.cell,
-            "water": contact.water})
-    });
-    let vector = |vector: Option<Vec3>| vector.map(|vector| vector.to_array());
-    json!({"case": case["case"], "ok": moved.ok, "cell": moved.place.cell,
-        "origin": moved.place.origin.to_array(), "contact": contact, "sliding": vector(moved.sliding),
-        "collision_normal": vector(moved.collision_normal), "hit": moved.hit.to_vec()})
-}
-
-fn check_moves(folder: &str, kind: &str, at_least: usize) {
-    let world = open(folder);
-    let mut core = loaded(&world, folder, Rules::RETAIL);
-    for object in shared_lines(&format!("worlds/{folder}/scene.jsonl")) {
-        let id: ObjectId = serde_json::from_value(object["id"].clone()).unwrap();
-        core.perform(&cases::spawn(&object, id).into()).unwrap();
-    }
-    let resolve = |(case, expected): (Value, Value)| {
-        core.perform(&cases::mover(&case, ALONE).into()).unwrap();
-        let Ok(Some(Answer { kind: StepKind::Move, result: moved, .. })) =
-            core.perform(&Event::from(cases::step(&case, ALONE)))
-        else {
-            panic!("no answer to {case}");
-        };
-        (spell_moved(&case, &moved), expected)
-    };
-    let file = format!("worlds/{folder}/{kind}");
-    let cases = answered(&format!("{file}.jsonl"), &format!("{file}.expected.jsonl"));
-    assert_all_agree(cases.into_iter().map(resolve), ORIGIN_TOLERANCE, at_least);
-}
-
-#[test]
-#[ignore = "needs ../shared"]
-fn moves_of_the_small_world() {
-    check_moves("small", "moves", 4900);
-}
-
-#[test]
-#[ignore = "needs ../shared"]
-fn leaps_of_the_small_world() {
-    check_moves("small", "leaps", 1900);
+    check_floods_and_statics(&world("full"), &answers("full"), 19_000);
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn moves_of_the_full_world() {
-    check_moves("full", "moves", 19_500);
+    check_moves(&world("full"), &answers("full"), "moves", 19_500);
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn leaps_of_the_full_world() {
-    check_moves("full", "leaps", 9500);
+    check_moves(&world("full"), &answers("full"), "leaps", 9500);
 }
