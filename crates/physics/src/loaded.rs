@@ -49,11 +49,11 @@ pub(super) struct Loaded {
 pub(super) struct Block {
     pub content: Arc<Landblock>,
     /// By land cell.
-    sites: [Option<Box<Site>>; 64],
+    buildings: [Option<Box<PlacedBuilding>>; 64],
 }
 
 /// A building on the land cell that it is attached to.
-pub(super) struct Site {
+pub(super) struct PlacedBuilding {
     pub building: Arc<Building>,
     /// Only a building's first part collides.
     pub shell: Option<PosedTree>,
@@ -75,15 +75,15 @@ pub(super) fn outdoor_seed(block: LandblockId, origin: Vec3, rules: &Rules) -> O
 
 impl Loaded {
     pub fn insert(&mut self, content: Arc<Landblock>, rules: &Rules) {
-        let mut sites = [const { None }; 64];
+        let mut buildings = [const { None }; 64];
         for building in &content.buildings {
             if let Some(cell) = outdoor_seed(content.id, building.frame.origin, rules) {
-                sites[land::index(cell)]
-                    .get_or_insert_with(|| Box::new(Site::new(building, rules)));
+                buildings[land::index(cell)]
+                    .get_or_insert_with(|| Box::new(PlacedBuilding::new(building, rules)));
             }
         }
         let id = content.id;
-        *self.blocks.get_mut(id) = Some(Box::new(Block { content, sites }));
+        *self.blocks.get_mut(id) = Some(Box::new(Block { content, buildings }));
     }
 
     pub fn remove(&mut self, id: LandblockId) -> bool {
@@ -108,12 +108,12 @@ impl Loaded {
 
 impl Block {
     #[inline]
-    pub fn site(&self, cell: CellId) -> Option<&Site> {
-        self.sites[land::index(cell)].as_deref()
+    pub fn building(&self, cell: CellId) -> Option<&PlacedBuilding> {
+        self.buildings[land::index(cell)].as_deref()
     }
 }
 
-impl Site {
+impl PlacedBuilding {
     fn new(building: &Arc<Building>, rules: &Rules) -> Self {
         let shell = building.model.clone().and_then(|model| {
             let look = PartArray::new(model, 1.0, Some(StaticKey::LandblockObject { index: 0 }));

@@ -10,7 +10,7 @@ use crate::id::{CellId, LandblockId, ObjectId, OwnerKey, State};
 use crate::results::Shape;
 use crate::rules::{QueryDispatch, Reach, Rules};
 use crate::shapes::{CollisionShapes, PartArray};
-use crate::transition::Arrival;
+use crate::transition::TransitionEnd;
 use crate::world::BspTree;
 
 /// The foot of a mover whose Setup has no spheres. It is never scaled.
@@ -124,10 +124,10 @@ impl Owner {
         })
     }
 
-    pub(super) fn arrive(&mut self, arrival: &Arrival) {
-        self.frame = Frame::new(arrival.place.origin, arrival.rotation);
-        self.cell = Some(arrival.place.cell);
-        (self.footing, self.is_lost) = (arrival.footing, !arrival.has_cell);
+    pub(super) fn arrive(&mut self, end: &TransitionEnd) {
+        self.frame = Frame::new(end.place.origin, end.rotation);
+        self.cell = Some(end.place.cell);
+        (self.footing, self.is_lost) = (end.footing, !end.has_cell);
     }
 
     /// Nobody stands on the spheres of a creature or a missile.

@@ -1,7 +1,7 @@
-//! Which owners each cell lists, and which cells list each owner: one row for each pair.
+//! Which owners each cell lists, and which cells list each owner: one shadow for each pair.
 //!
-//! A row is removed by moving the cell's last one into the gap, and added at the end. Movers test
-//! rows in order, so that order is part of the behaviour.
+//! A shadow is removed by moving the cell's last one into the gap, and added at the end. Movers
+//! test shadows in order, so that order is part of the behaviour.
 
 use crate::geometry::{WideBox, land};
 use crate::id::{CellId, LandblockId};
@@ -10,8 +10,9 @@ use crate::loaded::BlockTable;
 /// An owner's place in the list of owners.
 pub(super) type Slot = u32;
 
+/// `CShadowObj`: one owner's entry in one cell.
 #[derive(Clone, Copy)]
-pub(super) struct Row {
+pub(super) struct Shadow {
     pub owner: Slot,
     /// Which of the owner's links leads here.
     link: u32,
@@ -20,17 +21,17 @@ pub(super) struct Row {
     pub bounds: WideBox,
 }
 
-/// An owner's side of a row. Knowing the row makes removal quick in a crowded cell.
+/// An owner's side of a shadow. Knowing the shadow makes removal quick in a crowded cell.
 #[derive(Clone, Copy)]
 struct Link {
     cell: CellId,
-    row: u32,
+    shadow: u32,
 }
 
 #[derive(Default)]
-pub(super) struct Registry {
-    /// For each landblock, the rows of its land cells and then of its EnvCells.
-    rows: BlockTable<Vec<Vec<Row>>>,
+pub(super) struct ShadowRegistry {
+    /// For each landblock, the shadows of its land cells and then of its EnvCells.
+    shadows: BlockTable<Vec<Vec<Shadow>>>,
     /// For each owner, its cells in the order of the walk.
     links: Vec<Vec<Link>>,
 }
@@ -41,15 +42,15 @@ fn index(cell: CellId) -> usize {
     if cell.is_indoor() { low - usize::from(CellId::FIRST_INDOOR) + 64 } else { land::index(cell) }
 }
 
-impl Registry {
+impl ShadowRegistry {
     /// Makes room for one more owner.
     pub fn add_slot(&mut self) {
         self.links.push(Vec::new());
     }
 
     #[inline]
-    pub fn rows(&self, cell: CellId) -> &[Row] {
-        self.rows.get(cell.landblock()).get(index(cell)).map_or(&[], Vec::as_slice)
+    pub fn shadows(&self, cell: CellId) -> &[Shadow] {
+        self.shadows.get(cell.landblock()).get(index(cell)).map_or(&[], Vec::as_slice)
     }
 
     #[inline]
@@ -61,11 +62,11 @@ impl Registry {
     #[inline]
     pub fn list(&mut self, owner: Slot, cells: &[CellId]) {
         for index in 0..self.links[owner as usize].len() {
-            self.remove_row(self.links[owner as usize][index]);
+            self.remove_shadow(self.links[owner as usize][index]);
         }
         self.links[owner as usize].clear();
         for &cell in cells {
-            self.add_row(owner, cell);
+            self.add_shadow(owner, cell);
         }
     }
 
@@ -77,52 +78,52 @@ impl Registry {
         let mut is_kept = vec![false; old.len()];
         for &cell in cells {
             let Ok(found) = old.binary_search_by_key(&cell, |link| link.cell) else {
-                self.add_row(owner, cell);
+                self.add_shadow(owner, cell);
                 continue;
             };
             is_kept[found] = true;
             let links = &mut self.links[owner as usize];
-            self.rows.get_mut(cell.landblock())[index(cell)][old[found].row as usize].link =
+            self.shadows.get_mut(cell.landblock())[index(cell)][old[found].shadow as usize].link =
                 links.len() as u32;
             links.push(old[found]);
         }
         for (link, _) in old.into_iter().zip(is_kept).filter(|(_, is_kept)| !is_kept) {
-            self.remove_row(link);
+            self.remove_shadow(link);
         }
     }
 
-    /// Gives each of an owner's rows its bounds, which are in the frame of `home`.
+    /// Gives each of an owner's shadows its bounds, which are in the frame of `home`.
     pub fn set_bounds(&mut self, owner: Slot, bounds: WideBox, home: LandblockId) {
-        for &Link { cell, row } in &self.links[owner as usize] {
+        for &Link { cell, shadow } in &self.links[owner as usize] {
             let shift = land::shift(home, cell.landblock());
-            self.rows.get_mut(cell.landblock())[index(cell)][row as usize].bounds =
+            self.shadows.get_mut(cell.landblock())[index(cell)][shadow as usize].bounds =
                 bounds.shifted(shift);
         }
     }
 
     /// Frees a landblock's lists, which must be empty, so that a sweep's memory stays bounded.
     pub fn release(&mut self, landblock: LandblockId) {
-        *self.rows.get_mut(landblock) = Vec::new();
+        *self.shadows.get_mut(landblock) = Vec::new();
     }
 
     #[inline]
-    fn add_row(&mut self, owner: Slot, cell: CellId) {
-        let (lists, index) = (self.rows.get_mut(cell.landblock()), index(cell));
+    fn add_shadow(&mut self, owner: Slot, cell: CellId) {
+        let (lists, index) = (self.shadows.get_mut(cell.landblock()), index(cell));
         if index >= lists.len() {
             lists.resize_with(index + 1, Vec::new);
         }
-        let (rows, links) = (&mut lists[index], &mut self.links[owner as usize]);
-        let row = rows.len() as u32;
-        rows.push(Row { owner, link: links.len() as u32, bounds: WideBox::default() });
-        links.push(Link { cell, row });
+        let (shadows, links) = (&mut lists[index], &mut self.links[owner as usize]);
+        let shadow = shadows.len() as u32;
+        shadows.push(Shadow { owner, link: links.len() as u32, bounds: WideBox::default() });
+        links.push(Link { cell, shadow });
     }
 
     #[inline]
-    fn remove_row(&mut self, Link { cell, row }: Link) {
-        let rows = &mut self.rows.get_mut(cell.landblock())[index(cell)];
-        rows.swap_remove(row as usize);
-        if let Some(moved) = rows.get(row as usize) {
-            self.links[moved.owner as usize][moved.link as usize].row = row;
+    fn remove_shadow(&mut self, Link { cell, shadow }: Link) {
+        let shadows = &mut self.shadows.get_mut(cell.landblock())[index(cell)];
+        shadows.swap_remove(shadow as usize);
+        if let Some(moved) = shadows.get(shadow as usize) {
+            self.links[moved.owner as usize][moved.link as usize].shadow = shadow;
         }
     }
 }

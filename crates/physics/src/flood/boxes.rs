@@ -1,8 +1,8 @@
 //! The box walk, which measures the box of every part.
 
-use super::{Flood, Way};
+use super::{CellEdge, Flood};
 use crate::MAX_FLOOD_CELLS;
-use crate::geometry::{Aabb, EPSILON, Frame, Plane, Sphere, TurnedBox, Vec3, WideBox, land};
+use crate::geometry::{Aabb, EPSILON, Frame, OrientedBox, Plane, Sphere, Vec3, WideBox, land};
 use crate::id::{CellId, LandblockId};
 use crate::loaded::{Block, Cell};
 use crate::shapes::PartBox;
@@ -11,7 +11,7 @@ use crate::world::{Building, EnvCell};
 
 /// A part in the frame of the seed's landblock.
 pub struct PosedBox {
-    bounds: TurnedBox,
+    bounds: OrientedBox,
     gate: Option<Sphere>,
     faces_camera: bool,
     /// The gate's centre and the box in the space of the room that was asked about last.
@@ -57,7 +57,10 @@ impl PosedBox {
 impl<W: Watcher> Flood<'_, W> {
     /// Lists the seed and the cells that the parts reach. Gives the landblock of the first part
     /// when the land cells were left out because that is not loaded.
-    pub fn boxes(&mut self, parts: &mut [PosedBox]) -> Result<Option<LandblockId>, TooWide> {
+    pub fn find_bbox_cell_list(
+        &mut self,
+        parts: &mut [PosedBox],
+    ) -> Result<Option<LandblockId>, TooWide> {
         self.add_seed();
         let mut awaited = None;
         if !self.seed.is_indoor() {
@@ -73,8 +76,8 @@ impl<W: Watcher> Flood<'_, W> {
                     }
                 }
                 Some(Cell::Land(block)) => {
-                    if let Some(site) = block.site(cell) {
-                        self.boxes_enter(block, next, &site.building, parts);
+                    if let Some(placed) = block.building(cell) {
+                        self.boxes_enter(block, next, &placed.building, parts);
                     }
                 }
                 None => {}
@@ -99,8 +102,8 @@ impl<W: Watcher> Flood<'_, W> {
         let is_usable = anchor.is_some_and(|anchor| {
             !self.is_retail || self.loaded.block(anchor.landblock()).is_some()
         });
-        let way = Way { from, to: anchor, portal: None };
-        self.decide(Test::Anchor, way, Some(0), None, is_usable);
+        let edge = CellEdge { from, to: anchor, portal: None };
+        self.decide(Test::Anchor, edge, Some(0), None, is_usable);
         let Some(anchor) = anchor.filter(|_| is_usable) else {
             return Ok(anchor.map(CellId::landblock));
         };
@@ -131,8 +134,8 @@ impl<W: Watcher> Flood<'_, W> {
                 if W::ON {
                     let spans = parts.iter().map(span).map(Aabb::from);
                     let (part, margin) = reach_into(cell, home, origin, spans);
-                    let way = Way::direct(from, cell);
-                    self.decide(Test::Rectangle, way, Some(part), Some(margin), is_inside);
+                    let edge = CellEdge::direct(from, cell);
+                    self.decide(Test::Rectangle, edge, Some(part), Some(margin), is_inside);
                 }
                 // The seed is the only land cell that can be listed already.
                 if is_inside && cell != self.seed {
@@ -155,12 +158,12 @@ impl<W: Watcher> Flood<'_, W> {
             if is_settled || !(self.is_retail || portal.is_sound()) {
                 continue;
             }
-            let way = Way { from: room.id, to: portal.leads_to, portal: Some(index) };
+            let edge = CellEdge { from: room.id, to: portal.leads_to, portal: Some(index) };
             let other = portal.leads_to.and_then(|other| self.neighbour(block, other));
             let passes = parts.iter_mut().enumerate().any(|(volume, part)| {
-                self.box_crosses(way, volume, part, room, &portal.outward, !self.is_retail, shift)
+                self.box_crosses(edge, volume, part, room, &portal.outward, !self.is_retail, shift)
                     && other
-                        .is_none_or(|other| self.box_reaches_room(way, volume, part, other, shift))
+                        .is_none_or(|other| self.box_reaches_room(edge, volume, part, other, shift))
             });
             match portal.leads_to {
                 None => reached_outdoors = passes,
@@ -187,11 +190,11 @@ impl<W: Watcher> Flood<'_, W> {
             if self.cells[..visiting].contains(&room.id) {
                 continue;
             }
-            let way = Way { from, to: Some(room.id), portal: Some(index) };
+            let edge = CellEdge { from, to: Some(room.id), portal: Some(index) };
             let inward = portal.outward.flipped();
             let passes = parts.iter_mut().enumerate().any(|(volume, part)| {
-                self.box_crosses(way, volume, part, room, &inward, false, shift)
-                    && self.box_reaches_room(way, volume, part, room, shift)
+                self.box_crosses(edge, volume, part, room, &inward, false, shift)
+                    && self.box_reaches_room(edge, volume, part, room, shift)
             });
             if passes {
                 // The game lists this room's neighbours ahead of the next entrance.
@@ -207,7 +210,7 @@ impl<W: Watcher> Flood<'_, W> {
     #[expect(clippy::too_many_arguments, reason = "one test, shared by both directions")]
     fn box_crosses(
         &mut self,
-        way: Way,
+        edge: CellEdge,
         volume: usize,
         part: &mut PosedBox,
         room: &EnvCell,
@@ -216,29 +219,29 @@ impl<W: Watcher> Flood<'_, W> {
         shift: Vec3,
     ) -> bool {
         let Some(gate) = part.gate_in(room, shift) else {
-            return self.decide(Test::Gate, way, Some(volume), None, false);
+            return self.decide(Test::Gate, edge, Some(volume), None, false);
         };
         let margin = plane.distance(gate.centre) + (gate.radius + EPSILON);
         let is_short = margin < 0.0 || (rejects_tangent && margin == 0.0);
-        if !self.decide(Test::Gate, way, Some(volume), Some(margin), !is_short) {
+        if !self.decide(Test::Gate, edge, Some(volume), Some(margin), !is_short) {
             return false;
         }
         let margin = part.bounds_in(room, shift).farthest_beyond(plane) + EPSILON;
         let is_short = margin < 0.0;
-        self.decide(Test::PortalPlane, way, Some(volume), Some(margin), !is_short)
+        self.decide(Test::PortalPlane, edge, Some(volume), Some(margin), !is_short)
     }
 
     #[inline]
     fn box_reaches_room(
         &mut self,
-        way: Way,
+        edge: CellEdge,
         volume: usize,
         part: &mut PosedBox,
         room: &EnvCell,
         shift: Vec3,
     ) -> bool {
         let bounds = part.bounds_in(room, shift);
-        self.within_bounds(way, volume, room.wide_bounds().margins_of_box(&bounds, EPSILON), 0.0)
+        self.within_bounds(edge, volume, room.wide_bounds().margins_of_box(&bounds, EPSILON), 0.0)
     }
 }
 

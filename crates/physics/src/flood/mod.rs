@@ -26,15 +26,15 @@ pub(super) struct Flood<'a, W> {
     went_outdoors: bool,
 }
 
-/// The way from one cell to another that a test is about.
+/// The edge from one cell to another that a test is about.
 #[derive(Clone, Copy)]
-struct Way {
+struct CellEdge {
     from: CellId,
     to: Option<CellId>,
     portal: Option<usize>,
 }
 
-impl Way {
+impl CellEdge {
     #[inline]
     fn direct(from: CellId, to: CellId) -> Self {
         Self { from, to: Some(to), portal: None }
@@ -74,7 +74,7 @@ impl<'a, W: Watcher> Flood<'a, W> {
 
     #[inline]
     fn add_seed(&mut self) {
-        self.decide(Test::Seed, Way::direct(self.seed, self.seed), None, None, true);
+        self.decide(Test::Seed, CellEdge::direct(self.seed, self.seed), None, None, true);
         self.cells.push(self.seed);
     }
 
@@ -96,13 +96,13 @@ impl<'a, W: Watcher> Flood<'a, W> {
     fn decide(
         &mut self,
         test: Test,
-        way: Way,
+        edge: CellEdge,
         volume: Option<usize>,
         margin: Option<f32>,
         passed: bool,
     ) -> bool {
         if W::ON {
-            let Way { from, to, portal } = way;
+            let CellEdge { from, to, portal } = edge;
             self.watcher.decided(Decision { test, from, to, portal, volume, margin, passed });
         }
         passed
@@ -112,7 +112,7 @@ impl<'a, W: Watcher> Flood<'a, W> {
     #[inline]
     fn within_bounds(
         &mut self,
-        way: Way,
+        edge: CellEdge,
         volume: usize,
         mut margins: impl Iterator<Item = Margins>,
         limit: f32,
@@ -123,7 +123,7 @@ impl<'a, W: Watcher> Flood<'a, W> {
         let least = margins.map(Margins::least).reduce(f32::min);
         self.decide(
             Test::CellBounds,
-            way,
+            edge,
             Some(volume),
             least,
             least.is_none_or(|least| least >= limit),

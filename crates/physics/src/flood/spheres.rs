@@ -1,6 +1,6 @@
 //! The sphere walk, for primitives, sorting spheres and the bodies of movers.
 
-use super::{Flood, Way};
+use super::{CellEdge, Flood};
 use crate::geometry::{EPSILON, Sphere, Vec3, land};
 use crate::id::CellId;
 use crate::loaded::{Block, Cell};
@@ -27,7 +27,7 @@ pub enum Buildings {
 impl<W: Watcher> Flood<'_, W> {
     /// Lists the cells that the spheres reach. An outdoor seed is not listed for its own sake.
     #[inline]
-    pub fn spheres(&mut self, spheres: &[Sphere]) -> Buildings {
+    pub fn find_cell_list(&mut self, spheres: &[Sphere]) -> Buildings {
         if self.seed.is_indoor() {
             self.add_seed();
         } else {
@@ -42,9 +42,13 @@ impl<W: Watcher> Flood<'_, W> {
             match self.loaded.cell(cell) {
                 Some(Cell::Room(block, room)) => self.spheres_leave_room(block, room, spheres),
                 Some(Cell::Land(block)) => {
-                    if let Some(site) = block.site(cell) {
-                        buildings =
-                            buildings.max(self.spheres_enter(block, cell, &site.building, spheres));
+                    if let Some(placed) = block.building(cell) {
+                        buildings = buildings.max(self.spheres_enter(
+                            block,
+                            cell,
+                            &placed.building,
+                            spheres,
+                        ));
                     }
                 }
                 None => {}
@@ -61,7 +65,7 @@ impl<W: Watcher> Flood<'_, W> {
             let cell = self.cells[index];
             let is_kept = cell == room.id || room.visible().any(|visible| visible == cell);
             if !is_kept {
-                self.decide(Test::Visible, Way::direct(room.id, cell), None, None, false);
+                self.decide(Test::Visible, CellEdge::direct(room.id, cell), None, None, false);
                 self.cells.remove(index);
             }
         }
@@ -95,7 +99,7 @@ impl<W: Watcher> Flood<'_, W> {
             let depth = 2.0 * radius - over[0].max(over[1]).max(over[2]).max(over[3]);
             self.decide(
                 Test::UnderSphere,
-                Way::direct(from, under),
+                CellEdge::direct(from, under),
                 Some(volume),
                 Some(depth),
                 true,
@@ -116,8 +120,8 @@ impl<W: Watcher> Flood<'_, W> {
             if (reaches || W::ON)
                 && let Some(cell) = CellId::from_grid(column + dx, row + dy)
             {
-                let (way, margin) = (Way::direct(under, cell), over_x.min(over_y));
-                if self.decide(Test::Border, way, Some(volume), Some(margin), reaches) {
+                let (edge, margin) = (CellEdge::direct(under, cell), over_x.min(over_y));
+                if self.decide(Test::Border, edge, Some(volume), Some(margin), reaches) {
                     self.add(cell);
                 }
             }
@@ -128,17 +132,17 @@ impl<W: Watcher> Flood<'_, W> {
         let shift = self.sphere_shift(room.id);
         let mut reached_outdoors = false;
         for (index, portal) in room.portals.iter().enumerate() {
-            let way = Way { from: room.id, to: portal.leads_to, portal: Some(index) };
+            let edge = CellEdge { from: room.id, to: portal.leads_to, portal: Some(index) };
             match portal.leads_to {
                 None if reached_outdoors || self.went_outdoors => {}
                 None => {
-                    reached_outdoors = self.spheres_at_portal(way, room, portal, spheres, shift)
+                    reached_outdoors = self.spheres_at_portal(edge, room, portal, spheres, shift)
                 }
                 Some(other) if self.has(other) || !(self.is_retail || portal.is_sound()) => {}
                 Some(other) => {
                     let reaches = match self.neighbour(block, other) {
-                        Some(other) => self.spheres_reach_room(way, other, spheres, shift),
-                        None => self.spheres_at_portal(way, room, portal, spheres, shift),
+                        Some(other) => self.spheres_reach_room(edge, other, spheres, shift),
+                        None => self.spheres_at_portal(edge, room, portal, spheres, shift),
                     };
                     if reaches {
                         self.cells.push(other);
@@ -156,26 +160,26 @@ impl<W: Watcher> Flood<'_, W> {
     #[inline]
     fn spheres_at_portal(
         &mut self,
-        way: Way,
+        edge: CellEdge,
         room: &EnvCell,
         portal: &Portal,
         spheres: &[Sphere],
         shift: Vec3,
     ) -> bool {
-        let is_exit = way.to.is_none();
+        let is_exit = edge.to.is_none();
         let padding = if is_exit || self.is_retail { EPSILON } else { ACDREAM_UNLOADED_PADDING };
         spheres.iter().enumerate().any(|(volume, sphere)| {
             let beyond = portal.outward.distance(room.frame.to_local(sphere.centre + shift));
             let gap = if is_exit { beyond.abs() } else { -beyond };
             let margin = (sphere.radius + padding) - gap;
-            self.decide(Test::PortalPlane, way, Some(volume), Some(margin), margin > 0.0)
+            self.decide(Test::PortalPlane, edge, Some(volume), Some(margin), margin > 0.0)
         })
     }
 
     #[inline]
     fn spheres_reach_room(
         &mut self,
-        way: Way,
+        edge: CellEdge,
         room: &EnvCell,
         spheres: &[Sphere],
         shift: Vec3,
@@ -186,7 +190,7 @@ impl<W: Watcher> Flood<'_, W> {
             let centre = room.frame.to_local(sphere.centre + shift);
             let reach = sphere.radius + CELL_PADDING;
             self.within_bounds(
-                way,
+                edge,
                 volume,
                 room.wide_bounds().margins_of_point(centre, reach),
                 least,
@@ -204,9 +208,9 @@ impl<W: Watcher> Flood<'_, W> {
         let shift = self.sphere_shift(from);
         let mut entered = Buildings::Passed;
         for (index, entrance) in building.entrances.iter().enumerate() {
-            let way = Way { from, to: Some(entrance.cell), portal: Some(index) };
+            let edge = CellEdge { from, to: Some(entrance.cell), portal: Some(index) };
             if let Some(room) = self.neighbour(block, entrance.cell)
-                && self.spheres_reach_room(way, room, spheres, shift)
+                && self.spheres_reach_room(edge, room, spheres, shift)
             {
                 entered = Buildings::Entered;
                 self.add(room.id);

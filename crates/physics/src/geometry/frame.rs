@@ -206,8 +206,8 @@ impl Frame {
 
     /// A local box, as it stands in the outer frame.
     #[inline]
-    pub fn carry(&self, local: WideBox) -> TurnedBox {
-        TurnedBox { origin: lanes(self.origin), axes: self.axes, local }
+    pub fn carry(&self, local: WideBox) -> OrientedBox {
+        OrientedBox { origin: lanes(self.origin), axes: self.axes, local }
     }
 
     /// The outer bounds of a local box.
@@ -229,13 +229,13 @@ impl Offset {
 
 /// A box with axes of its own.
 #[derive(Debug, Clone, Copy)]
-pub struct TurnedBox {
+pub struct OrientedBox {
     origin: f32x4,
     axes: [f32x4; 3],
     local: WideBox,
 }
 
-impl TurnedBox {
+impl OrientedBox {
     /// The origin of its frame.
     #[inline]
     pub fn origin(&self) -> Vec3 {

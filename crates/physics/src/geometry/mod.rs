@@ -5,13 +5,13 @@
 
 mod frame;
 pub mod land;
-mod rim;
+mod polygon_edges;
 mod wide;
 
 pub use glam::{Vec3, vec3};
 
-pub use self::frame::{Frame, Offset, Rotation, TurnedBox};
-pub use self::rim::Edges;
+pub use self::frame::{Frame, Offset, OrientedBox, Rotation};
+pub use self::polygon_edges::Edges;
 pub use self::wide::{Boxes, Lanes, Margins, Planes, WideBox};
 
 /// The game's one general tolerance, in metres. It is often compared with a squared length.

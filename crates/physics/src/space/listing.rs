@@ -1,4 +1,4 @@
-//! Keeping an owner's rows in step with its flood.
+//! Keeping an owner's shadows in step with its flood.
 
 use smallvec::SmallVec;
 
@@ -36,7 +36,7 @@ impl<W: Watcher> Space<W> {
         if !moves(self) {
             return Ok(());
         }
-        self.flood(slot, Cause::Motion)?;
+        self.calc_cross_cells(slot, Cause::Motion)?;
         if self.walk.is_empty()
             && self.registry.cells(slot).len() > 0
             && let Some(pose) = kept_if_empty
@@ -48,7 +48,7 @@ impl<W: Watcher> Space<W> {
     }
 
     /// Walks from an owner's seed and lists it in the cells found, which stay in `self.walk`.
-    pub(super) fn flood(&mut self, slot: Slot, cause: Cause) -> Result<(), LimitError> {
+    pub(super) fn calc_cross_cells(&mut self, slot: Slot, cause: Cause) -> Result<(), LimitError> {
         let mut awaits = Landblocks::new();
         let walked = self.walk_from(slot, &mut awaits)?;
         // acdream abandons a registration whose flood is empty.
@@ -106,7 +106,7 @@ impl<W: Watcher> Space<W> {
                 };
                 self.spheres.clear();
                 self.spheres.extend(spheres.iter().map(pose));
-                flood.spheres(&self.spheres);
+                flood.find_cell_list(&self.spheres);
                 if !owner.key.is_live() {
                     flood.prune();
                 }
@@ -115,7 +115,9 @@ impl<W: Watcher> Space<W> {
                 self.boxes.clear();
                 self.boxes.extend(parts.iter().map(|part| PosedBox::new(part, &owner.frame)));
                 let too_wide = |TooWide| LimitError::FloodTooWide(owner.key);
-                if let Some(anchor) = flood.boxes(&mut self.boxes).map_err(too_wide)? {
+                if let Some(anchor) =
+                    flood.find_bbox_cell_list(&mut self.boxes).map_err(too_wide)?
+                {
                     awaits.push(anchor);
                 }
             }

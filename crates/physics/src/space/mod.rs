@@ -17,7 +17,7 @@ use crate::geometry::{Frame, Sphere, Vec3};
 use crate::id::{CellId, LandblockId, ObjectId, OwnerKey, State, StaticKey};
 use crate::loaded::{Cell, Loaded, outdoor_seed};
 use crate::owner::{Object, Owner};
-use crate::registry::{Registry, Slot};
+use crate::registry::{ShadowRegistry, Slot};
 use crate::results::{Cells, Moved};
 use crate::rules::Rules;
 use crate::shapes::{CollisionShapes, PartArray};
@@ -30,7 +30,7 @@ use crate::world::{GfxObj, Landblock};
 pub struct Space<W = ()> {
     rules: Rules,
     loaded: Loaded,
-    registry: Registry,
+    registry: ShadowRegistry,
     owners: Owners,
     /// The owners that each landblock floods again when it loads.
     waiting: BTreeSet<(LandblockId, OwnerKey, Slot)>,
@@ -117,7 +117,7 @@ impl<W: Watcher> Space<W> {
         Self {
             rules,
             loaded: Loaded::default(),
-            registry: Registry::default(),
+            registry: ShadowRegistry::default(),
             owners: Owners::default(),
             waiting: BTreeSet::new(),
             unposed: Vec::new(),
@@ -164,7 +164,7 @@ impl<W: Watcher> Space<W> {
 
     /// The owners that a cell lists, in the order in which a mover meets them.
     pub fn listed_in(&self, cell: CellId) -> impl Iterator<Item = OwnerKey> {
-        self.registry.rows(cell).iter().map(|row| self.owners[row.owner].key)
+        self.registry.shadows(cell).iter().map(|shadow| self.owners[shadow.owner].key)
     }
 
     /// The cells from which a walk can enter a room: its neighbours, and the land cells of the
@@ -173,8 +173,8 @@ impl<W: Watcher> Space<W> {
         let Cell::Room(block, _) = self.loaded.cell(cell)? else { return Some(Vec::new()) };
         let outdoors = (1..=64).map(|low| cell.landblock().cell(low)).filter(|&land| {
             block
-                .site(land)
-                .is_some_and(|site| site.building.entrances.iter().any(|way| way.cell == cell))
+                .building(land)
+                .is_some_and(|placed| placed.building.entrances.iter().any(|way| way.cell == cell))
         });
         let rooms = block.content.rooms().iter();
         let rooms = rooms.filter(|room| room.portals.iter().any(|way| way.leads_to == Some(cell)));
@@ -223,14 +223,14 @@ impl<W: Watcher> Space<W> {
                 let slot =
                     self.add(Owner::new(key, look, Traits::empty(), object.frame, &self.rules));
                 self.owners[slot].cell = seed;
-                self.flood(slot, Cause::Birth)?;
+                self.calc_cross_cells(slot, Cause::Birth)?;
             }
         }
         let first = (id, OwnerKey::Live(ObjectId(0)), 0);
         let waiting = self.waiting.range(first..).take_while(|entry| entry.0 == id);
         for slot in waiting.map(|entry| entry.2).collect::<Vec<_>>() {
             self.owners[slot].is_lost = false;
-            self.flood(slot, Cause::Load)?;
+            self.calc_cross_cells(slot, Cause::Load)?;
         }
         Ok(())
     }
@@ -277,7 +277,7 @@ impl<W: Watcher> Space<W> {
             Some(place) => self.put(slot, place, rotation),
             None => {}
         }
-        self.flood(slot, Cause::Birth).map(|()| placed)
+        self.calc_cross_cells(slot, Cause::Birth).map(|()| placed)
     }
 
     /// Puts an object at a pose and floods it, and gives the answer of a placement search. One that

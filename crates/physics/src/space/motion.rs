@@ -1,4 +1,4 @@
-//! Handing an owner to the resolver, and writing the answer back.
+//! Handing an owner to a [`Transition`], and writing the answer back.
 
 use super::Space;
 use crate::LimitError;
@@ -7,7 +7,7 @@ use crate::geometry::{Frame, Rotation};
 use crate::id::{ObjectId, State};
 use crate::registry::Slot;
 use crate::results::Moved;
-use crate::transition::{Arrival, Mover, PlacementMode, Surroundings, Transition};
+use crate::transition::{Mover, PlacementMode, Surroundings, Transition, TransitionEnd};
 use crate::watch::Watcher;
 
 impl<W: Watcher> Space<W> {
@@ -15,8 +15,8 @@ impl<W: Watcher> Space<W> {
     /// floods it.
     pub fn step(&mut self, step: &Move) -> Result<Moved, LimitError> {
         let Some(slot) = self.owners.slot(step.id.into()) else { return Ok(Moved::default()) };
-        let mut arrival = None;
-        let moved = self.resolve_step(slot, step, Some(&mut arrival))?;
+        let mut end = None;
+        let moved = self.resolve_step(slot, step, Some(&mut end))?;
         self.relocate(slot, |space| {
             let owner = &mut space.owners[slot];
             if let Some(from) = &step.from {
@@ -25,8 +25,8 @@ impl<W: Watcher> Space<W> {
                 (owner.cell, owner.footing, owner.is_lost) =
                     (Some(from.place.cell), from.footing, false);
             }
-            match arrival {
-                Some(arrival) => owner.arrive(&arrival),
+            match end {
+                Some(end) => owner.arrive(&end),
                 None => {
                     owner.frame = Frame::new(
                         owner.frame.origin,
@@ -47,24 +47,25 @@ impl<W: Watcher> Space<W> {
     }
 
     /// Where the placement search would put an object. `None` if it finds no room.
-    pub fn find_room(&mut self, id: ObjectId, place: Place, room: PlacementMode) -> Option<Place> {
+    pub fn find_room(&mut self, id: ObjectId, place: Place, mode: PlacementMode) -> Option<Place> {
         let slot = self.owners.slot(id.into())?;
         let rotation = self.owners[slot].frame.rotation();
-        self.search(slot, place, rotation, room).map(|arrival| arrival.place)
+        self.search(slot, place, rotation, mode).map(|end| end.place)
     }
 
     /// Whether a live object stands inside this one, which in the game keeps a door from closing.
     pub fn is_obstructed(&mut self, id: ObjectId) -> bool {
         let Some(slot) = self.owners.slot(id.into()) else { return false };
-        let rows = self.registry.cells(slot).flat_map(|cell| self.registry.rows(cell));
-        let others: Vec<Slot> = rows.map(|row| row.owner).filter(|&other| other != slot).collect();
+        let shadows = self.registry.cells(slot).flat_map(|cell| self.registry.shadows(cell));
+        let others: Vec<Slot> =
+            shadows.map(|shadow| shadow.owner).filter(|&other| other != slot).collect();
         others.into_iter().any(|other| {
             let owner = &self.owners[other];
             let Some(place) = owner.place().filter(|_| !owner.look.state.has(State::STATIC)) else {
                 return false;
             };
             let (mover, rotation) = (Mover::of(other, owner), owner.frame.rotation());
-            self.resolver(mover, place, rotation).stands_in(slot)
+            self.transition(mover, place, rotation).stands_in(slot)
         })
     }
 
@@ -79,11 +80,11 @@ impl<W: Watcher> Space<W> {
 
     /// As [`Self::put`], by the placement search. An owner that finds no room stays as it was.
     pub(super) fn place(&mut self, slot: Slot, place: Place, rotation: Rotation) -> Box<Moved> {
-        let Some(arrival) = self.search(slot, place, rotation, PlacementMode::Nearby) else {
+        let Some(end) = self.search(slot, place, rotation, PlacementMode::Nearby) else {
             return Box::default();
         };
-        self.owners[slot].arrive(&arrival);
-        let (place, contact) = (arrival.place, arrival.footing.contact);
+        self.owners[slot].arrive(&end);
+        let (place, contact) = (end.place, end.footing.contact);
         Box::new(Moved { ok: true, place, contact, ..Moved::default() })
     }
 
@@ -93,10 +94,10 @@ impl<W: Watcher> Space<W> {
         slot: Slot,
         place: Place,
         rotation: Rotation,
-        room: PlacementMode,
-    ) -> Option<Arrival> {
+        mode: PlacementMode,
+    ) -> Option<TransitionEnd> {
         let mover = Mover::of(slot, &self.owners[slot]);
-        self.resolver(mover, place, rotation).place(room)
+        self.transition(mover, place, rotation).find_placement_position(mode)
     }
 
     #[inline]
@@ -104,7 +105,7 @@ impl<W: Watcher> Space<W> {
         &mut self,
         slot: Slot,
         step: &Move,
-        arrival: Option<&mut Option<Arrival>>,
+        end: Option<&mut Option<TransitionEnd>>,
     ) -> Result<Moved, LimitError> {
         self.counts.moves += 1;
         let owner = &self.owners[slot];
@@ -117,13 +118,13 @@ impl<W: Watcher> Space<W> {
         let (footing, mut mover) = (*footing, Mover::of(slot, owner));
         mover.body = step.body.unwrap_or(mover.body);
         mover.aim = step.aim;
-        let mut resolver = self.resolver(mover, place, rotation);
-        match resolver.travel(&footing, step) {
+        let mut transition = self.transition(mover, place, rotation);
+        match transition.find_transitional_position(&footing, step) {
             Ok(true) => {
-                if let Some(arrival) = arrival {
-                    *arrival = Some(resolver.arrival(footing.stall));
+                if let Some(end) = end {
+                    *end = Some(transition.end(footing.stall));
                 }
-                Ok(resolver.answer(step.rotation.is_some()))
+                Ok(transition.answer(step.rotation.is_some()))
             }
             // The recording is not at fault for a step that floodmark made up.
             Err(refusal) if !step.derived => Err(refusal),
@@ -132,7 +133,7 @@ impl<W: Watcher> Space<W> {
     }
 
     #[inline]
-    fn resolver(&mut self, mover: Mover, place: Place, rotation: Rotation) -> Transition<'_, W> {
+    fn transition(&mut self, mover: Mover, place: Place, rotation: Rotation) -> Transition<'_, W> {
         if !self.unposed.is_empty() {
             self.pose_owners();
         }

@@ -1,6 +1,6 @@
-//! Testing the trial against its own cell and the neighbours that it reaches.
+//! Testing `check_pos` against its own cell and the neighbours that it reaches.
 
-use super::{FOOT, HEAD, Mode, Spot, Transition, TransitionState, TreeSpace};
+use super::{CellPosition, FOOT, HEAD, InsertType, Transition, TransitionState, TreeSpace};
 use crate::event::Traits;
 use crate::flood::{Buildings, Flood};
 use crate::geometry::{Lanes, Sphere, Vec3, land};
@@ -10,7 +10,7 @@ use crate::watch::{Obstacle, Watcher};
 
 /// What the cell list was last built for. A stride asks for the same list several times.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Listing {
+pub(super) struct CellListCache {
     seed: CellId,
     centres: [Lanes; 2],
     /// Only land cells were in question, so height plays no part.
@@ -21,16 +21,16 @@ pub(super) struct Listing {
 impl<'a, W: Watcher> Transition<'a, W> {
     /// The own cell, up to `tries` times, and then each neighbour once.
     #[inline]
-    pub(super) fn test_cells(&mut self, tries: u32) -> TransitionState {
-        let id = self.trial.id;
-        let Some(cell) = self.around.loaded.cell(id).filter(|_| self.trial.has_cell) else {
+    pub(super) fn insert_into_cell(&mut self, tries: u32) -> TransitionState {
+        let id = self.check_pos.id;
+        let Some(cell) = self.around.loaded.cell(id).filter(|_| self.check_pos.has_cell) else {
             return TransitionState::Collided;
         };
         let mut outcome = TransitionState::Ok;
         for _ in 0..tries {
-            outcome = self.test_cell(id, cell);
+            outcome = self.find_collisions(id, cell);
             match outcome {
-                TransitionState::Ok => return self.test_neighbours(),
+                TransitionState::Ok => return self.check_other_cells(),
                 TransitionState::Collided => break,
                 TransitionState::Adjusted | TransitionState::Slid => {}
             }
@@ -38,25 +38,28 @@ impl<'a, W: Watcher> Transition<'a, W> {
         outcome
     }
 
-    fn test_cell(&mut self, id: CellId, cell: Cell<'a>) -> TransitionState {
+    fn find_collisions(&mut self, id: CellId, cell: Cell<'a>) -> TransitionState {
         let is_restricted = self.mover.traits & (Traits::PLAYER | Traits::BYPASS) == Traits::PLAYER;
-        let mut outcome =
-            if is_restricted { self.test_restriction(id, cell) } else { TransitionState::Ok };
+        let mut outcome = if is_restricted {
+            self.check_entry_restrictions(id, cell)
+        } else {
+            TransitionState::Ok
+        };
         if outcome == TransitionState::Ok {
-            outcome = self.test_fixtures(id, cell);
+            outcome = self.find_env_collisions(id, cell);
         }
-        if outcome == TransitionState::Ok && self.mode != Mode::PushOut {
-            outcome = self.test_objects(id);
+        if outcome == TransitionState::Ok && self.insert_type != InsertType::InitialPlacement {
+            outcome = self.find_obj_collisions(id);
         }
         if outcome == TransitionState::Slid {
-            self.contact = None;
+            self.contact_plane = None;
         }
         outcome
     }
 
     /// Terrain and a building's shell, or a room's own tree.
     #[inline]
-    fn test_fixtures(&mut self, id: CellId, cell: Cell<'a>) -> TransitionState {
+    fn find_env_collisions(&mut self, id: CellId, cell: Cell<'a>) -> TransitionState {
         let (block, pass) = (id.landblock(), self.pass());
         match cell {
             Cell::Room(_, room) => {
@@ -65,12 +68,12 @@ impl<'a, W: Watcher> Transition<'a, W> {
                 self.met(id, Obstacle::Room, pass, outcome)
             }
             Cell::Land(loaded) => {
-                let outcome = self.test_terrain(id, &loaded.content.terrain);
+                let outcome = self.validate_walkable(id, &loaded.content.terrain);
                 self.met(id, Obstacle::Terrain, pass, outcome);
-                match loaded.site(id).and_then(|site| site.shell.as_ref()) {
+                match loaded.building(id).and_then(|placed| placed.shell.as_ref()) {
                     Some(shell) if outcome == TransitionState::Ok => {
                         // This is how a mover can be inside a building's solid shell.
-                        let outcome = self.test_part(shell, block, pass, !self.reached_indoors);
+                        let outcome = self.test_part(shell, block, pass, !self.hits_interior_cell);
                         self.met(id, Obstacle::Shell, pass, outcome)
                     }
                     _ => outcome,
@@ -81,7 +84,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
 
     /// A house keeps players out while it is unknown or barred.
     #[inline]
-    fn test_restriction(&mut self, id: CellId, cell: Cell) -> TransitionState {
+    fn check_entry_restrictions(&mut self, id: CellId, cell: Cell) -> TransitionState {
         let house = match cell {
             Cell::Room(_, room) => room.restriction,
             Cell::Land(block) => block.content.restriction(id),
@@ -100,8 +103,8 @@ impl<'a, W: Watcher> Transition<'a, W> {
         }
         if !id.is_indoor() {
             let half = land::CELL_SIDE / 2.0;
-            let shift = land::shift(self.accepted.id.landblock(), id.landblock());
-            let from_centre = self.accepted.origin.xyz() + shift - (land::corner(id) + half);
+            let shift = land::shift(self.curr_pos.id.landblock(), id.landblock());
+            let from_centre = self.curr_pos.origin.xyz() + shift - (land::corner(id) + half);
             self.collision_normal = Some(match from_centre {
                 offset if offset.y < -half => Vec3::NEG_Y,
                 offset if offset.y > half => Vec3::Y,
@@ -112,17 +115,17 @@ impl<'a, W: Watcher> Transition<'a, W> {
         TransitionState::Collided
     }
 
-    fn test_neighbours(&mut self) -> TransitionState {
-        let tested = self.trial.has_cell.then_some(self.trial.id);
+    fn check_other_cells(&mut self) -> TransitionState {
+        let tested = self.check_pos.has_cell.then_some(self.check_pos.id);
         let home = self.rebuild_list();
-        // Quirk: a climb in this loop rebuilds the list, and the loop goes on by index in the new one.
+        // Quirk: a step up here rebuilds the list, and the loop goes on by index in the new one.
         let mut next = 0;
-        while let Some(&id) = self.cells.get(next) {
+        while let Some(&id) = self.cell_array.get(next) {
             next += 1;
             if Some(id) != tested
                 && let Some(cell) = self.around.loaded.cell(id)
             {
-                let outcome = self.test_cell(id, cell);
+                let outcome = self.find_collisions(id, cell);
                 if outcome != TransitionState::Ok {
                     return outcome;
                 }
@@ -133,58 +136,59 @@ impl<'a, W: Watcher> Transition<'a, W> {
 
     #[inline]
     fn move_home(&mut self, home: Option<CellId>) -> TransitionState {
-        self.trial.has_cell = home.is_some();
-        let block = self.trial.id.landblock();
+        self.check_pos.has_cell = home.is_some();
+        let block = self.check_pos.id.landblock();
         match home {
             Some(home) => {
                 if !home.is_indoor() && home.landblock() != block {
-                    self.nudge(land::shift(block, home.landblock()));
+                    self.add_offset_to_check_pos(land::shift(block, home.landblock()));
                 }
-                self.trial.id = home;
+                self.check_pos.id = home;
             }
-            None if self.settling => return TransitionState::Collided,
-            None if self.trial.id.is_indoor() => {}
+            None if self.step_down => return TransitionState::Collided,
+            None if self.check_pos.id.is_indoor() => {}
             None => {
-                let Some((id, origin)) = land::look_up(block, self.trial.origin.xyz()) else {
+                let Some((id, origin)) = land::look_up(block, self.check_pos.origin.xyz()) else {
                     return TransitionState::Collided;
                 };
-                self.set_trial(Spot { id, has_cell: false, origin: origin.into() });
+                self.set_check_pos(CellPosition { id, has_cell: false, origin: origin.into() });
             }
         }
         TransitionState::Ok
     }
 
-    /// Lists the cells that the trial reaches, and gives the one that holds the foot's centre:
+    /// Lists the cells that `check_pos` reaches, and gives the one that holds the foot's centre:
     /// the first room that does, else the last land cell.
     #[inline]
     pub(super) fn rebuild_list(&mut self) -> Option<CellId> {
-        let Listing { seed, centres, is_level, home } = self.listing;
+        let CellListCache { seed, centres, is_level, home } = self.cell_list_cache;
         let is_same = |sphere: usize| centres[sphere].is_at(self.centres[sphere], is_level);
-        if seed == self.trial.id && is_same(FOOT) && is_same(HEAD) {
+        if seed == self.check_pos.id && is_same(FOOT) && is_same(HEAD) {
             return home;
         }
         self.walk();
-        self.listing.home
+        self.cell_list_cache.home
     }
 
     #[inline(never)]
     fn walk(&mut self) {
-        let (loaded, seed, centres) = (self.around.loaded, self.trial.id, self.centres);
+        let (loaded, seed, centres) = (self.around.loaded, self.check_pos.id, self.centres);
         let sphere =
             |index: usize| Sphere { centre: self.centre(index), radius: self.radius_of(index) };
         let body = [sphere(FOOT), sphere(HEAD)];
         let body = &body[..1 + usize::from(self.has_head())];
-        let buildings = Flood::new(loaded, true, seed, self.cells, &mut ()).spheres(body);
+        let buildings =
+            Flood::new(loaded, true, seed, self.cell_array, &mut ()).find_cell_list(body);
         let home = loaded.cell(seed).and_then(|_| self.find_home());
-        self.reached_indoors = seed.is_indoor() || buildings == Buildings::Entered;
+        self.hits_interior_cell = seed.is_indoor() || buildings == Buildings::Entered;
         let is_level = !seed.is_indoor() && buildings == Buildings::NoneNear;
-        self.listing = Listing { seed, centres, is_level, home };
+        self.cell_list_cache = CellListCache { seed, centres, is_level, home };
     }
 
     #[inline]
     fn find_home(&self) -> Option<CellId> {
         let mut home = None;
-        for &id in self.cells.iter() {
+        for &id in self.cell_array.iter() {
             let centre = self.centre(FOOT) - self.shift_from(id.landblock());
             match self.around.loaded.cell(id) {
                 Some(Cell::Room(_, room)) if room.contains(centre) => return Some(id),

@@ -60,17 +60,17 @@ pub enum Strike<'t> {
 }
 
 #[inline]
-pub fn first_strike(
+pub fn sphere_intersects_poly(
     tree: &Layout,
     mut sphere: Sphere,
     motion: impl FnOnce() -> Vec3,
 ) -> Option<Strike<'_>> {
-    if !tree.may_have(&sphere, |face| polygon::touches(face, &sphere)) {
+    if !tree.may_have(&sphere, |face| polygon::hits_sphere(face, &sphere)) {
         return None;
     }
     let (motion, mut grazed) = (motion(), None);
     let struck = descend(tree, &mut sphere, &mut |face, sphere| {
-        if polygon::touches(face, sphere) {
+        if polygon::hits_sphere(face, sphere) {
             if motion.dot(face.plane.normal) < 0.0 {
                 return Break(face);
             }
@@ -85,29 +85,29 @@ pub fn first_strike(
 #[derive(Clone, Copy)]
 pub struct Floors {
     pub up: Vec3,
-    pub slope_limit: f32,
+    pub walkable_allowance: f32,
 }
 
 impl Floors {
     #[inline]
     fn admit(self, face: Face) -> bool {
-        self.up.dot(face.plane.normal) > self.slope_limit
+        self.up.dot(face.plane.normal) > self.walkable_allowance
     }
 
     #[inline]
     fn touched(self, face: Face, sphere: &Sphere) -> bool {
-        self.admit(face) && polygon::touches(face, sphere)
+        self.admit(face) && polygon::hits_sphere(face, sphere)
     }
 }
 
 /// Lets every floor that the sphere touches lift it, and gives the last that did.
 #[inline]
-pub fn lift<'t>(
+pub fn find_walkable<'t>(
     tree: &'t Layout,
     sphere: &mut Sphere,
     motion: Vec3,
     floors: Floors,
-    budget: &mut f32,
+    walk_interp: &mut f32,
 ) -> Option<Face<'t>> {
     // The rim is left to the descent, since a floor that is near is nearly always touched.
     let may_lift = |face: Face| {
@@ -118,7 +118,9 @@ pub fn lift<'t>(
     }
     let mut last = None;
     let _ = descend::<()>(tree, sphere, &mut |face, sphere| {
-        if floors.touched(face, sphere) && polygon::lift(face, sphere, motion, budget) {
+        if floors.touched(face, sphere)
+            && polygon::adjust_sphere_to_plane(face, sphere, motion, walk_interp)
+        {
             last = Some(face);
         }
         Continue(())
@@ -126,7 +128,7 @@ pub fn lift<'t>(
     last
 }
 
-pub fn has_ground_below(tree: &Layout, sphere: Sphere, floors: Floors) -> bool {
+pub fn hits_walkable(tree: &Layout, sphere: Sphere, floors: Floors) -> bool {
     let footprint = Sphere { radius: sphere.radius * 0.5, ..sphere };
     meets(tree, sphere, |face| {
         floors.touched(face, &sphere) && polygon::holds_footprint(face, &footprint, floors.up)
@@ -135,9 +137,9 @@ pub fn has_ground_below(tree: &Layout, sphere: Sphere, floors: Floors) -> bool {
 
 /// Whether the sphere touches a polygon or, where that counts, has its centre in a solid leaf.
 #[inline]
-pub fn overlaps_solid(tree: &Layout, sphere: Sphere, centre_counts: bool) -> bool {
+pub fn sphere_intersects_solid(tree: &Layout, sphere: Sphere, centre_counts: bool) -> bool {
     (centre_counts && is_buried(tree, &sphere))
-        || meets(tree, sphere, |face| polygon::touches(face, &sphere))
+        || meets(tree, sphere, |face| polygon::hits_sphere(face, &sphere))
 }
 
 /// Whether the descent reaches a solid leaf by the children that hold the centre. The leaf's own
@@ -172,7 +174,7 @@ pub struct Penetration<'t> {
 }
 
 impl Penetration<'_> {
-    pub fn search(&mut self, sphere: &Sphere, centre_counts: bool) -> bool {
+    pub fn sphere_intersects_solid_poly(&mut self, sphere: &Sphere, centre_counts: bool) -> bool {
         let mut waiting = Waiting::new();
         let mut answer = self.follow_centre(Layout::ROOT, sphere, centre_counts, &mut waiting);
         while let Some(far) = waiting.pop() {
@@ -199,7 +201,7 @@ impl Penetration<'_> {
                 Kind::Leaf { is_solid, faces } => {
                     self.is_buried |= *is_solid && centre_counts;
                     let mut near = tree.faces(faces).filter(|_| node.bounds.overlaps(sphere));
-                    let touched = near.find(|&face| polygon::touches(face, sphere));
+                    let touched = near.find(|&face| polygon::hits_sphere(face, sphere));
                     self.found = touched.or(self.found);
                     return touched.is_some() || self.is_buried;
                 }

@@ -1,15 +1,16 @@
 //! The retail movement resolver: one step of a mover, or the search for a place to put it.
 //!
-//! A move is cut into strides no longer than the foot's radius. Each stride makes a *trial* pose,
-//! *fits* it against terrain, rooms, shells and owners, and is then accepted or refused. Nothing
-//! is swept continuously: spheres are tested where they stand.
+//! A move is cut into strides no longer than the foot's radius. Each stride advances `check_pos`,
+//! `transitional_insert` tests that against terrain, rooms, shells and owners, and
+//! `validate_transition` makes it `curr_pos` or takes it back. Nothing is swept continuously:
+//! spheres are tested where they stand. The names are retail's; docs/architecture.md has a table.
 //!
 //! Comments that say "quirk" mark what looks like a mistake and is the game's behaviour.
 
 mod cells;
 mod descent;
-mod fit;
 mod ground;
+mod insert;
 mod objects;
 mod placement;
 mod polygon;
@@ -27,7 +28,7 @@ use crate::geometry::{Frame, Lanes, Offset, Plane, Rotation, Sphere, Vec3, land,
 use crate::id::{CellId, LandblockId, ObjectId, State};
 use crate::loaded::Loaded;
 use crate::owner::Owner;
-use crate::registry::{Registry, Slot};
+use crate::registry::{ShadowRegistry, Slot};
 use crate::results::Moved;
 use crate::rules::Rules;
 use crate::space::Owners;
@@ -36,51 +37,55 @@ use crate::world::Face;
 
 /// A plane is walkable when its normal's z is at least this: slopes up to 48.38°.
 const FLOOR: f32 = 0.664_174_14;
-/// The slope limit of a mover that is not on walkable ground: 85°.
+/// The `walkable_allowance` of a mover that is not on walkable ground: 85°.
 const LANDING: f32 = 0.087_155_7;
 /// The step height, up and down, of a mover that is not on walkable ground.
 const SHORT_DROP: f32 = 0.04;
-/// How far below zero a lift may take the budget on terrain, spheres and cylinders.
-const BUDGET_FLOOR: f32 = -0.1;
+/// How far below zero a lift may take `walk_interp` on terrain, spheres and cylinders.
+const LEAST_WALK_INTERP: f32 = -0.1;
 
 const FOOT: usize = 0;
 const HEAD: usize = 1;
 
-/// What an obstacle says to the trial pose.
+/// What an obstacle says to `check_pos`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TransitionState {
-    /// No objection, perhaps after a climb.
+    /// No objection, perhaps after a step up.
     Ok,
-    /// The trial cannot be used.
+    /// `check_pos` cannot be used.
     Collided,
-    /// The trial, or the question, has changed. Test again.
+    /// `check_pos`, or the question, has changed. Test again.
     Adjusted,
-    /// The trial was deflected sideways. Test again.
+    /// `check_pos` was deflected sideways. Test again.
     Slid,
 }
 
 /// The question that an obstacle is asked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
-    /// Push the mover out of the walls.
+    /// Push the mover out of the walls (`INITIAL_PLACEMENT_INSERT`).
     PushOut,
-    /// Does the mover overlap it?
+    /// Does the mover overlap it (`PLACEMENT_INSERT`)?
     Overlap,
-    /// Is there ground below? Here Blocked means yes.
+    /// Is there ground below (`check_walkable`)? Here `Collided` means yes.
     Probe,
-    /// Lift the foot onto it.
+    /// Lift the foot onto it (`step_down`).
     Settle,
-    /// Back an airborne foot onto it.
+    /// Back an airborne foot onto it (`collide`).
     Land,
     /// The mover walks or flies into it.
     Sweep,
 }
 
+/// What an insert is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Mode {
-    Move,
-    Overlap,
-    PushOut,
+enum InsertType {
+    /// A move.
+    Transition,
+    /// Any overlap is a collision.
+    Placement,
+    /// Walls push the mover out, and owners are ignored.
+    InitialPlacement,
 }
 
 /// All that a mover can meet.
@@ -88,7 +93,7 @@ enum Mode {
 pub(super) struct Surroundings<'a> {
     pub rules: &'a Rules,
     pub loaded: &'a Loaded,
-    pub registry: &'a Registry,
+    pub registry: &'a ShadowRegistry,
     pub owners: &'a Owners,
 }
 
@@ -120,7 +125,7 @@ impl Mover {
 
 /// Where a call leaves the mover.
 #[derive(Clone, Copy)]
-pub(super) struct Arrival {
+pub(super) struct TransitionEnd {
     pub place: Place,
     pub rotation: Rotation,
     /// False where no loaded cell holds it.
@@ -130,22 +135,22 @@ pub(super) struct Arrival {
 
 /// A position. It keeps its id even where no loaded cell holds it.
 #[derive(Clone, Copy)]
-struct Spot {
+struct CellPosition {
     id: CellId,
     has_cell: bool,
     origin: Lanes,
 }
 
-/// The body at one rotation. That changes only between strides, so a [`Spot`] need not carry it.
+/// The body at one rotation. That changes only between strides, so a [`CellPosition`] need not carry it.
 #[derive(Clone, Copy)]
-struct Figure {
+struct RotatedBody {
     rotation: Rotation,
     /// Foot and head. With no head, both are the foot.
     centres: [Offset; 2],
     low_point: Offset,
 }
 
-impl Figure {
+impl RotatedBody {
     #[inline]
     fn new(Body { foot, head, .. }: &Body, rotation: Rotation) -> Self {
         let frame = Frame::new(Vec3::ZERO, rotation);
@@ -159,7 +164,7 @@ impl Figure {
 
 /// The tree polygon that the foot last rested on.
 #[derive(Clone, Copy)]
-struct Support<'a> {
+struct Walkable<'a> {
     face: Face<'a>,
     /// In the tree's space, like `up`.
     foot: Sphere,
@@ -177,7 +182,7 @@ struct TreeSpace<'a> {
 
 /// A touch of a polygon that the mover is not approaching, to be acted on once all else is clear.
 #[derive(Clone, Copy)]
-struct Graze {
+struct NegPolyHit {
     sphere: usize,
     normal: Vec3,
 }
@@ -193,54 +198,54 @@ pub(super) struct Transition<'a, W> {
     reach: f32,
     refuses_ledges: bool,
     stops_at_first_hit: bool,
-    /// These two describe the previous stride. `contact` describes the one under way.
+    /// These two describe the previous stride. `contact_plane` describes the one under way.
     in_contact: bool,
     on_walkable: bool,
 
-    accepted: Spot,
-    trial: Spot,
-    saved: Spot,
-    accepted_rotation: Rotation,
-    /// The trial's rotation.
-    figure: Figure,
-    /// The foot's centre as the accepted pose has it. Trees measure motion from here.
-    accepted_foot: Lanes,
+    curr_pos: CellPosition,
+    check_pos: CellPosition,
+    backup_check_pos: CellPosition,
+    curr_rotation: Rotation,
+    /// The body at the rotation of `check_pos`.
+    check_body: RotatedBody,
+    /// The foot's centre as `curr_pos` has it. Trees measure motion from here.
+    curr_foot: Lanes,
     /// The centres of foot and head. They are cached as the game caches them, which decides the
-    /// last bits: a nudge adds to them, and only setting a pose recomputes them.
-    accepted_centres: [Lanes; 2],
+    /// last bits: an offset adds to them, and only setting a pose recomputes them.
+    curr_centres: [Lanes; 2],
     centres: [Lanes; 2],
     /// The bottom of the foot, in the mover's own sense of down.
     low_point: Lanes,
 
-    mode: Mode,
-    settling: bool,
-    climbing: bool,
-    probing: bool,
-    landing: bool,
-    /// Kept for when a climb or a landing fails.
-    obstacle_normal: Vec3,
+    insert_type: InsertType,
+    step_down: bool,
+    step_up: bool,
+    check_walkable: bool,
+    collide: bool,
+    /// Kept for when a step up or a landing fails.
+    step_up_normal: Vec3,
     /// A surface can be rested on only if its upward component is above this.
-    slope_limit: f32,
-    /// The height of the current settle.
-    drop: f32,
-    /// The share of the drop, or of a landing's travel, that lifts have not yet given back.
-    budget: f32,
-    support: Option<Support<'a>>,
-    graze: Option<Graze>,
+    walkable_allowance: f32,
+    /// The height of the current step down.
+    step_down_amt: f32,
+    /// The share of `step_down_amt`, or of a landing's travel, that lifts have not yet given back.
+    walk_interp: f32,
+    walkable: Option<Walkable<'a>>,
+    neg_poly_hit: Option<NegPolyHit>,
     /// The latest cell list reached indoors, so a shell's solid inside does not count.
-    reached_indoors: bool,
+    hits_interior_cell: bool,
     /// One list for all levels of nesting.
-    cells: &'a mut Vec<CellId>,
-    listing: cells::Listing,
+    cell_array: &'a mut Vec<CellId>,
+    cell_list_cache: cells::CellListCache,
 
-    contact: Option<Contact>,
-    /// The previous stride's contact. Slides read its normal even when `remembers` is false.
-    remembered: Contact,
-    remembers: bool,
+    contact_plane: Option<Contact>,
+    /// The previous stride's contact. Slides read its normal even when it is not valid.
+    last_known_contact_plane: Contact,
+    last_known_contact_plane_valid: bool,
     collision_normal: Option<Vec3>,
-    sliding: Option<Vec3>,
-    hit: SmallVec<[ObjectId; 4]>,
-    stall: u8,
+    sliding_normal: Option<Vec3>,
+    collide_objects: SmallVec<[ObjectId; 4]>,
+    frames_stationary_fall: u8,
 }
 
 impl<'a, W: Watcher> Transition<'a, W> {
@@ -255,10 +260,10 @@ impl<'a, W: Watcher> Transition<'a, W> {
         watcher: &'a mut W,
     ) -> Self {
         let has_cell = around.loaded.cell(place.cell).is_some();
-        let spot = Spot { id: place.cell, has_cell, origin: place.origin.into() };
-        let figure = Figure::new(&mover.body, rotation);
+        let position = CellPosition { id: place.cell, has_cell, origin: place.origin.into() };
+        let body = RotatedBody::new(&mover.body, rotation);
         let centres =
-            [figure.centres[FOOT].from(spot.origin), figure.centres[HEAD].from(spot.origin)];
+            [body.centres[FOOT].from(position.origin), body.centres[HEAD].from(position.origin)];
         Self {
             around,
             counts,
@@ -270,36 +275,36 @@ impl<'a, W: Watcher> Transition<'a, W> {
             stops_at_first_hit: false,
             in_contact: false,
             on_walkable: false,
-            accepted: spot,
-            trial: spot,
-            saved: spot,
-            accepted_rotation: rotation,
-            figure,
-            accepted_foot: centres[FOOT],
-            accepted_centres: centres,
+            curr_pos: position,
+            check_pos: position,
+            backup_check_pos: position,
+            curr_rotation: rotation,
+            check_body: body,
+            curr_foot: centres[FOOT],
+            curr_centres: centres,
             centres,
-            low_point: figure.low_point.from(spot.origin),
-            mode: Mode::Move,
-            settling: false,
-            climbing: false,
-            probing: false,
-            landing: false,
-            obstacle_normal: Vec3::ZERO,
-            slope_limit: 0.0,
-            drop: 0.0,
-            budget: 0.0,
-            support: None,
-            graze: None,
-            reached_indoors: false,
-            cells,
-            listing: cells::Listing::default(),
-            contact: None,
-            remembered: Contact::default(),
-            remembers: false,
+            low_point: body.low_point.from(position.origin),
+            insert_type: InsertType::Transition,
+            step_down: false,
+            step_up: false,
+            check_walkable: false,
+            collide: false,
+            step_up_normal: Vec3::ZERO,
+            walkable_allowance: 0.0,
+            step_down_amt: 0.0,
+            walk_interp: 0.0,
+            walkable: None,
+            neg_poly_hit: None,
+            hits_interior_cell: false,
+            cell_array: cells,
+            cell_list_cache: cells::CellListCache::default(),
+            contact_plane: None,
+            last_known_contact_plane: Contact::default(),
+            last_known_contact_plane_valid: false,
             collision_normal: None,
-            sliding: None,
-            hit: SmallVec::new(),
-            stall: 0,
+            sliding_normal: None,
+            collide_objects: SmallVec::new(),
+            frames_stationary_fall: 0,
         }
     }
 
@@ -308,28 +313,32 @@ impl<'a, W: Watcher> Transition<'a, W> {
     pub fn answer(&mut self, turns: bool) -> Moved {
         Moved {
             ok: true,
-            place: Place { cell: self.accepted.id, origin: self.accepted.origin.xyz() },
-            contact: self.contact,
-            sliding: self.sliding,
+            place: Place { cell: self.curr_pos.id, origin: self.curr_pos.origin.xyz() },
+            contact: self.contact_plane,
+            sliding: self.sliding_normal,
             collision_normal: self.collision_normal,
-            rotation: turns.then_some(self.accepted_rotation),
-            hit: std::mem::take(&mut self.hit),
+            rotation: turns.then_some(self.curr_rotation),
+            hit: std::mem::take(&mut self.collide_objects),
             unknown: Default::default(),
         }
     }
 
     /// The game keeps the stall count as bits: 1 and 2 each set theirs, and 0 and 3 clear them all.
     #[inline]
-    pub fn arrival(&self, stall_before: u8) -> Arrival {
-        let Spot { id, has_cell, origin } = self.accepted;
+    pub fn end(&self, stall_before: u8) -> TransitionEnd {
+        let CellPosition { id, has_cell, origin } = self.curr_pos;
         let footing = ContactState {
-            contact: self.contact,
-            on_walkable: self.contact.is_some_and(|contact| is_walkable(&contact.plane)),
-            sliding: self.sliding,
-            stall: if matches!(self.stall, 1 | 2) { self.stall.max(stall_before) } else { 0 },
+            contact: self.contact_plane,
+            on_walkable: self.contact_plane.is_some_and(|contact| is_walkable(&contact.plane)),
+            sliding: self.sliding_normal,
+            stall: if matches!(self.frames_stationary_fall, 1 | 2) {
+                self.frames_stationary_fall.max(stall_before)
+            } else {
+                0
+            },
         };
         let place = Place { cell: id, origin: origin.xyz() };
-        Arrival { place, rotation: self.accepted_rotation, has_cell, footing }
+        TransitionEnd { place, rotation: self.curr_rotation, has_cell, footing }
     }
 
     #[inline]
@@ -343,21 +352,21 @@ impl<'a, W: Watcher> Transition<'a, W> {
     }
 
     #[inline]
-    fn accepted_centre(&self, sphere: usize) -> Vec3 {
-        self.accepted_centres[sphere].xyz()
+    fn curr_centre(&self, sphere: usize) -> Vec3 {
+        self.curr_centres[sphere].xyz()
     }
 
-    /// A sphere's centre as the trial pose has it, which the cached one can lag behind.
+    /// A sphere's centre as `check_pos` has it, which the cached one can lag behind.
     #[inline]
     fn posed_centre(&self, sphere: usize) -> Lanes {
-        self.figure.centres[sphere].from(self.trial.origin)
+        self.check_body.centres[sphere].from(self.check_pos.origin)
     }
 
-    /// Turns the trial, without recomputing its centres.
+    /// Turns `check_pos`, without recomputing its centres.
     #[inline]
     fn turn_to(&mut self, rotation: Rotation) {
-        if rotation != self.figure.rotation {
-            self.figure = Figure::new(&self.mover.body, rotation);
+        if rotation != self.check_body.rotation {
+            self.check_body = RotatedBody::new(&self.mover.body, rotation);
         }
     }
 
@@ -369,63 +378,63 @@ impl<'a, W: Watcher> Transition<'a, W> {
     #[inline]
     fn recompute_centres(&mut self) {
         self.centres = [self.posed_centre(FOOT), self.posed_centre(HEAD)];
-        self.low_point = self.figure.low_point.from(self.trial.origin);
+        self.low_point = self.check_body.low_point.from(self.check_pos.origin);
     }
 
     #[inline]
-    fn nudge(&mut self, by: Vec3) {
+    fn add_offset_to_check_pos(&mut self, by: Vec3) {
         let by = Lanes::from(by);
-        self.trial.origin += by;
+        self.check_pos.origin += by;
         self.centres[FOOT] += by;
         self.centres[HEAD] += by;
         self.low_point += by;
     }
 
     #[inline]
-    fn set_trial(&mut self, spot: Spot) {
-        self.trial = spot;
+    fn set_check_pos(&mut self, position: CellPosition) {
+        self.check_pos = position;
         self.recompute_centres();
     }
 
     #[inline]
-    fn restore(&mut self) {
-        self.set_trial(self.saved);
+    fn restore_check_pos(&mut self) {
+        self.set_check_pos(self.backup_check_pos);
     }
 
-    /// Makes the trial the accepted pose, and starts the next trial from it.
+    /// Makes `check_pos` the new `curr_pos`.
     #[inline]
     fn accept(&mut self) {
-        (self.accepted, self.accepted_rotation) = (self.trial, self.figure.rotation);
+        (self.curr_pos, self.curr_rotation) = (self.check_pos, self.check_body.rotation);
         self.recompute_centres();
-        (self.accepted_centres, self.accepted_foot) = (self.centres, self.centres[FOOT]);
+        (self.curr_centres, self.curr_foot) = (self.centres, self.centres[FOOT]);
     }
 
     /// How far a sphere has come in this stride.
     #[inline]
     fn travel_of(&self, sphere: usize) -> Vec3 {
-        let shift = land::shift(self.trial.id.landblock(), self.accepted.id.landblock());
-        shift + (self.centre(sphere) - self.accepted_centre(sphere))
+        let shift = land::shift(self.check_pos.id.landblock(), self.curr_pos.id.landblock());
+        shift + (self.centre(sphere) - self.curr_centre(sphere))
     }
 
-    /// What carries a point of `block` into the trial's landblock.
+    /// What carries a point of `block` into the landblock of `check_pos`.
     #[inline]
     fn shift_from(&self, block: LandblockId) -> Vec3 {
-        land::shift(block, self.trial.id.landblock())
+        land::shift(block, self.check_pos.id.landblock())
     }
 
-    fn record(&mut self, normal: Vec3) {
+    fn set_collision_normal(&mut self, normal: Vec3) {
         self.collision_normal = Some(unit(normal).unwrap_or_default());
     }
 
     #[inline]
     fn pass(&self) -> Pass {
-        match self.mode {
-            Mode::PushOut => Pass::PushOut,
-            Mode::Overlap => Pass::Overlap,
-            Mode::Move if self.probing => Pass::Probe,
-            Mode::Move if self.settling => Pass::Settle,
-            Mode::Move if self.landing => Pass::Land,
-            Mode::Move => Pass::Sweep,
+        match self.insert_type {
+            InsertType::InitialPlacement => Pass::PushOut,
+            InsertType::Placement => Pass::Overlap,
+            InsertType::Transition if self.check_walkable => Pass::Probe,
+            InsertType::Transition if self.step_down => Pass::Settle,
+            InsertType::Transition if self.collide => Pass::Land,
+            InsertType::Transition => Pass::Sweep,
         }
     }
 

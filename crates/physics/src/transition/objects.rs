@@ -1,7 +1,7 @@
 //! Owners as obstacles: who is exempt, which shapes are tested, and what is reported.
 
 use super::primitives::Primitive;
-use super::{FOOT, HEAD, Mode, Pass, Transition, TransitionState};
+use super::{FOOT, HEAD, InsertType, Pass, Transition, TransitionState};
 use crate::event::Traits;
 use crate::geometry::{Cylinder, Sphere, Vec3, WideBox};
 use crate::id::{CellId, OwnerKey, State};
@@ -20,24 +20,24 @@ const REACH_SLACK: f32 = 2.0;
 impl<'a, W: Watcher> Transition<'a, W> {
     /// Each owner that a cell lists, in order, until one objects.
     #[inline]
-    pub(super) fn test_objects(&mut self, cell: CellId) -> TransitionState {
-        let rows = self.around.registry.rows(cell);
-        if rows.is_empty() {
+    pub(super) fn find_obj_collisions(&mut self, cell: CellId) -> TransitionState {
+        let shadows = self.around.registry.shadows(cell);
+        if shadows.is_empty() {
             return TransitionState::Ok;
         }
         let mut bounds = self.bounds_in(cell);
-        for row in rows {
-            if row.bounds.is_clear_of(&bounds) {
-                if W::ON && row.owner != self.mover.slot {
-                    let obstacle = Obstacle::Owner(self.around.owners[row.owner].key, None);
+        for shadow in shadows {
+            if shadow.bounds.is_clear_of(&bounds) {
+                if W::ON && shadow.owner != self.mover.slot {
+                    let obstacle = Obstacle::Owner(self.around.owners[shadow.owner].key, None);
                     self.passed_over(cell, obstacle, PassedOver::OutOfTouch);
                 }
-            } else if row.owner != self.mover.slot {
-                let outcome = self.test_owner(cell, &self.around.owners[row.owner]);
+            } else if shadow.owner != self.mover.slot {
+                let outcome = self.test_owner(cell, &self.around.owners[shadow.owner]);
                 if outcome != TransitionState::Ok {
                     return outcome;
                 }
-                // A climb is Clear, and has moved the trial.
+                // A step up answers `Ok`, and has moved `check_pos`.
                 bounds = self.bounds_in(cell);
             }
         }
@@ -46,12 +46,12 @@ impl<'a, W: Watcher> Transition<'a, W> {
 
     /// Whether the mover, standing where it is, overlaps an owner that is about to turn solid.
     pub fn stands_in(&mut self, owner: Slot) -> bool {
-        self.mode = Mode::Overlap;
+        self.insert_type = InsertType::Placement;
         let owner = &self.around.owners[owner];
         let state = owner.look.state.with(State::ETHEREAL, false);
         (state.has(State::STATIC) || !self.mover.state.has(State::ETHEREAL))
             && self.exemption(owner, state, false).is_none()
-            && self.test_shapes(self.trial.id, owner, Pass::Overlap) != TransitionState::Ok
+            && self.test_shapes(self.check_pos.id, owner, Pass::Overlap) != TransitionState::Ok
     }
 
     /// Holds the foot and the head, in the frame of a cell's landblock.
@@ -59,7 +59,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
     fn bounds_in(&self, cell: CellId) -> WideBox {
         let bounds =
             WideBox::around(self.centres[FOOT], self.centres[HEAD], self.reach + BOUNDS_PADDING);
-        if cell.landblock() == self.trial.id.landblock() {
+        if cell.landblock() == self.check_pos.id.landblock() {
             bounds
         } else {
             bounds.shifted(-self.shift_from(cell.landblock()))
@@ -76,17 +76,17 @@ impl<'a, W: Watcher> Transition<'a, W> {
         }
         let outcome =
             self.test_shapes(cell, owner, if is_intangible { Pass::Overlap } else { self.pass() });
-        // Statics never enter the hit list, so even an Ethereal one blocks.
-        if outcome == TransitionState::Ok || self.settling || is_static {
+        // Statics never enter `collide_objects`, so even an Ethereal one blocks.
+        if outcome == TransitionState::Ok || self.step_down || is_static {
             return outcome;
         }
         if let OwnerKey::Live(id) = owner.key
-            && !self.hit.contains(&id)
+            && !self.collide_objects.contains(&id)
         {
-            self.hit.push(id);
+            self.collide_objects.push(id);
         }
         if is_intangible {
-            // Whoever recorded it.
+            // This also clears a normal that another obstacle set.
             self.collision_normal = None;
             return TransitionState::Ok;
         }
@@ -107,7 +107,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         };
         if state.has(State::ETHEREAL) && state.has(State::IGNORE_COLLISIONS) {
             Some(PassedOver::IgnoresCollisions)
-        } else if is_intangible && self.settling {
+        } else if is_intangible && self.step_down {
             Some(PassedOver::Intangible)
         } else if both.contains(Traits::PLAYER) && !players_collide {
             Some(PassedOver::FellowPlayer)
@@ -142,14 +142,14 @@ impl<'a, W: Watcher> Transition<'a, W> {
                     self.passed_over(cell, obstacle, PassedOver::PrimitiveUnderFlag);
                     continue;
                 }
-                PosedShape::Sphere(Sphere { centre, radius }) => self.test_primitive(
+                PosedShape::Sphere(Sphere { centre, radius }) => self.intersects_sphere(
                     &Primitive { origin: centre + shift, radius, height: None },
                     owner,
                     pass,
                 ),
                 PosedShape::Cylinder(Cylinder { base, radius, height }) => {
                     let shape = Primitive { origin: base + shift, radius, height: Some(height) };
-                    self.test_primitive(&shape, owner, pass)
+                    self.intersects_sphere(&shape, owner, pass)
                 }
             };
             if self.met(cell, obstacle, pass, outcome) != TransitionState::Ok {

@@ -1,6 +1,6 @@
 //! The placement search, which puts an object at a pose without travelling there.
 
-use super::{Arrival, FOOT, LANDING, Mode, Spot, Transition, TransitionState};
+use super::{CellPosition, FOOT, InsertType, LANDING, Transition, TransitionEnd, TransitionState};
 use crate::event::{Contact, Place};
 use crate::geometry::{EPSILON, Vec3, vec3};
 use crate::id::State;
@@ -22,64 +22,62 @@ const LEAST_RING_SPACING: f32 = 0.01;
 
 impl<W: Watcher> Transition<'_, W> {
     /// `None` if there is no room. With no cell to start from, the object waits outside the world.
-    pub fn place(&mut self, room: PlacementMode) -> Option<Arrival> {
-        let start = self.starting_spot();
-        self.set_trial(start);
+    pub fn find_placement_position(&mut self, mode: PlacementMode) -> Option<TransitionEnd> {
+        let start = self.starting_position();
+        self.set_check_pos(start);
         self.accept();
         if !start.has_cell {
-            return Some(self.arrival(0));
+            return Some(self.end(0));
         }
-        let is_placed = self.leave_walls() && self.find_room(room) && self.put_down();
-        let pushed = self.accepted.origin.xyz() - start.origin.xyz();
+        let is_placed = self.leave_walls() && self.find_placement_pos(mode) && self.put_down();
+        let pushed = self.curr_pos.origin.xyz() - start.origin.xyz();
         let is_exact =
-            self.accepted.id == start.id && pushed.x < EXACT_SLACK && pushed.y < EXACT_SLACK;
-        (is_placed && (room == PlacementMode::Nearby || is_exact)).then(|| self.arrival(0))
+            self.curr_pos.id == start.id && pushed.x < EXACT_SLACK && pushed.y < EXACT_SLACK;
+        (is_placed && (mode == PlacementMode::Nearby || is_exact)).then(|| self.end(0))
     }
 
-    fn starting_spot(&self) -> Spot {
-        let (loaded, spot) = (self.around.loaded, self.trial);
-        let named = Place { cell: spot.id, origin: spot.origin.xyz() };
-        let picked = match loaded.block(spot.id.landblock()) {
+    fn starting_position(&self) -> CellPosition {
+        let (loaded, position) = (self.around.loaded, self.check_pos);
+        let named = Place { cell: position.id, origin: position.origin.xyz() };
+        let picked = match loaded.block(position.id.landblock()) {
             Some(block) => block.content.pick_cell(named, self.centre(FOOT)),
-            None if spot.id.is_indoor() => None,
+            None if position.id.is_indoor() => None,
             None => named.outdoors(),
         };
-        picked.map_or(Spot { has_cell: false, ..spot }, |Place { cell, origin }| Spot {
-            id: cell,
-            has_cell: loaded.cell(cell).is_some(),
-            origin: origin.into(),
+        picked.map_or(CellPosition { has_cell: false, ..position }, |Place { cell, origin }| {
+            CellPosition { id: cell, has_cell: loaded.cell(cell).is_some(), origin: origin.into() }
         })
     }
 
-    fn accept_in_cell(&mut self) -> bool {
-        if self.trial.has_cell {
+    fn validate_placement(&mut self) -> bool {
+        if self.check_pos.has_cell {
             self.accept();
         }
-        self.trial.has_cell
+        self.check_pos.has_cell
     }
 
     /// Rooms and shells push, terrain lifts, and owners are ignored.
     fn leave_walls(&mut self) -> bool {
-        self.mode = Mode::PushOut;
-        let outcome = match self.test_cells(3) {
-            TransitionState::Adjusted | TransitionState::Slid => self.test_cells(3),
+        self.insert_type = InsertType::InitialPlacement;
+        let outcome = match self.insert_into_cell(3) {
+            TransitionState::Adjusted | TransitionState::Slid => self.insert_into_cell(3),
             outcome => outcome,
         };
-        outcome == TransitionState::Ok && self.accept_in_cell()
+        outcome == TransitionState::Ok && self.validate_placement()
     }
 
     /// Tries the pose itself and then rings around it, each from the north and clockwise. Nothing
     /// checks the way to a point, so it can lie beyond a wall.
-    fn find_room(&mut self, room: PlacementMode) -> bool {
-        self.mode = Mode::Overlap;
-        if self.try_offset(None, room) {
+    fn find_placement_pos(&mut self, mode: PlacementMode) -> bool {
+        self.insert_type = InsertType::Placement;
+        if self.try_offset(None, mode) {
             return true;
         }
         let (spacing, reach) = match self.radius {
             radius if radius < 0.125 => (radius.max(LEAST_RING_SPACING), 2.0),
             radius => (radius.max(0.48), 4.0_f32),
         };
-        if room == PlacementMode::Exact || reach / spacing <= 1.0 {
+        if mode == PlacementMode::Exact || reach / spacing <= 1.0 {
             return false;
         }
         let rings = (reach / spacing).ceil();
@@ -93,40 +91,45 @@ impl<W: Watcher> Transition<'_, W> {
             (0..count as u32).any(|point| {
                 let (sin, cos) =
                     libm::sincos(f64::from(point as f32 * (360.0 / count)).to_radians());
-                self.try_offset(Some(vec3(sin as f32, cos as f32, 0.0) * radius), room)
+                self.try_offset(Some(vec3(sin as f32, cos as f32, 0.0) * radius), mode)
             })
         })
     }
 
-    fn try_offset(&mut self, offset: Option<Vec3>, room: PlacementMode) -> bool {
-        self.set_trial(self.accepted);
+    fn try_offset(&mut self, offset: Option<Vec3>, mode: PlacementMode) -> bool {
+        self.set_check_pos(self.curr_pos);
         if let Some(offset) = offset {
-            let steered = self.steer(offset);
-            if steered.length_squared() < EPSILON * EPSILON {
+            let adjusted = self.adjust_offset(offset);
+            if adjusted.length_squared() < EPSILON * EPSILON {
                 return false;
             }
-            self.nudge(steered);
+            self.add_offset_to_check_pos(adjusted);
         }
-        (self.sliding, self.contact) = (None, None);
-        let outcome = self.fit(3);
-        if self.trial.has_cell && outcome != TransitionState::Ok && room == PlacementMode::Nearby {
-            (self.contact, self.collision_normal, self.sliding) = (None, None, None);
-            (self.remembered, self.remembers) = (Contact::default(), false);
-            self.hit.clear();
+        (self.sliding_normal, self.contact_plane) = (None, None);
+        let outcome = self.transitional_insert(3);
+        if self.check_pos.has_cell
+            && outcome != TransitionState::Ok
+            && mode == PlacementMode::Nearby
+        {
+            (self.contact_plane, self.collision_normal, self.sliding_normal) = (None, None, None);
+            (self.last_known_contact_plane, self.last_known_contact_plane_valid) =
+                (Contact::default(), false);
+            self.collide_objects.clear();
         }
-        outcome == TransitionState::Ok && self.accept_in_cell()
+        outcome == TransitionState::Ok && self.validate_placement()
     }
 
     /// A placement that finds no ground still stands, in the air.
     fn put_down(&mut self) -> bool {
         if !self.mover.state.has(State::MISSILE) {
-            (self.slope_limit, self.saved, self.mode) = (LANDING, self.trial, Mode::Move);
-            if self.descend(self.mover.body.step_down, LANDING).is_err() {
-                self.restore();
-                self.contact = None;
+            (self.walkable_allowance, self.backup_check_pos, self.insert_type) =
+                (LANDING, self.check_pos, InsertType::Transition);
+            if self.step_down_in_stages(self.mover.body.step_down, LANDING).is_err() {
+                self.restore_check_pos();
+                self.contact_plane = None;
             }
-            self.support = None;
+            self.walkable = None;
         }
-        self.accept_in_cell()
+        self.validate_placement()
     }
 }

@@ -3,12 +3,12 @@
 use crate::geometry::{EPSILON, Edges, Sphere, Vec3};
 use crate::world::Face;
 
-/// How far below zero a lift onto a polygon may take the budget.
-const BUDGET_FLOOR: f32 = -0.5;
+/// How far below zero a lift onto a polygon may take `walk_interp`.
+const LEAST_POLYGON_WALK_INTERP: f32 = -0.5;
 
 /// Both faces count. A sphere that rests exactly on a polygon does not touch it.
 #[inline(always)]
-pub fn touches(face: Face, sphere: &Sphere) -> bool {
+pub fn hits_sphere(face: Face, sphere: &Sphere) -> bool {
     let (height, radius) = (face.plane.distance(sphere.centre), sphere.radius - EPSILON);
     if height.abs() > radius {
         return false;
@@ -34,29 +34,34 @@ pub fn holds_footprint(face: Face, sphere: &Sphere, up: Vec3) -> bool {
 }
 
 /// The inward normal of the first edge, not the nearest, that the point below `centre` is outside.
-pub fn crossed_edge(face: Face, centre: Vec3, up: Vec3) -> Option<Vec3> {
+pub fn find_crossed_edge(face: Face, centre: Vec3, up: Vec3) -> Option<Vec3> {
     let inward = Edges::first_outside(face.edges, project(face, centre, up)?)?;
     Some(inward * (1.0 / inward.length()))
 }
 
-/// Backs a sphere along its motion until it is tangent to the polygon's plane, if the budget allows.
+/// Backs a sphere along its motion until it is tangent to the plane, if `walk_interp` allows.
 #[inline]
-pub fn lift(face: Face, sphere: &mut Sphere, motion: Vec3, budget: &mut f32) -> bool {
+pub fn adjust_sphere_to_plane(
+    face: Face,
+    sphere: &mut Sphere,
+    motion: Vec3,
+    walk_interp: &mut f32,
+) -> bool {
     let (speed, height) = (motion.dot(face.plane.normal), face.plane.distance(sphere.centre));
     if speed.abs() <= EPSILON {
         return false;
     }
     let time = if speed < 0.0 { height - sphere.radius } else { -sphere.radius - height } / speed;
-    let Some(left) = spend(*budget, time, BUDGET_FLOOR) else { return false };
+    let Some(left) = spend(*walk_interp, time, LEAST_POLYGON_WALK_INTERP) else { return false };
     sphere.centre -= motion * time;
-    *budget = left;
+    *walk_interp = left;
     true
 }
 
-/// A budget after giving back a share of it, unless that gains or goes below `floor`. A result
-/// that is not a number is let through, as in the game.
+/// `walk_interp` after giving back a share of it, unless that gains or goes below `floor`. A
+/// result that is not a number is let through, as in the game.
 #[inline]
-pub fn spend(budget: f32, share: f32, floor: f32) -> Option<f32> {
-    let left = (1.0 - share) * budget;
-    if left >= budget || left < floor { None } else { Some(left) }
+pub fn spend(walk_interp: f32, share: f32, floor: f32) -> Option<f32> {
+    let left = (1.0 - share) * walk_interp;
+    if left >= walk_interp || left < floor { None } else { Some(left) }
 }

@@ -1,13 +1,13 @@
 //! Spheres and cylinders as obstacles.
 
 use super::polygon::spend;
-use super::{BUDGET_FLOOR, FOOT, HEAD, Pass, Transition, TransitionState};
+use super::{FOOT, HEAD, LEAST_WALK_INTERP, Pass, Transition, TransitionState};
 use crate::Owner;
 use crate::event::Contact;
 use crate::geometry::{EPSILON, Plane, Vec3, unit, vec3};
 use crate::watch::Watcher;
 
-/// A sphere, or with a height an upright cylinder, in the trial's landblock.
+/// A sphere, or with a height an upright cylinder, in the landblock of `check_pos`.
 #[derive(Clone, Copy)]
 pub(super) struct Primitive {
     /// A sphere's centre, or the centre of a cylinder's base.
@@ -21,7 +21,7 @@ fn level_length_squared(v: Vec3) -> f32 {
 }
 
 impl<W: Watcher> Transition<'_, W> {
-    pub(super) fn test_primitive(
+    pub(super) fn intersects_sphere(
         &mut self,
         shape: &Primitive,
         owner: &Owner,
@@ -35,8 +35,8 @@ impl<W: Watcher> Transition<'_, W> {
         match (pass, shape.height) {
             (Pass::Overlap | Pass::Probe | Pass::PushOut, _) => TransitionState::Collided,
             (Pass::Settle | Pass::Land, None) if owner.is_creature_like() => TransitionState::Ok,
-            (Pass::Settle, None) => self.settle_on_sphere(shape),
-            (Pass::Settle, Some(height)) => self.settle_on_cylinder(shape, height),
+            (Pass::Settle, None) => self.step_down_on_sphere(shape),
+            (Pass::Settle, Some(height)) => self.step_down_on_cylinder(shape, height),
             (Pass::Land, None) => self.land_on_sphere(shape),
             (Pass::Land, Some(height)) => self.land_on_cylinder(shape, height),
             (Pass::Sweep, _) => self.sweep_primitive(shape, owner, sphere),
@@ -63,9 +63,9 @@ impl<W: Watcher> Transition<'_, W> {
         }
     }
 
-    /// It comes from the accepted centre, with no shift between landblocks.
-    fn hit_normal(&self, shape: &Primitive, sphere: usize) -> Option<Vec3> {
-        let (before, reach) = (self.accepted_centre(sphere) - shape.origin, self.reach(shape));
+    /// It comes from the centre at `curr_pos`, with no shift between landblocks.
+    fn normal_of_collision(&self, shape: &Primitive, sphere: usize) -> Option<Vec3> {
+        let (before, reach) = (self.curr_centre(sphere) - shape.origin, self.reach(shape));
         if shape.height.is_none() {
             unit(before)
         } else if level_length_squared(before) > reach * reach {
@@ -87,28 +87,30 @@ impl<W: Watcher> Transition<'_, W> {
         let offset = self.centre(FOOT) - shape.origin;
         if is_walking && sphere == FOOT && shape.height.is_none() {
             if self.mover.body.step_up >= self.reach(shape) + EPSILON - offset.z {
-                return self.climb_or_slide(self.accepted_centre(FOOT) - shape.origin);
+                return self.step_sphere_up(self.curr_centre(FOOT) - shape.origin);
             }
             let slid = self
-                .hit_normal(shape, FOOT)
+                .normal_of_collision(shape, FOOT)
                 .and_then(|normal| self.slide(normal, self.travel_of(FOOT), offset));
             return slid.unwrap_or(TransitionState::Collided);
         }
         if !is_walking && self.stops_at_first_hit && sphere == HEAD {
             return TransitionState::Ok;
         }
-        let Some(normal) = self.hit_normal(shape, sphere) else { return TransitionState::Collided };
-        let can_climb = |height| self.mover.body.step_up >= self.rise(shape, height);
-        if is_walking && sphere == FOOT && shape.height.is_some_and(can_climb) {
-            // Quirk: the normal is already in world axes, so a failed climb on a turned owner
-            // slides the wrong way.
-            self.climb_or_slide(owner.frame.rotate(normal))
+        let Some(normal) = self.normal_of_collision(shape, sphere) else {
+            return TransitionState::Collided;
+        };
+        let can_step_up = |height| self.mover.body.step_up >= self.rise(shape, height);
+        if is_walking && sphere == FOOT && shape.height.is_some_and(can_step_up) {
+            // Quirk: the normal is already in world axes, so a failed step up on a turned
+            // owner slides the wrong way.
+            self.step_sphere_up(owner.frame.rotate(normal))
         } else if is_walking {
-            self.crease_slide(sphere, normal)
+            self.slide_sphere(sphere, normal)
         } else if sphere == FOOT && !self.stops_at_first_hit {
-            self.request_landing(normal)
+            self.set_collide(normal)
         } else {
-            self.record(normal);
+            self.set_collision_normal(normal);
             TransitionState::Collided
         }
     }
@@ -118,34 +120,39 @@ impl<W: Watcher> Transition<'_, W> {
         height + self.radius - (self.centre(FOOT) - shape.origin).z
     }
 
-    /// The budget after a settle lifts the foot by `lift`.
-    fn budget_after_lift(&self, lift: f32) -> Option<f32> {
-        let fallen = self.drop * self.budget;
-        if fallen.abs() < EPSILON { None } else { spend(self.budget, lift / fallen, BUDGET_FLOOR) }
+    /// `walk_interp` after a step down lifts the foot by `lift`.
+    fn walk_interp_after_lift(&self, lift: f32) -> Option<f32> {
+        let fallen = self.step_down_amt * self.walk_interp;
+        if fallen.abs() < EPSILON {
+            None
+        } else {
+            spend(self.walk_interp, lift / fallen, LEAST_WALK_INTERP)
+        }
     }
 
     /// Quirk: the contact plane of a sphere or a cylinder is always flagged as water.
-    fn rest_on(&mut self, plane: Plane, budget: f32, nudge: Vec3) -> TransitionState {
-        self.contact = Some(Contact { plane, cell: self.trial.id, water: true });
-        self.budget = budget;
-        self.nudge(nudge);
+    fn rest_on(&mut self, plane: Plane, walk_interp: f32, by: Vec3) -> TransitionState {
+        self.contact_plane = Some(Contact { plane, cell: self.check_pos.id, water: true });
+        self.walk_interp = walk_interp;
+        self.add_offset_to_check_pos(by);
         TransitionState::Adjusted
     }
 
     /// Always works on the foot, even when only the head overlapped.
-    fn settle_on_sphere(&mut self, shape: &Primitive) -> TransitionState {
+    fn step_down_on_sphere(&mut self, shape: &Primitive) -> TransitionState {
         let (offset, reach) = (self.centre(FOOT) - shape.origin, self.reach(shape) + EPSILON);
         let above_squared = reach * reach - offset.x * offset.x - offset.y * offset.y;
         let lift = above_squared.sqrt() - offset.z;
-        let Some(budget) = self.budget_after_lift(lift).filter(|_| above_squared >= 0.0) else {
+        let Some(walk_interp) = self.walk_interp_after_lift(lift).filter(|_| above_squared >= 0.0)
+        else {
             return TransitionState::Collided;
         };
         let normal = vec3(offset.x, offset.y, offset.z + lift) / reach;
-        if normal.z <= self.slope_limit {
+        if normal.z <= self.walkable_allowance {
             return TransitionState::Ok;
         }
         let plane = Plane::through(shape.origin + normal * shape.radius, normal);
-        self.rest_on(plane, budget, vec3(0.0, 0.0, lift))
+        self.rest_on(plane, walk_interp, vec3(0.0, 0.0, lift))
     }
 
     fn land_on_sphere(&mut self, shape: &Primitive) -> TransitionState {
@@ -162,23 +169,25 @@ impl<W: Watcher> Transition<'_, W> {
         // Quirk: the root is compared with 1 before it is divided.
         let root = b + discriminant.sqrt();
         let time = if root > 1.0 { 2.0 * b - root } else { root } / a;
-        let Some(budget) = spend(self.budget, time, BUDGET_FLOOR) else {
+        let Some(walk_interp) = spend(self.walk_interp, time, LEAST_WALK_INTERP) else {
             return TransitionState::Collided;
         };
         let normal = (offset + back * time) / reach;
-        if normal.z <= self.slope_limit {
+        if normal.z <= self.walkable_allowance {
             return TransitionState::Ok;
         }
-        // Quirk: the plane is placed from the centre before the nudge.
+        // Quirk: the plane is placed from the centre before the offset is added.
         let plane = Plane::through(self.centre(FOOT) - normal * self.radius, normal);
-        self.rest_on(plane, budget, back * time)
+        self.rest_on(plane, walk_interp, back * time)
     }
 
-    fn settle_on_cylinder(&mut self, shape: &Primitive, height: f32) -> TransitionState {
+    fn step_down_on_cylinder(&mut self, shape: &Primitive, height: f32) -> TransitionState {
         let rise = self.rise(shape, height);
-        let Some(budget) = self.budget_after_lift(rise) else { return TransitionState::Collided };
+        let Some(walk_interp) = self.walk_interp_after_lift(rise) else {
+            return TransitionState::Collided;
+        };
         let top = self.centre(FOOT).z + (rise - self.radius);
-        self.rest_on(Plane { normal: Vec3::Z, d: -top }, budget, vec3(0.0, 0.0, rise))
+        self.rest_on(Plane { normal: Vec3::Z, d: -top }, walk_interp, vec3(0.0, 0.0, rise))
     }
 
     fn land_on_cylinder(&mut self, shape: &Primitive, height: f32) -> TransitionState {
@@ -187,14 +196,14 @@ impl<W: Watcher> Transition<'_, W> {
             return TransitionState::Collided;
         }
         let time = self.rise(shape, height) / back.z;
-        let nudge = back * time;
-        if level_length_squared(self.centre(FOOT) - shape.origin + nudge) > reach * reach {
+        let by = back * time;
+        if level_length_squared(self.centre(FOOT) - shape.origin + by) > reach * reach {
             return TransitionState::Ok;
         }
-        let Some(budget) = spend(self.budget, time, BUDGET_FLOOR) else {
+        let Some(walk_interp) = spend(self.walk_interp, time, LEAST_WALK_INTERP) else {
             return TransitionState::Collided;
         };
-        let top = self.centre(FOOT).z + nudge.z - self.radius;
-        self.rest_on(Plane { normal: Vec3::Z, d: -top }, budget, nudge)
+        let top = self.centre(FOOT).z + by.z - self.radius;
+        self.rest_on(Plane { normal: Vec3::Z, d: -top }, walk_interp, by)
     }
 }

@@ -1,7 +1,7 @@
-//! Terrain as an obstacle. It ignores the head, the pass and the slope limit.
+//! Terrain as an obstacle. It ignores the head, the pass and `walkable_allowance`.
 
 use super::polygon::spend;
-use super::{BUDGET_FLOOR, FOOT, Transition, TransitionState, is_walkable};
+use super::{FOOT, LEAST_WALK_INTERP, Transition, TransitionState, is_walkable};
 use crate::event::Contact;
 use crate::geometry::{EPSILON, vec3};
 use crate::id::{CellId, State};
@@ -11,7 +11,7 @@ use crate::world::Terrain;
 impl<W: Watcher> Transition<'_, W> {
     /// It is the bottom of the foot that rests on terrain, where on a polygon it rests tangent.
     #[inline]
-    pub(super) fn test_terrain(&mut self, cell: CellId, terrain: &Terrain) -> TransitionState {
+    pub(super) fn validate_walkable(&mut self, cell: CellId, terrain: &Terrain) -> TransitionState {
         let shift = self.shift_from(cell.landblock());
         let low_point = self.low_point.xyz() - shift;
         let Some(&plane) = terrain.under(cell, low_point) else { return TransitionState::Ok };
@@ -25,28 +25,32 @@ impl<W: Watcher> Transition<'_, W> {
             return TransitionState::Ok;
         }
         let is_sunk = height < -EPSILON;
-        if is_sunk && self.probing {
+        if is_sunk && self.check_walkable {
             return TransitionState::Collided;
         }
         // A walker enters a steep hillside with no contact; seeking ground then turns it back.
-        let is_usable = self.settling || !self.on_walkable || is_walkable(&plane);
+        let is_usable = self.step_down || !self.on_walkable || is_walkable(&plane);
         if is_usable {
-            self.contact = Some(Contact { plane, cell, water: depth.is_some() });
+            self.contact_plane = Some(Contact { plane, cell, water: depth.is_some() });
         }
-        if !self.in_contact && !self.settling {
-            self.record(plane.normal);
+        if !self.in_contact && !self.step_down {
+            self.set_collision_normal(plane.normal);
         }
         if !is_sunk || !is_usable {
             return TransitionState::Ok;
         }
         let lift = -height / plane.normal.z;
-        if self.settling {
-            match spend(self.budget, lift / (self.drop * self.budget), BUDGET_FLOOR) {
-                Some(budget) => self.budget = budget,
+        if self.step_down {
+            match spend(
+                self.walk_interp,
+                lift / (self.step_down_amt * self.walk_interp),
+                LEAST_WALK_INTERP,
+            ) {
+                Some(walk_interp) => self.walk_interp = walk_interp,
                 None => return TransitionState::Collided,
             }
         }
-        self.nudge(vec3(0.0, 0.0, lift));
+        self.add_offset_to_check_pos(vec3(0.0, 0.0, lift));
         TransitionState::Adjusted
     }
 }

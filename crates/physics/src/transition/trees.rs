@@ -1,7 +1,7 @@
 //! Physics trees as obstacles: rooms, shells and the BSP parts of owners.
 
 use super::descent::{self, Floors, Penetration, Strike};
-use super::{FOOT, Graze, HEAD, Pass, Support, Transition, TransitionState, TreeSpace};
+use super::{FOOT, HEAD, NegPolyHit, Pass, Transition, TransitionState, TreeSpace, Walkable};
 use crate::event::Contact;
 use crate::geometry::{EPSILON, Lanes, Plane, Sphere, Vec3, land};
 use crate::id::{CellId, LandblockId};
@@ -27,7 +27,7 @@ impl TreeSpace<'_> {
 impl<'a, W: Watcher> Transition<'a, W> {
     #[inline]
     pub(super) fn foot_in(&self, space: &TreeSpace) -> Sphere {
-        space.take(self.trial.id, self.posed_centre(FOOT), self.radius)
+        space.take(self.check_pos.id, self.posed_centre(FOOT), self.radius)
     }
 
     #[inline]
@@ -35,18 +35,18 @@ impl<'a, W: Watcher> Transition<'a, W> {
         self.mover
             .body
             .head
-            .map(|head| space.take(self.trial.id, self.posed_centre(HEAD), head.radius))
+            .map(|head| space.take(self.check_pos.id, self.posed_centre(HEAD), head.radius))
     }
 
     /// The foot's motion in this stride, in a tree's space. The head uses it too.
     #[inline]
     fn motion_in(&self, space: &TreeSpace, foot: &Sphere) -> Vec3 {
-        foot.centre - space.take(self.accepted.id, self.accepted_foot, self.radius).centre
+        foot.centre - space.take(self.curr_pos.id, self.curr_foot, self.radius).centre
     }
 
     #[inline]
     fn floors_in(&self, space: &TreeSpace) -> Floors {
-        Floors { up: space.frame.up_in_local(), slope_limit: self.slope_limit }
+        Floors { up: space.frame.up_in_local(), walkable_allowance: self.walkable_allowance }
     }
 
     /// A part's tree, which is consulted only if the mover reaches its root's bounds.
@@ -87,22 +87,22 @@ impl<'a, W: Watcher> Transition<'a, W> {
         match pass {
             Pass::Overlap => {
                 let overlaps =
-                    |sphere: Sphere| descent::overlaps_solid(tree, sphere, centre_counts);
+                    |sphere: Sphere| descent::sphere_intersects_solid(tree, sphere, centre_counts);
                 blocked_if(overlaps(foot) || self.head_in(space).is_some_and(overlaps))
             }
-            Pass::Probe => blocked_if(descent::has_ground_below(tree, foot, self.floors_in(space))),
+            Pass::Probe => blocked_if(descent::hits_walkable(tree, foot, self.floors_in(space))),
             Pass::Settle => {
                 let up = space.frame.up_in_local();
                 self.lift_onto(
                     tree,
                     space,
                     foot,
-                    up * -(self.drop * self.budget) * (1.0 / space.scale),
+                    up * -(self.step_down_amt * self.walk_interp) * (1.0 / space.scale),
                 )
             }
             Pass::Land => self.lift_onto(tree, space, foot, self.motion_in(space, &foot)),
             Pass::Sweep => self.sweep_tree(tree, space, foot),
-            Pass::PushOut => self.push_out(tree, space, foot, centre_counts),
+            Pass::PushOut => self.placement_insert(tree, space, foot, centre_counts),
         }
     }
 
@@ -115,52 +115,54 @@ impl<'a, W: Watcher> Transition<'a, W> {
         motion: Vec3,
     ) -> TransitionState {
         let (floors, mut lifted) = (self.floors_in(space), foot);
-        let Some(face) = descent::lift(tree, &mut lifted, motion, floors, &mut self.budget) else {
+        let Some(face) =
+            descent::find_walkable(tree, &mut lifted, motion, floors, &mut self.walk_interp)
+        else {
             return TransitionState::Ok;
         };
-        self.nudge(space.frame.rotate(lifted.centre - foot.centre) * space.scale);
+        self.add_offset_to_check_pos(space.frame.rotate(lifted.centre - foot.centre) * space.scale);
         let normal = space.frame.rotate(face.plane.normal);
         let point =
             space.frame.to_outer(face.plane.normal * -face.plane.d) + self.shift_from(space.block);
         // Quirk: the scale multiplies the finished d, which on a scaled part means nothing.
         let plane = Plane { normal, d: space.scale * -normal.dot(point) };
-        self.contact = Some(Contact { plane, cell: self.trial.id, water: false });
-        self.support = Some(Support { face, foot: lifted, up: floors.up, space: *space });
+        self.contact_plane = Some(Contact { plane, cell: self.check_pos.id, water: false });
+        self.walkable = Some(Walkable { face, foot: lifted, up: floors.up, space: *space });
         TransitionState::Adjusted
     }
 
     #[inline]
     fn sweep_tree(&mut self, tree: &Layout, space: &TreeSpace, foot: Sphere) -> TransitionState {
-        let motion = |resolver: &Self| resolver.motion_in(space, &foot);
+        let motion = |transition: &Self| transition.motion_in(space, &foot);
         let normal = |face: Face| space.frame.rotate(face.plane.normal);
-        let by_foot = descent::first_strike(tree, foot, || motion(self));
+        let by_foot = descent::sphere_intersects_poly(tree, foot, || motion(self));
         match by_foot {
             Some(Strike::Struck(face)) if self.in_contact => {
-                return self.climb_or_slide(normal(face));
+                return self.step_sphere_up(normal(face));
             }
             _ if self.in_contact => {}
             Some(Strike::Struck(face) | Strike::Grazed(face)) if self.stops_at_first_hit => {
-                self.record(normal(face));
+                self.set_collision_normal(normal(face));
                 return TransitionState::Collided;
             }
             Some(Strike::Struck(face) | Strike::Grazed(face)) => {
-                return self.request_landing(normal(face));
+                return self.set_collide(normal(face));
             }
             None if self.stops_at_first_hit => return TransitionState::Ok,
             None => {}
         }
         let Some(head) = self.head_in(space) else { return TransitionState::Ok };
-        match (descent::first_strike(tree, head, || motion(self)), by_foot) {
+        match (descent::sphere_intersects_poly(tree, head, || motion(self)), by_foot) {
             (Some(Strike::Struck(face) | Strike::Grazed(face)), _) if !self.in_contact => {
-                self.record(normal(face));
+                self.set_collision_normal(normal(face));
                 return TransitionState::Collided;
             }
-            (Some(Strike::Struck(face)), _) => return self.crease_slide(FOOT, normal(face)),
+            (Some(Strike::Struck(face)), _) => return self.slide_sphere(FOOT, normal(face)),
             (Some(Strike::Grazed(face)), _) => {
-                self.graze = Some(Graze { sphere: HEAD, normal: -normal(face) })
+                self.neg_poly_hit = Some(NegPolyHit { sphere: HEAD, normal: -normal(face) })
             }
             (None, Some(Strike::Grazed(face))) => {
-                self.graze = Some(Graze { sphere: FOOT, normal: -normal(face) })
+                self.neg_poly_hit = Some(NegPolyHit { sphere: FOOT, normal: -normal(face) })
             }
             (None, _) => {}
         }
@@ -168,7 +170,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
     }
 
     #[inline(never)]
-    fn push_out(
+    fn placement_insert(
         &mut self,
         tree: &Layout,
         space: &TreeSpace,
@@ -180,14 +182,16 @@ impl<'a, W: Watcher> Transition<'a, W> {
             Penetration { tree, search_radius: start.radius, is_buried: false, found: None };
         for push in 0..PUSHES {
             search.is_buried = false;
-            let inside =
-                body.into_iter().flatten().find(|sphere| search.search(sphere, centre_counts));
+            let inside = body
+                .into_iter()
+                .flatten()
+                .find(|sphere| search.sphere_intersects_solid_poly(sphere, centre_counts));
             let Some(sphere) = inside else {
                 if push == 0 {
                     return TransitionState::Ok;
                 }
                 let foot = body[FOOT].unwrap_or(start);
-                self.nudge(space.frame.rotate(foot.centre - start.centre));
+                self.add_offset_to_check_pos(space.frame.rotate(foot.centre - start.centre));
                 return TransitionState::Adjusted;
             };
             let Some(face) = search.found.take() else {
