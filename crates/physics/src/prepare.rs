@@ -202,7 +202,9 @@ impl<'w> Preparer<'w> {
                 (&unloaded, false)
             }
         };
-        let Some((sees_outside, is_stray)) = survey(content, place) else { return Ok(false) };
+        let Some(Survey { sees_outside, is_stray }) = survey(content, place) else {
+            return Ok(false);
+        };
         self.found.places += 1;
         self.found.strays += u64::from(is_stray);
         if !is_surrounded && !self.explicit_landblocks {
@@ -242,22 +244,29 @@ impl<'w> Preparer<'w> {
     }
 }
 
-/// Whether a place is outdoors or seen from there, and whether it lies outside its cell. `None` if
-/// there is no such cell.
+/// How a place lies in its landblock.
+struct Survey {
+    /// It is outdoors, or seen from there.
+    sees_outside: bool,
+    /// It lies outside its cell.
+    is_stray: bool,
+}
+
+/// `None` if there is no such cell.
 #[inline]
-fn survey(block: &Landblock, Place { cell, origin }: Place) -> Option<(bool, bool)> {
+fn survey(block: &Landblock, Place { cell, origin }: Place) -> Option<Survey> {
     if !cell.is_indoor() {
         let half = land::CELL_SIDE / 2.0;
         let from_centre = (origin - land::corner(cell) - half).with_z(0.0).abs();
-        return CellId::is_valid(cell)
-            .then_some((true, from_centre.cmpgt(Vec3::splat(half + STRAY_SLACK)).any()));
+        let is_stray = from_centre.cmpgt(Vec3::splat(half + STRAY_SLACK)).any();
+        return CellId::is_valid(cell).then_some(Survey { sees_outside: true, is_stray });
     }
     let room = block.room(cell)?;
     let local = room.frame.to_local(origin);
-    Some((
-        room.is_seen_outside,
-        room.bounds().iter().any(|plane| plane.distance(local) < -STRAY_SLACK),
-    ))
+    Some(Survey {
+        sees_outside: room.is_seen_outside,
+        is_stray: room.bounds().iter().any(|plane| plane.distance(local) < -STRAY_SLACK),
+    })
 }
 
 /// What can be replayed of an event whose cell does not exist.

@@ -133,7 +133,7 @@ impl<W: Watcher> Flood<'_, W> {
                 let is_inside = !W::ON || columns.contains(&column) && rows.contains(&row);
                 if W::ON {
                     let spans = parts.iter().map(span).map(Aabb::from);
-                    let (part, margin) = reach_into(cell, home, origin, spans);
+                    let Overhang { part, margin } = reach_into(cell, home, origin, spans);
                     let edge = CellEdge::direct(from, cell);
                     self.decide(Test::Rectangle, edge, Some(part), Some(margin), is_inside);
                 }
@@ -245,6 +245,12 @@ impl<W: Watcher> Flood<'_, W> {
     }
 }
 
+/// The part that decides whether a land cell is reached, and by how many metres it is.
+struct Overhang {
+    part: usize,
+    margin: f32,
+}
+
 /// How far the rectangle around `anchor` and `spans` reaches into a land cell, across the border
 /// where that is least, and the span that reaches farthest there.
 fn reach_into(
@@ -252,7 +258,7 @@ fn reach_into(
     home: LandblockId,
     anchor: Vec3,
     spans: impl Iterator<Item = Aabb> + Clone,
-) -> (usize, f32) {
+) -> Overhang {
     let low = land::corner(cell) + land::shift(cell.landblock(), home);
     let high = low + land::CELL_SIDE;
     let overs = |span: Aabb| {
@@ -263,7 +269,8 @@ fn reach_into(
         let of_anchor = (0, overs(Aabb::cube(anchor, 0.0))[side]);
         reaches.fold(of_anchor, |best, next| if next.1 > best.1 { next } else { best })
     };
-    (1..4)
+    let (part, margin) = (1..4)
         .map(farthest)
-        .fold(farthest(0), |least, next| if next.1 < least.1 { next } else { least })
+        .fold(farthest(0), |least, next| if next.1 < least.1 { next } else { least });
+    Overhang { part, margin }
 }

@@ -11,6 +11,7 @@ pub(super) use self::spheres::Buildings;
 use crate::geometry::{Margins, Vec3, land};
 use crate::id::CellId;
 use crate::loaded::{Block, Loaded};
+use crate::rules::Walk;
 use crate::watch::{Decision, Test, Watcher};
 use crate::world::EnvCell;
 
@@ -45,13 +46,13 @@ impl<'a, W: Watcher> Flood<'a, W> {
     #[inline]
     pub fn new(
         loaded: &'a Loaded,
-        is_retail: bool,
+        walk: Walk,
         seed: CellId,
         cells: &'a mut Vec<CellId>,
         watcher: &'a mut W,
     ) -> Self {
         cells.clear();
-        Self { loaded, is_retail, seed, cells, watcher, went_outdoors: false }
+        Self { loaded, is_retail: walk == Walk::Retail, seed, cells, watcher, went_outdoors: false }
     }
 
     #[inline]

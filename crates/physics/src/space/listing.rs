@@ -96,7 +96,7 @@ impl<W: Watcher> Space<W> {
         }
         self.watcher.flood_begins(owner);
         let mut flood =
-            Flood::new(&self.loaded, is_retail, seed, &mut self.walk, &mut self.watcher);
+            Flood::new(&self.loaded, self.rules.walk, seed, &mut self.walk, &mut self.watcher);
         match &owner.form.volumes {
             Volumes::None => return Ok(false),
             Volumes::Spheres(spheres) => {

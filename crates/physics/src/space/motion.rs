@@ -7,7 +7,9 @@ use crate::geometry::{Frame, Rotation};
 use crate::id::{ObjectId, State};
 use crate::registry::Slot;
 use crate::results::Moved;
-use crate::transition::{Mover, PlacementMode, Surroundings, Transition, TransitionEnd};
+use crate::transition::{
+    MoveOutcome, Mover, PlacementMode, Surroundings, Transition, TransitionEnd,
+};
 use crate::watch::Watcher;
 
 impl<W: Watcher> Space<W> {
@@ -120,7 +122,7 @@ impl<W: Watcher> Space<W> {
         mover.aim = step.aim;
         let mut transition = self.transition(mover, place, rotation);
         match transition.find_transitional_position(&footing, step) {
-            Ok(true) => {
+            Ok(MoveOutcome::Resolved) => {
                 if let Some(end) = end {
                     *end = Some(transition.end(footing.stall));
                 }
@@ -128,7 +130,7 @@ impl<W: Watcher> Space<W> {
             }
             // The recording is not at fault for a step that floodmark made up.
             Err(refusal) if !step.derived => Err(refusal),
-            Ok(false) | Err(_) => Ok(Moved::failed(place)),
+            Ok(MoveOutcome::Failed) | Err(_) => Ok(Moved::failed(place)),
         }
     }
 

@@ -6,6 +6,7 @@ use crate::flood::{Buildings, Flood};
 use crate::geometry::{Lanes, Sphere, Vec3, land};
 use crate::id::{CellId, ObjectId};
 use crate::loaded::Cell;
+use crate::rules::Walk;
 use crate::watch::{Obstacle, Watcher};
 
 /// What the cell list was last built for. A stride asks for the same list several times.
@@ -22,8 +23,9 @@ impl<'a, W: Watcher> Transition<'a, W> {
     /// The own cell, up to `tries` times, and then each neighbour once.
     #[inline]
     pub(super) fn insert_into_cell(&mut self, tries: u32) -> TransitionState {
-        let id = self.check_pos.id;
-        let Some(cell) = self.around.loaded.cell(id).filter(|_| self.check_pos.has_cell) else {
+        let id = self.path.check_pos.id;
+        let Some(cell) = self.around.loaded.cell(id).filter(|_| self.path.check_pos.has_cell)
+        else {
             return TransitionState::Collided;
         };
         let mut outcome = TransitionState::Ok;
@@ -39,7 +41,8 @@ impl<'a, W: Watcher> Transition<'a, W> {
     }
 
     fn find_collisions(&mut self, id: CellId, cell: Cell<'a>) -> TransitionState {
-        let is_restricted = self.mover.traits & (Traits::PLAYER | Traits::BYPASS) == Traits::PLAYER;
+        let is_restricted =
+            self.object.mover.traits & (Traits::PLAYER | Traits::BYPASS) == Traits::PLAYER;
         let mut outcome = if is_restricted {
             self.check_entry_restrictions(id, cell)
         } else {
@@ -48,11 +51,11 @@ impl<'a, W: Watcher> Transition<'a, W> {
         if outcome == TransitionState::Ok {
             outcome = self.find_env_collisions(id, cell);
         }
-        if outcome == TransitionState::Ok && self.insert_type != InsertType::InitialPlacement {
+        if outcome == TransitionState::Ok && self.path.insert_type != InsertType::InitialPlacement {
             outcome = self.find_obj_collisions(id);
         }
         if outcome == TransitionState::Slid {
-            self.contact_plane = None;
+            self.collisions.contact_plane = None;
         }
         outcome
     }
@@ -60,7 +63,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
     /// Terrain and a building's shell, or a room's own tree.
     #[inline]
     fn find_env_collisions(&mut self, id: CellId, cell: Cell<'a>) -> TransitionState {
-        let (block, pass) = (id.landblock(), self.pass());
+        let (block, pass) = (id.landblock(), self.path.pass());
         match cell {
             Cell::Room(_, room) => {
                 let space = TreeSpace { frame: &room.frame, block, scale: 1.0 };
@@ -73,7 +76,8 @@ impl<'a, W: Watcher> Transition<'a, W> {
                 match loaded.building(id).and_then(|placed| placed.shell.as_ref()) {
                     Some(shell) if outcome == TransitionState::Ok => {
                         // This is how a mover can be inside a building's solid shell.
-                        let outcome = self.test_part(shell, block, pass, !self.hits_interior_cell);
+                        let outcome =
+                            self.test_part(shell, block, pass, !self.path.hits_interior_cell);
                         self.met(id, Obstacle::Shell, pass, outcome)
                     }
                     _ => outcome,
@@ -91,7 +95,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         };
         house.map_or(TransitionState::Ok, |house| {
             let outcome = self.ask_house(id, house);
-            self.met(id, Obstacle::Restriction, self.pass(), outcome)
+            self.met(id, Obstacle::Restriction, self.path.pass(), outcome)
         })
     }
 
@@ -103,9 +107,9 @@ impl<'a, W: Watcher> Transition<'a, W> {
         }
         if !id.is_indoor() {
             let half = land::CELL_SIDE / 2.0;
-            let shift = land::shift(self.curr_pos.id.landblock(), id.landblock());
-            let from_centre = self.curr_pos.origin.xyz() + shift - (land::corner(id) + half);
-            self.collision_normal = Some(match from_centre {
+            let shift = land::shift(self.path.curr_pos.id.landblock(), id.landblock());
+            let from_centre = self.path.curr_pos.origin.xyz() + shift - (land::corner(id) + half);
+            self.collisions.collision_normal = Some(match from_centre {
                 offset if offset.y < -half => Vec3::NEG_Y,
                 offset if offset.y > half => Vec3::Y,
                 offset if offset.x < -half => Vec3::NEG_X,
@@ -116,7 +120,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
     }
 
     fn check_other_cells(&mut self) -> TransitionState {
-        let tested = self.check_pos.has_cell.then_some(self.check_pos.id);
+        let tested = self.path.check_pos.has_cell.then_some(self.path.check_pos.id);
         let home = self.rebuild_list();
         // Quirk: a step up here rebuilds the list, and the loop goes on by index in the new one.
         let mut next = 0;
@@ -136,22 +140,27 @@ impl<'a, W: Watcher> Transition<'a, W> {
 
     #[inline]
     fn move_home(&mut self, home: Option<CellId>) -> TransitionState {
-        self.check_pos.has_cell = home.is_some();
-        let block = self.check_pos.id.landblock();
+        self.path.check_pos.has_cell = home.is_some();
+        let block = self.path.check_pos.id.landblock();
         match home {
             Some(home) => {
                 if !home.is_indoor() && home.landblock() != block {
-                    self.add_offset_to_check_pos(land::shift(block, home.landblock()));
+                    self.path.add_offset_to_check_pos(land::shift(block, home.landblock()));
                 }
-                self.check_pos.id = home;
+                self.path.check_pos.id = home;
             }
-            None if self.step_down => return TransitionState::Collided,
-            None if self.check_pos.id.is_indoor() => {}
+            None if self.path.step_down => return TransitionState::Collided,
+            None if self.path.check_pos.id.is_indoor() => {}
             None => {
-                let Some((id, origin)) = land::look_up(block, self.check_pos.origin.xyz()) else {
+                let Some((id, origin)) = land::look_up(block, self.path.check_pos.origin.xyz())
+                else {
                     return TransitionState::Collided;
                 };
-                self.set_check_pos(CellPosition { id, has_cell: false, origin: origin.into() });
+                self.path.set_check_pos(CellPosition {
+                    id,
+                    has_cell: false,
+                    origin: origin.into(),
+                });
             }
         }
         TransitionState::Ok
@@ -162,8 +171,8 @@ impl<'a, W: Watcher> Transition<'a, W> {
     #[inline]
     pub(super) fn rebuild_list(&mut self) -> Option<CellId> {
         let CellListCache { seed, centres, is_level, home } = self.cell_list_cache;
-        let is_same = |sphere: usize| centres[sphere].is_at(self.centres[sphere], is_level);
-        if seed == self.check_pos.id && is_same(FOOT) && is_same(HEAD) {
+        let is_same = |sphere: usize| centres[sphere].is_at(self.path.centres[sphere], is_level);
+        if seed == self.path.check_pos.id && is_same(FOOT) && is_same(HEAD) {
             return home;
         }
         self.walk();
@@ -172,15 +181,18 @@ impl<'a, W: Watcher> Transition<'a, W> {
 
     #[inline(never)]
     fn walk(&mut self) {
-        let (loaded, seed, centres) = (self.around.loaded, self.check_pos.id, self.centres);
-        let sphere =
-            |index: usize| Sphere { centre: self.centre(index), radius: self.radius_of(index) };
+        let (loaded, seed, centres) =
+            (self.around.loaded, self.path.check_pos.id, self.path.centres);
+        let sphere = |index: usize| Sphere {
+            centre: self.path.centre(index),
+            radius: self.object.radius_of(index),
+        };
         let body = [sphere(FOOT), sphere(HEAD)];
-        let body = &body[..1 + usize::from(self.has_head())];
+        let body = &body[..1 + usize::from(self.object.has_head())];
         let buildings =
-            Flood::new(loaded, true, seed, self.cell_array, &mut ()).find_cell_list(body);
+            Flood::new(loaded, Walk::Retail, seed, self.cell_array, &mut ()).find_cell_list(body);
         let home = loaded.cell(seed).and_then(|_| self.find_home());
-        self.hits_interior_cell = seed.is_indoor() || buildings == Buildings::Entered;
+        self.path.hits_interior_cell = seed.is_indoor() || buildings == Buildings::Entered;
         let is_level = !seed.is_indoor() && buildings == Buildings::NoneNear;
         self.cell_list_cache = CellListCache { seed, centres, is_level, home };
     }
@@ -189,7 +201,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
     fn find_home(&self) -> Option<CellId> {
         let mut home = None;
         for &id in self.cell_array.iter() {
-            let centre = self.centre(FOOT) - self.shift_from(id.landblock());
+            let centre = self.path.centre(FOOT) - self.path.shift_from(id.landblock());
             match self.around.loaded.cell(id) {
                 Some(Cell::Room(_, room)) if room.contains(centre) => return Some(id),
                 Some(Cell::Land(block)) if block.content.terrain.under(id, centre).is_some() => {

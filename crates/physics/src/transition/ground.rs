@@ -1,78 +1,113 @@
 //! Following the ground: stepping down and up, and what happens at ledges and cliffs.
 
+use super::insert::Round;
 use super::{FLOOR, FOOT, LANDING, SHORT_DROP, Transition, TransitionState, polygon};
 use crate::geometry::{Vec3, unit, vec3};
 use crate::watch::Watcher;
+
+/// How far the mover may step up or down, and onto what.
+struct StepLimits {
+    height: f32,
+    /// The `walkable_allowance` for the step.
+    allowance: f32,
+}
+
+/// A descent, as `count` calls of `step_down` by `height` each.
+struct Stages {
+    height: f32,
+    count: u32,
+}
+
+/// What stepping down found.
+#[derive(PartialEq)]
+pub(super) enum Descent {
+    Grounded,
+    NoGround { stage_height: f32 },
+}
 
 impl<W: Watcher> Transition<'_, W> {
     /// Lowers `check_pos` by `height` and lifts it onto whatever floor it then touches. A call
     /// that fails undoes nothing, and its callers depend on what it leaves.
     pub(super) fn step_down(&mut self, height: f32, allowance: f32) -> bool {
-        self.neg_poly_hit = None;
-        (self.step_down, self.step_down_amt, self.walk_interp) = (true, height, 1.0);
-        if !self.step_up {
-            self.add_offset_to_check_pos(vec3(0.0, 0.0, -height));
+        self.path.neg_poly_hit = None;
+        (self.path.step_down, self.path.step_down_amt, self.path.walk_interp) = (true, height, 1.0);
+        if !self.path.step_up {
+            self.path.add_offset_to_check_pos(vec3(0.0, 0.0, -height));
         }
         let outcome = self.transitional_insert(5);
-        self.step_down = false;
+        self.path.step_down = false;
         outcome == TransitionState::Ok
-            && self.contact_plane.is_some_and(|contact| contact.plane.normal.z >= allowance)
-            && (self.step_up || !self.refuses_ledges || self.check_walkable(allowance))
+            && self
+                .collisions
+                .contact_plane
+                .is_some_and(|contact| contact.plane.normal.z >= allowance)
+            && (self.path.step_up || !self.object.refuses_ledges || self.check_walkable(allowance))
             && self.fits_as_placement(1)
     }
 
     /// The mover is never raised beforehand: `step_down` treats `check_pos` as if it had just
     /// come down by the step height.
     pub(super) fn step_up(&mut self, normal: Vec3) -> bool {
-        let (height, allowance) = self.step_and_limit(self.mover.body.step_up);
-        (self.contact_plane, self.step_up, self.step_up_normal) = (None, true, normal);
-        (self.walkable_allowance, self.backup_check_pos) = (allowance, self.check_pos);
+        let StepLimits { height, allowance } = self.step_limits(self.object.mover.body.step_up);
+        self.collisions.contact_plane = None;
+        self.path.step_up = true;
+        self.path.step_up_normal = normal;
+        self.path.walkable_allowance = allowance;
+        self.path.backup_check_pos = self.path.check_pos;
         let has_stepped_up = self.step_down(height, allowance);
-        (self.step_up, self.walkable) = (false, None);
+        (self.path.step_up, self.path.walkable) = (false, None);
         if !has_stepped_up {
-            self.restore_check_pos();
+            self.path.restore_check_pos();
         }
         has_stepped_up
     }
 
-    /// For a mover that was in contact and has reached a free `check_pos` without any. Also says
-    /// whether the insert ends with this outcome.
-    pub(super) fn seek_ground(&mut self) -> (TransitionState, bool) {
-        let (height, allowance) = self.step_and_limit(self.mover.body.step_down);
-        (self.walkable_allowance, self.backup_check_pos) = (allowance, self.check_pos);
+    /// For a mover that was in contact and has reached a free `check_pos` without any.
+    pub(super) fn seek_ground(&mut self) -> Round {
+        let StepLimits { height, allowance } = self.step_limits(self.object.mover.body.step_down);
+        self.path.walkable_allowance = allowance;
+        self.path.backup_check_pos = self.path.check_pos;
         match self.step_down_in_stages(height, allowance) {
-            Ok(()) => {
-                self.walkable = None;
-                (TransitionState::Ok, true)
+            Descent::Grounded => {
+                self.path.walkable = None;
+                Round::Final(TransitionState::Ok)
             }
-            Err(planned) => self.edge_slide(planned, allowance),
+            Descent::NoGround { stage_height } => self.edge_slide(stage_height, allowance),
         }
     }
 
-    /// Steps down once or twice. A failure gives the height of each try.
-    pub(super) fn step_down_in_stages(&mut self, height: f32, allowance: f32) -> Result<(), f32> {
-        let (height, tries) = self.plan_descent(height);
-        if (0..tries).any(|_| self.step_down(height, allowance)) { Ok(()) } else { Err(height) }
+    /// Steps down once or twice.
+    pub(super) fn step_down_in_stages(&mut self, height: f32, allowance: f32) -> Descent {
+        let Stages { height, count } = self.plan_descent(height);
+        if (0..count).any(|_| self.step_down(height, allowance)) {
+            Descent::Grounded
+        } else {
+            Descent::NoGround { stage_height: height }
+        }
     }
 
     /// A drop of more than the foot's diameter could pass through a floor.
     #[inline]
-    fn plan_descent(&self, height: f32) -> (f32, u32) {
-        match height > 2.0 * self.radius {
-            false => (height, 1),
-            true if self.has_head() => (height * 0.5, 2),
-            true => (self.radius * 0.5, 1),
+    fn plan_descent(&self, height: f32) -> Stages {
+        match height > 2.0 * self.object.radius {
+            false => Stages { height, count: 1 },
+            true if self.object.has_head() => Stages { height: height * 0.5, count: 2 },
+            true => Stages { height: self.object.radius * 0.5, count: 1 },
         }
     }
 
     #[inline]
-    fn step_and_limit(&self, step: f32) -> (f32, f32) {
-        if self.on_walkable { (step, FLOOR) } else { (SHORT_DROP, LANDING) }
+    fn step_limits(&self, step: f32) -> StepLimits {
+        if self.object.on_walkable {
+            StepLimits { height: step, allowance: FLOOR }
+        } else {
+            StepLimits { height: SHORT_DROP, allowance: LANDING }
+        }
     }
 
     /// Whether enough of the foot is over ground.
     pub(super) fn check_walkable(&mut self, allowance: f32) -> bool {
-        let Some(walkable) = self.walkable.as_mut().filter(|_| self.on_walkable) else {
+        let Some(walkable) = self.path.walkable.as_mut().filter(|_| self.object.on_walkable) else {
             return true;
         };
         // Quirk: the halving is permanent, so a second check of one polygon uses a quarter.
@@ -80,79 +115,80 @@ impl<W: Watcher> Transition<'_, W> {
         if polygon::holds_footprint(walkable.face, &walkable.foot, walkable.up) {
             return true;
         }
-        let before = self.check_pos;
-        (self.walkable_allowance, self.check_walkable) = (allowance, true);
-        self.add_offset_to_check_pos(vec3(
-            0.0,
-            0.0,
-            -self.plan_descent(self.mover.body.step_down).0,
-        ));
+        let before = self.path.check_pos;
+        (self.path.walkable_allowance, self.path.check_walkable) = (allowance, true);
+        let height = self.plan_descent(self.object.mover.body.step_down).height;
+        self.path.add_offset_to_check_pos(vec3(0.0, 0.0, -height));
         let outcome = self.transitional_insert(1);
-        self.check_walkable = false;
-        self.set_check_pos(before);
+        self.path.check_walkable = false;
+        self.path.set_check_pos(before);
         outcome != TransitionState::Ok
     }
 
     /// Decides from what the last failed `step_down` left behind.
-    fn edge_slide(&mut self, height: f32, allowance: f32) -> (TransitionState, bool) {
-        let found = self.contact_plane.map(|contact| contact.plane.normal);
-        if !self.on_walkable || !self.refuses_ledges {
-            self.walkable = None;
+    fn edge_slide(&mut self, height: f32, allowance: f32) -> Round {
+        let found = self.collisions.contact_plane.map(|contact| contact.plane.normal);
+        if !self.object.on_walkable || !self.object.refuses_ledges {
+            self.path.walkable = None;
             self.back_out();
-            return (TransitionState::Ok, true);
+            return Round::Final(TransitionState::Ok);
         }
         if let Some(steep) = found.filter(|normal| normal.z < allowance) {
-            self.walkable = None;
+            self.path.walkable = None;
             self.back_out();
-            return (self.cliff_slide(steep), false);
+            return Round::Again(self.cliff_slide(steep));
         }
-        if self.walkable.is_none() && found.is_none() {
+        if self.path.walkable.is_none() && found.is_none() {
             self.look_behind(height, allowance);
         } else {
             self.back_out();
-            if self.walkable.is_none() {
-                return (TransitionState::Ok, true);
+            if self.path.walkable.is_none() {
+                return Round::Final(TransitionState::Ok);
             }
         }
-        let outcome = self.precipice_slide();
-        (outcome, outcome == TransitionState::Collided)
+        match self.precipice_slide() {
+            TransitionState::Collided => Round::Final(TransitionState::Collided),
+            state => Round::Again(state),
+        }
     }
 
     fn back_out(&mut self) {
-        self.restore_check_pos();
-        self.contact_plane = None;
+        self.path.restore_check_pos();
+        self.collisions.contact_plane = None;
     }
 
     /// Finds the polygon that the mover is leaving, as `walkable`.
     fn look_behind(&mut self, height: f32, allowance: f32) {
-        self.add_offset_to_check_pos(self.curr_centre(FOOT) - self.centre(FOOT));
+        self.path.add_offset_to_check_pos(self.path.curr_centre(FOOT) - self.path.centre(FOOT));
         self.step_down(height, allowance);
         self.back_out();
-        if let Some(mut walkable) = self.walkable {
+        if let Some(mut walkable) = self.path.walkable {
             walkable.foot = self.foot_in(&walkable.space);
-            self.walkable = Some(walkable);
+            self.path.walkable = Some(walkable);
         }
     }
 
     fn cliff_slide(&mut self, steep: Vec3) -> TransitionState {
-        let crease = steep.cross(self.last_known_contact_plane.plane.normal);
+        let crease = steep.cross(self.collisions.last_known_contact_plane.plane.normal);
         let Some(normal) = unit(vec3(-crease.y, crease.x, 0.0)) else { return TransitionState::Ok };
-        let along = normal.dot(self.travel_of(FOOT));
+        let along = normal.dot(self.path.travel_of(FOOT));
         // Quirk: this cancels the travel along the normal in one direction and doubles it in the other.
-        self.add_offset_to_check_pos(normal * -along.abs());
-        self.set_collision_normal(if along <= 0.0 { normal } else { -normal });
+        self.path.add_offset_to_check_pos(normal * -along.abs());
+        self.collisions.set_collision_normal(if along <= 0.0 { normal } else { -normal });
         TransitionState::Adjusted
     }
 
     fn precipice_slide(&mut self) -> TransitionState {
-        let crossed = self.walkable.take().and_then(|walkable| {
+        let crossed = self.path.walkable.take().and_then(|walkable| {
             let inward =
                 polygon::find_crossed_edge(walkable.face, walkable.foot.centre, walkable.up)?;
             Some(walkable.space.frame.rotate(inward))
         });
         match crossed {
             None => TransitionState::Collided,
-            Some(edge) if edge.dot(self.travel_of(FOOT)) > 0.0 => self.slide_sphere(FOOT, -edge),
+            Some(edge) if edge.dot(self.path.travel_of(FOOT)) > 0.0 => {
+                self.slide_sphere(FOOT, -edge)
+            }
             Some(edge) => self.slide_sphere(FOOT, edge),
         }
     }

@@ -8,23 +8,28 @@
 //! Comments that say "quirk" mark what looks like a mistake and is the game's behaviour.
 
 mod cells;
+mod collision_info;
 mod descent;
 mod ground;
 mod insert;
+mod object_info;
 mod objects;
 mod placement;
 mod polygon;
 mod primitives;
+mod sphere_path;
 mod strides;
 mod terrain;
 mod trees;
 
-use smallvec::SmallVec;
-
+use self::collision_info::CollisionInfo;
+use self::object_info::ObjectInfo;
 pub use self::placement::PlacementMode;
+use self::sphere_path::{CellPosition, RotatedBody, SpherePath};
+pub(super) use self::strides::MoveOutcome;
 use crate::Counts;
-use crate::event::{Body, Contact, ContactState, Place, Traits};
-use crate::geometry::{Frame, Lanes, Offset, Plane, Rotation, Sphere, Vec3, land, unit, vec3};
+use crate::event::{Body, ContactState, Place, Traits};
+use crate::geometry::{Frame, Plane, Rotation, Sphere, Vec3};
 use crate::id::{CellId, LandblockId, ObjectId, State};
 use crate::loaded::Loaded;
 use crate::owner::Owner;
@@ -133,35 +138,6 @@ pub(super) struct TransitionEnd {
     pub footing: ContactState,
 }
 
-/// A position. It keeps its id even where no loaded cell holds it.
-#[derive(Clone, Copy)]
-struct CellPosition {
-    id: CellId,
-    has_cell: bool,
-    origin: Lanes,
-}
-
-/// The body at one rotation. That changes only between strides, so a [`CellPosition`] need not carry it.
-#[derive(Clone, Copy)]
-struct RotatedBody {
-    rotation: Rotation,
-    /// Foot and head. With no head, both are the foot.
-    centres: [Offset; 2],
-    low_point: Offset,
-}
-
-impl RotatedBody {
-    #[inline]
-    fn new(Body { foot, head, .. }: &Body, rotation: Rotation) -> Self {
-        let frame = Frame::new(Vec3::ZERO, rotation);
-        Self {
-            rotation,
-            centres: [frame.offset(foot.centre), frame.offset(head.unwrap_or(*foot).centre)],
-            low_point: frame.offset(foot.centre - vec3(0.0, 0.0, foot.radius)),
-        }
-    }
-}
-
 /// The tree polygon that the foot last rested on.
 #[derive(Clone, Copy)]
 struct Walkable<'a> {
@@ -187,65 +163,17 @@ struct NegPolyHit {
     normal: Vec3,
 }
 
+/// `CTransition`: the state of one move or one placement search.
 pub(super) struct Transition<'a, W> {
     around: Surroundings<'a>,
     counts: &'a mut Counts,
     watcher: &'a mut W,
-    mover: Mover,
-    /// The foot's radius.
-    radius: f32,
-    /// How far from its centres the body can touch anything.
-    reach: f32,
-    refuses_ledges: bool,
-    stops_at_first_hit: bool,
-    /// These two describe the previous stride. `contact_plane` describes the one under way.
-    in_contact: bool,
-    on_walkable: bool,
-
-    curr_pos: CellPosition,
-    check_pos: CellPosition,
-    backup_check_pos: CellPosition,
-    curr_rotation: Rotation,
-    /// The body at the rotation of `check_pos`.
-    check_body: RotatedBody,
-    /// The foot's centre as `curr_pos` has it. Trees measure motion from here.
-    curr_foot: Lanes,
-    /// The centres of foot and head. They are cached as the game caches them, which decides the
-    /// last bits: an offset adds to them, and only setting a pose recomputes them.
-    curr_centres: [Lanes; 2],
-    centres: [Lanes; 2],
-    /// The bottom of the foot, in the mover's own sense of down.
-    low_point: Lanes,
-
-    insert_type: InsertType,
-    step_down: bool,
-    step_up: bool,
-    check_walkable: bool,
-    collide: bool,
-    /// Kept for when a step up or a landing fails.
-    step_up_normal: Vec3,
-    /// A surface can be rested on only if its upward component is above this.
-    walkable_allowance: f32,
-    /// The height of the current step down.
-    step_down_amt: f32,
-    /// The share of `step_down_amt`, or of a landing's travel, that lifts have not yet given back.
-    walk_interp: f32,
-    walkable: Option<Walkable<'a>>,
-    neg_poly_hit: Option<NegPolyHit>,
-    /// The latest cell list reached indoors, so a shell's solid inside does not count.
-    hits_interior_cell: bool,
+    object: ObjectInfo,
+    path: SpherePath<'a>,
+    collisions: CollisionInfo,
     /// One list for all levels of nesting.
     cell_array: &'a mut Vec<CellId>,
     cell_list_cache: cells::CellListCache,
-
-    contact_plane: Option<Contact>,
-    /// The previous stride's contact. Slides read its normal even when it is not valid.
-    last_known_contact_plane: Contact,
-    last_known_contact_plane_valid: bool,
-    collision_normal: Option<Vec3>,
-    sliding_normal: Option<Vec3>,
-    collide_objects: SmallVec<[ObjectId; 4]>,
-    frames_stationary_fall: u8,
 }
 
 impl<'a, W: Watcher> Transition<'a, W> {
@@ -261,50 +189,15 @@ impl<'a, W: Watcher> Transition<'a, W> {
     ) -> Self {
         let has_cell = around.loaded.cell(place.cell).is_some();
         let position = CellPosition { id: place.cell, has_cell, origin: place.origin.into() };
-        let body = RotatedBody::new(&mover.body, rotation);
-        let centres =
-            [body.centres[FOOT].from(position.origin), body.centres[HEAD].from(position.origin)];
         Self {
             around,
             counts,
             watcher,
-            mover,
-            radius: mover.body.foot.radius,
-            reach: mover.body.foot.radius.max(mover.body.head.map_or(0.0, |head| head.radius)),
-            refuses_ledges: false,
-            stops_at_first_hit: false,
-            in_contact: false,
-            on_walkable: false,
-            curr_pos: position,
-            check_pos: position,
-            backup_check_pos: position,
-            curr_rotation: rotation,
-            check_body: body,
-            curr_foot: centres[FOOT],
-            curr_centres: centres,
-            centres,
-            low_point: body.low_point.from(position.origin),
-            insert_type: InsertType::Transition,
-            step_down: false,
-            step_up: false,
-            check_walkable: false,
-            collide: false,
-            step_up_normal: Vec3::ZERO,
-            walkable_allowance: 0.0,
-            step_down_amt: 0.0,
-            walk_interp: 0.0,
-            walkable: None,
-            neg_poly_hit: None,
-            hits_interior_cell: false,
+            object: ObjectInfo::new(mover),
+            path: SpherePath::new(&mover.body, position, rotation),
+            collisions: CollisionInfo::default(),
             cell_array: cells,
             cell_list_cache: cells::CellListCache::default(),
-            contact_plane: None,
-            last_known_contact_plane: Contact::default(),
-            last_known_contact_plane_valid: false,
-            collision_normal: None,
-            sliding_normal: None,
-            collide_objects: SmallVec::new(),
-            frames_stationary_fall: 0,
         }
     }
 
@@ -313,12 +206,12 @@ impl<'a, W: Watcher> Transition<'a, W> {
     pub fn answer(&mut self, turns: bool) -> Moved {
         Moved {
             ok: true,
-            place: Place { cell: self.curr_pos.id, origin: self.curr_pos.origin.xyz() },
-            contact: self.contact_plane,
-            sliding: self.sliding_normal,
-            collision_normal: self.collision_normal,
-            rotation: turns.then_some(self.curr_rotation),
-            hit: std::mem::take(&mut self.collide_objects),
+            place: Place { cell: self.path.curr_pos.id, origin: self.path.curr_pos.origin.xyz() },
+            contact: self.collisions.contact_plane,
+            sliding: self.collisions.sliding_normal,
+            collision_normal: self.collisions.collision_normal,
+            rotation: turns.then_some(self.path.curr_rotation),
+            hit: std::mem::take(&mut self.collisions.collide_objects),
             unknown: Default::default(),
         }
     }
@@ -326,115 +219,26 @@ impl<'a, W: Watcher> Transition<'a, W> {
     /// The game keeps the stall count as bits: 1 and 2 each set theirs, and 0 and 3 clear them all.
     #[inline]
     pub fn end(&self, stall_before: u8) -> TransitionEnd {
-        let CellPosition { id, has_cell, origin } = self.curr_pos;
+        let CellPosition { id, has_cell, origin } = self.path.curr_pos;
         let footing = ContactState {
-            contact: self.contact_plane,
-            on_walkable: self.contact_plane.is_some_and(|contact| is_walkable(&contact.plane)),
-            sliding: self.sliding_normal,
-            stall: if matches!(self.frames_stationary_fall, 1 | 2) {
-                self.frames_stationary_fall.max(stall_before)
+            contact: self.collisions.contact_plane,
+            on_walkable: self.collisions.is_on_walkable(),
+            sliding: self.collisions.sliding_normal,
+            stall: if matches!(self.collisions.frames_stationary_fall, 1 | 2) {
+                self.collisions.frames_stationary_fall.max(stall_before)
             } else {
                 0
             },
         };
         let place = Place { cell: id, origin: origin.xyz() };
-        TransitionEnd { place, rotation: self.curr_rotation, has_cell, footing }
-    }
-
-    #[inline]
-    fn has_head(&self) -> bool {
-        self.mover.body.head.is_some()
-    }
-
-    #[inline]
-    fn centre(&self, sphere: usize) -> Vec3 {
-        self.centres[sphere].xyz()
-    }
-
-    #[inline]
-    fn curr_centre(&self, sphere: usize) -> Vec3 {
-        self.curr_centres[sphere].xyz()
-    }
-
-    /// A sphere's centre as `check_pos` has it, which the cached one can lag behind.
-    #[inline]
-    fn posed_centre(&self, sphere: usize) -> Lanes {
-        self.check_body.centres[sphere].from(self.check_pos.origin)
+        TransitionEnd { place, rotation: self.path.curr_rotation, has_cell, footing }
     }
 
     /// Turns `check_pos`, without recomputing its centres.
     #[inline]
     fn turn_to(&mut self, rotation: Rotation) {
-        if rotation != self.check_body.rotation {
-            self.check_body = RotatedBody::new(&self.mover.body, rotation);
-        }
-    }
-
-    #[inline]
-    fn radius_of(&self, sphere: usize) -> f32 {
-        self.mover.body.head.filter(|_| sphere == HEAD).map_or(self.radius, |head| head.radius)
-    }
-
-    #[inline]
-    fn recompute_centres(&mut self) {
-        self.centres = [self.posed_centre(FOOT), self.posed_centre(HEAD)];
-        self.low_point = self.check_body.low_point.from(self.check_pos.origin);
-    }
-
-    #[inline]
-    fn add_offset_to_check_pos(&mut self, by: Vec3) {
-        let by = Lanes::from(by);
-        self.check_pos.origin += by;
-        self.centres[FOOT] += by;
-        self.centres[HEAD] += by;
-        self.low_point += by;
-    }
-
-    #[inline]
-    fn set_check_pos(&mut self, position: CellPosition) {
-        self.check_pos = position;
-        self.recompute_centres();
-    }
-
-    #[inline]
-    fn restore_check_pos(&mut self) {
-        self.set_check_pos(self.backup_check_pos);
-    }
-
-    /// Makes `check_pos` the new `curr_pos`.
-    #[inline]
-    fn accept(&mut self) {
-        (self.curr_pos, self.curr_rotation) = (self.check_pos, self.check_body.rotation);
-        self.recompute_centres();
-        (self.curr_centres, self.curr_foot) = (self.centres, self.centres[FOOT]);
-    }
-
-    /// How far a sphere has come in this stride.
-    #[inline]
-    fn travel_of(&self, sphere: usize) -> Vec3 {
-        let shift = land::shift(self.check_pos.id.landblock(), self.curr_pos.id.landblock());
-        shift + (self.centre(sphere) - self.curr_centre(sphere))
-    }
-
-    /// What carries a point of `block` into the landblock of `check_pos`.
-    #[inline]
-    fn shift_from(&self, block: LandblockId) -> Vec3 {
-        land::shift(block, self.check_pos.id.landblock())
-    }
-
-    fn set_collision_normal(&mut self, normal: Vec3) {
-        self.collision_normal = Some(unit(normal).unwrap_or_default());
-    }
-
-    #[inline]
-    fn pass(&self) -> Pass {
-        match self.insert_type {
-            InsertType::InitialPlacement => Pass::PushOut,
-            InsertType::Placement => Pass::Overlap,
-            InsertType::Transition if self.check_walkable => Pass::Probe,
-            InsertType::Transition if self.step_down => Pass::Settle,
-            InsertType::Transition if self.collide => Pass::Land,
-            InsertType::Transition => Pass::Sweep,
+        if rotation != self.path.check_body.rotation {
+            self.path.check_body = RotatedBody::new(&self.object.mover.body, rotation);
         }
     }
 

@@ -28,11 +28,11 @@ impl<'a, W: Watcher> Transition<'a, W> {
         let mut bounds = self.bounds_in(cell);
         for shadow in shadows {
             if shadow.bounds.is_clear_of(&bounds) {
-                if W::ON && shadow.owner != self.mover.slot {
+                if W::ON && shadow.owner != self.object.mover.slot {
                     let obstacle = Obstacle::Owner(self.around.owners[shadow.owner].key, None);
                     self.passed_over(cell, obstacle, PassedOver::OutOfTouch);
                 }
-            } else if shadow.owner != self.mover.slot {
+            } else if shadow.owner != self.object.mover.slot {
                 let outcome = self.test_owner(cell, &self.around.owners[shadow.owner]);
                 if outcome != TransitionState::Ok {
                     return outcome;
@@ -46,48 +46,54 @@ impl<'a, W: Watcher> Transition<'a, W> {
 
     /// Whether the mover, standing where it is, overlaps an owner that is about to turn solid.
     pub fn stands_in(&mut self, owner: Slot) -> bool {
-        self.insert_type = InsertType::Placement;
+        self.path.insert_type = InsertType::Placement;
         let owner = &self.around.owners[owner];
         let state = owner.look.state.with(State::ETHEREAL, false);
-        (state.has(State::STATIC) || !self.mover.state.has(State::ETHEREAL))
+        (state.has(State::STATIC) || !self.object.mover.state.has(State::ETHEREAL))
             && self.exemption(owner, state, false).is_none()
-            && self.test_shapes(self.check_pos.id, owner, Pass::Overlap) != TransitionState::Ok
+            && self.test_shapes(self.path.check_pos.id, owner, Pass::Overlap) != TransitionState::Ok
     }
 
     /// Holds the foot and the head, in the frame of a cell's landblock.
     #[inline]
     fn bounds_in(&self, cell: CellId) -> WideBox {
-        let bounds =
-            WideBox::around(self.centres[FOOT], self.centres[HEAD], self.reach + BOUNDS_PADDING);
-        if cell.landblock() == self.check_pos.id.landblock() {
+        let bounds = WideBox::around(
+            self.path.centres[FOOT],
+            self.path.centres[HEAD],
+            self.object.reach + BOUNDS_PADDING,
+        );
+        if cell.landblock() == self.path.check_pos.id.landblock() {
             bounds
         } else {
-            bounds.shifted(-self.shift_from(cell.landblock()))
+            bounds.shifted(-self.path.shift_from(cell.landblock()))
         }
     }
 
     fn test_owner(&mut self, cell: CellId, owner: &'a Owner) -> TransitionState {
         let is_static = owner.look.state.has(State::STATIC);
         let is_intangible = owner.look.state.has(State::ETHEREAL)
-            || (self.mover.state.has(State::ETHEREAL) && !is_static);
+            || (self.object.mover.state.has(State::ETHEREAL) && !is_static);
         if let Some(why) = self.exemption(owner, owner.look.state, is_intangible) {
             self.passed_over(cell, Obstacle::Owner(owner.key, None), why);
             return TransitionState::Ok;
         }
-        let outcome =
-            self.test_shapes(cell, owner, if is_intangible { Pass::Overlap } else { self.pass() });
+        let outcome = self.test_shapes(
+            cell,
+            owner,
+            if is_intangible { Pass::Overlap } else { self.path.pass() },
+        );
         // Statics never enter `collide_objects`, so even an Ethereal one blocks.
-        if outcome == TransitionState::Ok || self.step_down || is_static {
+        if outcome == TransitionState::Ok || self.path.step_down || is_static {
             return outcome;
         }
         if let OwnerKey::Live(id) = owner.key
-            && !self.collide_objects.contains(&id)
+            && !self.collisions.collide_objects.contains(&id)
         {
-            self.collide_objects.push(id);
+            self.collisions.collide_objects.push(id);
         }
         if is_intangible {
             // This also clears a normal that another obstacle set.
-            self.collision_normal = None;
+            self.collisions.collision_normal = None;
             return TransitionState::Ok;
         }
         outcome
@@ -95,7 +101,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
 
     #[inline]
     fn exemption(&self, owner: &Owner, state: State, is_intangible: bool) -> Option<PassedOver> {
-        let mover = &self.mover;
+        let mover = &self.object.mover;
         let (both, either) = (mover.traits & owner.traits, mover.traits | owner.traits);
         let players_collide =
             either.contains(Traits::IMPENETRABLE) || both.intersects(Traits::PK | Traits::PK_LITE);
@@ -107,7 +113,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         };
         if state.has(State::ETHEREAL) && state.has(State::IGNORE_COLLISIONS) {
             Some(PassedOver::IgnoresCollisions)
-        } else if is_intangible && self.step_down {
+        } else if is_intangible && self.path.step_down {
             Some(PassedOver::Intangible)
         } else if both.contains(Traits::PLAYER) && !players_collide {
             Some(PassedOver::FellowPlayer)
@@ -127,7 +133,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         let rules = self.around.rules;
         for (index, solid) in owner.solids.iter().enumerate() {
             let obstacle = Obstacle::Owner(owner.key, Some(index));
-            let shift = self.shift_from(block);
+            let shift = self.path.shift_from(block);
             if rules.reach != Reach::None
                 && self.is_out_of_reach(solid, &owner.form.shapes[index], shift)
             {
@@ -161,8 +167,8 @@ impl<'a, W: Watcher> Transition<'a, W> {
 
     /// acdream's filter. Measured to a part's origin, it can cut a shape that is being touched.
     fn is_out_of_reach(&self, solid: &PosedShape, shape: &Shape, shift: Vec3) -> bool {
-        let travel = self.travel_of(FOOT);
-        let from = self.centre(FOOT) - travel - shift;
+        let travel = self.path.travel_of(FOOT);
+        let from = self.path.centre(FOOT) - travel - shift;
         let (offset, radius) = match (solid, shape) {
             (PosedShape::Tree(part), Shape::Bsp(shape)) => match self.around.rules.reach {
                 Reach::BoundsCentre => {
@@ -176,6 +182,6 @@ impl<'a, W: Watcher> Transition<'a, W> {
             (PosedShape::Sphere(sphere), _) => (sphere.centre - from, sphere.radius),
             (PosedShape::Tree(_), _) => return false,
         };
-        offset.length() > self.radius + radius + travel.length() + REACH_SLACK
+        offset.length() > self.object.radius + radius + travel.length() + REACH_SLACK
     }
 }

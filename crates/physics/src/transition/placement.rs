@@ -1,5 +1,6 @@
 //! The placement search, which puts an object at a pose without travelling there.
 
+use super::ground::Descent;
 use super::{CellPosition, FOOT, InsertType, LANDING, Transition, TransitionEnd, TransitionState};
 use crate::event::{Contact, Place};
 use crate::geometry::{EPSILON, Vec3, vec3};
@@ -24,23 +25,23 @@ impl<W: Watcher> Transition<'_, W> {
     /// `None` if there is no room. With no cell to start from, the object waits outside the world.
     pub fn find_placement_position(&mut self, mode: PlacementMode) -> Option<TransitionEnd> {
         let start = self.starting_position();
-        self.set_check_pos(start);
-        self.accept();
+        self.path.set_check_pos(start);
+        self.path.accept();
         if !start.has_cell {
             return Some(self.end(0));
         }
         let is_placed = self.leave_walls() && self.find_placement_pos(mode) && self.put_down();
-        let pushed = self.curr_pos.origin.xyz() - start.origin.xyz();
+        let pushed = self.path.curr_pos.origin.xyz() - start.origin.xyz();
         let is_exact =
-            self.curr_pos.id == start.id && pushed.x < EXACT_SLACK && pushed.y < EXACT_SLACK;
+            self.path.curr_pos.id == start.id && pushed.x < EXACT_SLACK && pushed.y < EXACT_SLACK;
         (is_placed && (mode == PlacementMode::Nearby || is_exact)).then(|| self.end(0))
     }
 
     fn starting_position(&self) -> CellPosition {
-        let (loaded, position) = (self.around.loaded, self.check_pos);
+        let (loaded, position) = (self.around.loaded, self.path.check_pos);
         let named = Place { cell: position.id, origin: position.origin.xyz() };
         let picked = match loaded.block(position.id.landblock()) {
-            Some(block) => block.content.pick_cell(named, self.centre(FOOT)),
+            Some(block) => block.content.pick_cell(named, self.path.centre(FOOT)),
             None if position.id.is_indoor() => None,
             None => named.outdoors(),
         };
@@ -50,15 +51,15 @@ impl<W: Watcher> Transition<'_, W> {
     }
 
     fn validate_placement(&mut self) -> bool {
-        if self.check_pos.has_cell {
-            self.accept();
+        if self.path.check_pos.has_cell {
+            self.path.accept();
         }
-        self.check_pos.has_cell
+        self.path.check_pos.has_cell
     }
 
     /// Rooms and shells push, terrain lifts, and owners are ignored.
     fn leave_walls(&mut self) -> bool {
-        self.insert_type = InsertType::InitialPlacement;
+        self.path.insert_type = InsertType::InitialPlacement;
         let outcome = match self.insert_into_cell(3) {
             TransitionState::Adjusted | TransitionState::Slid => self.insert_into_cell(3),
             outcome => outcome,
@@ -69,11 +70,11 @@ impl<W: Watcher> Transition<'_, W> {
     /// Tries the pose itself and then rings around it, each from the north and clockwise. Nothing
     /// checks the way to a point, so it can lie beyond a wall.
     fn find_placement_pos(&mut self, mode: PlacementMode) -> bool {
-        self.insert_type = InsertType::Placement;
+        self.path.insert_type = InsertType::Placement;
         if self.try_offset(None, mode) {
             return true;
         }
-        let (spacing, reach) = match self.radius {
+        let (spacing, reach) = match self.object.radius {
             radius if radius < 0.125 => (radius.max(LEAST_RING_SPACING), 2.0),
             radius => (radius.max(0.48), 4.0_f32),
         };
@@ -97,38 +98,43 @@ impl<W: Watcher> Transition<'_, W> {
     }
 
     fn try_offset(&mut self, offset: Option<Vec3>, mode: PlacementMode) -> bool {
-        self.set_check_pos(self.curr_pos);
+        self.path.set_check_pos(self.path.curr_pos);
         if let Some(offset) = offset {
             let adjusted = self.adjust_offset(offset);
             if adjusted.length_squared() < EPSILON * EPSILON {
                 return false;
             }
-            self.add_offset_to_check_pos(adjusted);
+            self.path.add_offset_to_check_pos(adjusted);
         }
-        (self.sliding_normal, self.contact_plane) = (None, None);
+        (self.collisions.sliding_normal, self.collisions.contact_plane) = (None, None);
         let outcome = self.transitional_insert(3);
-        if self.check_pos.has_cell
+        if self.path.check_pos.has_cell
             && outcome != TransitionState::Ok
             && mode == PlacementMode::Nearby
         {
-            (self.contact_plane, self.collision_normal, self.sliding_normal) = (None, None, None);
-            (self.last_known_contact_plane, self.last_known_contact_plane_valid) =
-                (Contact::default(), false);
-            self.collide_objects.clear();
+            self.collisions.contact_plane = None;
+            self.collisions.collision_normal = None;
+            self.collisions.sliding_normal = None;
+            self.collisions.last_known_contact_plane = Contact::default();
+            self.collisions.last_known_contact_plane_valid = false;
+            self.collisions.collide_objects.clear();
         }
         outcome == TransitionState::Ok && self.validate_placement()
     }
 
     /// A placement that finds no ground still stands, in the air.
     fn put_down(&mut self) -> bool {
-        if !self.mover.state.has(State::MISSILE) {
-            (self.walkable_allowance, self.backup_check_pos, self.insert_type) =
-                (LANDING, self.check_pos, InsertType::Transition);
-            if self.step_down_in_stages(self.mover.body.step_down, LANDING).is_err() {
-                self.restore_check_pos();
-                self.contact_plane = None;
+        if !self.object.mover.state.has(State::MISSILE) {
+            self.path.walkable_allowance = LANDING;
+            self.path.backup_check_pos = self.path.check_pos;
+            self.path.insert_type = InsertType::Transition;
+            if self.step_down_in_stages(self.object.mover.body.step_down, LANDING)
+                != Descent::Grounded
+            {
+                self.path.restore_check_pos();
+                self.collisions.contact_plane = None;
             }
-            self.walkable = None;
+            self.path.walkable = None;
         }
         self.validate_placement()
     }

@@ -29,7 +29,7 @@ impl<W: Watcher> Transition<'_, W> {
     ) -> TransitionState {
         let sphere = match () {
             () if self.overlaps(shape, FOOT) => FOOT,
-            () if self.has_head() && self.overlaps(shape, HEAD) => HEAD,
+            () if self.object.has_head() && self.overlaps(shape, HEAD) => HEAD,
             () => return TransitionState::Ok,
         };
         match (pass, shape.height) {
@@ -46,18 +46,18 @@ impl<W: Watcher> Transition<'_, W> {
     /// How near a centre must come to overlap. Quirk: the head uses the foot's radius.
     #[inline]
     fn reach(&self, shape: &Primitive) -> f32 {
-        shape.radius + self.radius - EPSILON
+        shape.radius + self.object.radius - EPSILON
     }
 
     #[inline]
     fn overlaps(&self, shape: &Primitive, sphere: usize) -> bool {
-        let (offset, reach) = (self.centre(sphere) - shape.origin, self.reach(shape));
+        let (offset, reach) = (self.path.centre(sphere) - shape.origin, self.reach(shape));
         match shape.height {
             None => offset.length_squared() <= reach * reach,
             // The rim is square, not rounded.
             Some(height) => {
                 level_length_squared(offset) <= reach * reach
-                    && self.radius_of(sphere) - EPSILON + height * 0.5
+                    && self.object.radius_of(sphere) - EPSILON + height * 0.5
                         >= (height * 0.5 - offset.z).abs()
             }
         }
@@ -65,12 +65,12 @@ impl<W: Watcher> Transition<'_, W> {
 
     /// It comes from the centre at `curr_pos`, with no shift between landblocks.
     fn normal_of_collision(&self, shape: &Primitive, sphere: usize) -> Option<Vec3> {
-        let (before, reach) = (self.curr_centre(sphere) - shape.origin, self.reach(shape));
+        let (before, reach) = (self.path.curr_centre(sphere) - shape.origin, self.reach(shape));
         if shape.height.is_none() {
             unit(before)
         } else if level_length_squared(before) > reach * reach {
             unit(vec3(before.x, before.y, 0.0))
-        } else if (self.centre(sphere) - shape.origin).z - before.z <= 0.0 {
+        } else if (self.path.centre(sphere) - shape.origin).z - before.z <= 0.0 {
             Some(Vec3::Z)
         } else {
             Some(Vec3::NEG_Z)
@@ -83,64 +83,65 @@ impl<W: Watcher> Transition<'_, W> {
         owner: &Owner,
         sphere: usize,
     ) -> TransitionState {
-        let is_walking = self.in_contact || self.on_walkable;
-        let offset = self.centre(FOOT) - shape.origin;
+        let is_walking = self.object.in_contact || self.object.on_walkable;
+        let offset = self.path.centre(FOOT) - shape.origin;
         if is_walking && sphere == FOOT && shape.height.is_none() {
-            if self.mover.body.step_up >= self.reach(shape) + EPSILON - offset.z {
-                return self.step_sphere_up(self.curr_centre(FOOT) - shape.origin);
+            if self.object.mover.body.step_up >= self.reach(shape) + EPSILON - offset.z {
+                return self.step_sphere_up(self.path.curr_centre(FOOT) - shape.origin);
             }
             let slid = self
                 .normal_of_collision(shape, FOOT)
-                .and_then(|normal| self.slide(normal, self.travel_of(FOOT), offset));
+                .and_then(|normal| self.slide(normal, self.path.travel_of(FOOT), offset));
             return slid.unwrap_or(TransitionState::Collided);
         }
-        if !is_walking && self.stops_at_first_hit && sphere == HEAD {
+        if !is_walking && self.object.stops_at_first_hit && sphere == HEAD {
             return TransitionState::Ok;
         }
         let Some(normal) = self.normal_of_collision(shape, sphere) else {
             return TransitionState::Collided;
         };
-        let can_step_up = |height| self.mover.body.step_up >= self.rise(shape, height);
+        let can_step_up = |height| self.object.mover.body.step_up >= self.rise(shape, height);
         if is_walking && sphere == FOOT && shape.height.is_some_and(can_step_up) {
             // Quirk: the normal is already in world axes, so a failed step up on a turned
             // owner slides the wrong way.
             self.step_sphere_up(owner.frame.rotate(normal))
         } else if is_walking {
             self.slide_sphere(sphere, normal)
-        } else if sphere == FOOT && !self.stops_at_first_hit {
-            self.set_collide(normal)
+        } else if sphere == FOOT && !self.object.stops_at_first_hit {
+            self.path.set_collide(normal)
         } else {
-            self.set_collision_normal(normal);
+            self.collisions.set_collision_normal(normal);
             TransitionState::Collided
         }
     }
 
     /// How far the foot must go up to stand on a cylinder.
     fn rise(&self, shape: &Primitive, height: f32) -> f32 {
-        height + self.radius - (self.centre(FOOT) - shape.origin).z
+        height + self.object.radius - (self.path.centre(FOOT) - shape.origin).z
     }
 
     /// `walk_interp` after a step down lifts the foot by `lift`.
     fn walk_interp_after_lift(&self, lift: f32) -> Option<f32> {
-        let fallen = self.step_down_amt * self.walk_interp;
+        let fallen = self.path.step_down_amt * self.path.walk_interp;
         if fallen.abs() < EPSILON {
             None
         } else {
-            spend(self.walk_interp, lift / fallen, LEAST_WALK_INTERP)
+            spend(self.path.walk_interp, lift / fallen, LEAST_WALK_INTERP)
         }
     }
 
     /// Quirk: the contact plane of a sphere or a cylinder is always flagged as water.
     fn rest_on(&mut self, plane: Plane, walk_interp: f32, by: Vec3) -> TransitionState {
-        self.contact_plane = Some(Contact { plane, cell: self.check_pos.id, water: true });
-        self.walk_interp = walk_interp;
-        self.add_offset_to_check_pos(by);
+        self.collisions.contact_plane =
+            Some(Contact { plane, cell: self.path.check_pos.id, water: true });
+        self.path.walk_interp = walk_interp;
+        self.path.add_offset_to_check_pos(by);
         TransitionState::Adjusted
     }
 
     /// Always works on the foot, even when only the head overlapped.
     fn step_down_on_sphere(&mut self, shape: &Primitive) -> TransitionState {
-        let (offset, reach) = (self.centre(FOOT) - shape.origin, self.reach(shape) + EPSILON);
+        let (offset, reach) = (self.path.centre(FOOT) - shape.origin, self.reach(shape) + EPSILON);
         let above_squared = reach * reach - offset.x * offset.x - offset.y * offset.y;
         let lift = above_squared.sqrt() - offset.z;
         let Some(walk_interp) = self.walk_interp_after_lift(lift).filter(|_| above_squared >= 0.0)
@@ -148,7 +149,7 @@ impl<W: Watcher> Transition<'_, W> {
             return TransitionState::Collided;
         };
         let normal = vec3(offset.x, offset.y, offset.z + lift) / reach;
-        if normal.z <= self.walkable_allowance {
+        if normal.z <= self.path.walkable_allowance {
             return TransitionState::Ok;
         }
         let plane = Plane::through(shape.origin + normal * shape.radius, normal);
@@ -156,8 +157,8 @@ impl<W: Watcher> Transition<'_, W> {
     }
 
     fn land_on_sphere(&mut self, shape: &Primitive) -> TransitionState {
-        let (offset, reach) = (self.centre(FOOT) - shape.origin, self.reach(shape) + EPSILON);
-        let back = -self.travel_of(FOOT);
+        let (offset, reach) = (self.path.centre(FOOT) - shape.origin, self.reach(shape) + EPSILON);
+        let back = -self.path.travel_of(FOOT);
         let (a, b) = (back.length_squared(), -back.dot(offset));
         if a < EPSILON {
             return TransitionState::Collided;
@@ -169,15 +170,15 @@ impl<W: Watcher> Transition<'_, W> {
         // Quirk: the root is compared with 1 before it is divided.
         let root = b + discriminant.sqrt();
         let time = if root > 1.0 { 2.0 * b - root } else { root } / a;
-        let Some(walk_interp) = spend(self.walk_interp, time, LEAST_WALK_INTERP) else {
+        let Some(walk_interp) = spend(self.path.walk_interp, time, LEAST_WALK_INTERP) else {
             return TransitionState::Collided;
         };
         let normal = (offset + back * time) / reach;
-        if normal.z <= self.walkable_allowance {
+        if normal.z <= self.path.walkable_allowance {
             return TransitionState::Ok;
         }
         // Quirk: the plane is placed from the centre before the offset is added.
-        let plane = Plane::through(self.centre(FOOT) - normal * self.radius, normal);
+        let plane = Plane::through(self.path.centre(FOOT) - normal * self.object.radius, normal);
         self.rest_on(plane, walk_interp, back * time)
     }
 
@@ -186,24 +187,24 @@ impl<W: Watcher> Transition<'_, W> {
         let Some(walk_interp) = self.walk_interp_after_lift(rise) else {
             return TransitionState::Collided;
         };
-        let top = self.centre(FOOT).z + (rise - self.radius);
+        let top = self.path.centre(FOOT).z + (rise - self.object.radius);
         self.rest_on(Plane { normal: Vec3::Z, d: -top }, walk_interp, vec3(0.0, 0.0, rise))
     }
 
     fn land_on_cylinder(&mut self, shape: &Primitive, height: f32) -> TransitionState {
-        let (back, reach) = (-self.travel_of(FOOT), self.reach(shape));
+        let (back, reach) = (-self.path.travel_of(FOOT), self.reach(shape));
         if back.z.abs() < EPSILON {
             return TransitionState::Collided;
         }
         let time = self.rise(shape, height) / back.z;
         let by = back * time;
-        if level_length_squared(self.centre(FOOT) - shape.origin + by) > reach * reach {
+        if level_length_squared(self.path.centre(FOOT) - shape.origin + by) > reach * reach {
             return TransitionState::Ok;
         }
-        let Some(walk_interp) = spend(self.walk_interp, time, LEAST_WALK_INTERP) else {
+        let Some(walk_interp) = spend(self.path.walk_interp, time, LEAST_WALK_INTERP) else {
             return TransitionState::Collided;
         };
-        let top = self.centre(FOOT).z + by.z - self.radius;
+        let top = self.path.centre(FOOT).z + by.z - self.object.radius;
         self.rest_on(Plane { normal: Vec3::Z, d: -top }, walk_interp, by)
     }
 }

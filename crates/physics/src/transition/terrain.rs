@@ -12,45 +12,45 @@ impl<W: Watcher> Transition<'_, W> {
     /// It is the bottom of the foot that rests on terrain, where on a polygon it rests tangent.
     #[inline]
     pub(super) fn validate_walkable(&mut self, cell: CellId, terrain: &Terrain) -> TransitionState {
-        let shift = self.shift_from(cell.landblock());
-        let low_point = self.low_point.xyz() - shift;
+        let shift = self.path.shift_from(cell.landblock());
+        let low_point = self.path.low_point.xyz() - shift;
         let Some(&plane) = terrain.under(cell, low_point) else { return TransitionState::Ok };
-        if terrain.is_open_sea && !self.mover.state.has(State::MISSILE) {
+        if terrain.is_open_sea && !self.object.mover.state.has(State::MISSILE) {
             return TransitionState::Collided;
         }
         let depth = terrain.water_depth(cell, low_point);
-        let bottom = self.centre(FOOT) - shift - vec3(0.0, 0.0, self.radius);
+        let bottom = self.path.centre(FOOT) - shift - vec3(0.0, 0.0, self.object.radius);
         let height = plane.distance(bottom) + depth.unwrap_or(0.0);
         if height > EPSILON {
             return TransitionState::Ok;
         }
         let is_sunk = height < -EPSILON;
-        if is_sunk && self.check_walkable {
+        if is_sunk && self.path.check_walkable {
             return TransitionState::Collided;
         }
         // A walker enters a steep hillside with no contact; seeking ground then turns it back.
-        let is_usable = self.step_down || !self.on_walkable || is_walkable(&plane);
+        let is_usable = self.path.step_down || !self.object.on_walkable || is_walkable(&plane);
         if is_usable {
-            self.contact_plane = Some(Contact { plane, cell, water: depth.is_some() });
+            self.collisions.contact_plane = Some(Contact { plane, cell, water: depth.is_some() });
         }
-        if !self.in_contact && !self.step_down {
-            self.set_collision_normal(plane.normal);
+        if !self.object.in_contact && !self.path.step_down {
+            self.collisions.set_collision_normal(plane.normal);
         }
         if !is_sunk || !is_usable {
             return TransitionState::Ok;
         }
         let lift = -height / plane.normal.z;
-        if self.step_down {
+        if self.path.step_down {
             match spend(
-                self.walk_interp,
-                lift / (self.step_down_amt * self.walk_interp),
+                self.path.walk_interp,
+                lift / (self.path.step_down_amt * self.path.walk_interp),
                 LEAST_WALK_INTERP,
             ) {
-                Some(walk_interp) => self.walk_interp = walk_interp,
+                Some(walk_interp) => self.path.walk_interp = walk_interp,
                 None => return TransitionState::Collided,
             }
         }
-        self.add_offset_to_check_pos(vec3(0.0, 0.0, lift));
+        self.path.add_offset_to_check_pos(vec3(0.0, 0.0, lift));
         TransitionState::Adjusted
     }
 }

@@ -27,26 +27,26 @@ impl TreeSpace<'_> {
 impl<'a, W: Watcher> Transition<'a, W> {
     #[inline]
     pub(super) fn foot_in(&self, space: &TreeSpace) -> Sphere {
-        space.take(self.check_pos.id, self.posed_centre(FOOT), self.radius)
+        space.take(self.path.check_pos.id, self.path.posed_centre(FOOT), self.object.radius)
     }
 
     #[inline]
     fn head_in(&self, space: &TreeSpace) -> Option<Sphere> {
-        self.mover
-            .body
-            .head
-            .map(|head| space.take(self.check_pos.id, self.posed_centre(HEAD), head.radius))
+        self.object.mover.body.head.map(|head| {
+            space.take(self.path.check_pos.id, self.path.posed_centre(HEAD), head.radius)
+        })
     }
 
     /// The foot's motion in this stride, in a tree's space. The head uses it too.
     #[inline]
     fn motion_in(&self, space: &TreeSpace, foot: &Sphere) -> Vec3 {
-        foot.centre - space.take(self.curr_pos.id, self.curr_foot, self.radius).centre
+        foot.centre
+            - space.take(self.path.curr_pos.id, self.path.curr_foot, self.object.radius).centre
     }
 
     #[inline]
     fn floors_in(&self, space: &TreeSpace) -> Floors {
-        Floors { up: space.frame.up_in_local(), walkable_allowance: self.walkable_allowance }
+        Floors { up: space.frame.up_in_local(), walkable_allowance: self.path.walkable_allowance }
     }
 
     /// A part's tree, which is consulted only if the mover reaches its root's bounds.
@@ -97,7 +97,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
                     tree,
                     space,
                     foot,
-                    up * -(self.step_down_amt * self.walk_interp) * (1.0 / space.scale),
+                    up * -(self.path.step_down_amt * self.path.walk_interp) * (1.0 / space.scale),
                 )
             }
             Pass::Land => self.lift_onto(tree, space, foot, self.motion_in(space, &foot)),
@@ -116,18 +116,20 @@ impl<'a, W: Watcher> Transition<'a, W> {
     ) -> TransitionState {
         let (floors, mut lifted) = (self.floors_in(space), foot);
         let Some(face) =
-            descent::find_walkable(tree, &mut lifted, motion, floors, &mut self.walk_interp)
+            descent::find_walkable(tree, &mut lifted, motion, floors, &mut self.path.walk_interp)
         else {
             return TransitionState::Ok;
         };
-        self.add_offset_to_check_pos(space.frame.rotate(lifted.centre - foot.centre) * space.scale);
+        self.path
+            .add_offset_to_check_pos(space.frame.rotate(lifted.centre - foot.centre) * space.scale);
         let normal = space.frame.rotate(face.plane.normal);
-        let point =
-            space.frame.to_outer(face.plane.normal * -face.plane.d) + self.shift_from(space.block);
+        let point = space.frame.to_outer(face.plane.normal * -face.plane.d)
+            + self.path.shift_from(space.block);
         // Quirk: the scale multiplies the finished d, which on a scaled part means nothing.
         let plane = Plane { normal, d: space.scale * -normal.dot(point) };
-        self.contact_plane = Some(Contact { plane, cell: self.check_pos.id, water: false });
-        self.walkable = Some(Walkable { face, foot: lifted, up: floors.up, space: *space });
+        self.collisions.contact_plane =
+            Some(Contact { plane, cell: self.path.check_pos.id, water: false });
+        self.path.walkable = Some(Walkable { face, foot: lifted, up: floors.up, space: *space });
         TransitionState::Adjusted
     }
 
@@ -137,32 +139,32 @@ impl<'a, W: Watcher> Transition<'a, W> {
         let normal = |face: Face| space.frame.rotate(face.plane.normal);
         let by_foot = descent::sphere_intersects_poly(tree, foot, || motion(self));
         match by_foot {
-            Some(Strike::Struck(face)) if self.in_contact => {
+            Some(Strike::Struck(face)) if self.object.in_contact => {
                 return self.step_sphere_up(normal(face));
             }
-            _ if self.in_contact => {}
-            Some(Strike::Struck(face) | Strike::Grazed(face)) if self.stops_at_first_hit => {
-                self.set_collision_normal(normal(face));
+            _ if self.object.in_contact => {}
+            Some(Strike::Struck(face) | Strike::Grazed(face)) if self.object.stops_at_first_hit => {
+                self.collisions.set_collision_normal(normal(face));
                 return TransitionState::Collided;
             }
             Some(Strike::Struck(face) | Strike::Grazed(face)) => {
-                return self.set_collide(normal(face));
+                return self.path.set_collide(normal(face));
             }
-            None if self.stops_at_first_hit => return TransitionState::Ok,
+            None if self.object.stops_at_first_hit => return TransitionState::Ok,
             None => {}
         }
         let Some(head) = self.head_in(space) else { return TransitionState::Ok };
         match (descent::sphere_intersects_poly(tree, head, || motion(self)), by_foot) {
-            (Some(Strike::Struck(face) | Strike::Grazed(face)), _) if !self.in_contact => {
-                self.set_collision_normal(normal(face));
+            (Some(Strike::Struck(face) | Strike::Grazed(face)), _) if !self.object.in_contact => {
+                self.collisions.set_collision_normal(normal(face));
                 return TransitionState::Collided;
             }
             (Some(Strike::Struck(face)), _) => return self.slide_sphere(FOOT, normal(face)),
             (Some(Strike::Grazed(face)), _) => {
-                self.neg_poly_hit = Some(NegPolyHit { sphere: HEAD, normal: -normal(face) })
+                self.path.neg_poly_hit = Some(NegPolyHit { sphere: HEAD, normal: -normal(face) })
             }
             (None, Some(Strike::Grazed(face))) => {
-                self.neg_poly_hit = Some(NegPolyHit { sphere: FOOT, normal: -normal(face) })
+                self.path.neg_poly_hit = Some(NegPolyHit { sphere: FOOT, normal: -normal(face) })
             }
             (None, _) => {}
         }
@@ -191,7 +193,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
                     return TransitionState::Ok;
                 }
                 let foot = body[FOOT].unwrap_or(start);
-                self.add_offset_to_check_pos(space.frame.rotate(foot.centre - start.centre));
+                self.path.add_offset_to_check_pos(space.frame.rotate(foot.centre - start.centre));
                 return TransitionState::Adjusted;
             };
             let Some(face) = search.found.take() else {

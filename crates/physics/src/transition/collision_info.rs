@@ -1,0 +1,39 @@
+//! What a transition has met.
+
+use smallvec::SmallVec;
+
+use super::is_walkable;
+use crate::event::Contact;
+use crate::geometry::{Vec3, unit};
+use crate::id::ObjectId;
+
+/// `COLLISIONINFO`: the ground, the walls and the objects that the mover has met.
+#[derive(Default)]
+pub(super) struct CollisionInfo {
+    pub contact_plane: Option<Contact>,
+    /// The previous stride's contact. Not an `Option`: slides read it even when it is not valid.
+    pub last_known_contact_plane: Contact,
+    pub last_known_contact_plane_valid: bool,
+    pub collision_normal: Option<Vec3>,
+    pub sliding_normal: Option<Vec3>,
+    pub collide_objects: SmallVec<[ObjectId; 4]>,
+    /// Strides in a row without progress, 0 to 3.
+    pub frames_stationary_fall: u8,
+}
+
+impl CollisionInfo {
+    /// The contact plane, or else the last known one, valid or not.
+    #[inline]
+    pub fn latest_contact(&self) -> Contact {
+        self.contact_plane.unwrap_or(self.last_known_contact_plane)
+    }
+
+    #[inline]
+    pub fn is_on_walkable(&self) -> bool {
+        self.contact_plane.is_some_and(|contact| is_walkable(&contact.plane))
+    }
+
+    pub fn set_collision_normal(&mut self, normal: Vec3) {
+        self.collision_normal = Some(unit(normal).unwrap_or_default());
+    }
+}
