@@ -1,7 +1,7 @@
 //! Owners as obstacles: who is exempt, which shapes are tested, and what is reported.
 
 use super::primitives::Primitive;
-use super::{FOOT, HEAD, Mode, Pass, Transition, TransitionState};
+use super::{FOOT, HEAD, InsertType, Pass, Transition, TransitionState};
 use crate::event::Traits;
 use crate::geometry::{Cylinder, Sphere, Vec3, WideBox};
 use crate::id::{CellId, OwnerKey, State};
@@ -20,24 +20,24 @@ const REACH_SLACK: f32 = 2.0;
 impl<'a, W: Watcher> Transition<'a, W> {
     /// Each owner that a cell lists, in order, until one objects.
     #[inline]
-    pub(super) fn test_objects(&mut self, cell: CellId) -> TransitionState {
-        let rows = self.around.registry.rows(cell);
-        if rows.is_empty() {
+    pub(super) fn find_obj_collisions(&mut self, cell: CellId) -> TransitionState {
+        let shadows = self.around.registry.shadows(cell);
+        if shadows.is_empty() {
             return TransitionState::Ok;
         }
         let mut bounds = self.bounds_in(cell);
-        for row in rows {
-            if row.bounds.is_clear_of(&bounds) {
-                if W::ON && row.owner != self.mover.slot {
-                    let obstacle = Obstacle::Owner(self.around.owners[row.owner].key, None);
+        for shadow in shadows {
+            if shadow.bounds.is_clear_of(&bounds) {
+                if W::ON && shadow.owner != self.object.mover.slot {
+                    let obstacle = Obstacle::Owner(self.around.owners[shadow.owner].key, None);
                     self.passed_over(cell, obstacle, PassedOver::OutOfTouch);
                 }
-            } else if row.owner != self.mover.slot {
-                let outcome = self.test_owner(cell, &self.around.owners[row.owner]);
+            } else if shadow.owner != self.object.mover.slot {
+                let outcome = self.test_owner(cell, &self.around.owners[shadow.owner]);
                 if outcome != TransitionState::Ok {
                     return outcome;
                 }
-                // A climb is Clear, and has moved the trial.
+                // A step up answers `Ok`, and has moved `check_pos`.
                 bounds = self.bounds_in(cell);
             }
         }
@@ -46,48 +46,54 @@ impl<'a, W: Watcher> Transition<'a, W> {
 
     /// Whether the mover, standing where it is, overlaps an owner that is about to turn solid.
     pub fn stands_in(&mut self, owner: Slot) -> bool {
-        self.mode = Mode::Overlap;
+        self.path.insert_type = InsertType::Placement;
         let owner = &self.around.owners[owner];
         let state = owner.look.state.with(State::ETHEREAL, false);
-        (state.has(State::STATIC) || !self.mover.state.has(State::ETHEREAL))
+        (state.has(State::STATIC) || !self.object.mover.state.has(State::ETHEREAL))
             && self.exemption(owner, state, false).is_none()
-            && self.test_shapes(self.trial.id, owner, Pass::Overlap) != TransitionState::Ok
+            && self.test_shapes(self.path.check_pos.id, owner, Pass::Overlap) != TransitionState::Ok
     }
 
     /// Holds the foot and the head, in the frame of a cell's landblock.
     #[inline]
     fn bounds_in(&self, cell: CellId) -> WideBox {
-        let bounds =
-            WideBox::around(self.centres[FOOT], self.centres[HEAD], self.reach + BOUNDS_PADDING);
-        if cell.landblock() == self.trial.id.landblock() {
+        let bounds = WideBox::around(
+            self.path.centres[FOOT],
+            self.path.centres[HEAD],
+            self.object.reach + BOUNDS_PADDING,
+        );
+        if cell.landblock() == self.path.check_pos.id.landblock() {
             bounds
         } else {
-            bounds.shifted(-self.shift_from(cell.landblock()))
+            bounds.shifted(-self.path.shift_from(cell.landblock()))
         }
     }
 
     fn test_owner(&mut self, cell: CellId, owner: &'a Owner) -> TransitionState {
         let is_static = owner.look.state.has(State::STATIC);
         let is_intangible = owner.look.state.has(State::ETHEREAL)
-            || (self.mover.state.has(State::ETHEREAL) && !is_static);
+            || (self.object.mover.state.has(State::ETHEREAL) && !is_static);
         if let Some(why) = self.exemption(owner, owner.look.state, is_intangible) {
             self.passed_over(cell, Obstacle::Owner(owner.key, None), why);
             return TransitionState::Ok;
         }
-        let outcome =
-            self.test_shapes(cell, owner, if is_intangible { Pass::Overlap } else { self.pass() });
-        // Statics never enter the hit list, so even an Ethereal one blocks.
-        if outcome == TransitionState::Ok || self.settling || is_static {
+        let outcome = self.test_shapes(
+            cell,
+            owner,
+            if is_intangible { Pass::Overlap } else { self.path.pass() },
+        );
+        // Statics never enter `collide_objects`, so even an Ethereal one blocks.
+        if outcome == TransitionState::Ok || self.path.step_down || is_static {
             return outcome;
         }
         if let OwnerKey::Live(id) = owner.key
-            && !self.hit.contains(&id)
+            && !self.collisions.collide_objects.contains(&id)
         {
-            self.hit.push(id);
+            self.collisions.collide_objects.push(id);
         }
         if is_intangible {
-            // Whoever recorded it.
-            self.collision_normal = None;
+            // This also clears a normal that another obstacle set.
+            self.collisions.collision_normal = None;
             return TransitionState::Ok;
         }
         outcome
@@ -95,7 +101,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
 
     #[inline]
     fn exemption(&self, owner: &Owner, state: State, is_intangible: bool) -> Option<PassedOver> {
-        let mover = &self.mover;
+        let mover = &self.object.mover;
         let (both, either) = (mover.traits & owner.traits, mover.traits | owner.traits);
         let players_collide =
             either.contains(Traits::IMPENETRABLE) || both.intersects(Traits::PK | Traits::PK_LITE);
@@ -107,7 +113,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         };
         if state.has(State::ETHEREAL) && state.has(State::IGNORE_COLLISIONS) {
             Some(PassedOver::IgnoresCollisions)
-        } else if is_intangible && self.settling {
+        } else if is_intangible && self.path.step_down {
             Some(PassedOver::Intangible)
         } else if both.contains(Traits::PLAYER) && !players_collide {
             Some(PassedOver::FellowPlayer)
@@ -127,7 +133,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         let rules = self.around.rules;
         for (index, solid) in owner.solids.iter().enumerate() {
             let obstacle = Obstacle::Owner(owner.key, Some(index));
-            let shift = self.shift_from(block);
+            let shift = self.path.shift_from(block);
             if rules.reach != Reach::None
                 && self.is_out_of_reach(solid, &owner.form.shapes[index], shift)
             {
@@ -142,14 +148,14 @@ impl<'a, W: Watcher> Transition<'a, W> {
                     self.passed_over(cell, obstacle, PassedOver::PrimitiveUnderFlag);
                     continue;
                 }
-                PosedShape::Sphere(Sphere { centre, radius }) => self.test_primitive(
+                PosedShape::Sphere(Sphere { centre, radius }) => self.intersects_sphere(
                     &Primitive { origin: centre + shift, radius, height: None },
                     owner,
                     pass,
                 ),
                 PosedShape::Cylinder(Cylinder { base, radius, height }) => {
                     let shape = Primitive { origin: base + shift, radius, height: Some(height) };
-                    self.test_primitive(&shape, owner, pass)
+                    self.intersects_sphere(&shape, owner, pass)
                 }
             };
             if self.met(cell, obstacle, pass, outcome) != TransitionState::Ok {
@@ -161,8 +167,8 @@ impl<'a, W: Watcher> Transition<'a, W> {
 
     /// acdream's filter. Measured to a part's origin, it can cut a shape that is being touched.
     fn is_out_of_reach(&self, solid: &PosedShape, shape: &Shape, shift: Vec3) -> bool {
-        let travel = self.travel_of(FOOT);
-        let from = self.centre(FOOT) - travel - shift;
+        let travel = self.path.travel_of(FOOT);
+        let from = self.path.centre(FOOT) - travel - shift;
         let (offset, radius) = match (solid, shape) {
             (PosedShape::Tree(part), Shape::Bsp(shape)) => match self.around.rules.reach {
                 Reach::BoundsCentre => {
@@ -176,6 +182,6 @@ impl<'a, W: Watcher> Transition<'a, W> {
             (PosedShape::Sphere(sphere), _) => (sphere.centre - from, sphere.radius),
             (PosedShape::Tree(_), _) => return false,
         };
-        offset.length() > self.radius + radius + travel.length() + REACH_SLACK
+        offset.length() > self.object.radius + radius + travel.length() + REACH_SLACK
     }
 }
