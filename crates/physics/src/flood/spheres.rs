@@ -26,7 +26,7 @@ pub enum Buildings {
 
 impl<W: Watcher> Flood<'_, W> {
     /// Lists the cells that the spheres reach. An outdoor seed is not listed for its own sake.
-    #[inline]
+    #[inline(always)]
     pub fn find_cell_list(&mut self, spheres: &[Sphere]) -> Buildings {
         if self.seed.is_indoor() {
             self.add_seed();
