@@ -43,7 +43,7 @@ mod report;
 pub mod cli;
 
 #[doc(inline)]
-pub use floodmark_physics::api::*;
+pub use floodmark_physics::{api::*, rules};
 
 // The supported types lead to these, so they can be named without a second dependency.
 #[doc(hidden)]

@@ -8,7 +8,6 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use floodmark_physics::LimitError;
 use floodmark_physics::event::{Event, Prepared};
 use floodmark_physics::id::OwnerKey;
 use rustc_hash::FxHashSet;
@@ -17,6 +16,7 @@ use crate::capture::source::name;
 use crate::capture::{self, Entry, Header, Item, Location, Notes, Sink, trace};
 use crate::diff::verdict::Finding;
 use crate::diff::{Aspect, ChangedOwner, Filter, NothingCompared, Options, Pair, Selector};
+use crate::engine::builtin::is_past_limit;
 use crate::engine::{Build, EngineFailure};
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
@@ -184,7 +184,7 @@ impl Search<'_> {
         }
         self.budget = self.budget.saturating_sub(length + COST_OF_A_TRY);
         let first = match self.first_difference(&rest) {
-            Err(error) if error.is::<LimitError>() || error.is::<NothingCompared>() => None,
+            Err(error) if is_past_limit(&error) || error.is::<NothingCompared>() => None,
             Err(error) if error.is::<EngineFailure>() && self.failures < MOST_ENGINE_FAILURES => {
                 self.failures += 1;
                 None

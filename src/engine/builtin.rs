@@ -9,6 +9,11 @@ use floodmark_physics::{Answer, Change, Counts, Simulation};
 use super::{Engine, Observer};
 use crate::observation::{Fact, Observation, Reports};
 
+/// Whether the core refused an event as too much work.
+pub fn is_past_limit(error: &anyhow::Error) -> bool {
+    matches!(error.downcast_ref(), Some(floodmark_physics::Error::Limit(_)))
+}
+
 pub fn start(name: &str) -> Observation {
     Observation::Start { build: name.to_owned(), reports: Reports::all() }
 }

@@ -75,7 +75,7 @@ impl WorldSource {
     pub fn open(&self) -> Result<Archive> {
         match self {
             Self::Sample => Ok(Archive::sample()),
-            Self::Path(path) => Archive::open(path),
+            Self::Path(path) => Ok(Archive::open(path)?),
         }
     }
 }

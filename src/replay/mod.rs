@@ -134,6 +134,17 @@ impl StepsOfEvent {
     }
 }
 
+/// Adds what a user can do about content that the world lacks.
+fn advise(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(floodmark_physics::Error::Missing(_)) => anyhow::anyhow!(
+            "{error}. Check that the world is the one that the capture was made on, or pass \
+             --allow-missing to go on without it"
+        ),
+        _ => error,
+    }
+}
+
 impl Replay<'_> {
     #[inline]
     fn start(&mut self, header: &Header) -> Result<()> {
@@ -171,7 +182,7 @@ impl Replay<'_> {
                         })
                     })
                 });
-                done.map_err(|error| {
+                done.map_err(advise).map_err(|error| {
                     let is_elsewhere = location == Location::Nowhere || error.is::<EngineFailure>();
                     if is_elsewhere { error } else { error.context(location) }
                 })

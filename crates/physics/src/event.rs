@@ -10,7 +10,23 @@ use crate::id::{CellId, LandblockId, ModelId, MotionTableId, ObjectId, State};
 /// The placement that a newly made object selects.
 pub const RESTING: u32 = 0x65;
 
-/// One thing that happened.
+/// One thing that happened. [`Spawn`], [`Position`] and [`Move`] have constructors and convert
+/// into it; the other kinds are made by their variants.
+///
+/// ```
+/// use floodmark_physics::{CellId, Event, ModelId, ObjectId, Place, Position, Rules, Simulation, Spawn, State, World};
+///
+/// let world = World::sample();
+/// let mut retail = Simulation::new(&world, Rules::RETAIL);
+/// let (id, room) = (ObjectId(0x8000_0001), CellId(0xA9B4_0101));
+/// retail.apply(Spawn::new(id, ModelId::HUMAN, None))?;
+/// retail.apply(Position::new(id, Place::new(room, [131.2, 5.5, 98.005])))?;
+/// retail.apply(Event::State(id, State::ETHEREAL))?;
+/// assert_eq!(retail.cells(id), [room]);
+/// retail.apply(Event::Withdraw(id))?;
+/// assert_eq!(retail.place(id), None);
+/// # Ok::<(), floodmark_physics::Error>(())
+/// ```
 #[derive(Debug, Clone, PartialEq)]
 pub enum Event {
     /// Installs a landblock with its rooms and statics.
@@ -95,6 +111,17 @@ pub struct Place {
 }
 
 impl Place {
+    /// `origin` is in metres east, north and up from the south-west corner of `cell`'s landblock.
+    pub fn new(cell: CellId, origin: impl Into<Vec3>) -> Self {
+        Self { cell, origin: origin.into() }
+    }
+
+    /// The same point in the frame of another landblock.
+    #[inline]
+    pub fn in_frame_of(self, landblock: LandblockId) -> Vec3 {
+        self.origin + land::shift(self.cell.landblock(), landblock)
+    }
+
     /// The same point in the land cell under it, unless that is off the map.
     pub fn outdoors(self) -> Option<Self> {
         land::look_up(self.cell.landblock(), self.origin)
@@ -192,6 +219,19 @@ pub struct Position {
     pub placement: Option<u32>,
     /// Run the placement search instead of using the pose as given.
     pub search: bool,
+}
+
+impl Position {
+    /// The pose as given, with the rotation and the placement unchanged.
+    pub fn new(id: ObjectId, place: Place) -> Self {
+        Self { id, place, rotation: None, placement: None, search: false }
+    }
+}
+
+impl From<Position> for Event {
+    fn from(position: Position) -> Self {
+        Self::Position(position)
+    }
 }
 
 /// One step towards a target, from the state that the last one left.

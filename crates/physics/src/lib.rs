@@ -1,66 +1,87 @@
-//! The physics core: the data files, shapes, floods, the registry of owners and the movement
-//! resolver. What [`api`] lists is supported. The rest serves `floodmark`, and changes freely.
+//! Asheron's Call physics as the retail client has it: the data files, an object's shapes, the
+//! cells that list it, and movement.
 //!
-//! Invariant: only `dat` reads files, and nothing reads a clock or a thread id. The same calls give the same
-//! flood sets and the same moves.
+//! It is meant for the tests of a client or a server. Open a [`World`], give events to a
+//! [`Simulation`] under some [`Rules`], and hold your own engine to what it says.
+//!
+//! ```
+//! use floodmark_physics::{CellId, ModelId, Move, ObjectId, Place, Rules, Simulation, Spawn, Vec3, World};
+//!
+//! let world = World::sample(); // or `World::open` on the game's folder
+//! let mut retail = Simulation::new(&world, Rules::RETAIL);
+//! let (walker, room) = (ObjectId(0x5000_0001), CellId(0xA9B4_0101));
+//! let start = Place::new(room, [131.2, 5.5, 98.005]);
+//! retail.apply(Spawn { search: true, ..Spawn::new(walker, ModelId::HUMAN, Some(start)) })?;
+//! retail.apply(Move::new(walker, Vec3::new(130.7, 5.5, 98.005)))?;
+//!
+//! assert_eq!(retail.place(walker).map(|place| place.cell), Some(room));
+//! assert!(retail.owners_in(room).any(|owner| owner == walker.into()));
+//! # Ok::<(), floodmark_physics::Error>(())
+//! ```
+//!
+//! The same calls give the same answers on every machine: only [`World`] reads files, and nothing
+//! reads a clock. What is listed here is supported. The hidden modules serve the `floodmark`
+//! command, and change freely.
 
+#[doc(hidden)]
 pub mod dat;
+mod error;
+#[doc(hidden)]
 pub mod event;
 mod flood;
+#[doc(hidden)]
 pub mod geometry;
+#[doc(hidden)]
 pub mod id;
+#[doc(hidden)]
 pub mod limits;
 mod loaded;
 mod owner;
+#[doc(hidden)]
 pub mod prepare;
 mod registry;
+#[doc(hidden)]
 pub mod results;
 pub mod rules;
 #[cfg(feature = "schema")]
 mod schema;
+#[doc(hidden)]
 pub mod shapes;
 mod simulation;
 mod space;
+#[doc(hidden)]
 pub mod transition;
+#[doc(hidden)]
 pub mod watch;
+#[doc(hidden)]
 pub mod world;
 
-use self::id::OwnerKey;
-pub use self::owner::{Object, Owner, PosedShape};
-pub use self::rules::Rules;
-pub use self::simulation::{Answer, Simulation};
-pub use self::space::{Change, Counts, Space};
+#[doc(inline)]
+pub use self::api::*;
+#[doc(hidden)]
+pub use self::{
+    owner::{Object, Owner, PosedShape},
+    simulation::Answer,
+    space::{Change, Counts, Space},
+};
 
-/// The supported API, which `floodmark` exports under its own name.
+/// The supported API, which `floodmark` also exports under its own name.
+#[doc(hidden)]
 pub mod api {
-    pub use crate::event::{
-        Body, Contact, ContactState, ContactState as Footing, Event, MotionTable, Move, PartSwap,
-        Place, Position, Spawn, Start, Traits,
+    #[doc(inline)]
+    pub use crate::{
+        dat::{DataError, RecordId},
+        error::{Error, LimitError},
+        event::{
+            Body, Contact, ContactState, ContactState as Footing, Event, Missing, MotionTable,
+            Move, PartSwap, Place, Position, Spawn, Start, Traits,
+        },
+        geometry::{Cylinder, Plane, Rotation, Sphere, Vec3},
+        id::{CellId, LandblockId, ModelId, MotionTableId, ObjectId, OwnerKey, State, StaticKey},
+        limits::Violation,
+        results::{BspShape, Moved, Shape, Unknown},
+        rules::{Rules, UnknownRule},
+        simulation::{Simulation, Simulation as Reference},
+        world::World,
     };
-    pub use crate::geometry::{Cylinder, Plane, Rotation, Sphere, Vec3};
-    pub use crate::id::{
-        CellId, LandblockId, ModelId, MotionTableId, ObjectId, OwnerKey, State, StaticKey,
-    };
-    pub use crate::results::{BspShape, Moved, Shape};
-    pub use crate::world::World;
-    pub use crate::{Rules, Simulation, Simulation as Reference};
-}
-
-/// The most land cells that one flood may ask for: a square 1.5 km across.
-pub const MAX_FLOOD_CELLS: i64 = 4096;
-/// The most strides, each as long as the foot's radius, that one move may take.
-pub const MAX_STRIDES: f32 = 10_000.0;
-
-/// A request past a limit of the core.
-#[derive(Debug, Clone, PartialEq, thiserror::Error)]
-pub enum LimitError {
-    #[error(
-        "{0} would flood more than {MAX_FLOOD_CELLS} land cells; check its scale and its Setup"
-    )]
-    FloodTooWide(OwnerKey),
-    #[error(
-        "a move of {length} m is more than {MAX_STRIDES} times the mover's foot radius of \
-         {radius} m; split it, or use a position event"
-    )]
-    MoveTooLong { length: f32, radius: f32 },
 }

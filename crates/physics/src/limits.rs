@@ -13,11 +13,16 @@ pub const MAX_COORDINATE: f32 = 100_000.0;
 /// In metres: the radii, offsets and step heights of a `body`.
 pub const MAX_BODY_LENGTH: f32 = 100.0;
 pub const MAX_STALL: u8 = 3;
+/// The most land cells that one flood may ask for: a square 1.5 km across.
+pub const MAX_FLOOD_CELLS: i64 = 4096;
+/// The most strides, each as long as the foot's radius, that one move may take.
+pub const MAX_STRIDES: f32 = 10_000.0;
 /// How far the square of a rotation's length may be from 1 for it to be used as given.
 const UNIT_TOLERANCE: f64 = 0.002;
 
 /// A value that no event may hold.
 #[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
 pub enum Violation {
     #[error("{0} is not a cell; its last four digits must be 0001 to 0040, or 0100 to FFFD")]
     Cell(CellId),
@@ -33,6 +38,8 @@ pub enum Violation {
     Stall,
     #[error("`at` is over the limit of {MAX_EVENT_NUMBER}; count from 1, or leave it out")]
     EventNumber,
+    #[error("`at` falls from {from} to {to}; leave it out, or keep the events in order")]
+    EventOrder { from: u64, to: u64 },
 }
 
 /// Checks an event, and scales a rotation that is not nearly of unit length to 1: as given, it

@@ -6,12 +6,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
 use rustc_hash::FxHashMap;
 
+use crate::Error;
 use crate::event::{Content, Event, Missing, MotionTable, PartSwap, Place, Prepared, Spawn};
 use crate::geometry::{Vec3, land};
 use crate::id::{CellId, LandblockId, ObjectId, State};
+use crate::limits::Violation;
 use crate::world::{Landblock, World};
 
 /// How far a position may be outside its cell before it counts as outside. Origins are at the
@@ -19,7 +20,7 @@ use crate::world::{Landblock, World};
 const STRAY_SLACK: f32 = 1.0;
 
 /// Takes each prepared event.
-pub type Output<'a> = dyn FnMut(&Prepared) -> Result<()> + 'a;
+pub type Output<'a, E> = dyn FnMut(&Prepared) -> Result<(), E> + 'a;
 
 pub struct Preparer<'w> {
     world: &'w World,
@@ -29,9 +30,16 @@ pub struct Preparer<'w> {
     at: u64,
     time: Option<f64>,
     /// Each known object, and whether the world has its Setup.
-    objects: FxHashMap<ObjectId, bool>,
+    objects: FxHashMap<ObjectId, InWorld>,
     landblocks: FxHashMap<LandblockId, Block>,
     found: Findings,
+}
+
+/// Whether the world has something that an event names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum InWorld {
+    Present,
+    Absent,
 }
 
 #[derive(Default)]
@@ -79,45 +87,41 @@ impl<'w> Preparer<'w> {
 
     /// Prepares one event. An update for an unknown object, and a load or unload that changes
     /// nothing, are numbered and go no further.
-    pub fn push(
+    pub fn push<E: From<Error>>(
         &mut self,
         mut event: Event,
         at: Option<u64>,
         time: Option<f64>,
-        out: &mut Output,
-    ) -> Result<()> {
+        out: &mut Output<E>,
+    ) -> Result<(), E> {
         let at = at.unwrap_or(self.at + 1);
-        ensure!(
-            at >= self.at,
-            "`at` falls from {} to {at}; leave it out, or keep the events in order",
-            self.at
-        );
+        if at < self.at {
+            return Err(Error::from(Violation::EventOrder { from: self.at, to: at }).into());
+        }
         (self.at, self.time) = (at, time);
         match &mut event {
             Event::Load(id) => {
-                let exists = self.load(*id, out)?;
-                return if exists {
-                    Ok(())
-                } else {
-                    self.lack(Missing::Cell(id.cell(0xFFFF))).map(drop)
-                };
+                if self.load(*id, out)? == InWorld::Absent {
+                    self.lack(Missing::Cell(id.cell(0xFFFF)))?;
+                }
+                return Ok(());
             }
             Event::Unload(id) => return self.unload(*id, out),
             Event::Mark(_) => {}
             Event::Spawn(spawn) => {
-                let exists = self.fill_in(spawn)?;
-                self.objects.insert(spawn.id, exists);
-                if !exists {
+                let setup = self.fill_in(spawn)?;
+                self.objects.insert(spawn.id, setup);
+                if setup == InWorld::Absent {
                     let missing = self.lack(Missing::Setup(spawn.setup))?;
                     return self.emit(Event::Despawn(spawn.id), missing, out);
                 }
             }
             Event::Despawn(id) if self.objects.remove(id).is_some() => {}
             update => {
-                let has_setup = update.object().and_then(|id| self.objects.get(&id));
-                if has_setup != Some(&true) {
-                    self.found.passed_over += u64::from(has_setup.is_none());
-                    self.found.without_setup += u64::from(has_setup.is_some());
+                let setup = update.object().and_then(|id| self.objects.get(&id));
+                if setup != Some(&InWorld::Present) {
+                    self.found.passed_over += u64::from(setup.is_none());
+                    self.found.without_setup += u64::from(setup.is_some());
                     return Ok(());
                 }
                 match update {
@@ -128,7 +132,7 @@ impl<'w> Preparer<'w> {
             }
         }
         match event.place() {
-            Some(place) if !self.visit(place, out)? => {
+            Some(place) if self.visit(place, out)? == InWorld::Absent => {
                 let missing = self.lack(Missing::Cell(place.cell))?;
                 self.emit(out_of_world(event), missing, out)
             }
@@ -141,25 +145,26 @@ impl<'w> Preparer<'w> {
     }
 
     #[inline]
-    fn emit(&self, event: Event, missing: Option<Missing>, out: &mut Output) -> Result<()> {
+    fn emit<E>(
+        &self,
+        event: Event,
+        missing: Option<Missing>,
+        out: &mut Output<E>,
+    ) -> Result<(), E> {
         out(&Prepared { at: self.at, time: self.time, event, missing })
     }
 
-    fn lack(&mut self, missing: Missing) -> Result<Option<Missing>> {
+    fn lack(&mut self, missing: Missing) -> Result<Option<Missing>, Error> {
         if !self.allow_missing {
-            bail!(
-                "the world has no {missing}. Check that the world is the one that the capture was \
-                 made on, or pass --allow-missing to go on without it"
-            );
+            return Err(Error::Missing(missing));
         }
         self.found.missing.insert(missing);
         Ok(Some(missing))
     }
 
-    /// False if the world lacks the Setup.
-    fn fill_in(&mut self, spawn: &mut Spawn) -> Result<bool> {
+    fn fill_in(&mut self, spawn: &mut Spawn) -> Result<InWorld, Error> {
         self.found.needs.insert(Content::Model(spawn.setup));
-        let Some(model) = self.world.model(spawn.setup)? else { return Ok(false) };
+        let Some(model) = self.world.model(spawn.setup)? else { return Ok(InWorld::Absent) };
         spawn.state.get_or_insert(State::FRESH.with(State::HAS_PHYSICS_BSP, model.has_bsp_part()));
         match spawn.motion_table {
             MotionTable::OfSetup => {
@@ -174,11 +179,11 @@ impl<'w> Preparer<'w> {
             MotionTable::Named(_) | MotionTable::None => {}
         }
         self.need_parts(&spawn.parts)?;
-        Ok(true)
+        Ok(InWorld::Present)
     }
 
     /// The game ignores a swap to a part that it cannot load, so that is no error.
-    fn need_parts(&mut self, parts: &[PartSwap]) -> Result<()> {
+    fn need_parts(&mut self, parts: &[PartSwap]) -> Result<(), Error> {
         for &PartSwap { model, .. } in parts {
             if self.found.needs.insert(Content::Model(model)) && self.world.mesh(model)?.is_none() {
                 self.world
@@ -188,22 +193,21 @@ impl<'w> Preparer<'w> {
         Ok(())
     }
 
-    /// Loads what a place needs. False if the world lacks its cell.
+    /// Loads what a place needs, and says whether the world has its cell.
     #[inline]
-    fn visit(&mut self, place: Place, out: &mut Output) -> Result<bool> {
+    fn visit<E: From<Error>>(&mut self, place: Place, out: &mut Output<E>) -> Result<InWorld, E> {
         let id = place.cell.landblock();
         let unloaded;
         let (content, is_surrounded) = match self.landblocks.get(&id) {
             Some(Block { content: Some(content), is_surrounded }) => (content, *is_surrounded),
             _ => {
-                self.found.needs.insert(Content::Landblock(id));
-                let Some(content) = self.world.landblock(id)? else { return Ok(false) };
+                let Some(content) = self.need_landblock(id)? else { return Ok(InWorld::Absent) };
                 unloaded = content;
                 (&unloaded, false)
             }
         };
         let Some(Survey { sees_outside, is_stray }) = survey(content, place) else {
-            return Ok(false);
+            return Ok(InWorld::Absent);
         };
         self.found.places += 1;
         self.found.strays += u64::from(is_stray);
@@ -216,24 +220,24 @@ impl<'w> Preparer<'w> {
                 self.landblocks.entry(id).or_default().is_surrounded = true;
             }
         }
-        Ok(true)
+        Ok(InWorld::Present)
     }
 
-    /// False if the world lacks the landblock.
-    fn load(&mut self, id: LandblockId, out: &mut Output) -> Result<bool> {
-        let block = self.landblocks.entry(id).or_default();
-        if block.content.is_some() {
-            return Ok(true);
+    fn load<E: From<Error>>(&mut self, id: LandblockId, out: &mut Output<E>) -> Result<InWorld, E> {
+        if self.landblocks.get(&id).is_none_or(|block| block.content.is_none()) {
+            let Some(content) = self.need_landblock(id)? else { return Ok(InWorld::Absent) };
+            self.landblocks.entry(id).or_default().content = Some(content);
+            self.emit(Event::Load(id), None, out)?;
         }
+        Ok(InWorld::Present)
+    }
+
+    fn need_landblock(&mut self, id: LandblockId) -> Result<Option<Arc<Landblock>>, Error> {
         self.found.needs.insert(Content::Landblock(id));
-        block.content = self.world.landblock(id)?;
-        if block.content.is_none() {
-            return Ok(false);
-        }
-        self.emit(Event::Load(id), None, out).map(|()| true)
+        Ok(self.world.landblock(id)?)
     }
 
-    fn unload(&mut self, id: LandblockId, out: &mut Output) -> Result<()> {
+    fn unload<E>(&mut self, id: LandblockId, out: &mut Output<E>) -> Result<(), E> {
         if self.landblocks.remove(&id).is_none_or(|block| block.content.is_none()) {
             return Ok(());
         }

@@ -1,10 +1,21 @@
 //! Rule sets: one value for each switch, read by the one code path of the physics.
+//!
+//! ```
+//! use floodmark_physics::rules::{BoundsCentre, Rules};
+//!
+//! let faulty = Rules { bounds_centre: BoundsCentre::Dropped, ..Rules::OPENAC };
+//! assert_eq!("openac+bounds-centre=dropped".parse(), Ok(faulty));
+//! for (name, rules) in Rules::SETS {
+//!     println!("{name} departs from retail on {} switches", rules.differences(Rules::RETAIL).count());
+//! }
+//! ```
 
 use std::fmt;
 use std::str::FromStr;
 
 /// A point on which builds differ.
 pub struct Switch {
+    pub id: SwitchId,
     pub name: &'static str,
     pub meaning: &'static str,
     pub values: &'static [Value],
@@ -31,10 +42,15 @@ macro_rules! switches {
 
         /// A value for each switch. Any combination is defined.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-        pub struct Rules { $(pub $field: $kind),+ }
+        pub struct Rules { $(#[doc = $meaning] pub $field: $kind),+ }
+
+        /// Names a switch in code.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub enum SwitchId { $(#[doc = $meaning] $kind),+ }
 
         /// Every switch, in the order of the physics: shapes, then floods, then queries.
         pub static SWITCHES: &[Switch] = &[$(Switch {
+            id: SwitchId::$kind,
             name: $name,
             meaning: $meaning,
             values: &[$(Value { name: $value, meaning: $says }),+],
@@ -162,7 +178,8 @@ impl Rules {
         ..Self::OPENAC
     };
 
-    const OPENAC: Self = Self {
+    /// OpenAC's C# client.
+    pub const OPENAC: Self = Self {
         priority: Priority::Flag,
         bsp_flood: BspFlood::Boxes,
         live_fallback: LiveFallback::Boxes,
@@ -173,19 +190,23 @@ impl Rules {
         markers: Markers::SolidKept,
         hidden: Hidden::Listed,
         reach: Reach::None,
-        ..Self::AFTER_CENTRE_FIX
+        ..Self::ACDREAM_B52967DE
     };
 
-    const AFTER_CENTRE_FIX: Self = Self {
+    /// acdream once bounding spheres kept their centres.
+    pub const ACDREAM_B52967DE: Self = Self {
         priority: Priority::Bsp,
         bounds_centre: BoundsCentre::Kept,
         cap: Cap::Cylinders,
-        ..Self::AFTER_EXCLUSIVITY_FIX
+        ..Self::ACDREAM_4ABD1B5E
     };
 
-    const AFTER_EXCLUSIVITY_FIX: Self = Self { emission: Emission::ByParts, ..Self::BEFORE_FIXES };
+    /// acdream once an object had either primitives or BSP parts.
+    pub const ACDREAM_4ABD1B5E: Self =
+        Self { emission: Emission::ByParts, ..Self::ACDREAM_0D62A5FF };
 
-    const BEFORE_FIXES: Self = Self {
+    /// acdream before those two fixes.
+    pub const ACDREAM_0D62A5FF: Self = Self {
         emission: Emission::Additive,
         flag: Flag::Wire,
         priority: Priority::Cylinders,
@@ -211,9 +232,9 @@ impl Rules {
 
     /// The named rule sets, oldest acdream build first.
     pub const SETS: [(&str, Self); 5] = [
-        ("acdream-0d62a5ff", Self::BEFORE_FIXES),
-        ("acdream-4abd1b5e", Self::AFTER_EXCLUSIVITY_FIX),
-        ("acdream-b52967de", Self::AFTER_CENTRE_FIX),
+        ("acdream-0d62a5ff", Self::ACDREAM_0D62A5FF),
+        ("acdream-4abd1b5e", Self::ACDREAM_4ABD1B5E),
+        ("acdream-b52967de", Self::ACDREAM_B52967DE),
         ("openac", Self::OPENAC),
         ("retail", Self::RETAIL),
     ];
@@ -221,6 +242,13 @@ impl Rules {
     /// The switches on which two rule sets differ.
     pub fn differences(self, other: Self) -> impl Iterator<Item = &'static Switch> {
         SWITCHES.iter().filter(move |switch| switch.value(&self) != switch.value(&other))
+    }
+}
+
+impl SwitchId {
+    /// Its name and values.
+    pub fn switch(self) -> &'static Switch {
+        &SWITCHES[self as usize]
     }
 }
 

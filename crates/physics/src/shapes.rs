@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::event::RESTING;
+use crate::flood::WalkRules;
 use crate::geometry::{Aabb, Cylinder, Frame, Sphere, Vec3, vec3};
 use crate::id::{ModelId, State, StaticKey};
 use crate::results::{BspShape, Route, Shape};
@@ -126,9 +127,7 @@ impl PartArray {
     /// The parts after swaps, detail levels and dropped markers, posed.
     pub(super) fn parts(&self, rules: &Rules) -> Vec<Part<'_>> {
         let poses = self.poses(rules);
-        let part = |(slot, own): (usize, _)| {
-            let swapped = self.swaps.iter().rev().find(|swap| swap.0 as usize == slot);
-            let named: &GfxObj = swapped.map(|swap| &swap.1).or(Option::as_ref(own))?;
+        let part = |(slot, named)| {
             let default_scale = self.model.default_scales.get(slot).unwrap_or(&Vec3::ONE);
             (!self.drops_marker(named, rules)).then_some(Part {
                 slot,
@@ -142,7 +141,7 @@ impl PartArray {
                 },
             })
         };
-        self.model.parts.iter().enumerate().filter_map(part).collect()
+        self.model.parts_after(&self.swaps).filter_map(part).collect()
     }
 
     /// The slot and GfxObj of each effective part, in the order of the box walk's volumes.
@@ -260,7 +259,7 @@ struct Classes {
     bsp: bool,
 }
 
-/// A look under a rule set, with its parts worked out.
+/// A part array under a rule set, with its parts worked out.
 struct Emitter<'a> {
     look: &'a PartArray,
     rules: &'a Rules,
@@ -372,12 +371,12 @@ impl Emitter<'_> {
 
     fn boxes(&self) -> (Route, Volumes) {
         let scaling = self.flood_scaling();
-        let is_retail = self.rules.walk == Walk::Retail;
+        let walk = WalkRules::of(self.rules.walk);
         let part_box = |part: &Part| {
             let (mesh, scale) = (part.mesh, scaling.of_part(part));
             let gate = match &mesh.tree {
                 Some(tree) => Some(tree.bounds()),
-                None if is_retail => mesh.drawing_bounds,
+                None if walk.gates_by_drawing_bounds => mesh.drawing_bounds,
                 None => Some(mesh.bounds.enclosing_sphere()),
             };
             PartBox {
@@ -387,7 +386,7 @@ impl Emitter<'_> {
                 },
                 bounds: mesh.bounds.scaled(scale),
                 gate: gate.map(|gate| gate.scaled(scale)),
-                faces_camera: is_retail && part.faces_camera,
+                faces_camera: walk.squares_camera_facing_parts && part.faces_camera,
             }
         };
         (Route::Box, Volumes::Boxes(self.parts.iter().map(part_box).collect()))

@@ -1,16 +1,16 @@
 //! Events in, and each owner's shapes, cells and steps out.
 
-use anyhow::{Context, Result};
 use rustc_hash::FxHashSet;
 
-use crate::event::{Event, MotionTable, Spawn};
+use crate::event::{ContactState, Event, Missing, MotionTable, Place, Spawn};
+use crate::geometry::Rotation;
 use crate::id::{CellId, ObjectId, OwnerKey};
 use crate::prepare::Preparer;
 use crate::results::{Moved, Shape, StepKind};
 use crate::shapes::PartArray;
 use crate::watch::Watcher;
 use crate::world::World;
-use crate::{Object, Rules, Space, limits};
+use crate::{Error, Object, Rules, Space, limits};
 
 /// Takes events one at a time, as `floodmark replay` does, and says what each owner then has.
 pub struct Simulation<'w, W = ()> {
@@ -61,7 +61,16 @@ impl<'w, W: Watcher> Simulation<'w, W> {
     ///
     /// # Errors
     /// If the event is past a limit, or names a Setup or a cell that the world lacks.
-    pub fn apply(&mut self, event: impl Into<Event>) -> Result<Option<Moved>> {
+    ///
+    /// ```
+    /// use floodmark_physics::{Error, Missing, ModelId, ObjectId, Rules, Simulation, Spawn, World};
+    ///
+    /// let world = World::sample();
+    /// let unknown = ModelId(0x0200_FFFF);
+    /// let refusal = Simulation::new(&world, Rules::RETAIL).apply(Spawn::new(ObjectId(1), unknown, None));
+    /// assert!(matches!(refusal, Err(Error::Missing(Missing::Setup(id))) if id == unknown));
+    /// ```
+    pub fn apply(&mut self, event: impl Into<Event>) -> Result<Option<Moved>, Error> {
         let mut event = event.into();
         limits::admit(&mut event)?;
         let mut preparer = self.preparer.take().unwrap_or_else(|| Preparer::new(self.world, false));
@@ -84,11 +93,51 @@ impl<'w, W: Watcher> Simulation<'w, W> {
         self.space.flood_set(owner.into()).into_vec()
     }
 
+    /// Where an owner is. `None` for one that is unknown or out of the world.
+    pub fn place(&self, owner: impl Into<OwnerKey>) -> Option<Place> {
+        self.space.owner(owner.into())?.place()
+    }
+
+    /// How an owner is turned. `None` for an unknown one.
+    pub fn rotation(&self, owner: impl Into<OwnerKey>) -> Option<Rotation> {
+        Some(self.space.owner(owner.into())?.frame.rotation())
+    }
+
+    /// What an object carries into its next step. `None` for an unknown one.
+    pub fn contact_state(&self, object: ObjectId) -> Option<ContactState> {
+        Some(self.space.owner(object.into())?.footing)
+    }
+
+    /// Every live object, and the statics of the loaded landblocks, ascending.
+    ///
+    /// ```
+    /// use floodmark_physics::{Event, LandblockId, Rules, Simulation, World};
+    ///
+    /// let world = World::sample();
+    /// let mut retail = Simulation::new(&world, Rules::RETAIL);
+    /// retail.apply(Event::Load(LandblockId(0xA9B4)))?;
+    /// for owner in retail.owners() {
+    ///     println!("{owner} is listed in {:?}", retail.cells(owner));
+    /// }
+    /// # assert!(retail.owners().len() > 10);
+    /// # Ok::<(), floodmark_physics::Error>(())
+    /// ```
+    pub fn owners(&self) -> Vec<OwnerKey> {
+        let mut keys: Vec<_> = self.space.owners().map(|owner| owner.key).collect();
+        keys.sort_unstable();
+        keys
+    }
+
+    /// The owners that a cell lists, in the order in which a mover meets them.
+    pub fn owners_in(&self, cell: CellId) -> impl Iterator<Item = OwnerKey> {
+        self.space.listed_in(cell)
+    }
+
     /// Carries out an event that has been prepared. What else it changed is in [`Space::changes`]
     /// until the next.
     #[doc(hidden)]
     #[inline]
-    pub fn perform(&mut self, event: &Event) -> Result<Option<Answer>> {
+    pub fn perform(&mut self, event: &Event) -> Result<Option<Answer>, Error> {
         self.space.forget_changes();
         let placed = |mover, result| Answer { mover, kind: StepKind::Placement, result };
         match event {
@@ -106,7 +155,7 @@ impl<'w, W: Watcher> Simulation<'w, W> {
             Event::Load(id) => {
                 let landblock = self.world.landblock(*id)?;
                 self.space.load_with(
-                    &landblock.with_context(|| format!("the world has no landblock {id}"))?,
+                    &landblock.ok_or(Error::Missing(Missing::Cell(id.cell(0xFFFF))))?,
                     |key| self.statics.is_none_or(|only| only.contains(&key)),
                 )?;
             }
@@ -120,9 +169,9 @@ impl<'w, W: Watcher> Simulation<'w, W> {
         Ok(None)
     }
 
-    fn object(&self, spawn: &Spawn) -> Result<Object> {
+    fn object(&self, spawn: &Spawn) -> Result<Object, Error> {
         let model = self.world.model(spawn.setup)?;
-        let model = model.with_context(|| format!("the world has no setup {}", spawn.setup))?;
+        let model = model.ok_or(Error::Missing(Missing::Setup(spawn.setup)))?;
         let fresh = PartArray::new(model, spawn.scale, None);
         let look = PartArray {
             swaps: self.world.swaps(&spawn.parts)?,

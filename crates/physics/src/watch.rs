@@ -9,6 +9,8 @@ use crate::transition::{Pass, TransitionState};
 /// Is told each decision as the physics takes it.
 pub trait Watcher {
     const ON: bool = true;
+    /// Tests turn this off, to show that no shortcut changes an answer.
+    const SHORTCUTS: bool = true;
 
     /// An owner is about to be flooded at its present pose. The decisions that follow are its.
     fn flood_begins(&mut self, _owner: &Owner) {}
@@ -89,7 +91,24 @@ pub struct Encounter {
     /// The cell that lists the obstacle.
     pub cell: CellId,
     pub obstacle: Obstacle,
-    pub result: Result<(Pass, TransitionState), PassedOver>,
+    pub result: Tested,
+}
+
+/// What came of an [`Encounter`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tested {
+    /// The obstacle was asked this question, and gave this answer.
+    Answered(Pass, TransitionState),
+    PassedOver(PassedOver),
+}
+
+impl Tested {
+    pub fn pass(self) -> Option<Pass> {
+        match self {
+            Self::Answered(pass, _) => Some(pass),
+            Self::PassedOver(_) => None,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

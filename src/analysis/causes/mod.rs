@@ -10,11 +10,11 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use floodmark_physics::Rules;
 use floodmark_physics::event::Event;
 use floodmark_physics::id::OwnerKey;
 use floodmark_physics::rules::Switch;
 use floodmark_physics::world::World;
-use floodmark_physics::{LimitError, Rules};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,6 +22,7 @@ use crate::capture::source::name;
 use crate::diff::verdict::Finding;
 use crate::diff::{self, ChangedOwner, Diff, NothingCompared, Options};
 use crate::engine::Build;
+use crate::engine::builtin::is_past_limit;
 use crate::replay::Runner;
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
@@ -176,7 +177,7 @@ impl Inquiry<'_> {
 /// A mixture of two rule sets may go past a limit that neither does. It then shows nothing.
 fn changes(found: Result<Diff>) -> Result<Vec<ChangedOwner>> {
     match found {
-        Err(error) if error.is::<NothingCompared>() || error.is::<LimitError>() => Ok(Vec::new()),
+        Err(error) if error.is::<NothingCompared>() || is_past_limit(&error) => Ok(Vec::new()),
         found => Ok(found?.changed),
     }
 }

@@ -5,7 +5,7 @@ use floodmark_physics::id::{CellId, ModelId, ObjectId, OwnerKey, State};
 use floodmark_physics::results::StepKind;
 use floodmark_physics::rules::Switch;
 use floodmark_physics::transition::{Pass, TransitionState};
-use floodmark_physics::watch::{Decision, Obstacle, PassedOver, Test};
+use floodmark_physics::watch::{Decision, Obstacle, PassedOver, Test, Tested};
 use serde::Serialize;
 
 use super::{Explanation, history, parting, standing, step, walk, words};
@@ -305,7 +305,7 @@ struct Tally {
 
 impl From<&step::Tally> for Tally {
     fn from(&step::Tally { shape, result, count }: &step::Tally) -> Self {
-        let pass = result.ok().map(|(pass, _)| match pass {
+        let pass = result.pass().map(|pass| match pass {
             Pass::PushOut => "push-out",
             Pass::Overlap => "overlap",
             Pass::Probe => "probe",
@@ -313,19 +313,19 @@ impl From<&step::Tally> for Tally {
             Pass::Land => "land",
             Pass::Sweep => "sweep",
         });
-        let result = match result.map(|(_, outcome)| outcome) {
-            Ok(TransitionState::Ok) => "clear",
-            Ok(TransitionState::Collided) => "blocked",
-            Ok(TransitionState::Adjusted) => "moved",
-            Ok(TransitionState::Slid) => "slid",
-            Err(PassedOver::OutOfTouch) => "out-of-touch",
-            Err(PassedOver::IgnoresCollisions) => "ignores-collisions",
-            Err(PassedOver::Intangible) => "intangible",
-            Err(PassedOver::FellowPlayer) => "fellow-player",
-            Err(PassedOver::Missile) => "missile",
-            Err(PassedOver::NotTheTarget) => "not-the-target",
-            Err(PassedOver::PrimitiveUnderFlag) => "primitive-under-flag",
-            Err(PassedOver::ReachFilter) => "reach-filter",
+        let result = match result {
+            Tested::Answered(_, TransitionState::Ok) => "clear",
+            Tested::Answered(_, TransitionState::Collided) => "blocked",
+            Tested::Answered(_, TransitionState::Adjusted) => "moved",
+            Tested::Answered(_, TransitionState::Slid) => "slid",
+            Tested::PassedOver(PassedOver::OutOfTouch) => "out-of-touch",
+            Tested::PassedOver(PassedOver::IgnoresCollisions) => "ignores-collisions",
+            Tested::PassedOver(PassedOver::Intangible) => "intangible",
+            Tested::PassedOver(PassedOver::FellowPlayer) => "fellow-player",
+            Tested::PassedOver(PassedOver::Missile) => "missile",
+            Tested::PassedOver(PassedOver::NotTheTarget) => "not-the-target",
+            Tested::PassedOver(PassedOver::PrimitiveUnderFlag) => "primitive-under-flag",
+            Tested::PassedOver(PassedOver::ReachFilter) => "reach-filter",
         };
         Self { shape, pass, result, count }
     }

@@ -4,7 +4,7 @@ use floodmark_physics::id::CellId;
 use floodmark_physics::results::StepKind;
 use floodmark_physics::rules::Switch;
 use floodmark_physics::shapes::CollisionShapes;
-use floodmark_physics::watch::{NotListedReason, PassedOver};
+use floodmark_physics::watch::{NotListedReason, PassedOver, Tested};
 
 use super::standing::Standing;
 use super::step::{Meeting, Step};
@@ -70,8 +70,8 @@ pub(super) fn partings(sides: [&Account; 2], tolerance: Tolerance) -> Vec<Partin
             obstacle.iter().flat_map(|met| [one, other].map(|step| step.meeting_like(met)));
         let skipping = meetings.flatten().flat_map(|met| &met.tallies).filter_map(|tally| {
             match tally.result {
-                Err(PassedOver::ReachFilter) => Some("reach"),
-                Err(PassedOver::PrimitiveUnderFlag) => Some("query-dispatch"),
+                Tested::PassedOver(PassedOver::ReachFilter) => Some("reach"),
+                Tested::PassedOver(PassedOver::PrimitiveUnderFlag) => Some("query-dispatch"),
                 _ => None,
             }
         });

@@ -5,7 +5,7 @@ use floodmark_physics::geometry::Vec3;
 use floodmark_physics::id::{CellId, ModelId, ObjectId, OwnerKey};
 use floodmark_physics::results::{Moved, StepKind};
 use floodmark_physics::transition::{Pass, TransitionState};
-use floodmark_physics::watch::{Encounter, Obstacle, PassedOver};
+use floodmark_physics::watch::{Encounter, Obstacle, Tested};
 
 use super::witness::Side;
 
@@ -39,7 +39,7 @@ pub struct Meeting {
 pub struct Tally {
     /// The index in an owner's inventory.
     pub shape: Option<usize>,
-    pub result: Result<(Pass, TransitionState), PassedOver>,
+    pub result: Tested,
     pub count: u64,
 }
 
@@ -132,10 +132,10 @@ impl Meeting {
 impl Tally {
     pub fn effect(&self) -> Effect {
         match self.result {
-            Err(_) => Effect::PassedOver,
-            Ok((_, TransitionState::Ok)) => Effect::Clear,
-            Ok((Pass::Probe | Pass::Settle, _)) => Effect::Ground,
-            Ok(_) => Effect::Hit,
+            Tested::PassedOver(_) => Effect::PassedOver,
+            Tested::Answered(_, TransitionState::Ok) => Effect::Clear,
+            Tested::Answered(Pass::Probe | Pass::Settle, _) => Effect::Ground,
+            Tested::Answered(..) => Effect::Hit,
         }
     }
 }

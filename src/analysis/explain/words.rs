@@ -8,7 +8,7 @@ use floodmark_physics::results::Route;
 use floodmark_physics::rules::Switch;
 use floodmark_physics::shapes::Reason;
 use floodmark_physics::transition::{Pass, TransitionState};
-use floodmark_physics::watch::{Decision, NotListedReason, Obstacle, PassedOver, Test};
+use floodmark_physics::watch::{Decision, NotListedReason, Obstacle, PassedOver, Test, Tested};
 
 use super::standing::{Standing, Volume};
 use super::step::{Effect, Meeting, Tally};
@@ -210,7 +210,7 @@ pub fn obstacle(meeting: &Meeting) -> String {
 /// What the tests of a meeting came to, leaving out those that were clear.
 pub fn tallies(meeting: &Meeting) -> String {
     let mut said = Vec::new();
-    let is_far = |tally: &Tally| tally.result == Err(PassedOver::OutOfTouch);
+    let is_far = |tally: &Tally| tally.result == Tested::PassedOver(PassedOver::OutOfTouch);
     let telling = |tally: &&Tally| match tally.effect() {
         Effect::Hit => true,
         Effect::PassedOver => !is_far(tally) || meeting.tallies.iter().all(is_far),
@@ -223,28 +223,31 @@ pub fn tallies(meeting: &Meeting) -> String {
             said.push(phrase);
         }
     }
-    let tests =
-        meeting.tallies.iter().filter(|tally| tally.result.is_ok()).map(|tally| tally.count);
+    let tests = meeting
+        .tallies
+        .iter()
+        .filter(|tally| tally.result.pass().is_some())
+        .map(|tally| tally.count);
     let tests = Some(tests.sum()).filter(|&tests| tests > 0);
     let said = [Some(listed(&said, 4)), tests.map(|tests| counted(tests, "test"))];
     said.into_iter().flatten().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("; ")
 }
 
-fn result(result: Result<(Pass, TransitionState), PassedOver>) -> &'static str {
+fn result(result: Tested) -> &'static str {
     match result {
-        Ok((Pass::Overlap, _)) => "overlapped it",
-        Ok((_, TransitionState::Slid)) => "turned it aside",
-        Ok((_, TransitionState::Adjusted)) => "moved it",
-        Ok(_) => "blocked it",
-        Err(PassedOver::OutOfTouch) => "out of touch",
-        Err(PassedOver::IgnoresCollisions) => "ethereal, and ignores collisions",
-        Err(PassedOver::Intangible) => "intangible, so no ground to stand on",
-        Err(PassedOver::FellowPlayer) => "a fellow player",
-        Err(PassedOver::Missile) => "a missile, which blocks nobody",
-        Err(PassedOver::NotTheTarget) => "not the missile's target",
-        Err(PassedOver::PrimitiveUnderFlag) => {
+        Tested::Answered(Pass::Overlap, _) => "overlapped it",
+        Tested::Answered(_, TransitionState::Slid) => "turned it aside",
+        Tested::Answered(_, TransitionState::Adjusted) => "moved it",
+        Tested::Answered(..) => "blocked it",
+        Tested::PassedOver(PassedOver::OutOfTouch) => "out of touch",
+        Tested::PassedOver(PassedOver::IgnoresCollisions) => "ethereal, and ignores collisions",
+        Tested::PassedOver(PassedOver::Intangible) => "intangible, so no ground to stand on",
+        Tested::PassedOver(PassedOver::FellowPlayer) => "a fellow player",
+        Tested::PassedOver(PassedOver::Missile) => "a missile, which blocks nobody",
+        Tested::PassedOver(PassedOver::NotTheTarget) => "not the missile's target",
+        Tested::PassedOver(PassedOver::PrimitiveUnderFlag) => {
             "skipped under HAS_PHYSICS_BSP (query-dispatch=flag)"
         }
-        Err(PassedOver::ReachFilter) => "cut by the reach filter",
+        Tested::PassedOver(PassedOver::ReachFilter) => "cut by the reach filter",
     }
 }

@@ -6,12 +6,13 @@ mod report;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
+use floodmark_physics::Rules;
 use floodmark_physics::id::OwnerKey;
 use floodmark_physics::rules::{SWITCHES, Switch, Value};
-use floodmark_physics::{LimitError, Rules};
 use rayon::prelude::*;
 
 use crate::diff::{self, Options, Tolerance};
+use crate::engine::builtin::is_past_limit;
 use crate::replay::rerun::Rerun;
 use crate::snapshot::Record;
 
@@ -118,7 +119,7 @@ impl Sabotage {
             open.into_par_iter().with_max_len(1).try_for_each(|(faulty, fault)| {
                 let notice = |owner| Notice { trace: trace.to_owned(), rule_set, owner };
                 fault.noticed = match rerun.record(faulty) {
-                    Err(error) if error.is::<LimitError>() => Some(notice(None)),
+                    Err(error) if is_past_limit(&error) => Some(notice(None)),
                     record => first_drift(&baseline, &record?, tolerance)?
                         .map(|owner| notice(Some(owner))),
                 };

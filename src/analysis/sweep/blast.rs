@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
-use floodmark_physics::LimitError;
 use floodmark_physics::id::{LandblockId, ModelId, OwnerKey};
 use floodmark_physics::results::StepKind;
 use floodmark_physics::world::{Models, World};
@@ -18,6 +17,7 @@ use crate::diff::{
     Tolerance,
 };
 use crate::engine::Build;
+use crate::engine::builtin::is_past_limit;
 use crate::observation::Reports;
 use crate::replay;
 
@@ -179,7 +179,7 @@ impl Blast {
             Batch::Landblocks(ids) => runs.of_landblocks(ids).map(Self::of_statics),
         };
         let error = match result {
-            Err(error) if error.is::<LimitError>() => error,
+            Err(error) if is_past_limit(&error) => error,
             other => return other,
         };
         let alone = |subject: String| {

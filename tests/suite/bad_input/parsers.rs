@@ -103,7 +103,10 @@ pub fn observations(bytes: &[u8]) -> Result<()> {
 
 fn visit(archive: Archive) -> Result<()> {
     let world = Arc::new(World::new(archive));
-    replay(&world, VISIT.as_bytes())?.into_iter().try_for_each(|need| world.hash(need).map(drop))
+    for need in replay(&world, VISIT.as_bytes())? {
+        world.hash(need)?;
+    }
+    Ok(())
 }
 
 struct Sides([Recorder; 2]);

@@ -23,7 +23,7 @@ fn open_with_portal(change: impl FnOnce(&mut Vec<u8>)) -> anyhow::Result<bool> {
     let [mut portal, cell] = WorldBuilder::new().files();
     change(&mut portal);
     let folder = folder_of(&[("client_portal.dat", &portal), ("client_cell_1.dat", &cell)]);
-    Archive::open(folder.path())?.contains(HUMAN)
+    Ok(Archive::open(folder.path())?.contains(HUMAN)?)
 }
 
 fn open_with_header(offset: usize, field: Vec<u8>) -> anyhow::Result<bool> {

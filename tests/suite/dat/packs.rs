@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use floodmark_physics::dat::{Archive, File, NotPacked, RecordId, pack};
+use floodmark_physics::dat::{Archive, DataError, File, RecordId, pack};
 
 use super::assert_refused;
 use super::built_worlds::cottage;
@@ -13,7 +13,7 @@ const HALL: RecordId = RecordId::cell(0xA9B4_0100);
 const PORCH: RecordId = RecordId::cell(0xA9B4_0101);
 const NO_NEIGHBOUR: RecordId = RecordId::cell(0xA9B5_FFFF);
 
-fn pack_of(archive: &Archive, wanted: &[RecordId]) -> anyhow::Result<Vec<u8>> {
+fn pack_of(archive: &Archive, wanted: &[RecordId]) -> Result<Vec<u8>, DataError> {
     pack::write(archive, Some(&BTreeSet::from_iter(wanted.iter().copied())))
 }
 
@@ -35,7 +35,7 @@ fn a_partial_pack_tells_absent_from_not_packed() {
     assert_eq!(packed.read(HALL).unwrap(), world.read(HALL).unwrap());
     assert_eq!(packed.read(NO_NEIGHBOUR).unwrap(), None);
     assert_eq!(packed.iteration(File::Portal).unwrap(), Some(1));
-    assert_eq!(packed.read(PORCH).unwrap_err().downcast_ref(), Some(&NotPacked(PORCH)));
+    assert!(matches!(packed.read(PORCH), Err(DataError::NotPacked(PORCH))));
     assert_refused(packed.contains(PORCH), "pack again");
     assert_refused(packed.contains(RecordId::portal(NO_NEIGHBOUR.id)), "pack again");
     assert_refused(pack_of(&packed, &[HALL, PORCH]), "EnvCell 0xA9B40101 is not in this pack");

@@ -1,9 +1,9 @@
 //! Single floods: both walks, pruning, the map's edge and cells that are not loaded.
 
-use floodmark_physics::LimitError;
 use floodmark_physics::dat::RecordId;
 use floodmark_physics::event::{Event, Spawn};
 use floodmark_physics::geometry::{Sphere, vec3};
+use floodmark_physics::{Error, LimitError};
 
 use super::*;
 use crate::support::stage::*;
@@ -109,7 +109,7 @@ fn a_flood_of_more_than_4096_land_cells_is_refused() {
     let mut stage = Stage::new(&world, "openac");
     assert_eq!(stage.run(spawn(7.6)).cells(PROP).len(), 64 * 64);
     let error = stage.core.perform(&spawn(7.7).into()).unwrap_err();
-    assert_eq!(error.downcast_ref(), Some(&LimitError::FloodTooWide(PROP.into())));
+    assert!(matches!(error, Error::Limit(LimitError::FloodTooWide(OwnerKey::Live(PROP)))));
 }
 
 #[test]

@@ -13,6 +13,7 @@ mod prepare;
 pub mod properties;
 mod rule_sets;
 mod shapes;
+mod shortcuts;
 mod switches;
 
 use floodmark_physics::event::{Event, PartSwap};

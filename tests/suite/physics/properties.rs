@@ -11,8 +11,9 @@ use floodmark_physics::event::{
 use floodmark_physics::geometry::{Plane, Rotation, Sphere, Vec3};
 use floodmark_physics::id::{ObjectId, State};
 use floodmark_physics::rules::SWITCHES;
+use floodmark_physics::watch::Watcher;
 use floodmark_physics::world::World;
-use floodmark_physics::{LimitError, Rules, Simulation, Space};
+use floodmark_physics::{Error, Rules, Simulation, Space};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -22,9 +23,9 @@ use proptest::{array, option};
 use super::*;
 
 pub struct Sample {
-    world: World,
+    pub world: World,
     landblocks: Vec<LandblockId>,
-    setups: Vec<ModelId>,
+    pub setups: Vec<ModelId>,
     /// Where the statics stand.
     pub places: Vec<Place>,
 }
@@ -61,7 +62,7 @@ pub fn check<S: Strategy>(cases: u32, strategy: S, test: impl Fn(S::Value)) {
 }
 
 /// One of the named sets, with a few switches changed.
-fn rules() -> impl Strategy<Value = Rules> {
+pub fn rules() -> impl Strategy<Value = Rules> {
     let change = |rules, (switch, value): (Index, Index)| {
         let switch = switch.get(SWITCHES);
         switch.set(rules, value.get(switch.values).name).unwrap()
@@ -70,11 +71,11 @@ fn rules() -> impl Strategy<Value = Rules> {
         .prop_map(move |((_, set), changes)| changes.into_iter().fold(set, change))
 }
 
-fn vector(reach: f32) -> impl Strategy<Value = Vec3> {
+pub fn vector(reach: f32) -> impl Strategy<Value = Vec3> {
     array::uniform3(prop_oneof![3 => -reach..reach, 1 => Just(0.0)]).prop_map(Vec3::from)
 }
 
-fn rotation() -> impl Strategy<Value = Rotation> {
+pub fn rotation() -> impl Strategy<Value = Rotation> {
     (0.0..360.0, prop_oneof![Just(0.0), -3.0..3.0]).prop_map(|(h, p)| Rotation::facing(h, p))
 }
 
@@ -153,9 +154,9 @@ pub fn event() -> impl Strategy<Value = Event> {
     ]
 }
 
-type Inventories = BTreeMap<OwnerKey, (Vec<Shape>, BTreeSet<CellId>)>;
+pub type Inventories = BTreeMap<OwnerKey, (Vec<Shape>, BTreeSet<CellId>)>;
 
-fn inventories(space: &Space) -> Inventories {
+pub fn inventories<W: Watcher>(space: &Space<W>) -> Inventories {
     let entry = |key, shapes| (key, (shapes, space.cells(key).collect()));
     space.owners().map(|owner| entry(owner.key, owner.form.shapes.clone())).collect()
 }
@@ -229,7 +230,7 @@ fn every_move_and_placement_ends_with_finite_numbers() {
         for event in events {
             match core.perform(&event) {
                 Ok(answer) => assert!(answer.is_none_or(|a| a.result.is_finite()), "{event:?}"),
-                Err(error) => assert!(error.is::<LimitError>(), "{error}"),
+                Err(error) => assert!(matches!(error, Error::Limit(_)), "{error}"),
             }
             let owner = core.space.owner(event.object().unwrap().into());
             assert!(owner.is_none_or(|owner| owner.frame.to_outer(Vec3::ONE).is_finite()));

@@ -2,14 +2,13 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
-
 use super::container::{Container, Entry, Header, Writer};
-use super::{File, Iterations, Record, RecordId, folder, pack};
+use super::{DataError, File, Iterations, Record, RecordId, Result, folder, pack};
 
 /// The two data files of a world. Opening reads their headers and nothing more, and a damaged
 /// record fails alone, when it is asked for. A clone shares the bytes.
@@ -22,14 +21,6 @@ pub struct Archive {
     /// The folder that it was opened from.
     home: Option<PathBuf>,
 }
-
-/// A pack of part of a world was asked for a record that it knows nothing about.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "{0} is not in this pack, which was made for other traces; \
-     pack again from the full data files"
-)]
-pub struct NotPacked(pub RecordId);
 
 /// Bytes that hold a data file: mapped, owned, or part of an inflated pack.
 #[derive(Clone)]
@@ -57,13 +48,15 @@ impl DataFile {
         store: Arc<dyn AsRef<[u8]> + Send + Sync>,
         range: Range<usize>,
     ) -> Result<Self> {
+        let unusable = |why: &dyn Display| DataError::Unusable(format!("cannot use {name}: {why}"));
         let container = Container::new(&(*store).as_ref()[range.clone()]);
-        let header = container.with_context(|| format!("cannot use {name}"))?.header();
-        ensure!(
-            header.file == file,
-            "cannot use {name}: it has the content of {}; give each file its own name",
-            header.file.name()
-        );
+        let header = container.map_err(|why| unusable(&why))?.header();
+        if header.file != file {
+            let content = header.file.name();
+            return Err(unusable(&format!(
+                "it has the content of {content}; give each file its own name"
+            )));
+        }
         Ok(Self { name, store, range, header })
     }
 
@@ -76,13 +69,15 @@ impl Archive {
     /// Opens a folder that holds the two data files, in any letter case, or a pack.
     pub fn open(path: &Path) -> Result<Self> {
         if path.is_dir() {
-            return Ok(Self {
-                home: Some(path::absolute(path)?),
-                ..Self::new(folder::open(path)?, None)
-            });
+            let home = path::absolute(path).map_err(folder::failed("open", path))?;
+            return Ok(Self { home: Some(home), ..Self::new(folder::open(path)?, None) });
         }
-        let bytes = folder::map(path).with_context(|| {
-            format!("a world is a folder with {}, a pack, or `sample`", folder::BOTH_NAMES)
+        let bytes = folder::map(path).map_err(|source| {
+            let (names, path) = (folder::BOTH_NAMES, path.display());
+            let attempt = format!(
+                "a world is a folder with {names}, a pack, or `sample`: cannot open {path}"
+            );
+            DataError::Io { attempt, source }
         })?;
         pack::read(&bytes, &path.display().to_string())
     }
@@ -117,29 +112,32 @@ impl Archive {
         self.files[file as usize].container()
     }
 
-    /// Whether the world has a record. A partial pack that cannot tell gives [`NotPacked`].
+    /// Whether the world has a record. A partial pack that cannot tell gives [`DataError::NotPacked`].
     pub fn contains(&self, id: RecordId) -> Result<bool> {
         Ok(self.entry(id)?.is_some())
     }
 
     /// A record's inflated bytes, or `None` if the world has no such record. A partial pack that
-    /// cannot tell gives [`NotPacked`].
+    /// cannot tell gives [`DataError::NotPacked`].
     pub fn read(&self, id: RecordId) -> Result<Option<Cow<'_, [u8]>>> {
-        let read = |entry| self.container(id.file).read(&entry).with_context(|| self.damaged(id));
+        let read = |entry| self.container(id.file).read(&entry).map_err(self.damaged(id));
         self.entry(id)?.map(read).transpose()
     }
 
     /// Reads and parses a record.
     pub fn get<T: Record>(&self, id: u32) -> Result<Option<T>> {
         let record = RecordId::of::<T>(id);
-        let parse = |bytes: Cow<[u8]>| T::parse(id, &bytes).with_context(|| self.damaged(record));
+        let parse = |bytes: Cow<[u8]>| T::parse(id, &bytes).map_err(self.damaged(record));
         self.read(record)?.map(parse).transpose()
     }
 
     /// The ids in a range that are held, ascending. A partial pack lists only what was packed.
     pub fn ids(&self, file: File, range: RangeInclusive<u32>) -> Result<Vec<u32>> {
-        let entries = self.container(file).entries(range).with_context(|| {
-            format!("cannot list the records of {}; replace it with a sound copy", self.name(file))
+        let entries = self.container(file).entries(range).map_err(|why| {
+            let name = self.name(file);
+            DataError::Unusable(format!(
+                "cannot list the records of {name}; replace it with a sound copy: {why}"
+            ))
         })?;
         Ok(entries.iter().map(|entry| entry.id).collect())
     }
@@ -147,7 +145,7 @@ impl Archive {
     /// How many patches a file has had, if it says. The last retail files have 2072 and 982.
     pub fn iteration(&self, file: File) -> Result<Option<u32>> {
         let id = RecordId { file, id: Iterations::ID };
-        let parse = |bytes: Cow<[u8]>| Iterations::parse(&bytes).with_context(|| self.damaged(id));
+        let parse = |bytes: Cow<[u8]>| Iterations::parse(&bytes).map_err(self.damaged(id));
         Ok(self.read(id)?.map(parse).transpose()?.map(|set| set.count))
     }
 
@@ -173,9 +171,11 @@ impl Archive {
     }
 
     fn entry(&self, id: RecordId) -> Result<Option<Entry>> {
-        let entry = self.container(id.file).find(id.id).with_context(|| self.damaged(id))?;
+        let entry = self.container(id.file).find(id.id).map_err(self.damaged(id))?;
         match &self.absent {
-            Some(absent) if entry.is_none() && !absent.contains(&id) => Err(NotPacked(id).into()),
+            Some(absent) if entry.is_none() && !absent.contains(&id) => {
+                Err(DataError::NotPacked(id))
+            }
             _ => Ok(entry),
         }
     }
@@ -184,7 +184,10 @@ impl Archive {
         &self.files[file as usize].name
     }
 
-    fn damaged(&self, id: RecordId) -> String {
-        format!("cannot read {id} from {} (replace the file with a sound copy)", self.name(id.file))
+    fn damaged<E: Display>(&self, record: RecordId) -> impl FnOnce(E) -> DataError {
+        move |cause| {
+            let file = self.name(record.file).to_owned();
+            DataError::Damaged { record, file, cause: cause.to_string() }
+        }
     }
 }

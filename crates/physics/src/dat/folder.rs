@@ -4,12 +4,11 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::{fs, io};
 
-use anyhow::{Context, Result, bail, ensure};
 use memmap2::Mmap;
 
-use super::File;
 use super::archive::DataFile;
 use super::container::TOO_OLD;
+use super::{DataError, File, Result};
 
 pub const BOTH_NAMES: &str = "client_portal.dat and client_cell_1.dat";
 
@@ -18,26 +17,34 @@ pub fn open(folder: &Path) -> Result<[DataFile; 2]> {
     let open = |file: File| {
         let Some(name) = find(&names, file.name()) else {
             let (folder, wanted) = (folder.display(), file.name());
-            if let Some(old) = find(&names, "portal.dat").or(find(&names, "cell.dat")) {
-                bail!("{folder} has no {wanted}: its {} is {TOO_OLD}", old.display());
-            }
-            bail!("{folder} has no {wanted}; name the folder that holds {BOTH_NAMES}");
+            let old = find(&names, "portal.dat").or(find(&names, "cell.dat"));
+            return Err(DataError::Unusable(match old {
+                Some(old) => {
+                    format!("{folder} has no {wanted}: its {} is {TOO_OLD}", old.display())
+                }
+                None => {
+                    format!("{folder} has no {wanted}; name the folder that holds {BOTH_NAMES}")
+                }
+            }));
         };
         let path = folder.join(name);
-        DataFile::new(file, path.display().to_string(), map(&path)?)
+        DataFile::new(file, path.display().to_string(), map(&path).map_err(failed("open", &path))?)
     };
     Ok([open(File::Portal)?, open(File::Cell)?])
 }
 
-pub fn map(path: &Path) -> Result<Mmap> {
-    let map = || {
-        // Opening a pipe would wait for a writer.
-        ensure!(fs::metadata(path)?.is_file(), "it is not an ordinary file");
-        // SAFETY: the map is only read, and every offset is checked. Like any reader of a mapped
-        // file, this relies on no other program changing the file in place meanwhile.
-        Ok(unsafe { Mmap::map(&fs::File::open(path)?) }?)
-    };
-    map().with_context(|| format!("cannot open {}", path.display()))
+pub fn map(path: &Path) -> io::Result<Mmap> {
+    // Opening a pipe would wait for a writer.
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not an ordinary file"));
+    }
+    // SAFETY: the map is only read, and every offset is checked. Like any reader of a mapped
+    // file, this relies on no other program changing the file in place meanwhile.
+    unsafe { Mmap::map(&fs::File::open(path)?) }
+}
+
+pub(super) fn failed(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> DataError {
+    move |source| DataError::Io { attempt: format!("cannot {verb} {}", path.display()), source }
 }
 
 /// The name that a folder has for one of the two files, which may be in any letter case.
@@ -48,7 +55,7 @@ pub fn name_in(folder: &Path, file: File) -> Result<Option<OsString>> {
 fn names_in(folder: &Path) -> Result<Vec<OsString>> {
     let list =
         || fs::read_dir(folder)?.map(|entry| Ok(entry?.file_name())).collect::<io::Result<_>>();
-    list().with_context(|| format!("cannot list {}", folder.display()))
+    list().map_err(failed("list", folder))
 }
 
 /// Of names that differ only in case, the greatest: the one in lower case, if it is there.

@@ -5,6 +5,7 @@
 
 mod archive;
 pub mod container;
+mod error;
 mod folder;
 pub mod pack;
 pub mod reader;
@@ -12,7 +13,8 @@ mod record;
 
 use std::fmt;
 
-pub use self::archive::{Archive, NotPacked};
+pub use self::archive::Archive;
+pub use self::error::{BadBytes, DataError, Result};
 pub use self::folder::{map, name_in};
 pub use self::reader::Malformed;
 pub use self::record::*;

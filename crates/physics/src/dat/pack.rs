@@ -13,14 +13,14 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
 use zstd::zstd_safe;
 
 use super::archive::DataFile;
 use super::container::Header;
+use super::error::ensure;
 use super::folder::BOTH_NAMES;
 use super::reader::{Parsed, Reader};
-use super::{Archive, File, Iterations, RecordId};
+use super::{Archive, BadBytes, DataError, File, Iterations, RecordId, Result};
 
 const MAGIC: &[u8; 16] = b"floodmark pack\r\n";
 const VERSION: u32 = 1;
@@ -51,24 +51,30 @@ pub fn write(archive: &Archive, wanted: Option<&BTreeSet<RecordId>>) -> Result<V
         let data_file = archive.rewrite(file, held)?;
         content.extend((data_file.len() as u32).to_le_bytes());
         content.extend(data_file);
-        ensure!(
-            content.len() <= MAX_SIZE,
-            "the pack would hold more than its limit of {} MiB; use the data files themselves",
-            MAX_SIZE >> 20
-        );
+        if content.len() > MAX_SIZE {
+            return Err(DataError::Unwritable(format!(
+                "the pack would hold more than its limit of {} MiB; use the data files themselves",
+                MAX_SIZE >> 20
+            )));
+        }
     }
+    compress(&content).map_err(|error| DataError::Unwritable(error.to_string()))
+}
+
+fn compress(content: &[u8]) -> std::io::Result<Vec<u8>> {
     let mut compressor = zstd::bulk::Compressor::new(COMPRESSION_LEVEL)?;
     compressor.include_checksum(true)?;
-    Ok(compressor.compress(&content)?)
+    compressor.compress(content)
 }
 
 /// Opens a pack. Messages call it `name`.
 pub fn read(bytes: &[u8], name: &str) -> Result<Archive> {
     let unpack = || {
         let content = inflate(bytes)?;
-        Ok::<_, anyhow::Error>((Layout::parse(&content)?, Arc::new(content)))
+        Ok::<_, BadBytes>((Layout::parse(&content)?, Arc::new(content)))
     };
-    let (layout, content) = unpack().with_context(|| format!("cannot use {name} as a world"))?;
+    let (layout, content) = unpack()
+        .map_err(|why| DataError::Unusable(format!("cannot use {name} as a world: {why}")))?;
     let open = |file: File| {
         let name = format!("{} in {name}", file.name());
         DataFile::within(file, name, content.clone(), layout.files[file as usize].clone())
@@ -76,7 +82,7 @@ pub fn read(bytes: &[u8], name: &str) -> Result<Archive> {
     Ok(Archive::new([open(File::Portal)?, open(File::Cell)?], layout.absent))
 }
 
-fn inflate(bytes: &[u8]) -> Result<Vec<u8>> {
+fn inflate(bytes: &[u8]) -> Result<Vec<u8>, BadBytes> {
     let Ok(Some(size)) = zstd_safe::get_frame_content_size(bytes) else {
         ensure!(
             Header::parse(bytes).is_err(),
@@ -90,16 +96,20 @@ fn inflate(bytes: &[u8]) -> Result<Vec<u8>> {
         "it claims to hold {size} bytes, which is too many (the limit for a pack is {} MiB)",
         MAX_SIZE >> 20
     );
-    zstd::bulk::Decompressor::new()?.decompress_to_buffer(bytes, &mut content).map_err(damaged)?;
+    zstd::bulk::Decompressor::new()
+        .and_then(|mut decompressor| decompressor.decompress_to_buffer(bytes, &mut content))
+        .map_err(damaged)?;
     Ok(content)
 }
 
-fn not_a_pack() -> anyhow::Error {
-    anyhow!("it is not a pack; name a folder with {BOTH_NAMES}, or a file that `pack` wrote")
+fn not_a_pack() -> BadBytes {
+    BadBytes(format!(
+        "it is not a pack; name a folder with {BOTH_NAMES}, or a file that `pack` wrote"
+    ))
 }
 
-fn damaged(cause: impl std::fmt::Display) -> anyhow::Error {
-    anyhow!("it is cut off or damaged ({cause}); copy it again, or pack again")
+fn damaged(cause: impl std::fmt::Display) -> BadBytes {
+    BadBytes(format!("it is cut off or damaged ({cause}); copy it again, or pack again"))
 }
 
 /// What an inflated pack holds, and where.
@@ -109,17 +119,17 @@ struct Layout {
 }
 
 impl Layout {
-    fn parse(content: &[u8]) -> Result<Self> {
+    fn parse(content: &[u8]) -> Result<Self, BadBytes> {
         let mut reader = Reader::new(content);
         if reader.array() != Ok(MAGIC) {
             return Err(not_a_pack());
         }
         match reader.u32().map_err(damaged)? {
             VERSION => Self::read(&mut reader).map_err(damaged),
-            other => bail!(
+            other => Err(BadBytes(format!(
                 "it is a pack of format {other}, and this floodmark reads format {VERSION}; \
                  update floodmark, or pack again"
-            ),
+            ))),
         }
     }
 

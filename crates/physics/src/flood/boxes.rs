@@ -1,9 +1,9 @@
 //! The box walk, which measures the box of every part.
 
 use super::{CellEdge, Flood};
-use crate::MAX_FLOOD_CELLS;
 use crate::geometry::{Aabb, EPSILON, Frame, OrientedBox, Plane, Sphere, Vec3, WideBox, land};
 use crate::id::{CellId, LandblockId};
+use crate::limits::MAX_FLOOD_CELLS;
 use crate::loaded::{Block, Cell};
 use crate::shapes::PartBox;
 use crate::watch::{Test, Watcher};
@@ -17,6 +17,18 @@ pub struct PosedBox {
     /// The gate's centre and the box in the space of the room that was asked about last.
     local_gate: (CellId, Vec3),
     local_bounds: (CellId, WideBox),
+}
+
+/// A portal's plane, to be crossed from its negative side.
+#[derive(Clone, Copy)]
+struct Crossing<'a> {
+    edge: CellEdge,
+    /// `plane` is in its space.
+    room: &'a EnvCell,
+    plane: &'a Plane,
+    /// Carries a part into the room's landblock.
+    shift: Vec3,
+    rejects_tangent: bool,
 }
 
 /// The outdoor rectangle has more than [`MAX_FLOOD_CELLS`].
@@ -100,7 +112,7 @@ impl<W: Watcher> Flood<'_, W> {
         };
         let anchor = land::look_up(home, origin).map(|(anchor, _)| anchor);
         let is_usable = anchor.is_some_and(|anchor| {
-            !self.is_retail || self.loaded.block(anchor.landblock()).is_some()
+            !self.rules.needs_loaded_anchor || self.loaded.block(anchor.landblock()).is_some()
         });
         let edge = CellEdge { from, to: anchor, portal: None };
         self.decide(Test::Anchor, edge, Some(0), None, is_usable);
@@ -155,13 +167,15 @@ impl<W: Watcher> Flood<'_, W> {
                 None => reached_outdoors || self.went_outdoors,
                 Some(other) => self.has(other),
             };
-            if is_settled || !(self.is_retail || portal.is_sound()) {
+            if is_settled || self.skips(portal) {
                 continue;
             }
             let edge = CellEdge { from: room.id, to: portal.leads_to, portal: Some(index) };
             let other = portal.leads_to.and_then(|other| self.neighbour(block, other));
+            let rejects_tangent = self.rules.rejects_tangent_gates;
+            let crossing = Crossing { edge, room, plane: &portal.outward, shift, rejects_tangent };
             let passes = parts.iter_mut().enumerate().any(|(volume, part)| {
-                self.box_crosses(edge, volume, part, room, &portal.outward, !self.is_retail, shift)
+                self.box_crosses(crossing, volume, part)
                     && other
                         .is_none_or(|other| self.box_reaches_room(edge, volume, part, other, shift))
             });
@@ -192,8 +206,9 @@ impl<W: Watcher> Flood<'_, W> {
             }
             let edge = CellEdge { from, to: Some(room.id), portal: Some(index) };
             let inward = portal.outward.flipped();
+            let crossing = Crossing { edge, room, plane: &inward, shift, rejects_tangent: false };
             let passes = parts.iter_mut().enumerate().any(|(volume, part)| {
-                self.box_crosses(edge, volume, part, room, &inward, false, shift)
+                self.box_crosses(crossing, volume, part)
                     && self.box_reaches_room(edge, volume, part, room, shift)
             });
             if passes {
@@ -204,20 +219,11 @@ impl<W: Watcher> Flood<'_, W> {
         }
     }
 
-    /// Whether a part's gate sphere, and then its box, reach the positive side of a plane in a
-    /// room's space. The test is one-sided: a box that is wholly beyond the plane passes.
+    /// Whether a part's gate sphere, and then its box, reach the positive side of a plane.
+    /// The test is one-sided: a box that is wholly beyond the plane passes.
     #[inline]
-    #[expect(clippy::too_many_arguments, reason = "one test, shared by both directions")]
-    fn box_crosses(
-        &mut self,
-        edge: CellEdge,
-        volume: usize,
-        part: &mut PosedBox,
-        room: &EnvCell,
-        plane: &Plane,
-        rejects_tangent: bool,
-        shift: Vec3,
-    ) -> bool {
+    fn box_crosses(&mut self, crossing: Crossing, volume: usize, part: &mut PosedBox) -> bool {
+        let Crossing { edge, room, plane, shift, rejects_tangent } = crossing;
         let Some(gate) = part.gate_in(room, shift) else {
             return self.decide(Test::Gate, edge, Some(volume), None, false);
         };

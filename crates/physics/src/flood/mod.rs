@@ -4,22 +4,22 @@
 //! first. A cell that is not loaded can be listed but is never visited.
 
 mod boxes;
+mod rules;
 mod spheres;
 
 pub(super) use self::boxes::{PosedBox, TooWide};
+pub(super) use self::rules::WalkRules;
 pub(super) use self::spheres::Buildings;
 use crate::geometry::{Margins, Vec3, land};
 use crate::id::CellId;
 use crate::loaded::{Block, Loaded};
-use crate::rules::Walk;
 use crate::watch::{Decision, Test, Watcher};
-use crate::world::EnvCell;
+use crate::world::{EnvCell, Portal};
 
 /// One walk. All its geometry is in the frame of the seed's landblock.
 pub(super) struct Flood<'a, W> {
     loaded: &'a Loaded,
-    /// Retail's details rather than acdream's.
-    is_retail: bool,
+    rules: &'static WalkRules,
     seed: CellId,
     cells: &'a mut Vec<CellId>,
     watcher: &'a mut W,
@@ -46,13 +46,13 @@ impl<'a, W: Watcher> Flood<'a, W> {
     #[inline]
     pub fn new(
         loaded: &'a Loaded,
-        walk: Walk,
+        rules: &'static WalkRules,
         seed: CellId,
         cells: &'a mut Vec<CellId>,
         watcher: &'a mut W,
     ) -> Self {
         cells.clear();
-        Self { loaded, is_retail: walk == Walk::Retail, seed, cells, watcher, went_outdoors: false }
+        Self { loaded, rules, seed, cells, watcher, went_outdoors: false }
     }
 
     #[inline]
@@ -79,11 +79,18 @@ impl<'a, W: Watcher> Flood<'a, W> {
         self.cells.push(self.seed);
     }
 
-    /// A room of the same landblock, if it counts as loaded. For acdream one with no bounding
-    /// planes does not.
+    /// A room of the same landblock, if it counts as loaded.
     #[inline]
     fn neighbour<'b>(&self, block: &'b Block, cell: CellId) -> Option<&'b EnvCell> {
-        block.content.room(cell).filter(|room| self.is_retail || !room.bounds().is_empty())
+        block
+            .content
+            .room(cell)
+            .filter(|room| !(self.rules.skips_unbounded_rooms && room.bounds().is_empty()))
+    }
+
+    #[inline]
+    fn skips(&self, portal: &Portal) -> bool {
+        self.rules.skips_unsound_portals && !portal.is_sound()
     }
 
     /// What carries a point into the frame of `cell`'s landblock.

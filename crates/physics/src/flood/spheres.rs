@@ -9,8 +9,6 @@ use crate::world::{Building, EnvCell, Portal};
 
 /// How far outside a cell's planes a sphere still counts as reaching it.
 const CELL_PADDING: f32 = 0.01;
-/// acdream's padding at a portal to a cell that is not loaded. Retail's is [`EPSILON`].
-const ACDREAM_UNLOADED_PADDING: f32 = 0.02;
 
 /// The neighbours of a land cell, in the order in which a sphere adds them.
 const NEIGHBOURS: [(i32, i32); 8] =
@@ -71,11 +69,9 @@ impl<W: Watcher> Flood<'_, W> {
         }
     }
 
-    /// Retail's sphere walk leaves out the shift between landblocks, so in practice it never
-    /// reaches the rooms of another.
     #[inline]
     fn sphere_shift(&self, cell: CellId) -> Vec3 {
-        if self.is_retail { Vec3::ZERO } else { self.shift_into(cell) }
+        if self.rules.shifts_spheres { self.shift_into(cell) } else { Vec3::ZERO }
     }
 
     /// Each sphere adds at most 3 × 3 land cells, however large it is.
@@ -85,7 +81,7 @@ impl<W: Watcher> Flood<'_, W> {
             return;
         }
         for (volume, &Sphere { centre, radius }) in spheres.iter().enumerate() {
-            if !W::ON && land::is_well_within(self.seed, centre, radius) {
+            if W::SHORTCUTS && !W::ON && land::is_well_within(self.seed, centre, radius) {
                 self.add(self.seed);
                 continue;
             }
@@ -138,7 +134,7 @@ impl<W: Watcher> Flood<'_, W> {
                 None => {
                     reached_outdoors = self.spheres_at_portal(edge, room, portal, spheres, shift)
                 }
-                Some(other) if self.has(other) || !(self.is_retail || portal.is_sound()) => {}
+                Some(other) if self.has(other) || self.skips(portal) => {}
                 Some(other) => {
                     let reaches = match self.neighbour(block, other) {
                         Some(other) => self.spheres_reach_room(edge, other, spheres, shift),
@@ -167,7 +163,7 @@ impl<W: Watcher> Flood<'_, W> {
         shift: Vec3,
     ) -> bool {
         let is_exit = edge.to.is_none();
-        let padding = if is_exit || self.is_retail { EPSILON } else { ACDREAM_UNLOADED_PADDING };
+        let padding = if is_exit { EPSILON } else { self.rules.unloaded_portal_padding };
         spheres.iter().enumerate().any(|(volume, sphere)| {
             let beyond = portal.outward.distance(room.frame.to_local(sphere.centre + shift));
             let gap = if is_exit { beyond.abs() } else { -beyond };
@@ -184,8 +180,7 @@ impl<W: Watcher> Flood<'_, W> {
         spheres: &[Sphere],
         shift: Vec3,
     ) -> bool {
-        // Retail rejects at exactly the padded radius, acdream only beyond it.
-        let least = if self.is_retail { f32::MIN_POSITIVE } else { 0.0 };
+        let least = self.rules.least_sphere_margin;
         spheres.iter().enumerate().any(|(volume, sphere)| {
             let centre = room.frame.to_local(sphere.centre + shift);
             let reach = sphere.radius + CELL_PADDING;

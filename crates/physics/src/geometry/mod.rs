@@ -6,6 +6,8 @@
 mod frame;
 pub mod land;
 mod polygon_edges;
+#[cfg(test)]
+mod scalar_tests;
 mod wide;
 
 pub use glam::{Vec3, vec3};

@@ -50,6 +50,7 @@ impl Edges {
 
     /// The game's test of whether a disc in a polygon's plane meets it. The first edge that the
     /// disc is clear of or lies across decides; failing that, whether its centre is inside.
+    /// `scalar_tests::meets_disc` says the same one edge at a time.
     #[inline]
     pub fn meet_disc(groups: &[Self], centre: Vec3, radius_squared: f32) -> bool {
         let (centre, radius_squared) = (spread(lanes(centre)), f32x4::splat(radius_squared));

@@ -8,7 +8,7 @@ use crate::geometry::Sphere;
 use crate::id::{CellId, LandblockId, State};
 use crate::registry::Slot;
 use crate::results::Cells;
-use crate::rules::{Hidden, Walk};
+use crate::rules::Hidden;
 use crate::shapes::Volumes;
 use crate::watch::{NotListedReason, Watcher};
 use crate::{LimitError, Owner};
@@ -23,6 +23,13 @@ pub(super) enum Cause {
     Load,
 }
 
+#[derive(PartialEq, Eq)]
+enum Walked {
+    Yes,
+    /// The owner is not to be flooded at all.
+    No,
+}
+
 impl<W: Watcher> Space<W> {
     /// Floods an owner where `moves` leaves it, if that says it moved.
     #[inline]
@@ -32,7 +39,8 @@ impl<W: Watcher> Space<W> {
         moves: impl FnOnce(&mut Self) -> bool,
     ) -> Result<(), LimitError> {
         let owner = &self.owners[slot];
-        let kept_if_empty = (self.rules.walk == Walk::Acdream).then_some((owner.cell, owner.frame));
+        let kept_if_empty =
+            self.walk_rules.abandons_empty_floods.then_some((owner.cell, owner.frame));
         if !moves(self) {
             return Ok(());
         }
@@ -51,10 +59,9 @@ impl<W: Watcher> Space<W> {
     pub(super) fn calc_cross_cells(&mut self, slot: Slot, cause: Cause) -> Result<(), LimitError> {
         let mut awaits = Landblocks::new();
         let walked = self.walk_from(slot, &mut awaits)?;
-        // acdream abandons a registration whose flood is empty.
-        if walked
+        if walked == Walked::Yes
             && self.walk.is_empty()
-            && self.rules.walk == Walk::Acdream
+            && self.walk_rules.abandons_empty_floods
             && cause != Cause::Birth
         {
             self.withhold(slot, NotListedReason::EmptyFlood);
@@ -67,10 +74,9 @@ impl<W: Watcher> Space<W> {
         Ok(())
     }
 
-    /// Fills `self.walk`, and `awaits` with the landblocks that it found unloaded. False if the
-    /// owner is not to be flooded at all.
+    /// Fills `self.walk`, and `awaits` with the landblocks that it found unloaded.
     #[inline]
-    fn walk_from(&mut self, slot: Slot, awaits: &mut Landblocks) -> Result<bool, LimitError> {
+    fn walk_from(&mut self, slot: Slot, awaits: &mut Landblocks) -> Result<Walked, LimitError> {
         self.walk.clear();
         let owner = &self.owners[slot];
         let Some(seed) = owner.cell.filter(|_| !self.is_suspended(owner)) else {
@@ -80,25 +86,24 @@ impl<W: Watcher> Space<W> {
                 NotListedReason::OutOfWorld
             };
             self.withhold(slot, why);
-            return Ok(false);
+            return Ok(Walked::No);
         };
-        let is_retail = self.rules.walk == Walk::Retail;
         if owner.is_lost || self.loaded.cell(seed).is_none() {
             awaits.push(seed.landblock());
-            if owner.is_lost || is_retail {
+            if owner.is_lost || self.walk_rules.needs_loaded_seed {
                 let is_loaded = W::ON && self.loaded.cell(seed).is_some();
                 self.withhold(
                     slot,
                     if is_loaded { NotListedReason::Lost } else { NotListedReason::SeedUnloaded },
                 );
-                return Ok(false);
+                return Ok(Walked::No);
             }
         }
         self.watcher.flood_begins(owner);
         let mut flood =
-            Flood::new(&self.loaded, self.rules.walk, seed, &mut self.walk, &mut self.watcher);
+            Flood::new(&self.loaded, self.walk_rules, seed, &mut self.walk, &mut self.watcher);
         match &owner.form.volumes {
-            Volumes::None => return Ok(false),
+            Volumes::None => return Ok(Walked::No),
             Volumes::Spheres(spheres) => {
                 let pose = |sphere: &Sphere| Sphere {
                     centre: owner.frame.to_outer(sphere.centre),
@@ -131,7 +136,7 @@ impl<W: Watcher> Space<W> {
                 awaits.push(block);
             }
         }
-        Ok(true)
+        Ok(Walked::Yes)
     }
 
     /// Lists an owner in the cells of `self.walk`.
@@ -173,7 +178,7 @@ impl<W: Watcher> Space<W> {
             return;
         }
         let loses_seed = owner.cell.is_some_and(|seed| seed.landblock() == block);
-        let loses_all = loses_seed && self.rules.walk == Walk::Retail;
+        let loses_all = loses_seed && self.walk_rules.needs_loaded_seed;
         let mut awaits = owner.awaits.clone();
         awaits.push(block);
         self.walk.clear();

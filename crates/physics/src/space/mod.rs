@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use self::listing::Cause;
 use crate::LimitError;
 use crate::event::{Place, Position, Traits};
-use crate::flood::PosedBox;
+use crate::flood::{PosedBox, WalkRules};
 use crate::geometry::{Frame, Sphere, Vec3};
 use crate::id::{CellId, LandblockId, ObjectId, OwnerKey, State, StaticKey};
 use crate::loaded::{Cell, Loaded, outdoor_seed};
@@ -29,6 +29,7 @@ use crate::world::{GfxObj, Landblock};
 /// A call that names an unknown object does nothing.
 pub struct Space<W = ()> {
     rules: Rules,
+    walk_rules: &'static WalkRules,
     loaded: Loaded,
     registry: ShadowRegistry,
     owners: Owners,
@@ -116,6 +117,7 @@ impl<W: Watcher> Space<W> {
     pub fn watched(rules: Rules, watcher: W) -> Self {
         Self {
             rules,
+            walk_rules: WalkRules::of(rules.walk),
             loaded: Loaded::default(),
             registry: ShadowRegistry::default(),
             owners: Owners::default(),

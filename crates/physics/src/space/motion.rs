@@ -12,13 +12,24 @@ use crate::transition::{
 };
 use crate::watch::Watcher;
 
+/// A step's answer, and what is to be written back unless it failed.
+struct Resolved {
+    moved: Moved,
+    end: Option<TransitionEnd>,
+}
+
+impl Resolved {
+    fn failed(start: Place) -> Self {
+        Self { moved: Moved::failed(start), end: None }
+    }
+}
+
 impl<W: Watcher> Space<W> {
     /// Resolves a step, leaves the mover where it ends with the footing that it has there, and
     /// floods it.
     pub fn step(&mut self, step: &Move) -> Result<Moved, LimitError> {
         let Some(slot) = self.owners.slot(step.id.into()) else { return Ok(Moved::default()) };
-        let mut end = None;
-        let moved = self.resolve_step(slot, step, Some(&mut end))?;
+        let Resolved { moved, end } = self.resolve_step(slot, step)?;
         self.relocate(slot, |space| {
             let owner = &mut space.owners[slot];
             if let Some(from) = &step.from {
@@ -45,7 +56,7 @@ impl<W: Watcher> Space<W> {
     #[inline]
     pub fn resolve(&mut self, step: &Move) -> Result<Moved, LimitError> {
         let Some(slot) = self.owners.slot(step.id.into()) else { return Ok(Moved::default()) };
-        self.resolve_step(slot, step, None)
+        Ok(self.resolve_step(slot, step)?.moved)
     }
 
     /// Where the placement search would put an object. `None` if it finds no room.
@@ -103,19 +114,14 @@ impl<W: Watcher> Space<W> {
     }
 
     #[inline]
-    fn resolve_step(
-        &mut self,
-        slot: Slot,
-        step: &Move,
-        end: Option<&mut Option<TransitionEnd>>,
-    ) -> Result<Moved, LimitError> {
+    fn resolve_step(&mut self, slot: Slot, step: &Move) -> Result<Resolved, LimitError> {
         self.counts.moves += 1;
         let owner = &self.owners[slot];
         let rotation = step.from.and_then(|from| from.rotation).unwrap_or(owner.frame.rotation());
         let (place, footing) = match (&step.from, owner.place()) {
             (Some(from), _) => (from.place, &from.footing),
             (None, Some(place)) if !owner.is_lost => (place, &owner.footing),
-            (None, place) => return Ok(Moved::failed(place.unwrap_or_default())),
+            (None, place) => return Ok(Resolved::failed(place.unwrap_or_default())),
         };
         let (footing, mut mover) = (*footing, Mover::of(slot, owner));
         mover.body = step.body.unwrap_or(mover.body);
@@ -123,14 +129,12 @@ impl<W: Watcher> Space<W> {
         let mut transition = self.transition(mover, place, rotation);
         match transition.find_transitional_position(&footing, step) {
             Ok(MoveOutcome::Resolved) => {
-                if let Some(end) = end {
-                    *end = Some(transition.end(footing.stall));
-                }
-                Ok(transition.answer(step.rotation.is_some()))
+                let end = Some(transition.end(footing.stall));
+                Ok(Resolved { moved: transition.answer(step.rotation.is_some()), end })
             }
             // The recording is not at fault for a step that floodmark made up.
             Err(refusal) if !step.derived => Err(refusal),
-            Ok(MoveOutcome::Failed) | Err(_) => Ok(Moved::failed(place)),
+            Ok(MoveOutcome::Failed) | Err(_) => Ok(Resolved::failed(place)),
         }
     }
 

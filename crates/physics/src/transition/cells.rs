@@ -2,11 +2,10 @@
 
 use super::{CellPosition, FOOT, HEAD, InsertType, Transition, TransitionState, TreeSpace};
 use crate::event::Traits;
-use crate::flood::{Buildings, Flood};
+use crate::flood::{Buildings, Flood, WalkRules};
 use crate::geometry::{Lanes, Sphere, Vec3, land};
 use crate::id::{CellId, ObjectId};
 use crate::loaded::Cell;
-use crate::rules::Walk;
 use crate::watch::{Obstacle, Watcher};
 
 /// What the cell list was last built for. A stride asks for the same list several times.
@@ -172,7 +171,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
     pub(super) fn rebuild_list(&mut self) -> Option<CellId> {
         let CellListCache { seed, centres, is_level, home } = self.cell_list_cache;
         let is_same = |sphere: usize| centres[sphere].is_at(self.path.centres[sphere], is_level);
-        if seed == self.path.check_pos.id && is_same(FOOT) && is_same(HEAD) {
+        if W::SHORTCUTS && seed == self.path.check_pos.id && is_same(FOOT) && is_same(HEAD) {
             return home;
         }
         self.walk();
@@ -189,8 +188,8 @@ impl<'a, W: Watcher> Transition<'a, W> {
         };
         let body = [sphere(FOOT), sphere(HEAD)];
         let body = &body[..1 + usize::from(self.object.has_head())];
-        let buildings =
-            Flood::new(loaded, Walk::Retail, seed, self.cell_array, &mut ()).find_cell_list(body);
+        let buildings = Flood::new(loaded, &WalkRules::RETAIL, seed, self.cell_array, &mut ())
+            .find_cell_list(body);
         let home = loaded.cell(seed).and_then(|_| self.find_home());
         self.path.hits_interior_cell = seed.is_indoor() || buildings == Buildings::Entered;
         let is_level = !seed.is_indoor() && buildings == Buildings::NoneNear;

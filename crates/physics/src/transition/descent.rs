@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use super::polygon;
 use crate::geometry::{EPSILON, Sphere, Vec3};
+use crate::watch::Watcher;
 use crate::world::{Face, Kind, Layout, NodeId};
 
 /// The children that wait their turn. A deep tree would overflow the stack if they waited there.
@@ -45,11 +46,16 @@ fn descend<'t, B>(
     }
 }
 
+#[inline(always)]
+fn may_have<W: Watcher>(tree: &Layout, near: &Sphere, test: impl Fn(Face) -> bool) -> bool {
+    !W::SHORTCUTS || tree.may_have(near, test)
+}
+
 /// Whether the descent meets a polygon that passes a test, which only one that is touched can.
 #[inline]
-fn meets(tree: &Layout, mut sphere: Sphere, test: impl Fn(Face) -> bool) -> bool {
+fn meets<W: Watcher>(tree: &Layout, mut sphere: Sphere, test: impl Fn(Face) -> bool) -> bool {
     let mut visit = |face, _: &mut Sphere| if test(face) { Break(()) } else { Continue(()) };
-    tree.may_have(&sphere, &test) && descend(tree, &mut sphere, &mut visit).is_break()
+    may_have::<W>(tree, &sphere, &test) && descend(tree, &mut sphere, &mut visit).is_break()
 }
 
 pub enum Strike<'t> {
@@ -60,12 +66,12 @@ pub enum Strike<'t> {
 }
 
 #[inline]
-pub fn sphere_intersects_poly(
+pub fn sphere_intersects_poly<W: Watcher>(
     tree: &Layout,
     mut sphere: Sphere,
     motion: impl FnOnce() -> Vec3,
 ) -> Option<Strike<'_>> {
-    if !tree.may_have(&sphere, |face| polygon::hits_sphere(face, &sphere)) {
+    if !may_have::<W>(tree, &sphere, |face| polygon::hits_sphere(face, &sphere)) {
         return None;
     }
     let (motion, mut grazed) = (motion(), None);
@@ -102,7 +108,7 @@ impl Floors {
 
 /// Lets every floor that the sphere touches lift it, and gives the last that did.
 #[inline]
-pub fn find_walkable<'t>(
+pub fn find_walkable<'t, W: Watcher>(
     tree: &'t Layout,
     sphere: &mut Sphere,
     motion: Vec3,
@@ -113,7 +119,7 @@ pub fn find_walkable<'t>(
     let may_lift = |face: Face| {
         floors.admit(face) && face.plane.distance(sphere.centre).abs() <= sphere.radius - EPSILON
     };
-    if !tree.may_have(sphere, may_lift) {
+    if !may_have::<W>(tree, sphere, may_lift) {
         return None;
     }
     let mut last = None;
@@ -128,24 +134,28 @@ pub fn find_walkable<'t>(
     last
 }
 
-pub fn hits_walkable(tree: &Layout, sphere: Sphere, floors: Floors) -> bool {
+pub fn hits_walkable<W: Watcher>(tree: &Layout, sphere: Sphere, floors: Floors) -> bool {
     let footprint = Sphere { radius: sphere.radius * 0.5, ..sphere };
-    meets(tree, sphere, |face| {
+    meets::<W>(tree, sphere, |face| {
         floors.touched(face, &sphere) && polygon::holds_footprint(face, &footprint, floors.up)
     })
 }
 
 /// Whether the sphere touches a polygon or, where that counts, has its centre in a solid leaf.
 #[inline]
-pub fn sphere_intersects_solid(tree: &Layout, sphere: Sphere, centre_counts: bool) -> bool {
-    (centre_counts && is_buried(tree, &sphere))
-        || meets(tree, sphere, |face| polygon::hits_sphere(face, &sphere))
+pub fn sphere_intersects_solid<W: Watcher>(
+    tree: &Layout,
+    sphere: Sphere,
+    centre_counts: bool,
+) -> bool {
+    (centre_counts && is_buried::<W>(tree, &sphere))
+        || meets::<W>(tree, sphere, |face| polygon::hits_sphere(face, &sphere))
 }
 
 /// Whether the descent reaches a solid leaf by the children that hold the centre. The leaf's own
 /// bounds are not consulted.
 #[inline]
-fn is_buried(tree: &Layout, sphere: &Sphere) -> bool {
+fn is_buried<W: Watcher>(tree: &Layout, sphere: &Sphere) -> bool {
     let solid_leaf = |culls: bool| {
         let mut id = Layout::ROOT;
         while let Some(node) = tree.node(id) {
@@ -161,7 +171,7 @@ fn is_buried(tree: &Layout, sphere: &Sphere) -> bool {
         false
     };
     // Few paths end in a solid leaf, so only those have their bounds tested.
-    solid_leaf(false) && solid_leaf(true)
+    (!W::SHORTCUTS || solid_leaf(false)) && solid_leaf(true)
 }
 
 /// The state of a search for the polygon to push a sphere out through.

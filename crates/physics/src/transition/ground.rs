@@ -1,7 +1,9 @@
 //! Following the ground: stepping down and up, and what happens at ledges and cliffs.
 
 use super::insert::Round;
-use super::{FLOOR, FOOT, LANDING, SHORT_DROP, Transition, TransitionState, polygon};
+use super::{
+    FLOOR, FOOT, LANDING, SHORT_DROP, STEP_DOWN_ROUNDS, Transition, TransitionState, polygon,
+};
 use crate::geometry::{Vec3, unit, vec3};
 use crate::watch::Watcher;
 
@@ -34,7 +36,7 @@ impl<W: Watcher> Transition<'_, W> {
         if !self.path.step_up {
             self.path.add_offset_to_check_pos(vec3(0.0, 0.0, -height));
         }
-        let outcome = self.transitional_insert(5);
+        let outcome = self.transitional_insert(STEP_DOWN_ROUNDS);
         self.path.step_down = false;
         outcome == TransitionState::Ok
             && self

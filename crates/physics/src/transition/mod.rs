@@ -37,7 +37,7 @@ use crate::registry::{ShadowRegistry, Slot};
 use crate::results::Moved;
 use crate::rules::Rules;
 use crate::space::Owners;
-use crate::watch::{Encounter, Obstacle, PassedOver, Watcher};
+use crate::watch::{Encounter, Obstacle, PassedOver, Tested, Watcher};
 use crate::world::Face;
 
 /// A plane is walkable when its normal's z is at least this: slopes up to 48.38°.
@@ -48,6 +48,10 @@ const LANDING: f32 = 0.087_155_7;
 const SHORT_DROP: f32 = 0.04;
 /// How far below zero a lift may take `walk_interp` on terrain, spheres and cylinders.
 const LEAST_WALK_INTERP: f32 = -0.1;
+
+/// How many rounds an insert gets: in a stride or a placement, and in a step down.
+const ROUNDS: u32 = 3;
+const STEP_DOWN_ROUNDS: u32 = 5;
 
 const FOOT: usize = 0;
 const HEAD: usize = 1;
@@ -252,7 +256,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         outcome: TransitionState,
     ) -> TransitionState {
         if W::ON {
-            self.watcher.met(Encounter { cell, obstacle, result: Ok((pass, outcome)) });
+            self.watcher.met(Encounter { cell, obstacle, result: Tested::Answered(pass, outcome) });
         }
         outcome
     }
@@ -260,7 +264,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
     #[inline]
     fn passed_over(&mut self, cell: CellId, obstacle: Obstacle, why: PassedOver) {
         if W::ON {
-            self.watcher.met(Encounter { cell, obstacle, result: Err(why) });
+            self.watcher.met(Encounter { cell, obstacle, result: Tested::PassedOver(why) });
         }
     }
 }

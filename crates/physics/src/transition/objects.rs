@@ -27,7 +27,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         }
         let mut bounds = self.bounds_in(cell);
         for shadow in shadows {
-            if shadow.bounds.is_clear_of(&bounds) {
+            if W::SHORTCUTS && shadow.bounds.is_clear_of(&bounds) {
                 if W::ON && shadow.owner != self.object.mover.slot {
                     let obstacle = Obstacle::Owner(self.around.owners[shadow.owner].key, None);
                     self.passed_over(cell, obstacle, PassedOver::OutOfTouch);

@@ -1,7 +1,9 @@
 //! The placement search, which puts an object at a pose without travelling there.
 
 use super::ground::Descent;
-use super::{CellPosition, FOOT, InsertType, LANDING, Transition, TransitionEnd, TransitionState};
+use super::{
+    CellPosition, FOOT, InsertType, LANDING, ROUNDS, Transition, TransitionEnd, TransitionState,
+};
 use crate::event::{Contact, Place};
 use crate::geometry::{EPSILON, Vec3, vec3};
 use crate::id::State;
@@ -18,6 +20,12 @@ pub enum PlacementMode {
 
 /// How far an exact placement may be pushed. Quirk: only eastwards and northwards count.
 const EXACT_SLACK: f32 = 0.05;
+/// How far the search goes, and the least distance between its points: a human's foot.
+const SEARCH_RADIUS: f32 = 4.0;
+const RING_SPACING: f32 = 0.48;
+/// A foot of less than this radius searches less far, at points one radius apart.
+const SMALL_FOOT: f32 = 0.125;
+const SMALL_SEARCH_RADIUS: f32 = 2.0;
 /// Below this radius the rings would have millions of points, so it stands in for a smaller one.
 const LEAST_RING_SPACING: f32 = 0.01;
 
@@ -60,8 +68,8 @@ impl<W: Watcher> Transition<'_, W> {
     /// Rooms and shells push, terrain lifts, and owners are ignored.
     fn leave_walls(&mut self) -> bool {
         self.path.insert_type = InsertType::InitialPlacement;
-        let outcome = match self.insert_into_cell(3) {
-            TransitionState::Adjusted | TransitionState::Slid => self.insert_into_cell(3),
+        let outcome = match self.insert_into_cell(ROUNDS) {
+            TransitionState::Adjusted | TransitionState::Slid => self.insert_into_cell(ROUNDS),
             outcome => outcome,
         };
         outcome == TransitionState::Ok && self.validate_placement()
@@ -75,8 +83,8 @@ impl<W: Watcher> Transition<'_, W> {
             return true;
         }
         let (spacing, reach) = match self.object.radius {
-            radius if radius < 0.125 => (radius.max(LEAST_RING_SPACING), 2.0),
-            radius => (radius.max(0.48), 4.0_f32),
+            radius if radius < SMALL_FOOT => (radius.max(LEAST_RING_SPACING), SMALL_SEARCH_RADIUS),
+            radius => (radius.max(RING_SPACING), SEARCH_RADIUS),
         };
         if mode == PlacementMode::Exact || reach / spacing <= 1.0 {
             return false;
@@ -107,7 +115,7 @@ impl<W: Watcher> Transition<'_, W> {
             self.path.add_offset_to_check_pos(adjusted);
         }
         (self.collisions.sliding_normal, self.collisions.contact_plane) = (None, None);
-        let outcome = self.transitional_insert(3);
+        let outcome = self.transitional_insert(ROUNDS);
         if self.path.check_pos.has_cell
             && outcome != TransitionState::Ok
             && mode == PlacementMode::Nearby

@@ -1,11 +1,12 @@
 //! The stepping loop: cut a move into strides, and adjust, insert and validate each.
 
-use super::{FOOT, Transition, TransitionState};
+use super::{FOOT, ROUNDS, Transition, TransitionState};
+use crate::LimitError;
 use crate::event::{Body, Contact, ContactState, Move};
 use crate::geometry::{EPSILON, Plane, Rotation, Vec3, unit, vec3};
 use crate::id::State;
+use crate::limits::MAX_STRIDES;
 use crate::watch::Watcher;
-use crate::{LimitError, MAX_STRIDES};
 
 /// Whether a move has an answer.
 pub enum MoveOutcome {
@@ -54,7 +55,7 @@ impl<W: Watcher> Transition<'_, W> {
             }
             (self.collisions.sliding_normal, self.collisions.contact_plane) = (None, None);
             self.path.add_offset_to_check_pos(adjusted);
-            let outcome = self.transitional_insert(3);
+            let outcome = self.transitional_insert(ROUNDS);
             self.validate_transition(outcome, stride == strides);
             if self.collisions.frames_stationary_fall != 0
                 || (self.object.stops_at_first_hit && self.collisions.collision_normal.is_some())
@@ -171,7 +172,7 @@ impl<W: Watcher> Transition<'_, W> {
         self.turn_to(self.path.curr_rotation);
         self.path.set_check_pos(self.path.curr_pos);
         // Only a later stride reads the cell list, so the last need not rebuild it.
-        if !is_last {
+        if !is_last || !W::SHORTCUTS {
             self.rebuild_list();
         }
         stands && self.object.on_walkable

@@ -61,7 +61,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         let (tree, space) =
             (part.tree.layout(), TreeSpace { frame: &part.frame, block, scale: part.scale });
         // A descent starts with a stricter test of the same bounds, except into a solid leaf.
-        if tree.is_one_leaf() {
+        if !W::SHORTCUTS || tree.is_one_leaf() {
             let root = part.tree.bounds();
             let reaches = |sphere: Sphere| {
                 let reach = sphere.radius + root.radius;
@@ -86,11 +86,14 @@ impl<'a, W: Watcher> Transition<'a, W> {
         let foot = self.foot_in(space);
         match pass {
             Pass::Overlap => {
-                let overlaps =
-                    |sphere: Sphere| descent::sphere_intersects_solid(tree, sphere, centre_counts);
+                let overlaps = |sphere: Sphere| {
+                    descent::sphere_intersects_solid::<W>(tree, sphere, centre_counts)
+                };
                 blocked_if(overlaps(foot) || self.head_in(space).is_some_and(overlaps))
             }
-            Pass::Probe => blocked_if(descent::hits_walkable(tree, foot, self.floors_in(space))),
+            Pass::Probe => {
+                blocked_if(descent::hits_walkable::<W>(tree, foot, self.floors_in(space)))
+            }
             Pass::Settle => {
                 let up = space.frame.up_in_local();
                 self.lift_onto(
@@ -115,9 +118,13 @@ impl<'a, W: Watcher> Transition<'a, W> {
         motion: Vec3,
     ) -> TransitionState {
         let (floors, mut lifted) = (self.floors_in(space), foot);
-        let Some(face) =
-            descent::find_walkable(tree, &mut lifted, motion, floors, &mut self.path.walk_interp)
-        else {
+        let Some(face) = descent::find_walkable::<W>(
+            tree,
+            &mut lifted,
+            motion,
+            floors,
+            &mut self.path.walk_interp,
+        ) else {
             return TransitionState::Ok;
         };
         self.path
@@ -137,7 +144,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
     fn sweep_tree(&mut self, tree: &Layout, space: &TreeSpace, foot: Sphere) -> TransitionState {
         let motion = |transition: &Self| transition.motion_in(space, &foot);
         let normal = |face: Face| space.frame.rotate(face.plane.normal);
-        let by_foot = descent::sphere_intersects_poly(tree, foot, || motion(self));
+        let by_foot = descent::sphere_intersects_poly::<W>(tree, foot, || motion(self));
         match by_foot {
             Some(Strike::Struck(face)) if self.object.in_contact => {
                 return self.step_sphere_up(normal(face));
@@ -154,7 +161,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
             None => {}
         }
         let Some(head) = self.head_in(space) else { return TransitionState::Ok };
-        match (descent::sphere_intersects_poly(tree, head, || motion(self)), by_foot) {
+        match (descent::sphere_intersects_poly::<W>(tree, head, || motion(self)), by_foot) {
             (Some(Strike::Struck(face) | Strike::Grazed(face)), _) if !self.object.in_contact => {
                 self.collisions.set_collision_normal(normal(face));
                 return TransitionState::Collided;

@@ -3,8 +3,9 @@
 use std::hash::Hash;
 use std::sync::RwLock;
 
-use anyhow::Result;
 use rustc_hash::FxHashMap;
+
+use crate::dat::Result;
 
 pub(super) struct Cache<K, V> {
     /// The values, and their total weight.

@@ -5,9 +5,8 @@ use std::fmt;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use anyhow::Result;
-
 use super::{GfxObj, Setup, World};
+use crate::dat::Result;
 use crate::event::PartSwap;
 use crate::geometry::Sphere;
 use crate::id::ModelId;
@@ -24,17 +23,12 @@ pub struct Makeup {
 }
 
 impl Makeup {
-    /// The last swap of a slot wins.
     pub fn of(model: &Setup, swaps: &[(u32, Arc<GfxObj>)]) -> Self {
-        let bsp_part = |(slot, own): (u32, &Option<Arc<GfxObj>>)| {
-            let swapped = swaps.iter().rev().find(|swap| swap.0 == slot);
-            let mesh = swapped.map(|swap| &swap.1).or(own.as_ref())?;
-            Some((mesh.id, mesh.tree.as_ref()?.bounds()))
-        };
+        let bsp_part = |(_, mesh): (_, &GfxObj)| Some((mesh.id, mesh.tree.as_ref()?.bounds()));
         Self {
             cylspheres: model.cylinders.len(),
             spheres: model.spheres.len(),
-            bsp_parts: (0..).zip(&model.parts).filter_map(bsp_part).collect(),
+            bsp_parts: model.parts_after(swaps).filter_map(bsp_part).collect(),
             has_sorting_sphere: model.sorting_sphere.radius != 0.0,
             claims_bsp: model.claims_bsp,
         }

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
-
 use super::{EnvCell, Setup, Terrain, World, checked_frame};
-use crate::dat::{self, File, RecordId};
+use crate::dat::{self, File, RecordId, Result};
 use crate::event::Place;
 use crate::geometry::{Frame, Vec3};
 use crate::id::{CellId, LandblockId, ModelId, ObjectId, StaticKey};
@@ -96,6 +94,7 @@ impl Landblock {
     }
 }
 
+#[doc(hidden)]
 impl World {
     /// A landblock, if the world has it.
     pub fn landblock(&self, id: LandblockId) -> Result<Option<Arc<Landblock>>> {

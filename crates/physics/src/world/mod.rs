@@ -18,8 +18,6 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result, ensure};
-
 use self::cache::Cache;
 pub use self::class::{Class, Makeup, Models};
 pub use self::landblock::{Building, Entrance, Landblock, Static};
@@ -29,7 +27,7 @@ use self::room::Structure;
 pub use self::room::{EnvCell, Portal};
 pub use self::terrain::Terrain;
 pub use self::tree::{BspTree, Face, Kind, Layout, Node, NodeId};
-use crate::dat::{self, Archive, RecordId, StoredFrame};
+use crate::dat::{self, Archive, DataError, RecordId, Result, StoredFrame};
 use crate::event::Content;
 use crate::geometry::Frame;
 use crate::id::{LandblockId, ModelId, MotionTableId};
@@ -55,6 +53,7 @@ pub struct World {
 }
 
 impl World {
+    #[doc(hidden)]
     pub fn new(archive: Archive) -> Self {
         Self {
             archive,
@@ -77,7 +76,7 @@ impl World {
     ///
     /// # Errors
     /// If it is neither, or cannot be read.
-    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, DataError> {
         Archive::open(path.as_ref()).map(Self::new)
     }
 
@@ -86,6 +85,7 @@ impl World {
         Self::new(Archive::sample())
     }
 
+    #[doc(hidden)]
     pub fn archive(&self) -> &Archive {
         &self.archive
     }
@@ -110,17 +110,14 @@ impl World {
     fn region(&self) -> Result<Arc<dat::Region>> {
         let region =
             self.region.get((), || Ok(self.archive.get(dat::Region::ID)?.map(Arc::new)))?;
-        region.context("the portal file has no Region record; use a complete client_portal.dat")
+        let lacking = "the portal file has no Region record; use a complete client_portal.dat";
+        region.ok_or_else(|| DataError::Unusable(lacking.into()))
     }
 }
 
 /// Refuses a record in which a number that physics uses is not finite.
 fn ensure_finite(record: RecordId, numbers: impl IntoIterator<Item = f32>) -> Result<()> {
-    ensure!(
-        numbers.into_iter().all(f32::is_finite),
-        "{record} holds a position or size that is not a number; replace the file with a sound copy"
-    );
-    Ok(())
+    if numbers.into_iter().all(f32::is_finite) { Ok(()) } else { Err(DataError::NotFinite(record)) }
 }
 
 fn numbers_of(frame: &StoredFrame) -> impl Iterator<Item = f32> + use<> {

@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
-
 use super::{BspTree, DefaultState, World, ensure_finite, numbers_of};
-use crate::dat::{self, RecordId};
+use crate::dat::{self, RecordId, Result};
 use crate::event::PartSwap;
 use crate::geometry::{Aabb, Cylinder, Sphere, Vec3};
 use crate::id::{ModelId, MotionTableId};
@@ -86,6 +84,17 @@ impl Setup {
         self.placements.iter().rev().find(|placement| placement.0 == key).map(|found| &found.1[..])
     }
 
+    /// Each slot that has a part after the swaps, with that part. The last swap of a slot wins.
+    pub fn parts_after<'a>(
+        &'a self,
+        swaps: &'a [(u32, Arc<GfxObj>)],
+    ) -> impl Iterator<Item = (usize, &'a GfxObj)> {
+        self.parts.iter().enumerate().filter_map(|(slot, own)| {
+            let swapped = swaps.iter().rfind(|swap| swap.0 as usize == slot);
+            Some((slot, &**swapped.map(|swap| &swap.1).or(own.as_ref())?))
+        })
+    }
+
     /// The trees of its own parts, as the game loads them.
     pub fn trees(&self) -> impl Iterator<Item = &BspTree> {
         self.parts.iter().flatten().filter_map(|part| part.nearest_level()?.tree.as_deref())
@@ -110,6 +119,7 @@ impl Setup {
     }
 }
 
+#[doc(hidden)]
 impl World {
     /// A Setup or a GfxObj as an object, if the world has it.
     pub fn model(&self, id: ModelId) -> Result<Option<Arc<Setup>>> {

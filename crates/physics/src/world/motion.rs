@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
-
 use super::{PartFrame, World, ensure_finite, numbers_of};
-use crate::dat::{self, RecordId};
+use crate::dat::{self, RecordId, Result};
 use crate::id::MotionTableId;
 
 /// The first animation of a motion table's default cycle.
@@ -24,6 +22,7 @@ pub(super) struct Lookup {
     pub sources: Arc<[RecordId]>,
 }
 
+#[doc(hidden)]
 impl World {
     /// `None` if the table does not exist or its default state has no animation.
     pub fn default_state(&self, id: MotionTableId) -> Result<Option<Arc<DefaultState>>> {

@@ -4,14 +4,14 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use super::{Setup, World};
-use crate::dat::RecordId;
+use crate::dat::{RecordId, Result};
 use crate::event::Content;
 use crate::id::ModelId;
 
+#[doc(hidden)]
 impl World {
     /// The records that are read for `content`, those that turn out not to exist included.
     pub fn records(&self, content: Content) -> Result<BTreeSet<RecordId>> {

@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
-
 use super::tree::corners;
 use super::{BspTree, World, checked_frame, ensure_finite};
-use crate::dat::{self, RecordId};
+use crate::dat::{self, RecordId, Result};
 use crate::geometry::{EPSILON, Frame, Plane, Planes, Vec3};
 use crate::id::{CellId, ObjectId};
 

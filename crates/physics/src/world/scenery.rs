@@ -3,11 +3,9 @@
 use std::num::Wrapping;
 use std::sync::Arc;
 
-use anyhow::Result;
-
 use super::terrain::terrain_type;
 use super::{Landblock, Setup, Static, World, ensure_finite, numbers_of};
-use crate::dat::{self, RecordId, SceneObject};
+use crate::dat::{self, RecordId, Result, SceneObject};
 use crate::geometry::land::{self, BLOCK_SIDE, CELL_SIDE};
 use crate::geometry::{EPSILON, Frame, Plane, Rotation, Sphere, Vec3, vec3};
 use crate::id::StaticKey;

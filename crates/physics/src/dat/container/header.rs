@@ -1,9 +1,8 @@
 //! A data file's header, and telling the kinds of file apart by it.
 
-use anyhow::{Result, bail, ensure};
-
-use crate::dat::File;
+use crate::dat::error::ensure;
 use crate::dat::reader::word;
+use crate::dat::{BadBytes, File};
 
 pub(super) const START: usize = 0x140;
 pub(super) const END: usize = 0x190;
@@ -25,19 +24,20 @@ pub struct Header {
 
 impl Header {
     /// Reads the header from the start of a file, and refuses all but the portal and cell files.
-    pub fn parse(bytes: &[u8]) -> Result<Self> {
+    pub fn parse(bytes: &[u8]) -> Result<Self, BadBytes> {
         let has_magic = |offset| bytes.len() >= END && word(bytes, offset) == MAGIC;
-        if !has_magic(START) {
-            // In a later file this offset lies in the journal, so it is tested second.
-            ensure!(!has_magic(0x12C), "it is {TOO_OLD}");
-            bail!("it is not one of the game's data files; copy it again from the game's folder");
-        }
+        // In a later file the older header's offset lies in the journal, so it is tested second.
+        ensure!(has_magic(START) || !has_magic(0x12C), "it is {TOO_OLD}");
+        ensure!(
+            has_magic(START),
+            "it is not one of the game's data files; copy it again from the game's folder"
+        );
         let [block_size, file_size, data_set, subset, root] =
             [0x144, 0x148, 0x14C, 0x150, 0x160].map(|offset| word(bytes, offset));
         let unwanted = |kind: &str| {
-            bail!(
+            Err(BadBytes(format!(
                 "it is {kind}; use client_portal.dat and client_cell_1.dat as the game named them"
-            )
+            )))
         };
         let file = match (data_set, &subset.to_le_bytes()) {
             (1, [0, 0, 0, 0]) => File::Portal,

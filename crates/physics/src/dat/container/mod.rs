@@ -8,14 +8,16 @@ use std::borrow::Cow;
 use std::io::Read;
 use std::ops::{Range, RangeInclusive};
 
-use anyhow::{Context, Result, bail, ensure};
-
 pub use self::directory::Entry;
 use self::directory::{NODE_SIZE, Node, id_of};
 pub use self::header::Header;
 pub(super) use self::header::TOO_OLD;
 pub use self::write::Writer;
+use super::BadBytes;
+use super::error::ensure;
 use super::reader::word;
+
+type Result<T> = std::result::Result<T, BadBytes>;
 
 /// The most bytes that a record may have, stored or inflated.
 pub const MAX_RECORD_SIZE: usize = 64 << 20;
@@ -140,7 +142,8 @@ impl<'a> Container<'a> {
             self.follow(subtree.offset, NODE_SIZE, |at, payload| {
                 node.0[at..at + payload.len()].copy_from_slice(payload);
             })?;
-            let slots = node.slots().context("it counts more entries than it can hold")?;
+            let overfull = || BadBytes("it counts more entries than it can hold".into());
+            let slots = node.slots().ok_or_else(overfull)?;
             let (mut least, mut in_order) = (subtree.ids.start, true);
             for slot in slots {
                 in_order &= u64::from(id_of(slot)) >= least;
@@ -149,7 +152,10 @@ impl<'a> Container<'a> {
             ensure!(in_order && least <= subtree.ids.end, "its ids are out of order");
             Ok(())
         };
-        load().with_context(|| format!("the directory node at 0x{:X} is damaged", subtree.offset))
+        let offset = subtree.offset;
+        load().map_err(|why| {
+            BadBytes(format!("the directory node at 0x{offset:X} is damaged: {why}"))
+        })
     }
 
     fn payload_size(&self) -> usize {
@@ -176,7 +182,7 @@ impl<'a> Container<'a> {
         let start = offset as usize;
         let rest = self.bytes.get(start..).filter(|_| start >= header::END);
         let Some(block) = rest.and_then(|rest| rest.get(..4 + wanted)) else {
-            bail!("its block at 0x{offset:X} lies outside the file");
+            return Err(BadBytes(format!("its block at 0x{offset:X} lies outside the file")));
         };
         let link = word(block, 0);
         ensure!(link >> 31 == 0, "its block at 0x{offset:X} is marked as free");
@@ -195,12 +201,15 @@ fn ensure_allowed(size: usize) -> Result<()> {
 
 /// A compressed record is its size after inflating, then a zlib stream.
 fn inflate(stored: &[u8]) -> Result<Vec<u8>> {
-    let (size, stream) = stored.split_first_chunk().context("it is too short to be compressed")?;
+    let too_short = || BadBytes("it is too short to be compressed".into());
+    let (size, stream) = stored.split_first_chunk().ok_or_else(too_short)?;
     let size = u32::from_le_bytes(*size) as usize;
     ensure_allowed(size)?;
     let mut bytes = Vec::with_capacity(size);
     let mut decoder = flate2::bufread::ZlibDecoder::new(stream).take(size as u64 + 1);
-    decoder.read_to_end(&mut bytes).context("it cannot be inflated")?;
+    decoder
+        .read_to_end(&mut bytes)
+        .map_err(|why| BadBytes(format!("it cannot be inflated: {why}")))?;
     ensure!(bytes.len() == size, "it does not inflate to the {size} bytes that it states");
     Ok(bytes)
 }

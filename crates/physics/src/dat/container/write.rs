@@ -1,11 +1,9 @@
 //! Writes a data file in the plainest form, which every known reader loads: nothing compressed,
 //! leaves marked with 0, whole blocks, and chains that end with a link of 0.
 
-use anyhow::{Result, ensure};
-
 use super::directory::{COUNT_OFFSET, ENTRIES_OFFSET, MAX_ENTRIES, Node};
 use super::{Entry, header};
-use crate::dat::{File, Iterations};
+use crate::dat::{DataError, File, Iterations, Result};
 
 const FIRST_BLOCK: usize = 0x400;
 
@@ -23,8 +21,9 @@ impl Writer {
 
     /// Adds a record, whose id must be above all earlier ones.
     pub fn add(&mut self, id: u32, record: &[u8]) -> Result<()> {
-        let ascends = self.entries.last().is_none_or(|last| last.id < id);
-        ensure!(ascends, "record 0x{id:08X} is out of order");
+        if self.entries.last().is_some_and(|last| last.id >= id) {
+            return Err(DataError::Unwritable(format!("record 0x{id:08X} is out of order")));
+        }
         let entry = self.store(id, record)?;
         self.entries.push(entry);
         Ok(())
@@ -72,7 +71,12 @@ impl Writer {
         let (first, block_size) = (self.bytes.len(), self.block_size());
         let end = first + content.len().div_ceil(block_size - 4) * block_size;
         // The top bit of a link marks a free block.
-        ensure!(end < 1 << 31, "{} would be larger than its limit of 2 GiB", self.file.name());
+        if end >= 1 << 31 {
+            let name = self.file.name();
+            return Err(DataError::Unwritable(format!(
+                "{name} would be larger than its limit of 2 GiB"
+            )));
+        }
         for payload in content.chunks(block_size - 4) {
             let next = self.bytes.len() + block_size;
             let link = if next == end { 0 } else { next as u32 };

@@ -1,0 +1,161 @@
+//! Each four-lane routine gives the bits of the plain formula that it stands for.
+
+use proptest::array::{uniform3, uniform4};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+/// Half of the numbers are whole, so that points fall on edges and boxes touch.
+fn number(reach: f32) -> impl Strategy<Value = f32> {
+    prop_oneof![-reach..reach, (-reach..reach).prop_map(f32::round)]
+}
+
+fn point(reach: f32) -> impl Strategy<Value = Vec3> {
+    uniform3(number(reach)).prop_map(Vec3::from)
+}
+
+fn aabb() -> impl Strategy<Value = Aabb> {
+    [point(4.0), point(4.0)].prop_map(Aabb::around)
+}
+
+fn plane() -> impl Strategy<Value = Plane> {
+    (point(1.0), number(5.0)).prop_map(|(normal, d)| Plane { normal, d })
+}
+
+fn frame() -> impl Strategy<Value = Frame> {
+    let turn = uniform4(0.1f32..1.0).prop_map(|parts| Rotation::from(parts).normalised());
+    (point(200.0), turn).prop_map(|(origin, rotation)| Frame::new(origin, rotation))
+}
+
+/// Convex and level, of 3 to 11 corners.
+fn polygon() -> impl Strategy<Value = Vec<Vec3>> {
+    let round = vec(0.0..std::f32::consts::TAU, 3..12).prop_map(|mut angles| {
+        angles.sort_by(f32::total_cmp);
+        angles.into_iter().map(|at| vec3(libm::cosf(at), libm::sinf(at), 0.0) * 3.0).collect()
+    });
+    let square = [(-2.0, -2.0), (2.0, -2.0), (2.0, 2.0), (-2.0, 2.0)].map(|(x, y)| vec3(x, y, 0.0));
+    prop_oneof![3 => round, 1 => Just(square.to_vec())]
+}
+
+/// Each edge's start and direction: from the last vertex to the first, then in winding order.
+fn edges(vertices: &[Vec3]) -> impl Iterator<Item = (Vec3, Vec3)> {
+    let starts = vertices.last().into_iter().chain(vertices);
+    starts.zip(vertices).map(|(&from, &to)| (from, to - from))
+}
+
+fn meets_disc(vertices: &[Vec3], normal: Vec3, centre: Vec3, radius_squared: f32) -> bool {
+    let mut is_inside = true;
+    for (from, along) in edges(vertices) {
+        let (offset, inward) = (centre - from, normal.cross(along));
+        let side = offset.dot(inward);
+        if side < 0.0 {
+            if inward.length_squared() * radius_squared < side * side {
+                return false;
+            }
+            if (0.0..=along.length_squared()).contains(&offset.dot(along)) {
+                return true;
+            }
+            is_inside = false;
+        }
+        if offset.length_squared() <= radius_squared {
+            return true;
+        }
+    }
+    is_inside
+}
+
+fn axes(frame: &Frame) -> [Vec3; 3] {
+    let Rotation { w, x, y, z } = frame.rotation();
+    let (x2, y2, z2) = (x + x, y + y, z + z);
+    [
+        vec3(1.0 - y * y2 - z * z2, x * y2 + w * z2, x * z2 - w * y2),
+        vec3(x * y2 - w * z2, 1.0 - x * x2 - z * z2, y * z2 + w * x2),
+        vec3(x * z2 + w * y2, y * z2 - w * x2, 1.0 - x * x2 - y * y2),
+    ]
+}
+
+fn farthest_corner(bounds: &Aabb, plane: &Plane) -> f32 {
+    bounds.corners().map(|corner| plane.distance(corner)).into_iter().fold(f32::MIN, f32::max)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 2000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn polygon_edges(vertices in polygon(), centre in point(4.0), radius in number(2.0)) {
+        let (centre, square) = (centre.with_z(0.0), radius * radius);
+        let groups: Vec<_> = Edges::of_polygon(&vertices, Vec3::Z).collect();
+        let expected = meets_disc(&vertices, Vec3::Z, centre, square);
+        prop_assert_eq!(Edges::meet_disc(&groups, centre, square), expected);
+
+        let mut inwards = edges(&vertices).map(|(from, along)| (from, Vec3::Z.cross(along)));
+        let first = inwards.find(|&(from, inward)| (centre - from).dot(inward) < 0.0);
+        prop_assert_eq!(Edges::first_outside(&groups, centre), first.map(|edge| edge.1));
+    }
+
+    #[test]
+    fn frames(frame in frame(), p in point(50.0)) {
+        let ([x, y, z], origin) = (axes(&frame), frame.origin);
+        let unrotate = |v: Vec3| vec3(x.dot(v), y.dot(v), z.dot(v));
+        prop_assert_eq!(frame.rotate(p), x * p.x + y * p.y + z * p.z);
+        prop_assert_eq!(frame.to_outer(p), origin + x * p.x + y * p.y + z * p.z);
+        prop_assert_eq!(frame.unrotate(p), unrotate(p));
+        prop_assert_eq!(frame.to_local(p), unrotate(p - origin));
+        prop_assert_eq!(frame.up_in_local(), unrotate(Vec3::Z));
+    }
+
+    #[test]
+    fn products_of_rotations(outer in frame(), inner in frame()) {
+        let (a, b) = (outer.rotation(), inner.rotation());
+        let product = Rotation {
+            w: a.w * b.w - a.x * b.x - a.y * b.y - a.z * b.z,
+            x: a.w * b.x + a.x * b.w + a.y * b.z - a.z * b.y,
+            y: a.w * b.y - a.x * b.z + a.y * b.w + a.z * b.x,
+            z: a.w * b.z + a.x * b.y - a.y * b.x + a.z * b.w,
+        };
+        prop_assert_eq!(a.after(b), product.normalised());
+    }
+
+    #[test]
+    fn refitted_boxes(frame in frame(), local in aabb()) {
+        let corners = local.corners().map(|corner| frame.to_outer(corner));
+        prop_assert_eq!(frame.refit(&local), Aabb::around(corners));
+    }
+
+    #[test]
+    fn margins(planes in vec(plane(), 1..10), p in point(4.0), bounds in aabb(), padding in number(1.0)) {
+        let (wide, wide_box) = (Planes::new(&planes), WideBox::from(bounds));
+        let least = |of: &dyn Fn(&Plane) -> f32| planes.iter().map(|plane| of(plane) + padding).reduce(f32::min);
+        let (of_point, of_box) = (least(&|plane| plane.distance(p)), least(&|plane| farthest_corner(&bounds, plane)));
+        prop_assert_eq!(wide.margins_of_point(p, padding).map(Margins::least).reduce(f32::min), of_point);
+        prop_assert_eq!(wide.margins_of_box(&wide_box, padding).map(Margins::least).reduce(f32::min), of_box);
+        prop_assert_eq!(wide.margins_of_point(p, padding).any(|four| four.any_below(0.0)), of_point < Some(0.0));
+        prop_assert_eq!(wide_box.farthest_beyond(&planes[0]), farthest_corner(&bounds, &planes[0]));
+    }
+
+    #[test]
+    fn overlaps_of_boxes(boxes in vec(aabb(), 1..10), centre in point(4.0), radius in number(2.0)) {
+        let sphere = Sphere { centre, radius: radius.abs() };
+        let cube = Aabb::cube(centre, sphere.radius);
+        let (wide, around) = (Boxes::new(&boxes), WideBox::around(centre.into(), centre.into(), sphere.radius));
+        for (index, one) in boxes.iter().enumerate() {
+            let overlaps = one.min.cmplt(cube.max).all() && cube.min.cmplt(one.max).all();
+            prop_assert_eq!(wide.any_near(&sphere, |near| near == index), overlaps);
+            let is_clear = one.min.cmpgt(cube.max).any() || one.max.cmplt(cube.min).any();
+            prop_assert_eq!(WideBox::from(*one).is_clear_of(&around), is_clear);
+        }
+    }
+
+    #[test]
+    fn equality_of_points(a in point(1.0), b in point(1.0)) {
+        prop_assert_eq!(Lanes::from(a).is_at(b.into(), false), a == b);
+        prop_assert_eq!(Lanes::from(a).is_at(b.into(), true), a.truncate() == b.truncate());
+    }
+}

@@ -1,0 +1,111 @@
+//! Neither the shortcuts nor a watcher change an answer, on walks that carry their state along.
+
+use std::cell::Cell;
+
+use floodmark_physics::geometry::Frame;
+use floodmark_physics::watch::Watcher;
+use floodmark_physics::{
+    CellId, ContactState, Event, ModelId, Move, Moved, ObjectId, Place, Rotation, Rules,
+    Simulation, Spawn, Traits, Vec3,
+};
+use proptest::collection::vec;
+use proptest::option;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use super::properties::{SAMPLE, check, inventories, rotation, rules, vector};
+use crate::support::stage::MOVER;
+
+struct WithoutShortcuts;
+
+impl Watcher for WithoutShortcuts {
+    const ON: bool = false;
+    const SHORTCUTS: bool = false;
+}
+
+struct Watching;
+
+impl Watcher for Watching {}
+
+/// A mover among a few objects, beside one of the sample's statics or on a land cell's border.
+#[derive(Debug)]
+struct Walk {
+    spawns: Vec<Spawn>,
+    /// Each from where the last one ended.
+    steps: Vec<(Vec3, Option<Rotation>)>,
+}
+
+fn walk() -> impl Strategy<Value = Walk> {
+    let setup = || select(&SAMPLE.setups[..]);
+    let scale = || prop_oneof![Just(1.0), 0.3f32..2.5];
+    let mover = (prop_oneof![3 => Just(ModelId::HUMAN), 1 => setup()], scale(), vector(2.0));
+    let objects = vec((setup(), scale(), vector(3.0), rotation()), 0..5);
+    let offset = prop_oneof![8 => vector(0.7), 2 => vector(3.0), 1 => vector(0.01)];
+    let steps = vec((offset, option::weighted(0.2, rotation())), 40);
+    (select(&SAMPLE.places[..]), prop::bool::weighted(0.2), mover, objects, steps).prop_map(
+        |(mut centre, is_on_border, (setup, scale, offset), objects, steps)| {
+            if is_on_border && !centre.cell.is_indoor() {
+                centre.origin.x = (centre.origin.x / 24.0).round() * 24.0;
+            }
+            let near = |offset: Vec3| Some(Place::new(centre.cell, centre.origin + offset));
+            let object = |(id, (setup, scale, offset, rotation)): (u32, (_, _, Vec3, _))| Spawn {
+                scale,
+                rotation,
+                ..Spawn::new(ObjectId(id), setup, near(offset * Vec3::new(1.0, 1.0, 0.2)))
+            };
+            let mut spawns: Vec<_> = (1..).zip(objects).map(object).collect();
+            let mover = Spawn::new(MOVER, setup, near(offset.with_z(0.1)));
+            spawns.push(Spawn { scale, search: true, traits: Traits::PLAYER, ..mover });
+            Walk { spawns, steps }
+        },
+    )
+}
+
+/// What a step came to, and all that the next one starts from.
+type StepResult = (Option<Moved>, Option<(Frame, ContactState)>, Vec<CellId>);
+
+fn take<W: Watcher>(walk: &Walk, core: &mut Simulation<W>) -> Vec<StepResult> {
+    for spawn in &walk.spawns {
+        core.apply(spawn.clone()).unwrap();
+    }
+    let step = |&(offset, rotation): &(Vec3, _)| {
+        let from = core.place(MOVER).unwrap_or_default().origin;
+        let target = from + offset * Vec3::new(1.0, 1.0, 0.3) - Vec3::new(0.0, 0.0, 0.05);
+        let moved = core.apply(Event::from(Move { rotation, ..Move::new(MOVER, target) })).unwrap();
+        let carried = core.space.owner(MOVER.into()).map(|owner| (owner.frame, owner.footing));
+        (moved, carried, core.space.cells(MOVER.into()).collect())
+    };
+    walk.steps.iter().map(step).collect()
+}
+
+fn agrees_with_the_plain_core<W: Watcher>(watcher: impl Fn() -> W) {
+    let (grounded, deflected, touched) = (Cell::new(0), Cell::new(0), Cell::new(0));
+    let rules = prop_oneof![Just(Rules::RETAIL), rules()];
+    check(250, (rules, walk()), |(rules, walk)| {
+        let mut plain = Simulation::new(&SAMPLE.world, rules);
+        let mut other = Simulation::watched(&SAMPLE.world, rules, watcher());
+        let expected = take(&walk, &mut plain);
+        for (step, (got, wanted)) in take(&walk, &mut other).iter().zip(&expected).enumerate() {
+            assert_eq!(got, wanted, "step {step}");
+        }
+        assert!(inventories(&other.space) == inventories(&plain.space));
+        assert_eq!(other.space.counts(), plain.space.counts());
+        for moved in expected.iter().filter_map(|step| step.0.as_ref()) {
+            grounded.update(|count| count + u32::from(moved.contact.is_some()));
+            deflected.update(|count| count + u32::from(moved.collision_normal.is_some()));
+            touched.update(|count| count + u32::from(!moved.hit.is_empty()));
+        }
+    });
+    let met = [grounded, deflected, touched].map(Cell::into_inner);
+    assert!(met.iter().all(|&steps| steps > 200), "the walks meet too little: {met:?}");
+}
+
+#[test]
+fn the_shortcuts_change_no_answer() {
+    agrees_with_the_plain_core(|| WithoutShortcuts);
+}
+
+#[test]
+fn a_watcher_changes_no_answer() {
+    agrees_with_the_plain_core(|| Watching);
+}
