@@ -15,7 +15,7 @@ use crate::{Error, Object, Rules, Space, limits};
 /// Takes events one at a time, as `floodmark replay` does, and says what each owner then has.
 pub struct Simulation<'w, W = ()> {
     world: &'w World,
-    /// For the events of [`Self::apply`].
+    /// For the events of [`Simulation::apply`].
     preparer: Option<Preparer<'w>>,
     statics: Option<&'w FxHashSet<OwnerKey>>,
     #[doc(hidden)]
@@ -41,20 +41,6 @@ impl<'w> Simulation<'w> {
     pub fn new(world: &'w World, rules: Rules) -> Self {
         Self::watched(world, rules, ())
     }
-}
-
-impl<'w, W: Watcher> Simulation<'w, W> {
-    #[doc(hidden)]
-    pub fn watched(world: &'w World, rules: Rules, watcher: W) -> Self {
-        Self { world, preparer: None, statics: None, space: Space::watched(rules, watcher) }
-    }
-
-    /// Makes loads register no statics but these, if any are given.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn with_statics(self, statics: Option<&'w FxHashSet<OwnerKey>>) -> Self {
-        Self { statics, ..self }
-    }
 
     /// Carries out an event, and gives the answer if it is a move. An update for an object that
     /// was never spawned does nothing.
@@ -71,7 +57,32 @@ impl<'w, W: Watcher> Simulation<'w, W> {
     /// assert!(matches!(refusal, Err(Error::Missing(Missing::Setup(id))) if id == unknown));
     /// ```
     pub fn apply(&mut self, event: impl Into<Event>) -> Result<Option<Moved>, Error> {
-        let mut event = event.into();
+        self.apply_event(event.into())
+    }
+
+    /// Not generic, so the unwatched physics is compiled here. An unoptimised dependent then
+    /// links to this crate's optimised copy.
+    fn apply_event(&mut self, event: Event) -> Result<Option<Moved>, Error> {
+        self.submit(event)
+    }
+}
+
+impl<'w, W: Watcher> Simulation<'w, W> {
+    #[doc(hidden)]
+    pub fn watched(world: &'w World, rules: Rules, watcher: W) -> Self {
+        Self { world, preparer: None, statics: None, space: Space::watched(rules, watcher) }
+    }
+
+    /// Makes loads register no statics but these, if any are given.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_statics(self, statics: Option<&'w FxHashSet<OwnerKey>>) -> Self {
+        Self { statics, ..self }
+    }
+
+    /// [`Simulation::apply`], for any watcher.
+    #[doc(hidden)]
+    pub fn submit(&mut self, mut event: Event) -> Result<Option<Moved>, Error> {
         limits::admit(&mut event)?;
         let mut preparer = self.preparer.take().unwrap_or_else(|| Preparer::new(self.world, false));
         let mut answer = None;
@@ -136,7 +147,6 @@ impl<'w, W: Watcher> Simulation<'w, W> {
     /// Carries out an event that has been prepared. What else it changed is in [`Space::changes`]
     /// until the next.
     #[doc(hidden)]
-    #[inline]
     pub fn perform(&mut self, event: &Event) -> Result<Option<Answer>, Error> {
         self.space.forget_changes();
         let placed = |mover, result| Answer { mover, kind: StepKind::Placement, result };

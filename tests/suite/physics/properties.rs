@@ -97,7 +97,7 @@ fn state() -> impl Strategy<Value = State> {
     any::<[u32; 2]>().prop_map(|[a, b]| State(a & b))
 }
 
-pub fn spawn(search: impl Strategy<Value = bool>) -> impl Strategy<Value = Spawn> {
+pub fn spawn(search: impl Strategy<Value = bool> + 'static) -> impl Strategy<Value = Spawn> {
     let scale = prop_oneof![Just(1.0), 0.1f32..4.0];
     let extras = (rotation(), scale, option::of(state()), any::<u8>(), search);
     (id(), select(&SAMPLE.setups[..]), place(), extras).prop_map(|(id, setup, place, extras)| {
@@ -131,6 +131,7 @@ fn step() -> impl Strategy<Value = Move> {
     )
 }
 
+/// The large strategies are boxed, or an unoptimised build runs out of stack.
 pub fn event() -> impl Strategy<Value = Event> {
     let landblock = || select(&SAMPLE.landblocks[..]);
     let position = (id(), place(), option::of(rotation()), option::of(0..0x66u32), any::<bool>());
@@ -142,11 +143,11 @@ pub fn event() -> impl Strategy<Value = Event> {
     prop_oneof![
         4 => landblock().prop_map(Event::Load),
         2 => landblock().prop_map(Event::Unload),
-        3 => spawn(any::<bool>()).prop_map(Event::from),
+        3 => spawn(any::<bool>()).prop_map(Event::from).boxed(),
         3 => position.prop_map(|(id, place, rotation, placement, search)| {
             Event::Position(Position { id, place, rotation, placement, search })
         }),
-        2 => step().prop_map(Event::from),
+        2 => step().prop_map(Event::from).boxed(),
         1 => (id(), state()).prop_map(|(id, state)| Event::State(id, state)),
         1 => (id(), vec(part, 0..3)).prop_map(|(id, parts)| Event::Appearance(id, parts)),
         1 => id().prop_map(Event::Withdraw),

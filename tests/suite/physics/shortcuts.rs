@@ -5,8 +5,8 @@ use std::cell::Cell;
 use floodmark_physics::geometry::Frame;
 use floodmark_physics::watch::Watcher;
 use floodmark_physics::{
-    CellId, ContactState, Event, ModelId, Move, Moved, ObjectId, Place, Rotation, Rules,
-    Simulation, Spawn, Traits, Vec3,
+    CellId, ContactState, ModelId, Move, Moved, ObjectId, Place, Rotation, Rules, Simulation,
+    Spawn, Traits, Vec3,
 };
 use proptest::collection::vec;
 use proptest::option;
@@ -66,12 +66,12 @@ type StepResult = (Option<Moved>, Option<(Frame, ContactState)>, Vec<CellId>);
 
 fn take<W: Watcher>(walk: &Walk, core: &mut Simulation<W>) -> Vec<StepResult> {
     for spawn in &walk.spawns {
-        core.apply(spawn.clone()).unwrap();
+        core.submit(spawn.clone().into()).unwrap();
     }
     let step = |&(offset, rotation): &(Vec3, _)| {
         let from = core.place(MOVER).unwrap_or_default().origin;
         let target = from + offset * Vec3::new(1.0, 1.0, 0.3) - Vec3::new(0.0, 0.0, 0.05);
-        let moved = core.apply(Event::from(Move { rotation, ..Move::new(MOVER, target) })).unwrap();
+        let moved = core.submit(Move { rotation, ..Move::new(MOVER, target) }.into()).unwrap();
         let carried = core.space.owner(MOVER.into()).map(|owner| (owner.frame, owner.footing));
         (moved, carried, core.space.cells(MOVER.into()).collect())
     };

@@ -29,11 +29,13 @@ fn frame() -> impl Strategy<Value = Frame> {
     (point(200.0), turn).prop_map(|(origin, rotation)| Frame::new(origin, rotation))
 }
 
-/// Convex and level, of 3 to 11 corners.
+/// Level, of 3 to 11 corners. Some are dented, since only then does the order of the edges matter.
 fn polygon() -> impl Strategy<Value = Vec<Vec3>> {
-    let round = vec(0.0..std::f32::consts::TAU, 3..12).prop_map(|mut angles| {
-        angles.sort_by(f32::total_cmp);
-        angles.into_iter().map(|at| vec3(libm::cosf(at), libm::sinf(at), 0.0) * 3.0).collect()
+    let corner = (0.0..std::f32::consts::TAU, prop_oneof![3 => Just(3.0), 1 => 1.0f32..3.0]);
+    let round = vec(corner, 3..12).prop_map(|mut corners| {
+        corners.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let at = |(angle, radius)| vec3(libm::cosf(angle), libm::sinf(angle), 0.0) * radius;
+        corners.into_iter().map(at).collect()
     });
     let square = [(-2.0, -2.0), (2.0, -2.0), (2.0, 2.0), (-2.0, 2.0)].map(|(x, y)| vec3(x, y, 0.0));
     prop_oneof![3 => round, 1 => Just(square.to_vec())]
