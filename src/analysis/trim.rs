@@ -20,7 +20,7 @@ use crate::diff::{Aspect, ChangedOwner, Filter, NothingCompared, Options, Pair, 
 use crate::engine::{Build, EngineFailure};
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
-use crate::replay::{self, Comparing, Runner};
+use crate::replay::{self, Runner};
 
 /// The search ends once it has replayed this many events, and this many times the capture's.
 const LEAST_BUDGET: u64 = 2_000_000;
@@ -205,9 +205,9 @@ impl Search<'_> {
             Ok(Notes::default())
         };
         let (Runner { world, replay, .. }, builds) = (self.runner, self.builds);
-        let mut comparing = Comparing { pair: Pair::new(self.options), builds, spool: None };
-        replay::run(world, builds, replay, &mut comparing, read)?;
-        Ok(comparing.pair.finish()?.changed.first().and_then(ChangedOwner::first_at))
+        let mut pair = Pair::of_builds(builds, self.options);
+        replay::run(world, builds, replay, &mut pair, read)?;
+        Ok(pair.finish()?.changed.first().and_then(ChangedOwner::first_at))
     }
 
     fn write(&self) -> Result<tempfile::NamedTempFile> {

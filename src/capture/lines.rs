@@ -1,6 +1,6 @@
 //! The lines of a text capture, however it was saved.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::BufReader;
 
 use anyhow::{anyhow, ensure};
 use encoding_rs_io::DecodeReaderBytes;
@@ -8,31 +8,22 @@ use encoding_rs_io::DecodeReaderBytes;
 use super::Location;
 use super::input::Content;
 use super::limits::MAX_LINE_BYTES;
+use crate::support::lines::BoundedLines;
 
 /// A cursor over the lines that are not blank.
-pub(super) struct Lines<'a> {
-    text: BufReader<DecodeReaderBytes<Content<'a>, Vec<u8>>>,
-    line: Vec<u8>,
-    number: u64,
-}
+pub(super) struct Lines<'a>(BoundedLines<BufReader<DecodeReaderBytes<Content<'a>, Vec<u8>>>>);
 
 impl<'a> Lines<'a> {
     pub(super) fn new(content: Content<'a>) -> Self {
-        let text = crate::support::files::decoded(content);
-        Self { text: BufReader::with_capacity(1 << 16, text), line: Vec::new(), number: 0 }
+        let text = BufReader::with_capacity(1 << 16, crate::support::files::decoded(content));
+        Self(BoundedLines::new(text, MAX_LINE_BYTES))
     }
 
     /// Goes to the next line. False at the end.
     pub(super) fn advance(&mut self) -> anyhow::Result<bool> {
-        loop {
-            self.line.clear();
-            self.number += 1;
-            let mut bounded = self.text.by_ref().take(MAX_LINE_BYTES as u64 + 1);
-            if bounded.read_until(b'\n', &mut self.line)? == 0 {
-                return Ok(false);
-            }
+        while self.0.advance()? {
             ensure!(
-                self.line.len() <= MAX_LINE_BYTES,
+                !self.0.is_too_long(),
                 "{}: longer than the limit of {MAX_LINE_BYTES} bytes; put each event on its own line",
                 self.location()
             );
@@ -40,24 +31,25 @@ impl<'a> Lines<'a> {
                 return Ok(true);
             }
         }
+        Ok(false)
     }
 
     pub(super) fn location(&self) -> Location {
-        Location::Line(self.number)
+        Location::Line(self.number())
     }
 
     pub(super) fn number(&self) -> u64 {
-        self.number
+        self.0.number()
     }
 
     /// Whether the file ends inside the present line.
     pub(super) fn is_unfinished(&self) -> bool {
-        !self.line.ends_with(b"\n")
+        !self.0.line().ends_with(b"\n")
     }
 
     /// The present line, without its end.
     pub(super) fn bytes(&self) -> &[u8] {
-        self.line.trim_ascii_end()
+        self.0.line().trim_ascii_end()
     }
 
     pub(super) fn text(&self) -> anyhow::Result<&str> {

@@ -1,12 +1,10 @@
 //! Options and `floodmark.toml` to an open world and a number of threads.
 
-use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Result;
 use floodmark_physics::world::World;
-use rayon::prelude::*;
 
 use super::args::{Corpus, Replaying};
 use super::output;
@@ -16,14 +14,14 @@ use crate::engine::{Build, Settings};
 use crate::project::Project;
 use crate::project::captures::{self, Capture};
 use crate::replay::spool::Spool;
-use crate::replay::{self, Outcome, Runner};
+use crate::replay::{self, Outcome, Runner, Threads};
 
 /// How many of a world's faults are shown.
 const MOST_FAULTS: usize = 10;
 
 pub struct Plan {
     pub world: Arc<World>,
-    pub jobs: usize,
+    pub threads: Threads,
     pub capture: capture::Options,
     pub replay: replay::Options,
 }
@@ -62,7 +60,8 @@ pub fn world_if_any(flag: Option<&Path>) -> Result<Option<Arc<World>>> {
 
 impl Plan {
     pub fn new(project: &Project, args: &Replaying) -> Result<Self> {
-        let plan = Self::of_world(project, args.world.as_deref(), args.jobs)?;
+        let plan =
+            Self::of_world(project, args.world.as_deref(), Threads::new(args.jobs, usize::MAX))?;
         Ok(Self {
             capture: capture::Options { world: Some(plan.world.clone()), ..args.reading.options() },
             replay: replay::Options {
@@ -74,15 +73,10 @@ impl Plan {
     }
 
     /// For a command that reads no capture.
-    pub fn of_world(
-        project: &Project,
-        world: Option<&Path>,
-        jobs: Option<NonZeroUsize>,
-    ) -> Result<Self> {
-        let jobs = jobs.or_else(|| std::thread::available_parallelism().ok());
+    pub fn of_world(project: &Project, world: Option<&Path>, threads: Threads) -> Result<Self> {
         Ok(Self {
             world: Arc::new(World::new(project.world(world)?.open()?)),
-            jobs: jobs.map_or(1, NonZeroUsize::get),
+            threads,
             capture: capture::Options::default(),
             replay: replay::Options::default(),
         })
@@ -94,15 +88,14 @@ impl Plan {
         progress: Progress,
         work: impl FnOnce(&Progress) -> Result<T> + Send,
     ) -> Result<T> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.jobs).build()?;
-        let result = pool.install(|| work(&progress));
+        let result = self.threads.install(|| work(&progress))?;
         self.finish(progress);
         result
     }
 
     /// Does `work` on one capture, showing `progress`.
     pub fn one<T>(&self, progress: Progress, work: impl FnOnce(&Runner) -> T) -> T {
-        let result = work(&self.runner(&progress, self.jobs > 1));
+        let result = work(&self.runner(&progress, 1));
         self.finish(progress);
         result
     }
@@ -121,14 +114,9 @@ impl Plan {
         work: impl Fn(&Runner, &Capture) -> T + Sync,
     ) -> Result<Vec<T>> {
         let progress = Progress::of(captures.iter().map(|capture| &capture.path));
-        let spare_threads = self.jobs > captures.len();
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.jobs);
-        let results = pool.build()?.install(|| {
-            let one_by_one = captures.par_iter().with_max_len(1);
-            one_by_one
-                .map(|capture| work(&self.runner(&progress, spare_threads), capture))
-                .collect()
-        });
+        let results = self
+            .threads
+            .map(captures, |capture| work(&self.runner(&progress, captures.len()), capture))?;
         if captures.len() > 1 {
             // A corpus meets the same faults on every run, so they get one line.
             drop(progress);
@@ -143,8 +131,9 @@ impl Plan {
         Ok(results)
     }
 
-    pub fn runner(&self, progress: &Progress, own_thread: bool) -> Runner<'_> {
-        let progress = progress.for_one_file();
+    /// For one of so many `captures` that are replayed at once.
+    pub fn runner(&self, progress: &Progress, captures: usize) -> Runner<'_> {
+        let (progress, own_thread) = (progress.for_one_file(), self.threads.outnumber(captures));
         let capture = capture::Options { own_thread, progress, ..self.capture.clone() };
         Runner { world: &self.world, capture, replay: &self.replay }
     }

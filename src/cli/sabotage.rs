@@ -48,7 +48,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     // Short traces go first, so that few faults are left to try on the long ones.
     traces.sort_by_cached_key(|trace| trace.path.metadata().map_or(0, |file| file.len()));
     plan.in_parallel(Progress::of_steps(), |progress| {
-        let runner = plan.runner(&Progress::NONE, plan.jobs > 1);
+        let runner = plan.runner(&Progress::NONE, 1);
         for Capture { name, path } in &traces {
             let tried = runner.spool(path).and_then(|(spool, _)| {
                 let rerun = Rerun::whole(&plan.world, &spool);

@@ -26,7 +26,7 @@ use crate::diff::Tolerance;
 use crate::diff::verdict::Verdict;
 use crate::engine::{Build, Settings};
 use crate::project::Project;
-use crate::replay;
+use crate::replay::{self, Threads};
 use crate::support::text::{counted, printable};
 
 const MOST_ERRORS: usize = 20;
@@ -104,10 +104,8 @@ fn scale(text: &str) -> Result<f32, String> {
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let project = Project::find()?;
-    let mut plan = Plan::of_world(&project, args.world.as_deref(), args.jobs)?;
-    if args.jobs.is_none() {
-        plan.jobs = plan.jobs.min(MOST_JOBS_UNASKED);
-    }
+    let threads = Threads::new(args.jobs, MOST_JOBS_UNASKED);
+    let plan = Plan::of_world(&project, args.world.as_deref(), threads)?;
     if plan.world.archive().is_partial() {
         output::note("this pack holds only what some traces need, so that is all that is swept");
     }

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::steps::{Comparer, Tally};
 use super::{Diff, Options, compare_with_steps};
+use crate::engine::Build;
 use crate::observation::{Observation, Reports};
 use crate::snapshot::{Recorder, Step};
 
@@ -14,7 +15,6 @@ pub(super) type Tallies = FxHashMap<OwnerKey, [Tally; 2]>;
 
 /// Side 0 is before and side 1 is after. Either may run ahead of the other.
 pub struct Pair<'a> {
-    /// Give each of these every event, and give observations to [`Self::observe`].
     pub recorders: [Recorder; 2],
     /// `None` until both have said what they report.
     comparer: Option<Comparer>,
@@ -26,6 +26,17 @@ impl<'a> Pair<'a> {
     pub fn new(options: &'a Options) -> Self {
         let recorders = [Recorder::handing_steps_over(), Recorder::handing_steps_over()];
         Self { recorders, comparer: None, tallies: Tallies::default(), options }
+    }
+
+    /// As [`Recorder::paced`], for each side.
+    pub fn paced(self, keep_pace: [bool; 2]) -> Self {
+        let [before, after] = self.recorders;
+        Self { recorders: [before.paced(keep_pace[0]), after.paced(keep_pace[1])], ..self }
+    }
+
+    /// For these two builds.
+    pub fn of_builds(builds: &[Build; 2], options: &'a Options) -> Self {
+        Self::new(options).paced(builds.each_ref().map(Build::keeps_pace))
     }
 
     /// # Errors

@@ -1,20 +1,19 @@
 //! A whole stream of observations, from a file or an outside engine.
 
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Observation;
 use super::wire::{Line, Resolver};
+use crate::support::lines::BoundedLines;
 
 /// The longest line, in bytes.
-const LONGEST_LINE: u64 = 1 << 24;
+const LONGEST_LINE: usize = (1 << 24) - 1;
 
 /// Gives `Start`, facts whose `at` never falls, and `End`; or an error that names the line.
 pub struct Reader<R> {
-    input: R,
-    line: Vec<u8>,
-    number: u64,
+    lines: BoundedLines<R>,
     other_lines: u64,
     stage: Stage,
     /// The second observation of the last line.
@@ -33,9 +32,7 @@ impl<R: BufRead> Reader<R> {
     pub fn new(input: R) -> Self {
         let stage = Stage::BeforeStart;
         Self {
-            input,
-            line: Vec::new(),
-            number: 0,
+            lines: BoundedLines::new(input, LONGEST_LINE),
             other_lines: 0,
             stage,
             waiting: None,
@@ -62,22 +59,19 @@ impl<R: BufRead> Reader<R> {
             return Ok(self.waiting.take());
         }
         loop {
-            self.line.clear();
-            self.number += 1;
-            let read = (&mut self.input).take(LONGEST_LINE).read_until(b'\n', &mut self.line);
-            if read.with_context(|| format!("line {}", self.number))? == 0 {
+            if !self.lines.advance().with_context(|| format!("line {}", self.lines.number()))? {
                 return match self.stage {
                     Stage::Ended => Ok(None),
                     Stage::BeforeStart => bail!("it holds no observations: there is no \"start\""),
                     Stage::At(at) => bail!(
                         "line {}: the observations stop at event {at} with no \"end\"; the run \
                          failed or its output was cut off, so run it again",
-                        self.number - 1
+                        self.lines.number() - 1
                     ),
                 };
             }
             if let Some(found) =
-                self.parse(resolve).with_context(|| format!("line {}", self.number))?
+                self.parse(resolve).with_context(|| format!("line {}", self.lines.number()))?
             {
                 return Ok(Some(found));
             }
@@ -85,8 +79,9 @@ impl<R: BufRead> Reader<R> {
     }
 
     fn parse(&mut self, resolve: &mut Resolver) -> Result<Option<Observation>> {
-        ensure!((self.line.len() as u64) < LONGEST_LINE, "the line is longer than 16 MiB");
-        let line = self.line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&self.line).trim_ascii();
+        ensure!(!self.lines.is_too_long(), "the line is longer than 16 MiB");
+        let line = self.lines.line();
+        let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line).trim_ascii();
         if !line.starts_with(b"{") {
             self.other_lines += u64::from(!line.is_empty());
             return Ok(None);

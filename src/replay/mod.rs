@@ -1,50 +1,38 @@
 //! One pass over a capture: it is read once, prepared once, and given to each build.
 
+mod cursor;
+mod last_floods;
+mod listener;
 mod logs;
 pub mod rerun;
 mod runner;
 pub mod serve;
 pub mod spool;
+mod threads;
 
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 use floodmark_physics::Counts;
 use floodmark_physics::event::{Content, Prepared};
-use floodmark_physics::id::{ObjectId, OwnerKey};
+use floodmark_physics::id::ObjectId;
 use floodmark_physics::prepare::{Findings, Preparer};
 use floodmark_physics::results::StepKind;
 use floodmark_physics::world::World;
 use rustc_hash::FxHashSet;
 
-pub use self::runner::{Comparing, Runner, ensure_no_shrinking};
+pub use self::cursor::{Cursor, EventWatcher, RuleSetRun};
+pub use self::last_floods::{LastFlood, LastFloods};
+pub use self::listener::Listener;
+pub use self::runner::{Runner, ensure_no_shrinking};
+pub use self::threads::Threads;
 use crate::capture::{Header, Item, Location, Notes, Sink};
 use crate::engine::{Build, Engine, EngineFailure, Settings};
-use crate::observation::{Fact, Observation};
 use crate::support::text::counted;
 
 /// Fewer strays than this, or a smaller share than one in this many, are not worth a remark.
 const MANY_STRAYS: u64 = 5;
 const STRAY_SHARE: u64 = 10;
-
-/// Hears a replay. It gets an event before any observation of that event, but a build's
-/// observations may lag far behind.
-pub trait Listener {
-    fn event(&mut self, _event: &Prepared) -> Result<()> {
-        Ok(())
-    }
-
-    /// `side` is the build's index.
-    fn observation(&mut self, _side: usize, _observation: Observation) -> Result<()> {
-        Ok(())
-    }
-
-    /// Comes first.
-    fn header(&mut self, _header: &Header) {}
-
-    /// A result that the capture itself holds for event `at`.
-    fn recorded(&mut self, _at: u64, _owner: OwnerKey, _fact: &Fact) {}
-}
 
 #[derive(Default)]
 pub struct Options {

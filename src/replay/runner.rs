@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use floodmark_physics::event::{Content, Prepared};
 use floodmark_physics::world::World;
 
+use super::listener::NoListener;
 use super::spool::Spool;
 use super::{Listener, Outcome, logs};
 use crate::capture::source::name;
@@ -49,7 +50,7 @@ impl Runner<'_> {
 
     /// What the capture's events need from the world.
     pub fn needs(&self, path: &Path) -> Result<BTreeSet<Content>> {
-        Ok(self.run(path, &[], &mut Deaf)?.needs)
+        Ok(self.run(path, &[], &mut NoListener)?.needs)
     }
 
     /// Writes the observations as JSON Lines.
@@ -68,11 +69,11 @@ impl Runner<'_> {
         build: &Build,
         recorder: Recorder,
     ) -> Result<(Record, Outcome)> {
-        let mut recording = Recording { recorder, build };
-        let outcome = self.run(path, std::slice::from_ref(build), &mut recording)?;
+        let mut recorder = recorder.paced(build.keeps_pace());
+        let outcome = self.run(path, std::slice::from_ref(build), &mut recorder)?;
         let hashes = outcome.needs.iter().map(|&content| Ok((content, self.world.hash(content)?)));
         let content = hashes.collect::<Result<_>>().with_context(|| name(path))?;
-        Ok((Record { content, ..recording.recorder.finish() }, outcome))
+        Ok((Record { content, ..recorder.finish() }, outcome))
     }
 
     /// As [`Self::record`], but a record that is empty for want of owners is an error.
@@ -95,19 +96,19 @@ impl Runner<'_> {
         options: &diff::Options,
         spool: Option<&mut Spool>,
     ) -> Result<Finding> {
-        let mut comparing = Comparing { pair: Pair::new(options), builds, spool };
+        let mut spooling = Spooling { pair: Pair::of_builds(builds, options), spool };
         let read = |sink: &mut capture::Sink| {
             let sink = &mut |item| sink(logs::with_census_as_recorded(item));
             capture::read(&Source::from(path), &self.capture, sink)
         };
-        let outcome = replay::run(self.world, builds, self.replay, &mut comparing, read);
+        let outcome = replay::run(self.world, builds, self.replay, &mut spooling, read);
         let outcome = outcome.with_context(|| name(path))?;
         if let Some(census) = outcome.notes.census.clone()
             && builds.contains(&Build::Recorded)
         {
             return logs::against_build(
                 &census,
-                comparing.pair,
+                spooling.pair,
                 builds,
                 outcome,
                 self.world,
@@ -116,7 +117,7 @@ impl Runner<'_> {
             .with_context(|| name(path));
         }
         let Outcome { mut notes, counts, .. } = outcome;
-        let diff = comparing.pair.finish().with_context(|| name(path))?;
+        let diff = spooling.pair.finish().with_context(|| name(path))?;
         ensure_no_shrinking(builds, &diff).with_context(|| name(path))?;
         if builds[0].rules().is_some_and(|rules| builds[1].rules() == Some(rules)) {
             let caveat = "Both sides are the same rule set, so nothing could have differed.";
@@ -134,17 +135,6 @@ pub fn ensure_no_shrinking(builds: &[Build; 2], diff: &Diff) -> Result<()> {
     }
     diff.ensure_no_less_than("the one before it", &diff.how_to_ignore())
 }
-
-fn record_event(recorder: &mut Recorder, build: &Build, prepared: &Prepared) {
-    if build.keeps_pace() {
-        recorder.advance(prepared.at);
-    }
-    recorder.event(prepared);
-}
-
-struct Deaf;
-
-impl Listener for Deaf {}
 
 struct Writing<'a> {
     out: &'a mut dyn Write,
@@ -167,41 +157,23 @@ impl Listener for Writing<'_> {
     }
 }
 
-struct Recording<'a> {
-    recorder: Recorder,
-    build: &'a Build,
+/// Keeps the events that a pair is given.
+struct Spooling<'a> {
+    pair: Pair<'a>,
+    spool: Option<&'a mut Spool>,
 }
 
-impl Listener for Recording<'_> {
-    fn event(&mut self, prepared: &Prepared) -> Result<()> {
-        record_event(&mut self.recorder, self.build, prepared);
-        Ok(())
-    }
-
-    fn observation(&mut self, _: usize, observation: Observation) -> Result<()> {
-        self.recorder.observe(observation)
-    }
-}
-
-pub struct Comparing<'a> {
-    pub pair: Pair<'a>,
-    pub builds: &'a [Build; 2],
-    pub spool: Option<&'a mut Spool>,
-}
-
-impl Listener for Comparing<'_> {
+impl Listener for Spooling<'_> {
     fn header(&mut self, header: &capture::Header) {
         self.spool.iter_mut().for_each(|spool| spool.header(header));
     }
 
     fn event(&mut self, prepared: &Prepared) -> Result<()> {
-        for (recorder, build) in self.pair.recorders.iter_mut().zip(self.builds) {
-            record_event(recorder, build, prepared);
-        }
+        self.pair.event(prepared)?;
         self.spool.as_mut().map_or(Ok(()), |spool| spool.push(prepared))
     }
 
     fn observation(&mut self, side: usize, observation: Observation) -> Result<()> {
-        self.pair.observe(side, observation)
+        self.pair.observation(side, observation)
     }
 }

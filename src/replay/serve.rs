@@ -8,8 +8,8 @@ use floodmark_physics::world::World;
 
 use super::Listener;
 use crate::capture::{Sink, trace};
-use crate::engine::Build;
-use crate::observation::{Observation, Reports, wire};
+use crate::engine::{Build, builtin};
+use crate::observation::{Observation, wire};
 use crate::replay;
 
 /// Answers the trace on `input` with the observations of a rule set. All answers are out before it
@@ -18,8 +18,7 @@ use crate::replay;
 /// # Errors
 /// If the trace cannot be replayed, or `out` cannot be written.
 pub fn serve(world: &World, build: &Build, input: impl Read, out: &mut dyn Write) -> Result<()> {
-    let start = Observation::Start { build: build.to_string(), reports: Reports::all() };
-    wire::write(&mut *out, &start)?;
+    wire::write(&mut *out, &builtin::start(&build.to_string()))?;
     // Its own buffer, so that each piece of a line is not a call through `dyn`.
     let out = RefCell::new(BufWriter::with_capacity(1 << 16, out));
     let read = |sink: &mut Sink| trace::read_live(Flushing { input, out: &out }, sink);

@@ -16,6 +16,9 @@ use crate::observation::{Fact, Observation, RECORDED, Reports};
 /// Builds a record. Each event must come before the observations of its `at`, by any distance.
 #[derive(Default)]
 pub struct Recorder {
+    /// The build gives all its observations of one event before the next comes. Events then do not
+    /// pile up while it has nothing to say.
+    keeps_pace: bool,
     /// `None` until `Start`.
     reports: Option<Reports>,
     is_recording: bool,
@@ -84,6 +87,11 @@ impl Recorder {
         recorder
     }
 
+    /// Says whether the build keeps pace with its events.
+    pub fn paced(self, keeps_pace: bool) -> Self {
+        Self { keeps_pace, ..self }
+    }
+
     /// What the build reports, once it has said.
     pub fn reports(&self) -> Option<Reports> {
         self.reports
@@ -100,6 +108,9 @@ impl Recorder {
     }
 
     pub fn event(&mut self, prepared: &Prepared) {
+        if self.keeps_pace {
+            self.advance(prepared.at);
+        }
         self.saw_events = true;
         let subject = match prepared.event {
             Event::Mark(ref name) => Some(Subject::Mark(name[..].into())),
@@ -159,8 +170,7 @@ impl Recorder {
         Ok(())
     }
 
-    /// Declares that no observation with a lower `at` will come. Calling this for a build that
-    /// keeps pace with its events stops them from piling up while it has nothing to say.
+    /// Declares that no observation with a lower `at` will come.
     pub fn advance(&mut self, at: u64) {
         if at <= self.open_at {
             return;

@@ -1,5 +1,7 @@
 //! What any stage may need, and which knows of none.
 
 pub mod files;
+pub mod lines;
+pub mod spill;
 pub mod text;
 pub mod toml_file;

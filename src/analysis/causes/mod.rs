@@ -22,9 +22,9 @@ use crate::capture::source::name;
 use crate::diff::verdict::Finding;
 use crate::diff::{self, ChangedOwner, Diff, NothingCompared, Options};
 use crate::engine::Build;
-use crate::replay::Runner;
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
+use crate::replay::{Cursor, Runner};
 
 /// For how many of the capture's events a mover is followed past its first difference.
 const FOLLOWED: u64 = 10_000;
@@ -96,7 +96,7 @@ fn add(
 /// The loads and these owners' events other than steps, and those of them that are movers.
 fn cut(spool: &Spool, owners: &FxHashSet<OwnerKey>) -> Result<(Spool, FxHashSet<OwnerKey>)> {
     let (mut own_events, mut movers) = (Spool::default(), FxHashSet::default());
-    for prepared in spool.events_of(|id| owners.contains(&id.into())) {
+    for prepared in spool.events_of(Some(owners)) {
         let prepared = prepared?;
         movers.extend(prepared.event.mover().map(OwnerKey::from));
         if !matches!(prepared.event, Event::Move(_) | Event::Mark(_)) {
@@ -188,16 +188,13 @@ fn judge_lost_cells(rerun: Rerun, after: Rules, owners: Vec<&mut ChangedOwner>) 
             losses.entry(change.when.at).or_default().push((*owner, change));
         }
     }
-    let (mut core, mut events) = (rerun.core(after), rerun.events().peekable());
+    let mut cursor = Cursor::new(rerun, &[after]);
     for (at, losses) in losses {
-        while let Some(next) = events.next_if(|next| !next.as_ref().is_ok_and(|e| Some(e.at) > at))
-        {
-            core.perform(&next?.event)?;
-        }
+        cursor.advance_to(at.unwrap_or(0))?;
         for (owner, change) in losses {
             let lost = change.removed().into_iter();
             change.still_reached =
-                Some(lost.filter(|&cell| core.space.geometry_reaches(owner, cell)).collect());
+                Some(lost.filter(|&cell| cursor.space().geometry_reaches(owner, cell)).collect());
         }
     }
     Ok(())

@@ -5,11 +5,11 @@ use floodmark_physics::Rules;
 use floodmark_physics::event::{Missing, Prepared};
 use floodmark_physics::id::{OwnerKey, State};
 use floodmark_physics::results::{Cells, Shape};
-use floodmark_physics::world::World;
+use rustc_hash::FxHashSet;
 
 use super::witness::{Side, replay};
 use super::{Question, same_shapes};
-use crate::replay::spool::Spool;
+use crate::replay::rerun::Rerun;
 
 /// An event that changed the owner's state word, shapes or cells on some side.
 #[derive(Debug, Clone)]
@@ -41,10 +41,11 @@ pub(super) struct History {
 }
 
 impl History {
-    pub fn new(world: &World, spool: &Spool, rules: &[Rules], question: &Question) -> Result<Self> {
+    pub fn new(rerun: Rerun, rules: &[Rules], question: &Question) -> Result<Self> {
         let mut history = Self::default();
-        let note = |prepared: &Prepared, sides: &[Side]| history.note(prepared, sides, question);
-        replay(world, spool, rules, &[question.owner], u64::MAX, note)?;
+        let note =
+            &mut |prepared: &Prepared, sides: &[Side]| history.note(prepared, sides, question);
+        replay(rerun, rules, &FxHashSet::from_iter([question.owner]), note)?;
         Ok(history)
     }
 
@@ -55,12 +56,12 @@ impl History {
         let condition = |side: &Side| {
             let owner = side.space().owner(key)?;
             let shapes = owner.form.shapes.clone();
-            Some(Condition { state: owner.look.state, shapes, cells: side.cells(key) })
+            Some(Condition { state: owner.look.state, shapes, cells: side.space().flood_set(key) })
         };
         let now: Vec<_> = sides.iter().map(condition).collect();
-        let floods = sides.iter().filter_map(|side| side.testimony(key).flooded.as_ref());
-        self.last_flood = self.last_flood.max(floods.map(|flood| flood.0).max());
-        let failures = sides.iter().filter_map(|side| side.failed_placements.get(&key));
+        let floods = sides.iter().filter_map(|side| side.last_flood(key));
+        self.last_flood = self.last_flood.max(floods.map(|flood| flood.at).max());
+        let failures = sides.iter().filter_map(|side| side.failed_placement(key));
         self.last_failed_placement =
             self.last_failed_placement.max(failures.map(|one| one.at).max());
 

@@ -17,10 +17,11 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 use floodmark_physics::Rules;
-use floodmark_physics::event::{Event, Missing, Prepared};
+use floodmark_physics::event::{Event, Missing};
 use floodmark_physics::id::{CellId, OwnerKey};
 use floodmark_physics::results::Shape;
 use floodmark_physics::world::World;
+use rustc_hash::FxHashSet;
 
 use self::history::{Entry, History};
 use self::parting::{Parting, partings};
@@ -29,6 +30,7 @@ use self::step::Step;
 pub use self::witness::{FailedPlacement, PlacementFailure};
 use self::witness::{Side, replay};
 use crate::diff::Tolerance;
+use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
 
 /// A cell that is reached or missed by less than this many metres may hang on rounding.
@@ -102,7 +104,8 @@ pub fn explain(
     question: Question,
 ) -> Result<Explanation> {
     let (key, rules) = (question.owner, Vec::from_iter(builds.iter().map(|build| build.1)));
-    let history = History::new(world, spool, &rules, &question)?;
+    let whole = Rerun::whole(world, spool);
+    let history = History::new(whole, &rules, &question)?;
     if let Some(missing @ Missing::Setup(_)) = history.missing {
         ensure!(!history.entries.is_empty(), "the world lacks {missing}, so {key} has no shapes");
     }
@@ -119,7 +122,8 @@ pub fn explain(
         .unwrap_or((first_seen, Moment::FirstSeen));
 
     let (mut names, mut last) = (BTreeMap::new(), None);
-    let sides = replay(world, spool, &rules, &[key], at, |prepared: &Prepared, _: &[Side]| {
+    let owners = FxHashSet::from_iter([key]);
+    let sides = replay(Rerun { until: at, ..whole }, &rules, &owners, &mut |prepared, _| {
         if let Event::Spawn(spawn) = &prepared.event {
             names.remove(&OwnerKey::Live(spawn.id));
             names.extend(spawn.name.clone().map(|name| (spawn.id.into(), name)));
@@ -138,7 +142,7 @@ pub fn explain(
     );
 
     let wanted: Vec<_> =
-        sides.iter().flat_map(|side| side.cells(key)).chain(question.cell).collect();
+        sides.iter().flat_map(|side| side.space().flood_set(key)).chain(question.cell).collect();
     let account = |((build, rules), side): (&(String, Rules), &Side)| Account {
         build: build.clone(),
         rules: *rules,

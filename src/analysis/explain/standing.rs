@@ -12,6 +12,7 @@ use floodmark_physics::{Owner, Rules};
 
 use super::walk::{Finding, Walk};
 use super::witness::{FailedPlacement, Side};
+use crate::replay::LastFlood;
 
 #[derive(Debug, Clone)]
 pub struct Standing {
@@ -66,9 +67,9 @@ impl Standing {
         let emission: &[_] = if key.is_live() { &["emission"] } else { &[] };
         Some(Self {
             shapes_chosen_by: chosen_by(emission, owner, rules, |a, b| a.shapes == b.shapes),
-            flood: testimony.flooded.as_ref().map(|(at, then)| Flood::new(*at, then, owner, rules)),
+            flood: side.last_flood(key).map(|last| Flood::new(last, owner, rules)),
             withheld: testimony.withheld,
-            failed_placement: side.failed_placements.get(&key).copied(),
+            failed_placement: side.failed_placement(key),
             findings: listed.iter().map(|&cell| walk.finding(cell)).chain(missed).collect(),
             missed_exit: walk.exit().filter(|exit| !exit.passed),
             uncovered,
@@ -86,7 +87,7 @@ impl Standing {
 }
 
 impl Flood {
-    fn new(at: u64, then: &Owner, now: &Owner, rules: &Rules) -> Self {
+    fn new(&LastFlood { at, owner: ref then }: &LastFlood, now: &Owner, rules: &Rules) -> Self {
         let CollisionShapes { route, reason, ref volumes, .. } = then.form;
         let deciding: &[_] = match reason {
             Reason::BspFirst | Reason::BspOnly => &["priority", "bsp-flood"],

@@ -105,7 +105,7 @@ impl<'a> Walk<'a> {
         let pruned = self.best(|attempt| about(attempt) && attempt.test == Test::Visible);
         match pruned.or_else(|| self.best(about)) {
             Some(decision) if decision.passed == is_listed => return tested(decision),
-            None if !is_listed && self.side.testimony(self.owner).flooded.is_some() => {}
+            None if !is_listed && self.side.last_flood(self.owner).is_some() => {}
             _ => return Why::Withheld,
         }
         let anchor = self.best(|attempt| attempt.test == Test::Anchor && !attempt.passed);

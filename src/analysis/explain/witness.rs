@@ -2,32 +2,32 @@
 
 use anyhow::{Context, Result};
 use floodmark_physics::event::{Place, Prepared};
-use floodmark_physics::id::{ObjectId, OwnerKey};
-use floodmark_physics::results::Cells;
+use floodmark_physics::id::OwnerKey;
 use floodmark_physics::results::StepKind;
 use floodmark_physics::watch::{Decision, Encounter, NotListedReason, Watcher};
-use floodmark_physics::world::World;
-use floodmark_physics::{Answer, Owner, Rules, Simulation, Space};
-use rustc_hash::FxHashMap;
+use floodmark_physics::{Answer, Owner, Rules};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::step::Encounters;
-use crate::replay::spool::Spool;
+use crate::replay::rerun::Rerun;
+use crate::replay::{Cursor, EventWatcher, LastFlood, LastFloods, RuleSetRun};
 
-#[derive(Default)]
 pub struct Witness {
-    at: u64,
+    floods: LastFloods,
     /// The owners of interest.
     testimonies: FxHashMap<OwnerKey, Testimony>,
     flooding: Option<OwnerKey>,
-    /// `Some` during and after the step of interest.
+    /// The event whose step is of interest.
+    step_at: u64,
+    /// `Some` during and after that step.
     pub encounters: Option<Encounters>,
+    /// Of each object whose last pose was to come from one.
+    failed_placements: FxHashMap<OwnerKey, FailedPlacement>,
 }
 
 /// How an owner came by the cells that it has.
 #[derive(Default)]
 pub struct Testimony {
-    /// The event of its last flood, and the owner as it was then.
-    pub flooded: Option<(u64, Owner)>,
     pub decisions: Vec<Decision>,
     pub withheld: Option<NotListedReason>,
 }
@@ -50,9 +50,9 @@ pub enum PlacementFailure {
 
 impl Watcher for Witness {
     fn flood_begins(&mut self, owner: &Owner) {
+        self.floods.flood_begins(owner);
         self.flooding = self.testimonies.get_mut(&owner.key).map(|testimony| {
-            *testimony =
-                Testimony { flooded: Some((self.at, owner.clone())), ..Default::default() };
+            *testimony = Testimony::default();
             owner.key
         });
     }
@@ -67,6 +67,7 @@ impl Watcher for Witness {
         if let Some(testimony) = self.testimonies.get_mut(&owner) {
             if !matches!(why, NotListedReason::Unloaded(_) | NotListedReason::EmptyFlood) {
                 *testimony = Testimony::default();
+                self.floods.forget(owner);
             }
             testimony.withheld = Some(why);
         }
@@ -79,40 +80,29 @@ impl Watcher for Witness {
     }
 }
 
-/// One rule set's core.
-pub struct Side<'w> {
-    core: Simulation<'w, Witness>,
-    /// The answer to the latest event, if that was a move or a placement.
-    pub answer: Option<Answer>,
-    /// Of each object whose last pose was to come from one.
-    pub failed_placements: FxHashMap<OwnerKey, FailedPlacement>,
+impl EventWatcher for Witness {
+    fn event_begins(&mut self, prepared: &Prepared) {
+        self.floods.event_begins(prepared);
+        let is_wanted = prepared.at == self.step_at && prepared.event.mover().is_some();
+        self.encounters = is_wanted.then(Encounters::default);
+    }
 }
 
-impl Side<'_> {
-    pub fn space(&self) -> &Space<Witness> {
-        &self.core.space
-    }
+pub type Side<'a> = RuleSetRun<'a, Witness>;
 
+impl Side<'_> {
     /// Of an owner that the replay was asked to watch.
     pub fn testimony(&self, owner: OwnerKey) -> &Testimony {
         &self.space().watcher.testimonies[&owner]
     }
 
-    /// Ascending.
-    pub fn cells(&self, owner: OwnerKey) -> Cells {
-        let mut cells: Cells = self.space().cells(owner).collect();
-        cells.sort_unstable();
-        cells
+    /// The flood that an owner's cells come from.
+    pub fn last_flood(&self, owner: OwnerKey) -> Option<&LastFlood> {
+        self.space().watcher.floods.get(owner)
     }
 
-    fn perform(&mut self, prepared: &Prepared, is_last: bool) -> Result<()> {
-        let witness = &mut self.core.space.watcher;
-        witness.at = prepared.at;
-        witness.encounters =
-            (is_last && prepared.event.mover().is_some()).then(Encounters::default);
-        self.answer = self.core.perform(&prepared.event)?;
-        self.note_placement(prepared);
-        Ok(())
+    pub fn failed_placement(&self, owner: OwnerKey) -> Option<FailedPlacement> {
+        self.space().watcher.failed_placements.get(&owner).copied()
     }
 
     fn note_placement(&mut self, &Prepared { at, ref event, .. }: &Prepared) {
@@ -128,58 +118,48 @@ impl Side<'_> {
             }
             _ => None,
         };
+        let failures = &mut self.core.space.watcher.failed_placements;
         match cause {
-            Some(cause) => self.failed_placements.insert(key, FailedPlacement { at, asked, cause }),
-            None => self.failed_placements.remove(&key),
+            Some(cause) => failures.insert(key, FailedPlacement { at, asked, cause }),
+            None => failures.remove(&key),
         };
     }
 }
 
-/// Replays events up to and with number `until`, under each rule set, watching `owners`. `after`
-/// is shown the last event of each number, which is the cause of any loads before it.
-pub fn replay<'w>(
-    world: &'w World,
-    spool: &Spool,
+/// Replays under each rule set, watching `owners` and the last event's step. `after` is shown the
+/// last event of each number, which is the cause of any loads before it.
+pub fn replay<'a>(
+    rerun: Rerun<'a>,
     rules: &[Rules],
-    owners: &[OwnerKey],
-    until: u64,
-    mut after: impl FnMut(&Prepared, &[Side]),
-) -> Result<Vec<Side<'w>>> {
-    let witness = || Witness {
+    owners: &'a FxHashSet<OwnerKey>,
+    after: &mut dyn FnMut(&Prepared, &[Side]),
+) -> Result<Vec<Side<'a>>> {
+    let watcher = || Witness {
+        floods: LastFloods::of(owners.iter().copied()),
         testimonies: owners.iter().map(|&owner| (owner, Testimony::default())).collect(),
-        ..Witness::default()
-    };
-    let side = |&rules| Side {
-        core: Simulation::watched(world, rules, witness()),
-        answer: None,
+        flooding: None,
+        step_at: rerun.until,
+        encounters: None,
         failed_placements: FxHashMap::default(),
     };
-    let mut sides: Vec<_> = rules.iter().map(side).collect();
-
-    let watched = witness().testimonies;
-    let is_watched = |id| watched.contains_key(&OwnerKey::Live(id));
-    let needs_all = meets_others(spool, is_watched, until)?;
-    let mut events = spool.events_of(|id| needs_all || is_watched(id)).peekable();
-    while let Some(prepared) = events.next().transpose()?.filter(|next| next.at <= until) {
-        for side in &mut sides {
-            let done = side.perform(&prepared, prepared.at == until);
-            done.with_context(|| format!("event {}", prepared.at))?;
-        }
-        if !matches!(events.peek(), Some(Ok(next)) if next.at == prepared.at) {
-            after(&prepared, &sides);
+    let objects = (!meets_others(rerun, owners)?).then_some(owners);
+    let mut cursor = Cursor::watched(Rerun { objects, ..rerun }, rules, &watcher);
+    while let Some(&Prepared { at, .. }) = cursor.peek()?
+        && let Some(prepared) = cursor.step().with_context(|| format!("event {at}"))?
+    {
+        cursor.runs.iter_mut().for_each(|side| side.note_placement(&prepared));
+        if cursor.peek()?.is_none_or(|next| next.at != at) {
+            after(&prepared, &cursor.runs);
         }
     }
-    Ok(sides)
+    Ok(cursor.runs)
 }
 
 /// Whether other objects matter: only a move or a placement search meets them.
-fn meets_others(spool: &Spool, is_watched: impl Fn(ObjectId) -> bool, until: u64) -> Result<bool> {
-    for prepared in spool.events() {
+fn meets_others(rerun: Rerun, owners: &FxHashSet<OwnerKey>) -> Result<bool> {
+    for prepared in rerun.events() {
         let Prepared { at, event, .. } = prepared?;
-        if at > until {
-            break;
-        }
-        if event.mover().is_some_and(|mover| at == until || is_watched(mover)) {
+        if event.mover().is_some_and(|mover| at == rerun.until || owners.contains(&mover.into())) {
             return Ok(true);
         }
     }

@@ -11,10 +11,12 @@ use floodmark_physics::event::{Event, Missing, Place, Prepared, Traits};
 use floodmark_physics::geometry::{Aabb, land};
 use floodmark_physics::id::{CellId, ModelId, OwnerKey, State};
 use floodmark_physics::world::World;
-use floodmark_physics::{Change, Rules, Simulation};
+use floodmark_physics::{Change, Rules};
 use rustc_hash::FxHashMap;
 
 use self::survey::Survey;
+use crate::replay::Cursor;
+use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
 
 #[derive(Debug, Clone, Default)]
@@ -145,22 +147,21 @@ fn sightings(
     rules: Rules,
     time: Option<f64>,
 ) -> Result<(FxHashMap<OwnerKey, Sighting>, u64)> {
-    let mut core = Simulation::new(world, rules);
+    let mut cursor = Cursor::new(Rerun::whole(world, spool), &[rules]);
     let (mut all, mut last) = (FxHashMap::<_, Sighting>::default(), 0);
-    for prepared in spool.events() {
-        let Prepared { at, time: now, event, missing } = prepared?;
-        if now.zip(time).is_some_and(|(now, time)| now > time) {
-            break;
-        }
+    while let Some(&Prepared { at, time: now, .. }) = cursor.peek()?
+        && !now.zip(time).is_some_and(|(now, time)| now > time)
+        && let Some(Prepared { event, missing, .. }) =
+            cursor.step().with_context(|| format!("event {at}"))?
+    {
         last = at;
-        core.perform(&event).with_context(|| format!("event {at}"))?;
-        let changed = core.space.changes().iter().map(|change| match *change {
+        let changed = cursor.space().changes().iter().map(|change| match *change {
             Change::Shapes(key) | Change::Cells(key) | Change::Gone(key) => key,
         });
         let named = event.object().map(OwnerKey::Live);
         for key in changed.filter(|key| !key.is_live()).chain(named) {
             let known = all.remove(&key);
-            let Some(owner) = core.space.owner(key) else {
+            let Some(owner) = cursor.space().owner(key) else {
                 all.extend(known.map(|known| (key, Sighting { gone_at: Some(at), ..known })));
                 continue;
             };

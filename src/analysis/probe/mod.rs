@@ -6,7 +6,6 @@ mod course;
 mod ending;
 pub mod report;
 
-use std::collections::BTreeSet;
 use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
@@ -15,7 +14,8 @@ use floodmark_physics::geometry::land;
 use floodmark_physics::id::{ModelId, ObjectId, OwnerKey};
 use floodmark_physics::results::Moved;
 use floodmark_physics::world::World;
-use floodmark_physics::{Owner, Rules, Simulation};
+use floodmark_physics::{Owner, Rules};
+use rustc_hash::FxHashSet;
 
 use self::course::Course;
 pub use self::course::Side;
@@ -23,8 +23,9 @@ pub use self::ending::{Ending, Passage};
 use crate::capture::{Header, Item, Notes, trace};
 use crate::engine::Build;
 use crate::observation::{Fact, Observation};
+use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
-use crate::replay::{self, Listener};
+use crate::replay::{self, Cursor, Listener};
 
 /// Live objects within this many metres of the owner stay, since they may be in the way.
 const NEARBY: f32 = 60.0;
@@ -60,25 +61,15 @@ impl Row {
     }
 }
 
-/// The retail core after event `until`, and the last event after which the owner was in the world.
-fn replay_until<'w>(
-    world: &'w World,
-    spool: &Spool,
-    owner: OwnerKey,
-    until: u64,
-) -> Result<(Simulation<'w>, Option<u64>)> {
-    let (mut core, mut last_seen) = (Simulation::new(world, Rules::RETAIL), None);
-    for prepared in spool.events() {
-        let Prepared { at, event, .. } = prepared?;
-        if at > until {
-            break;
-        }
-        core.perform(&event)?;
-        if core.space.owner(owner).is_some_and(|owner| owner.cell.is_some()) {
-            last_seen = Some(at);
+/// The last event after which the owner is in the world.
+fn last_seen(rerun: Rerun, owner: OwnerKey) -> Result<Option<u64>> {
+    let (mut cursor, mut last) = (Cursor::new(rerun, &[Rules::RETAIL]), None);
+    while let Some(prepared) = cursor.step()? {
+        if cursor.space().owner(owner).is_some_and(|owner| owner.cell.is_some()) {
+            last = Some(prepared.at);
         }
     }
-    Ok((core, last_seen))
+    Ok(last)
 }
 
 impl Probe {
@@ -91,12 +82,11 @@ impl Probe {
             let when = at.map_or("at any event".to_owned(), |at| format!("after event {at}"));
             format!("{key} is not in the world {when}; the command `owners` lists those that are")
         };
-        let at = at.map_or_else(
-            || replay_until(world, spool, key, u64::MAX)?.1.with_context(absent),
-            Ok,
-        )?;
-        let (core, _) = replay_until(world, spool, key, at)?;
-        let owner = core.space.owner(key).cloned().with_context(absent)?;
+        let whole = Rerun::whole(world, spool);
+        let at = at.map_or_else(|| last_seen(whole, key)?.with_context(absent), Ok)?;
+        let mut everything = Cursor::new(whole, &[Rules::RETAIL]);
+        everything.advance_to(at)?;
+        let owner = everything.space().owner(key).cloned().with_context(absent)?;
         let home = owner.place().with_context(absent)?;
 
         // Creatures come and go, and would only stand in the way.
@@ -108,24 +98,21 @@ impl Probe {
             let is_fixture = !other.traits.intersects(Traits::CREATURE | Traits::PLAYER);
             other.key == key || (is_fixture && other.place().is_some_and(is_near))
         };
-        let kept: BTreeSet<_> = core.space.owners().filter(stays).map(|other| other.key).collect();
+        let kept: FxHashSet<_> =
+            everything.space().owners().filter(stays).map(|other| other.key).collect();
+        let mut surroundings =
+            Cursor::new(Rerun { objects: Some(&kept), until: at, ..whole }, &[Rules::RETAIL]);
         let mut events = Vec::new();
-        for prepared in spool.events_of(|id| kept.contains(&id.into())) {
-            match prepared? {
-                prepared if prepared.at > at => break,
-                Prepared { event: Event::Mark(_), .. } => {}
-                prepared => events.push(prepared.event),
-            }
+        while let Some(Prepared { event, .. }) = surroundings.step()? {
+            events.extend(Some(event).filter(|event| !matches!(event, Event::Mark(_))));
         }
 
-        let mut core = Simulation::new(world, Rules::RETAIL);
-        events.iter().try_for_each(|event| core.perform(event).map(drop))?;
         let walker = (0..=0x5FFF_FFFF)
             .rev()
             .map(ObjectId)
             .find(|&id| !kept.contains(&id.into()))
             .unwrap_or_default();
-        let course = Course::lay_out(world, &mut core, &owner, walker)?;
+        let course = Course::lay_out(world, &mut surroundings.runs[0].core, &owner, walker)?;
         ensure!(
             course.walks.iter().any(|walk| walk.1.is_some()),
             "nothing probed: a human has no ground to stand on around {key}; write the walk as a trace instead"

@@ -72,9 +72,9 @@ impl Runs<'_> {
     ) -> Result<Run> {
         let around = sites.iter().flat_map(|site| site.neighbours().chain([*site]));
         let loads: BTreeSet<_> = around.filter(|id| self.landblocks.contains(id)).collect();
-        let mut listener = Comparing {
+        let mut listener = OwnersInQuestion {
             runs: self,
-            pair: Pair::new(self.options),
+            pair: Pair::of_builds(self.builds, self.options),
             sites: is_of_statics.then_some(sites),
             statics: Vec::new(),
             unwanted: BTreeSet::new(),
@@ -110,7 +110,7 @@ impl Runs<'_> {
 }
 
 /// Compares only the owners in question, so that each static is counted by one run.
-struct Comparing<'a> {
+struct OwnersInQuestion<'a> {
     runs: &'a Runs<'a>,
     pair: Pair<'a>,
     /// The landblocks whose statics are in question; `None` if live owners are.
@@ -120,15 +120,15 @@ struct Comparing<'a> {
     unwanted: BTreeSet<OwnerKey>,
 }
 
-impl Comparing<'_> {
+impl OwnersInQuestion<'_> {
     fn is_site(&self, landblock: LandblockId) -> bool {
         self.sites.is_some_and(|sites| sites.binary_search(&landblock).is_ok())
     }
 }
 
-impl Listener for Comparing<'_> {
+impl Listener for OwnersInQuestion<'_> {
     fn event(&mut self, prepared: &Prepared) -> Result<()> {
-        self.pair.recorders.iter_mut().for_each(|recorder| recorder.event(prepared));
+        self.pair.event(prepared)?;
         let Runs { world, models, .. } = self.runs;
         if let Event::Load(id) = prepared.event
             && self.is_site(id)
@@ -154,6 +154,6 @@ impl Listener for Comparing<'_> {
             },
             _ => true,
         };
-        if is_wanted { self.pair.observe(side, observation) } else { Ok(()) }
+        if is_wanted { self.pair.observation(side, observation) } else { Ok(()) }
     }
 }

@@ -49,8 +49,8 @@ pub(super) struct Spool {
 impl Spool {
     pub fn new() -> Self {
         Self {
-            events: Queue::new(),
-            results: Queue::new(),
+            events: Queue::default(),
+            results: Queue::default(),
             header: None,
             declared: None,
             seen: Reports::empty(),
@@ -153,7 +153,7 @@ impl Spool {
         let end = if self.cut_off.is_some() { self.at } else { u64::MAX };
         let statics = world.map(|world| Statics::new(world.archive().clone()));
         let mut merge = Merge { sink, statics, objects: BTreeMap::new(), at: 0, strays: 0 };
-        let (mut events, mut results) = (self.events.drain(end)?, self.results.drain(end)?);
+        let (mut events, mut results) = (self.events.drain(end), self.results.drain(end));
         while let Some(event) = events.next_before(end)? {
             while let Some(result) = results.next_before(event.1)? {
                 merge.result(result)?;

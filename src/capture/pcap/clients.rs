@@ -9,13 +9,16 @@ use super::Moment;
 use super::damage::{Damage, Harm};
 use super::message::{self, LOG_OFF_MESSAGE};
 use super::session::{self, Session};
-use super::spool::{Backlog, Spool};
 use super::transport::{Delivery, Transport};
 use crate::capture::limits::{MAX_CLIENTS, MAX_CONNECTIONS};
 use crate::capture::{Client, Notes, Options, Sink};
+use crate::support::spill::Spill;
 
 /// How many clients a message lists.
 const LISTED: usize = 20;
+
+/// The messages of a client that must wait its turn, each with its [`Moment`].
+type Backlog = Spill<3>;
 
 pub(super) struct Clients {
     wanted: Option<Client>,
@@ -29,7 +32,8 @@ pub(super) struct Clients {
     /// The client that is replayed while the file is read.
     first: Option<usize>,
     session: Session,
-    spool: Spool,
+    /// Stays empty: the backlogs share its file.
+    spill: Backlog,
 }
 
 impl Clients {
@@ -42,7 +46,7 @@ impl Clients {
             outside: FxHashSet::default(),
             first: None,
             session: Session::new(options.walk),
-            spool: Spool::default(),
+            spill: Backlog::default(),
         }
     }
 
@@ -62,10 +66,13 @@ impl Clients {
                 feed(&mut self.session, moment, message, damage, sink)
             }
             Some(_) if self.wanted.is_some() => Ok(()),
-            Some(index) => self.spool.push(&mut self.found[index].1, moment, message).context(
-                "cannot keep another client's messages in a temporary file; make room in the \
-                 temporary folder, or pick one client with --client",
-            ),
+            Some(index) => {
+                let numbers = [moment.micros.cast_unsigned(), moment.number, moment.offset];
+                self.found[index].1.push(numbers, |out| out.extend_from_slice(message)).context(
+                    "cannot keep another client's messages in a temporary file; make room in the \
+                     temporary folder, or pick one client with --client",
+                )
+            }
             None if message == LOG_OFF_MESSAGE => {
                 if self.outside.len() < MAX_CONNECTIONS {
                     self.outside.insert(client);
@@ -96,7 +103,7 @@ impl Clients {
         };
         self.first = self.first.or(is_first.then_some(index));
         self.indices.insert(client, index);
-        self.found.push((client, Backlog::default()));
+        self.found.push((client, self.spill.sharing_file()));
         Ok(())
     }
 
@@ -118,9 +125,11 @@ impl Clients {
         } else {
             for (index, (client, backlog)) in self.found.into_iter().enumerate().skip(1) {
                 self.session.turn_to(format!("client {}", index + 1), sink)?;
-                self.spool.replay(backlog, |moment, message| {
-                    feed(&mut self.session, moment, message, damage, sink)
-                })?;
+                let mut backlog = backlog.reader();
+                while let Some(([micros, number, offset], message)) = backlog.take()? {
+                    let moment = Moment { micros: micros.cast_signed(), number, offset };
+                    feed(&mut self.session, moment, message, damage, sink)?;
+                }
                 self.session.run_out(transport.last_heard(client), sink)?;
             }
             format!("Took {count} clients in turn{list}. --client picks one.")

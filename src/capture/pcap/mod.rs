@@ -14,7 +14,6 @@ pub mod message;
 mod packet;
 mod records;
 mod session;
-mod spool;
 mod transport;
 
 use std::collections::BTreeSet;

@@ -2,105 +2,71 @@
 
 mod codec;
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::sync::Mutex;
-
 use anyhow::{Context, Result};
 use floodmark_physics::dat::reader::Reader;
 use floodmark_physics::event::Prepared;
-use floodmark_physics::id::ObjectId;
+use floodmark_physics::id::{ObjectId, OwnerKey};
+use rustc_hash::FxHashSet;
 
 use self::codec::Codec;
 use super::Listener;
 use crate::capture::Header;
+use crate::support::spill::{Spill, SpillReader};
 
-/// How much is held in memory by a spool, and by each reader of it.
-const CHUNK_BYTES: usize = 1 << 18;
+/// What an event is filed under if it is about no object.
+const NO_OBJECT: u64 = u64::MAX;
 
-/// Chunks in a temporary file, then a last one in memory, so a short capture makes no file. Any
-/// number of threads may read it at once.
+/// Any number of threads may read it at once.
 #[derive(Default)]
 pub struct Spool {
     /// That of the capture.
     pub header: Header,
-    file: Option<Mutex<File>>,
-    /// Where each chunk of the file ends.
-    ends: Vec<u64>,
-    tail: Vec<u8>,
+    /// Each is filed under its object, so that a reader can skip it undecoded.
+    events: Spill<1>,
 }
 
 impl Spool {
     /// # Errors
     /// If the temporary file cannot be written.
     pub fn push(&mut self, event: &Prepared) -> Result<()> {
-        // The object and the length come first, so that a reader can skip the rest unread.
-        event.event.object().put(&mut self.tail);
-        0u32.put(&mut self.tail);
-        let start = self.tail.len();
-        event.put(&mut self.tail);
-        let length = (self.tail.len() - start) as u32;
-        self.tail[start - 4..start].copy_from_slice(&length.to_le_bytes());
-        if self.tail.len() >= CHUNK_BYTES {
-            self.store_tail()
-                .context("cannot write a temporary file; make room in the temporary folder")?;
-        }
-        Ok(())
+        let object = event.event.object().map_or(NO_OBJECT, |id| id.0.into());
+        (self.events.push([object], |out| event.put(out)))
+            .context("cannot write a temporary file; make room in the temporary folder")
     }
 
     /// Every event, in order.
-    pub fn events(&self) -> impl Iterator<Item = Result<Prepared>> {
-        self.events_of(|_| true)
+    pub fn events(&self) -> Events<'_> {
+        self.events_of(None)
     }
 
-    /// The loads, unloads and marks, and the events of the objects that are `wanted`.
-    pub fn events_of(
-        &self,
-        wanted: impl Fn(ObjectId) -> bool,
-    ) -> impl Iterator<Item = Result<Prepared>> {
-        let (mut next_chunk, mut chunk, mut offset) = (0, Vec::new(), 0);
-        let mut next = move || loop {
-            while offset < chunk.len() {
-                let mut reader = Reader::new(&chunk[offset..]);
-                let (object, length) = (Option::take_from(&mut reader)?, reader.u32()?);
-                let body = reader.take(length as usize)?;
-                offset += reader.offset();
-                if object.is_none_or(&wanted) {
-                    return Ok(Some(Prepared::take_from(&mut Reader::new(body))?));
-                }
+    /// The loads, unloads and marks, and the events of these objects or else of all.
+    pub fn events_of<'a>(&'a self, objects: Option<&'a FxHashSet<OwnerKey>>) -> Events<'a> {
+        Events { reader: self.events.reader(), objects }
+    }
+}
+
+pub struct Events<'a> {
+    reader: SpillReader<'a, 1>,
+    objects: Option<&'a FxHashSet<OwnerKey>>,
+}
+
+impl Events<'_> {
+    fn read(&mut self) -> Result<Option<Prepared>> {
+        while let Some(([object], bytes)) = self.reader.take()? {
+            let key = OwnerKey::Live(ObjectId(object as u32));
+            if object == NO_OBJECT || self.objects.is_none_or(|wanted| wanted.contains(&key)) {
+                return Ok(Some(Prepared::take_from(&mut Reader::new(bytes))?));
             }
-            if next_chunk > self.ends.len() {
-                return anyhow::Ok(None);
-            }
-            (next_chunk, offset) = (next_chunk + 1, 0);
-            self.read_chunk(next_chunk - 1, &mut chunk)?;
-        };
-        std::iter::from_fn(move || next().context("cannot read a temporary file back").transpose())
+        }
+        Ok(None)
     }
+}
 
-    fn store_tail(&mut self) -> io::Result<()> {
-        let file = match &mut self.file {
-            Some(file) => file,
-            none => none.insert(Mutex::new(tempfile::tempfile()?)),
-        };
-        let file = file.get_mut().expect("no thread panics while reading");
-        let start = file.seek(SeekFrom::End(0))?;
-        file.write_all(&self.tail)?;
-        self.ends.push(start + self.tail.len() as u64);
-        self.tail.clear();
-        Ok(())
-    }
+impl Iterator for Events<'_> {
+    type Item = Result<Prepared>;
 
-    fn read_chunk(&self, index: usize, chunk: &mut Vec<u8>) -> io::Result<()> {
-        let Some((file, &end)) = self.file.as_ref().zip(self.ends.get(index)) else {
-            chunk.clone_from(&self.tail);
-            return Ok(());
-        };
-        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
-        chunk.resize((end - start) as usize, 0);
-        let mut file = file.lock().expect("no thread panics while reading");
-        file.seek(SeekFrom::Start(start))?;
-        file.read_exact(chunk)
+    fn next(&mut self) -> Option<Self::Item> {
+        self.read().context("cannot read a temporary file back").transpose()
     }
 }
 
@@ -146,10 +112,11 @@ mod tests {
         let events: Vec<_> = (1..20_000).zip(EVERY_KIND.lines().cycle()).map(prepare).collect();
         let mut spool = Spool::default();
         events.iter().for_each(|event| spool.push(event).unwrap());
-        assert!(spool.ends.len() > 1 && spool.tail.len() < CHUNK_BYTES);
+        assert!(spool.events.spans_chunks());
 
         assert!(spool.events().map(Result::unwrap).eq(events.iter().cloned()));
         let of_second = events.into_iter().filter(|one| one.event.object() != Some(ObjectId(1)));
-        assert!(spool.events_of(|id| id == ObjectId(2)).map(Result::unwrap).eq(of_second));
+        let second = FxHashSet::from_iter([ObjectId(2).into()]);
+        assert!(spool.events_of(Some(&second)).map(Result::unwrap).eq(of_second));
     }
 }

@@ -2,20 +2,21 @@
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
+use std::iter::zip;
 
 use anyhow::Result;
-use floodmark_physics::event::{Event, Place};
+use floodmark_physics::event::{Place, Prepared};
 use floodmark_physics::geometry::{Rotation, Vec3};
 use floodmark_physics::id::{CellId, OwnerKey};
 use floodmark_physics::results::{Route, StepKind};
-use floodmark_physics::shapes::Volumes;
-use floodmark_physics::watch::Watcher;
 use floodmark_physics::world::World;
-use floodmark_physics::{self, Answer, Owner, Rules, Simulation, Space};
+use floodmark_physics::{Answer, Owner, PosedShape, Rules, Space};
 use rustc_hash::FxHashMap;
 
 use super::{Party, Request, compose, plain};
+use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
+use crate::replay::{Cursor, LastFlood, LastFloods, RuleSetRun};
 use crate::report::html::scene::{Solid, Topic};
 
 /// How many steps are kept from the one that is wanted on.
@@ -51,6 +52,13 @@ pub struct Placed {
     pub solids: Vec<Solid>,
 }
 
+impl Placed {
+    /// `None` while the owner is out of the world.
+    fn new(owner: &Owner, solids: Vec<Solid>) -> Option<Self> {
+        Some(Self { place: owner.place()?, rotation: owner.frame.rotation(), solids })
+    }
+}
+
 /// Steps as their start and end.
 #[derive(Default)]
 pub struct Trail {
@@ -59,39 +67,13 @@ pub struct Trail {
     pub later: Vec<[Place; 2]>,
 }
 
-/// The last flood of each wanted owner. Its shapes may have changed since, without a new one.
-struct Floods {
-    at: u64,
-    last: FxHashMap<OwnerKey, Option<Flood>>,
-}
-
-struct Flood {
-    at: u64,
-    place: Place,
-    rotation: Rotation,
-    route: Route,
-    volumes: Volumes,
-}
-
-impl Watcher for Floods {
-    fn flood_begins(&mut self, owner: &Owner) {
-        if let Some(last) = self.last.get_mut(&owner.key) {
-            *last = owner.place().map(|place| Flood {
-                at: self.at,
-                place,
-                rotation: owner.frame.rotation(),
-                route: owner.form.route,
-                volumes: owner.form.volumes.clone(),
-            });
-        }
-    }
-}
-
 struct Stage<'a> {
     requests: &'a [Request<'a>],
     /// The event of each request.
     moments: Vec<u64>,
-    cores: [Option<Simulation<'a, Floods>>; 2],
+    cursor: Cursor<'a, LastFloods>,
+    /// The side of each of the cursor's runs.
+    sides: Vec<usize>,
     /// Each mover's requests whose trails are not complete.
     walkers: FxHashMap<OwnerKey, Vec<usize>>,
     most_steps: usize,
@@ -106,19 +88,18 @@ pub fn watch(
     requests: &[Request],
 ) -> Result<Vec<Seen>> {
     let moments = requests.iter().map(|request| request.when.at.unwrap_or(NEVER)).collect();
-    let mut stage = Stage::new(world, parties, requests, moments);
+    let mut stage = Stage::new(Rerun::whole(world, events), parties, requests, moments);
     let mut due: Vec<_> = stage.moments.iter().copied().zip(0..).collect();
     due.sort_unstable();
     let mut due = due.into_iter().peekable();
-    for prepared in events.events() {
-        let prepared = prepared?;
-        while let Some((_, index)) = due.next_if(|&(at, _)| at < prepared.at) {
+    while let Some(&Prepared { at: next, .. }) = stage.cursor.peek()? {
+        while let Some((_, index)) = due.next_if(|&(at, _)| at < next) {
             stage.look(index);
         }
         if due.peek().is_none() && stage.walkers.is_empty() {
             break;
         }
-        stage.perform(prepared.at, &prepared.event)?;
+        stage.step()?;
     }
     due.filter(|&(at, _)| at != NEVER).for_each(|(_, index)| stage.look(index));
     Ok(stage.seen)
@@ -129,7 +110,7 @@ const NEVER: u64 = u64::MAX;
 
 impl<'a> Stage<'a> {
     fn new(
-        world: &'a World,
+        rerun: Rerun<'a>,
         parties: &[Party; 2],
         requests: &'a [Request],
         moments: Vec<u64>,
@@ -138,11 +119,10 @@ impl<'a> Stage<'a> {
             [None, None] => [None, Some(Rules::RETAIL)],
             rules => rules,
         };
-        let start = |rules| {
-            let flooded = requests.iter().filter(|request| !request.topic.is_step());
-            let last = flooded.map(|request| (request.owner, None)).collect();
-            Simulation::watched(world, rules, Floods { at: 0, last })
-        };
+        let (sides, rules): (_, Vec<_>) =
+            (0..2).filter_map(|side| Some((side, rules[side]?))).unzip();
+        let flooded = requests.iter().filter(|request| !request.topic.is_step());
+        let watcher = || LastFloods::of(flooded.clone().map(|request| request.owner));
         let mut walkers = FxHashMap::<_, Vec<_>>::default();
         for (index, walk) in requests.iter().enumerate().filter(|(_, one)| one.topic.is_step()) {
             walkers.entry(walk.owner).or_default().push(index);
@@ -150,22 +130,26 @@ impl<'a> Stage<'a> {
         Self {
             requests,
             moments,
-            cores: rules.map(|rules| rules.map(start)),
+            cursor: Cursor::watched(rerun, &rules, &watcher),
+            sides,
             most_steps: (STEPS_OF_ALL / walkers.len().max(1)).clamp(FEWEST_STEPS, MOST_STEPS),
             walkers,
             seen: requests.iter().map(|_| Seen::default()).collect(),
         }
     }
 
-    fn perform(&mut self, at: u64, event: &Event) -> Result<()> {
+    /// Performs the next event. If it is a walker's step, that goes on its trails.
+    fn step(&mut self) -> Result<()> {
+        let Some(&Prepared { at, ref event, .. }) = self.cursor.peek()? else { return Ok(()) };
         let mover = event.mover().map(OwnerKey::from).filter(|key| self.walkers.contains_key(key));
-        for (side, core) in self.cores.iter_mut().enumerate() {
-            let Some(core) = core else { continue };
-            core.space.watcher.at = at;
-            let start = mover.and_then(|mover| event.place().or(core.space.owner(mover)?.place()));
-            let answer = core.perform(event)?;
-            let (Some((mover, start)), Some((kind, result))) =
-                (mover.zip(start), answer.as_ref().map(Answer::step))
+        let Some((mover, given)) = mover.map(|mover| (mover, event.place())) else {
+            return self.cursor.step().map(drop);
+        };
+        let starts =
+            [0, 1].map(|run| given.or(self.cursor.runs.get(run)?.space().owner(mover)?.place()));
+        self.cursor.step()?;
+        for ((&side, run), start) in zip(&self.sides, &self.cursor.runs).zip(starts) {
+            let Some((start, (kind, result))) = start.zip(run.answer.as_ref().map(Answer::step))
             else {
                 continue;
             };
@@ -184,7 +168,7 @@ impl<'a> Stage<'a> {
                 }
             }
         }
-        mover.iter().for_each(|&mover| self.drop_complete_trails(mover));
+        self.drop_complete_trails(mover);
         Ok(())
     }
 
@@ -202,15 +186,13 @@ impl<'a> Stage<'a> {
     fn look(&mut self, index: usize) {
         let (request, at) = (&self.requests[index], self.moments[index]);
         let (key, seen) = (request.owner, &mut self.seen[index]);
-        for (side, core) in self.cores.iter().enumerate() {
-            let Some(Simulation { space, .. }) = core else { continue };
+        for (&side, run) in zip(&self.sides, &self.cursor.runs) {
+            let space = run.space();
             let shapes = space.owner(key).and_then(shapes_of);
-            let mut cells: Vec<_> = space.cells(key).collect();
-            cells.sort_unstable();
-            let flood = space.watcher.last.get(&key).and_then(Option::as_ref);
-            let flood = flood.filter(|flood| flood.at == at || !cells.is_empty()).map(|flood| {
-                let Flood { place, rotation, .. } = *flood;
-                (flood.route, Placed { place, rotation, solids: plain::volumes(&flood.volumes) })
+            let cells = space.flood_set(key).into_vec();
+            let flood = space.watcher.get(key).filter(|flood| flood.at == at || !cells.is_empty());
+            let flood = flood.and_then(|LastFlood { owner, .. }| {
+                Some((owner.form.route, Placed::new(owner, plain::volumes(&owner.form.volumes))?))
             });
             let reached = match &seen.sightings[0] {
                 _ if request.topic.is_step() => Vec::new(),
@@ -226,7 +208,7 @@ impl<'a> Stage<'a> {
 
     /// The nearest owners that a side lists where the step ends, or says that it touched.
     fn obstacles(&self, request: &Request) -> Vec<(OwnerKey, Placed)> {
-        let spaces = || self.cores.iter().rev().flatten().map(|core| &core.space);
+        let spaces = || self.cursor.runs.iter().rev().map(RuleSetRun::space);
         let replayed = spaces().filter_map(|space| space.owner(request.owner)?.place());
         let reported =
             (0..2).filter_map(|side| compose::reported_ends(request, side).first().copied());
@@ -263,7 +245,7 @@ impl<'a> Stage<'a> {
 }
 
 /// The cells that an owner's shapes reach, apart from rooms that no portal leads into.
-fn open_cells_reached(space: &Space<Floods>, key: OwnerKey) -> Vec<CellId> {
+fn open_cells_reached(space: &Space<LastFloods>, key: OwnerKey) -> Vec<CellId> {
     let mut cells = space.cells_reached(key);
     cells.retain(|&cell| {
         !cell.is_indoor()
@@ -274,14 +256,13 @@ fn open_cells_reached(space: &Space<Floods>, key: OwnerKey) -> Vec<CellId> {
 }
 
 fn shapes_of(owner: &Owner) -> Option<Placed> {
-    let (place, rotation) = (owner.place()?, owner.frame.rotation());
-    Some(Placed { place, rotation, solids: plain::shapes(&owner.form.shapes) })
+    Placed::new(owner, plain::shapes(&owner.form.shapes))
 }
 
 /// From the bounds of an owner's shapes to the nearest of some places.
 fn distance(owner: &Owner, places: &[Place]) -> f32 {
     let Some(cell) = owner.cell else { return f32::INFINITY };
-    let to_solid = |solid: floodmark_physics::PosedShape| {
+    let to_solid = |solid: PosedShape| {
         let bounds = solid.bounds();
         places.iter().map(move |&place| {
             let point = plain::within(cell.landblock(), place);
