@@ -4,6 +4,7 @@ pub mod bisect;
 pub mod causes;
 pub mod explain;
 pub mod owners;
+pub mod pack;
 pub mod probe;
 pub mod rules;
 pub mod sabotage;

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use floodmark_physics::rules::{Rules, SWITCHES, Switch, Value};
 
-use crate::support::text::{BOLD, DIM, grouped, printable};
+use crate::support::text::{BOLD, DIM, columns, grouped, printable};
 
 const FAULT: &str = "A fault is a value that none of the five rule sets has.";
 
@@ -29,9 +29,7 @@ pub struct Table;
 
 impl Display for Table {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let row = |first: &str, rest: [&str; 5]| {
-            format!("{first:16}{}", rest.map(|cell| format!("{cell:18}")).concat().trim_end())
-        };
+        let row = |label: &str, cells: [&str; 5]| columns(label, &cells, [16, 18]);
         writeln!(f, "{BOLD}{}{BOLD:#}", row("switch", Rules::SETS.map(|(name, _)| name)))?;
         for switch in SWITCHES {
             let values = Rules::SETS.map(|(_, rules)| switch.value(&rules).name);

@@ -35,7 +35,7 @@ pub struct Trimmed {
     file: tempfile::NamedTempFile,
     pub events: u64,
     /// No single event can go. False if the search ended at its limit.
-    pub is_minimal: bool,
+    is_minimal: bool,
     /// What reading the capture found.
     pub notes: Notes,
     original: ChangedOwner,
@@ -43,9 +43,21 @@ pub struct Trimmed {
 }
 
 impl Trimmed {
-    /// The ways in which the owner differs in the short trace, and those in which it no longer does.
-    pub fn aspects(&self) -> (Vec<Aspect>, Vec<Aspect>) {
-        self.original.aspects().into_iter().partition(|one| self.replayed.aspects().contains(one))
+    /// The ways in which the owner still differs in the short trace.
+    pub fn aspects(&self) -> Vec<Aspect> {
+        let mut aspects = self.original.aspects();
+        aspects.retain(|one| self.replayed.aspects().contains(one));
+        aspects
+    }
+
+    /// Sentences on how it is longer, or shows less, than it might.
+    pub fn shortfalls(&self) -> Vec<String> {
+        let limit = "the search reached its limit; trim the result again to cut more";
+        let lost = self.original.aspects().into_iter().filter(|one| !self.aspects().contains(one));
+        let lost = (lost.map(Aspect::name)).map(|aspect| {
+            format!("the difference in {aspect} is cut away; --only {aspect} keeps it")
+        });
+        (!self.is_minimal).then(|| limit.to_owned()).into_iter().chain(lost).collect()
     }
 
     pub fn write(&self, out: &mut dyn Write) -> Result<()> {

@@ -49,7 +49,7 @@ pub fn read_log(text: impl Read, options: &Options, sink: &mut Sink) -> anyhow::
 }
 
 fn log_lines(lines: Lines, options: &Options, sink: &mut Sink) -> anyhow::Result<Notes> {
-    read_private(Private::Log, options, sink, |sink| {
+    read_kind(Some(Private::Log), options, sink, |sink| {
         log::read(lines, options.world.as_deref(), sink)
     })
 }
@@ -76,9 +76,9 @@ pub fn read_from(
 fn decode(bytes: impl Read, options: &Options, sink: &mut Sink) -> anyhow::Result<Notes> {
     let (kind, content) = input::open(bytes, options.progress.as_deref())?;
     match kind {
-        Kind::Packets => {
-            read_private(Private::Packets, options, sink, |sink| pcap::read(content, options, sink))
-        }
+        Kind::Packets => read_kind(Some(Private::Packets), options, sink, |sink| {
+            pcap::read(content, options, sink)
+        }),
         Kind::Text => decode_text(Lines::new(content), options, sink),
     }
 }
@@ -87,19 +87,23 @@ fn decode_text(mut lines: Lines, options: &Options, sink: &mut Sink) -> anyhow::
     ensure!(lines.advance()?, "the file is empty; record or export the capture again");
     ensure!(options.client.is_none(), "only a packet capture has clients; leave out --client");
     match TextKind::of(lines.bytes()).with_context(|| lines.location())? {
-        TextKind::Trace => trace::read(lines, sink),
+        TextKind::Trace => read_kind(None, options, sink, |sink| trace::read(lines, sink)),
         TextKind::Log => log_lines(lines, options, sink),
-        TextKind::Resolves => resolve::read(lines, options.world.as_deref(), sink),
+        TextKind::Resolves => read_kind(None, options, sink, |sink| {
+            resolve::read(lines, options.world.as_deref(), sink)
+        }),
     }
 }
 
-fn read_private(
-    kind: Private,
+/// Passes what `read` gives through the stand-ins for names, if it needs them.
+fn read_kind(
+    private: Option<Private>,
     options: &Options,
     sink: &mut Sink,
     read: impl FnOnce(&mut Sink) -> anyhow::Result<Notes>,
 ) -> anyhow::Result<Notes> {
-    Ok(Notes { private: Some(kind), ..names::hidden(options.keep_names, sink, read)? })
+    let keeps_names = options.keep_names || (private.is_none() && !options.is_for_publishing);
+    Ok(Notes { private, ..names::hidden(keeps_names, sink, read)? })
 }
 
 /// Is told, now and then, how many bytes of the file have been read in all.
@@ -113,6 +117,8 @@ pub struct Options {
     pub walk: bool,
     /// Keep the names of players' characters, and the addresses of a packet capture's clients.
     pub keep_names: bool,
+    /// Unless they are kept, hide the names in every kind of capture, not only in private ones.
+    pub is_for_publishing: bool,
     /// Decode on another thread. The sink still runs on the caller's.
     pub own_thread: bool,
     pub progress: Option<Arc<Progress>>,
@@ -126,6 +132,7 @@ impl Default for Options {
             client: None,
             walk: true,
             keep_names: false,
+            is_for_publishing: false,
             own_thread: false,
             progress: None,
             world: None,

@@ -1,11 +1,12 @@
 //! Options that several commands share.
 
+use std::fmt::Display;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use clap::{Args, ValueEnum};
+use clap::{Arg, Args, ValueEnum};
 
 use super::html::Html;
 use super::output;
@@ -47,11 +48,15 @@ pub fn seconds(text: &str) -> Result<Duration> {
 }
 
 impl Replaying {
+    /// Enough for a trace that floodmark has written.
+    pub fn world_flag(&self) -> String {
+        flag("world", self.world.as_deref().map(Path::display))
+    }
+
     /// The options that another command needs in order to see the same events, each after a space.
     pub fn flags(&self) -> String {
-        let world = self.world.as_ref().map(|world| world.display().to_string());
         [
-            flag("world", world),
+            self.world_flag(),
             flag("timeout", self.timeout.map(|time| time.as_secs_f64())),
             self.reading.flags(),
             if self.allow_missing { " --allow-missing" } else { "" }.to_owned(),
@@ -65,10 +70,32 @@ pub fn flag(name: &str, value: Option<impl ToString>) -> String {
     value.map(|value| format!(" --{name} {}", argument(&value.to_string()))).unwrap_or_default()
 }
 
-/// `--before` and `--after` as they were given. The project's own build may not be one that an
-/// option can name from this folder.
-pub fn sides(before: &Option<Build>, after: &Option<Build>) -> String {
-    flag("before", before.as_ref()) + &flag("after", after.as_ref())
+#[derive(Args)]
+#[group(id = "two")]
+pub struct TwoBuilds {
+    /// The first build
+    #[arg(long, value_name = "BUILD")]
+    before: Option<Build>,
+    /// The second build. If only one is given, the other is the project's own
+    #[arg(long, value_name = "BUILD")]
+    after: Option<Build>,
+}
+
+impl TwoBuilds {
+    pub fn are_asked(&self) -> bool {
+        self.before.is_some() || self.after.is_some()
+    }
+
+    /// `None` stands for the project's own.
+    pub fn asked(&self) -> [Option<&Build>; 2] {
+        [self.before.as_ref(), self.after.as_ref()]
+    }
+
+    /// The options as they were given. The project's own build may not be one that an option can
+    /// name from this folder.
+    pub fn flags(&self) -> String {
+        flag("before", self.before.as_ref()) + &flag("after", self.after.as_ref())
+    }
 }
 
 #[derive(Args)]
@@ -82,6 +109,16 @@ pub struct Tolerating {
 impl Tolerating {
     pub fn of(&self, project: &Project) -> Tolerance {
         project.tolerance(self.tolerance)
+    }
+
+    /// For a comparison of nothing but these, if there are any.
+    pub fn only(
+        &self,
+        project: &Project,
+        only: impl IntoIterator<Item = Selector>,
+    ) -> diff::Options {
+        let filter = Filter { only: only.into_iter().collect(), ..Filter::default() };
+        diff::Options { tolerance: self.of(project), filter, ..Default::default() }
     }
 
     pub fn flags(&self) -> String {
@@ -99,29 +136,32 @@ pub struct OneBuild {
 }
 
 #[derive(Args)]
+#[command(mut_args = beside_one_build)]
 pub struct OneOrTwoBuilds {
     #[command(flatten)]
     pub one: OneBuild,
-    /// The first of two builds
-    #[arg(long, value_name = "BUILD", conflicts_with = "build")]
-    before: Option<Build>,
-    /// The second. If only one is given, the other is the project's own
-    #[arg(long, value_name = "BUILD", conflicts_with = "build")]
-    after: Option<Build>,
+    #[command(flatten)]
+    two: TwoBuilds,
+}
+
+fn beside_one_build(option: Arg) -> Arg {
+    let help = match option.get_id().as_str() {
+        "before" => "The first of two builds",
+        "after" => "The second. If only one is given, the other is the project's own",
+        _ => return option,
+    };
+    option.help(help).conflicts_with("build")
 }
 
 impl OneOrTwoBuilds {
     /// One build or two; `None` stands for the project's own.
     pub fn asked(&self) -> Vec<Option<&Build>> {
-        match (&self.before, &self.after) {
-            (None, None) => vec![self.one.build.as_ref()],
-            (before, after) => vec![before.as_ref(), after.as_ref()],
-        }
+        if self.two.are_asked() { self.two.asked().into() } else { vec![self.one.build.as_ref()] }
     }
 
     /// The options as they were given, each after a space.
     pub fn flags(&self) -> String {
-        flag("build", self.one.build.as_ref()) + &sides(&self.before, &self.after)
+        flag("build", self.one.build.as_ref()) + &self.two.flags()
     }
 }
 
@@ -195,6 +235,19 @@ pub enum Format {
     Json,
 }
 
+impl Format {
+    pub fn print(
+        self,
+        text: impl Display,
+        json: impl FnOnce() -> serde_json::Result<String>,
+    ) -> Result<()> {
+        match self {
+            Self::Text => output::print(text),
+            Self::Json => output::print(json()?),
+        }
+    }
+}
+
 impl Comparing {
     pub fn options(&self, project: &Project) -> diff::Options {
         let filter = Filter { only: self.only.clone(), ignore: self.ignore.clone() };
@@ -207,16 +260,7 @@ impl Comparing {
 
     /// The contract of `--expect`, for a run whose side after is this build, or else a file.
     pub fn contract(&self, after: Option<&Build>) -> Result<Option<Contract>> {
-        let Some(path) = &self.expect else { return Ok(None) };
-        let contract = Contract::read(path)?;
-        ensure!(
-            contract.skipped_primitives.is_none() || after.and_then(Build::rules).is_some(),
-            "{}: only a rule set counts `skipped-primitives`, and the side after is {}; take the \
-             key out",
-            contract.name,
-            after.map_or("a file".to_owned(), Build::to_string)
-        );
-        Ok(Some(contract))
+        self.expect.as_ref().map(|path| Contract::read(path, after)).transpose()
     }
 
     /// Refuses outputs that would replace what must not be lost. Then marks the JUnit file as
@@ -252,17 +296,10 @@ impl Comparing {
             ReportFormat::Json => output::print(json::render(report)?)?,
             ReportFormat::Markdown => output::print(ci::markdown(report, flags))?,
             ReportFormat::Github => {
-                output::print(ci::annotations(report, flags, &from_repository_root()))?;
+                output::print(ci::annotations(report, flags))?;
                 output::add_to_job_summary(&ci::markdown(report, flags))?;
             }
         }
         Ok(report.verdict())
     }
-}
-
-/// The working folder, from the root of the git repository that it is in, if any.
-fn from_repository_root() -> PathBuf {
-    let here = std::env::current_dir().unwrap_or_default();
-    let root = here.ancestors().find(|folder| folder.join(".git").exists());
-    root.and_then(|root| here.strip_prefix(root).ok()).map(Into::into).unwrap_or_default()
 }

@@ -2,22 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use floodmark_physics::id::OwnerKey;
 
 use super::args::{Replaying, Tolerating, flag};
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
-use crate::analysis::bisect::search::{self, Found, Trial};
-use crate::diff::verdict::{Report, Sides, Verdict};
-use crate::diff::{Filter, Options, Selector};
-use crate::engine::Build;
-use crate::engine::git::{Commit, Repository};
+use crate::analysis::bisect::Bisection;
+use crate::diff::Selector;
+use crate::diff::verdict::Verdict;
 use crate::project::Project;
 use crate::project::captures::Capture;
 use crate::report::text;
-use crate::support::text::{argument, counted};
+use crate::support::text::argument;
 
 const EXAMPLES: &str = "\
 Example:
@@ -63,87 +61,21 @@ pub fn run(args: &Args) -> Result<Verdict> {
     );
     let project = Project::find()?;
     let revisions = project.revisions()?;
-    let repository = &revisions.repository;
-    let (good, bad) = (repository.commit(&args.good)?, repository.commit(&args.bad)?);
-    ensure!(
-        good != bad && repository.fork(&good.hash, &bad.hash).as_ref() == Some(&good.hash),
-        "--good {} is not an ancestor of --bad {}; name an earlier commit of the same history",
-        args.good,
-        args.bad
-    );
-
+    let bisection = Bisection::new(&revisions, &args.good, &args.bad)?;
     let plan = Plan::new(&project, &args.replaying)?;
-    let only = args.owner.map(Selector::Owner).into_iter().collect();
-    let options = Options {
-        tolerance: args.tolerating.of(&project),
-        filter: Filter { only, ..Filter::default() },
-        ..Options::default()
+    let options = args.tolerating.only(&project, args.owner.map(Selector::Owner));
+    let compare = |builds: &_| {
+        plan.one(Progress::of([path]), |runner| runner.compare(path, builds, &options, None))
     };
-    let build = |commit: &Commit| {
-        anyhow::Ok(Build::Exec { name: name(commit), program: revisions.program(commit)? })
-    };
-    let reference = build(&good).context("--good")?;
-    let compare = |commit: &Commit| {
-        let builds = [reference.clone(), build(commit)?];
-        plan.one(Progress::of([path]), |runner| runner.compare(path, &builds, &options, None))
-    };
+    let found = bisection.run(&compare, &output::note)?;
 
-    let last = compare(&bad).context("cannot compare --good with --bad")?;
-    ensure!(last.diff.compared.owners > 0, "neither revision reports that owner; check --owner");
-    ensure!(
-        !last.diff.is_clean(),
-        "{} and {} do not differ on this capture, so there is nothing to find",
-        args.good,
-        args.bad
-    );
-    let reported = last.diff.common;
-    let found = search::search(repository, &good, bad, last, |commit, left| {
-        let (trial, word) = match compare(commit) {
-            Ok(finding) if !finding.diff.is_clean() => (Trial::Differs(finding), "differs".into()),
-            Ok(finding) if finding.diff.common.contains(reported) => (Trial::Same, "same".into()),
-            Ok(_) => (Trial::Skipped, "skipped: it reports less than the two ends do".into()),
-            Err(error) => (Trial::Skipped, format!("skipped: {error:#}")),
-        };
-        output::note(&format!(
-            "{} left; {}: {word}",
-            counted(left as u64, "commit"),
-            commit.short()
-        ));
-        trial
-    })?;
-
-    output::print(headline(args, repository, &good, &found))?;
+    let flags = args.replaying.flags() + &args.tolerating.flags();
+    let capture = argument(&path.display().to_string());
+    output::print(bisection.headline(&found, &capture, &(flag("owner", args.owner) + &flags)))?;
     output::remarks(path.display(), &found.difference.notes);
-    let (before, after) = (name(&good), name(&found.commit));
-    let flags = flag("before", Some(&before)) + &flag("after", Some(&after));
-    let flags = &(flags + &args.replaying.flags() + &args.tolerating.flags());
-    let cases = vec![Capture::new(path.clone()).case(found.difference.into())];
-    let report = Report::new(Sides::Builds { before, after, are_rule_sets: false }, cases);
-    output::print(text::Text { report: &report, flags })?;
+    let report = &bisection.report(found, &Capture::new(path.clone()));
+    let [before, after] = report.sides.names().map(Some);
+    let flags = &(flag("before", before) + &flag("after", after) + &flags);
+    output::print(text::Text { report, flags })?;
     Ok(Verdict::Clean)
-}
-
-fn name(commit: &Commit) -> String {
-    Build::Git(commit.short().to_owned()).to_string()
-}
-
-fn headline<T>(args: &Args, repository: &Repository, good: &Commit, found: &Found<T>) -> String {
-    let mut text = format!("first differing commit: {}\n", found.commit);
-    if !found.suspects.is_empty() {
-        let skipped = counted(found.suspects.len() as u64, "skipped commit");
-        text += &format!("The change may instead lie in {skipped} just before it:\n");
-        found.suspects.iter().for_each(|commit| text += &format!("  {commit}\n"));
-    }
-    for parent in &found.commit.parents {
-        if let Some(fork) = repository.fork(&good.hash, parent).filter(|fork| *fork != good.hash) {
-            let capture = argument(&args.capture.display().to_string());
-            let flags =
-                flag("owner", args.owner) + &args.replaying.flags() + &args.tolerating.flags();
-            text += &format!(
-                "It merges a branch that is older than --good. To search that:\n  \
-                 floodmark bisect {capture} --good {fork:.12} --bad {parent:.12}{flags}\n"
-            );
-        }
-    }
-    text + "\n"
 }

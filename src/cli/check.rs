@@ -51,11 +51,8 @@ pub fn run(args: &Args) -> Result<Verdict> {
         (case, scenes)
     })?;
     let (cases, scenes) = results.into_iter().unzip();
-    let mut report = Report::of_baselines(&build, cases);
-    report.orphans = orphans;
-    if args.corpus.names.is_empty() {
-        report.demand_traces();
-    }
+    let mut report =
+        Report::of_baselines(&build, cases).with_orphans(orphans, args.corpus.names.is_empty());
     // What a shard lacks may well be in another.
     if !args.shard.is_some_and(Shard::is_one_of_several) {
         report.demand_matches(&options.filter);

@@ -6,14 +6,13 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use floodmark_physics::world::World;
 
-use super::args::{Comparing, Replaying, sides};
+use super::args::{Comparing, Replaying, TwoBuilds};
 use super::plan::{Plan, world_if_any};
 use crate::analysis::causes;
 use crate::capture;
 use crate::diff::contract::Trial;
 use crate::diff::verdict::{Judgement, Report, Sides, Verdict};
 use crate::diff::{Options, files};
-use crate::engine::Build;
 use crate::project::Project;
 use crate::project::captures::{self, Capture};
 use crate::replay::spool::Spool;
@@ -37,12 +36,8 @@ pub struct Args {
     /// Captures and folders of them; or, with no builds, two snapshots, observation files or logs
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// The first build
-    #[arg(long, value_name = "BUILD")]
-    before: Option<Build>,
-    /// The second build. If only one is given, the other is the project's own
-    #[arg(long, value_name = "BUILD")]
-    after: Option<Build>,
+    #[command(flatten)]
+    builds: TwoBuilds,
     #[command(flatten)]
     comparing: Comparing,
     #[command(flatten)]
@@ -53,24 +48,22 @@ pub fn run(args: &Args) -> Result<Verdict> {
     args.comparing.begin(&args.files)?;
     let project = Project::find()?;
     let options = args.comparing.options(&project);
-    let (mut report, scenes, world) = match (&args.before, &args.after) {
-        (None, None) => of_files(args, &project, &options)?,
-        _ => of_builds(args, &project, &options)?,
+    let (mut report, scenes, world) = match args.builds.are_asked() {
+        false => of_files(args, &project, &options)?,
+        true => of_builds(args, &project, &options)?,
     };
     report.demand_matches(&options.filter);
-    let flags = sides(&args.before, &args.after)
-        + &args.replaying.flags()
-        + &args.comparing.tolerating.flags();
+    let flags = args.builds.flags() + &args.replaying.flags() + &args.comparing.tolerating.flags();
     let verdict = args.comparing.show(&report, &flags)?;
     args.comparing.html.write(&report, scenes, world.as_deref())?;
     Ok(verdict)
 }
 
 /// A report, and what a page needs besides: each case's scenes, and a world to draw them in.
-type Outcome = (Report, Vec<Scenes>, Option<Arc<World>>);
+type Compared = (Report, Vec<Scenes>, Option<Arc<World>>);
 
-fn of_builds(args: &Args, project: &Project, options: &Options) -> Result<Outcome> {
-    let builds = project.two_builds([args.before.as_ref(), args.after.as_ref()])?;
+fn of_builds(args: &Args, project: &Project, options: &Options) -> Result<Compared> {
+    let builds = project.two_builds(args.builds.asked())?;
     let captures = captures::expand(&args.files)?;
     let contract = args.comparing.contract(Some(&builds[1]))?;
     let plan = Plan::new(project, &args.replaying)?;
@@ -92,7 +85,7 @@ fn of_builds(args: &Args, project: &Project, options: &Options) -> Result<Outcom
     Ok((report, scenes, Some(plan.world)))
 }
 
-fn of_files(args: &Args, project: &Project, options: &Options) -> Result<Outcome> {
+fn of_files(args: &Args, project: &Project, options: &Options) -> Result<Compared> {
     let [before, after] = &args.files[..] else {
         bail!("give two builds with --before and --after, or exactly two files to compare");
     };

@@ -92,10 +92,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
         names.iter().zip(&builds).map(|(name, build)| flag(name, Some(&build.0))).collect();
     let flags = &(flags + &args.replaying.flags() + &args.tolerating.flags());
     let account = text::Text { explanation, capture, flags };
-    match args.format {
-        Format::Text => output::print(&account)?,
-        Format::Json => output::print(json::render(explanation)?)?,
-    }
+    args.format.print(&account, || json::render(explanation))?;
     args.html.write_one(&account, &plan.world, spool)?;
     Ok(Verdict::Clean)
 }

@@ -82,7 +82,6 @@ pub fn run(args: &Args) -> Result<Verdict> {
 /// Says so if a trace of the project should be imported, and with which options it stays the same.
 pub fn advise(project: &Project, trace: &Capture, notes: &Notes, replaying: &Replaying) {
     if let Some(warning) = privacy::warning(project, trace, notes) {
-        let world = flag("world", replaying.world.as_deref().map(Path::display));
-        output::note(&(warning + &world + &replaying.reading.flags()));
+        output::note(&(warning + &replaying.world_flag() + &replaying.reading.flags()));
     }
 }

@@ -113,7 +113,7 @@ pub fn main() -> ExitCode {
         Err(help) => help.exit(),
     };
     let verdict = outcome.unwrap_or_else(|error| {
-        output::error(&format!("{error:#}"));
+        output::failure(&error);
         Verdict::Unjudged
     });
     ExitCode::from(match verdict {

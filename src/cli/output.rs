@@ -76,6 +76,11 @@ pub fn error(message: &str) {
     tell("error", AnsiColor::Red.on_default().bold(), message);
 }
 
+/// An error with its causes.
+pub fn failure(cause: &anyhow::Error) {
+    error(&format!("{cause:#}"));
+}
+
 pub fn note(message: &str) {
     tell("note", AnsiColor::Yellow.on_default(), message);
 }

@@ -12,12 +12,10 @@ use super::plan::Plan;
 use super::progress::Progress;
 use crate::analysis::owners::survey::Survey;
 use crate::analysis::owners::{Near, Search, find, report};
-use crate::capture::{self, Source};
+use crate::capture::Source;
 use crate::diff::verdict::Verdict;
 use crate::engine::Build;
 use crate::project::Project;
-use crate::replay;
-use crate::replay::spool::Spool;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -65,20 +63,12 @@ fn rule_set(name: &str) -> Result<Build> {
 pub fn run(args: &Args) -> Result<Verdict> {
     let project = Project::find()?;
     let build = args.build.clone().map_or_else(|| project.default_build(), Ok)?;
-    let mut plan = Plan::new(&project, &args.replaying)?;
-    // It writes no file, and is how a name is turned into a key.
-    plan.capture.keep_names = true;
+    let plan = Plan::new(&project, &args.replaying)?;
     let (path, source) = (&args.capture, Source::from(&args.capture));
-    let (mut spool, mut survey) = (Spool::default(), Survey::new(&plan.world, args.time));
-    let outcome = plan.one(Progress::of([path]), |runner| {
-        replay::run(runner.world, &[], runner.replay, &mut spool, |sink| {
-            capture::read(&source, &runner.capture, &mut |item| {
-                survey.take(&item)?;
-                sink(item)
-            })
-        })
-    });
-    output::remarks_and_gaps(&source, &outcome.with_context(|| source.to_string())?.notes);
+    let mut survey = Survey::new(&plan.world, args.time);
+    let read = plan.one(Progress::of([path]), |runner| survey.read(runner, &source));
+    let (spool, notes) = read.with_context(|| source.to_string())?;
+    output::remarks_and_gaps(&source, &notes);
 
     let search =
         Search { name: args.name.clone(), setup: args.setup, near: args.near, time: args.time };
@@ -88,9 +78,6 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let build = if build.rules().is_some() { args.build.clone() } else { Some(Build::retail()) };
     let (capture, flags) =
         (&path.display().to_string(), &(flag("build", build) + &args.replaying.flags()));
-    match args.format {
-        Format::Text => output::print(report::Text { found, capture, flags })?,
-        Format::Json => output::print(report::render(found)?)?,
-    }
+    args.format.print(report::Text { found, capture, flags }, || report::render(found))?;
     Ok(Verdict::Clean)
 }

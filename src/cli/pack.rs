@@ -1,15 +1,14 @@
 //! `floodmark pack`
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use floodmark_physics::dat::pack;
+use anyhow::{Context, Result};
 use indicatif::HumanBytes;
 
 use super::args::Replaying;
 use super::output;
 use super::plan::Plan;
+use crate::analysis::pack;
 use crate::diff::verdict::Verdict;
 use crate::engine::world_folder;
 use crate::project::output::Output;
@@ -61,23 +60,9 @@ fn write(args: &Args, project: &Project, plan: &Plan, path: &Path) -> Result<()>
     let world = if let WorldSource::Path(world) = &source { Some(world) } else { None };
     let file = Output::new(path, captures.iter().map(|capture| &capture.path).chain(world))?;
 
-    let (mut needs, mut failed) = (BTreeSet::new(), 0);
-    for found in plan.each(&captures, |runner, capture| runner.needs(&capture.path))? {
-        match found {
-            Ok(more) => needs.extend(more),
-            Err(error) => {
-                output::error(&format!("{error:#}"));
-                failed += 1;
-            }
-        }
-    }
-    ensure!(failed == 0, "no pack was written, since {} failed", counted(failed, "capture"));
-    ensure!(!needs.is_empty(), "the captures need nothing from the world, so no pack was written");
-    let mut records = BTreeSet::new();
-    for content in needs {
-        records.extend(plan.world.records(content)?);
-    }
-    let bytes = pack::write(plan.world.archive(), Some(&records))?;
+    let needs = plan.each(&captures, |runner, capture| runner.needs(&capture.path))?;
+    needs.iter().filter_map(|one| one.as_ref().err()).for_each(output::failure);
+    let bytes = pack::of(&plan.world, &needs)?;
 
     if source != WorldSource::Sample {
         output::note("a pack of the real files holds game data; keep it out of public places");

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use floodmark_physics::id::OwnerKey;
 
-use super::args::{Format, OneOrTwoBuilds, Replaying, flag};
+use super::args::{Format, OneOrTwoBuilds, Replaying};
 use super::output;
 use super::plan::Plan;
 use crate::analysis::probe::report::Table;
@@ -58,7 +58,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
     let probe = Probe::new(&plan.world, &spool, args.owner, args.at)?;
     let rows = probe.run(&plan.world, &builds, &plan.replay)?;
-    let verdict = if rows.iter().any(Row::differs) { Verdict::Drift } else { Verdict::Clean };
+    let verdict = Verdict::drift_if(rows.iter().any(Row::differs));
     let has_rule_set = builds.iter().any(|build| build.rules().is_some());
     let builds: Vec<_> = builds.iter().map(Build::to_string).collect();
     let typed = |path: &Path| file(&path.display().to_string());
@@ -71,7 +71,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
             Output::new(trace, [path])?.write_trace(|out| probe.write(out))?;
             let command = if builds.len() == 2 { "diff" } else { "replay" };
             // The options for reading the capture do not apply to the trace.
-            let world = flag("world", args.replaying.world.as_ref().map(|world| world.display()));
+            let world = args.replaying.world_flag();
             typed(trace).map(|trace| format!("Next: floodmark {command} {trace}{sides}{world}"))
         }
         None => typed(path).map(|path| {
@@ -82,9 +82,6 @@ pub fn run(args: &Args) -> Result<Verdict> {
     };
     let next = next.unwrap_or_default();
     let table = Table { probe: &probe, rows: &rows, builds: &builds, next: &next };
-    match args.format {
-        Format::Text => output::print(table)?,
-        Format::Json => output::print(table.json()?)?,
-    }
+    args.format.print(&table, || table.json())?;
     Ok(verdict)
 }

@@ -1,6 +1,7 @@
 //! `floodmark replay`
 
 use std::path::PathBuf;
+use std::slice;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -59,12 +60,13 @@ pub fn run(args: &Args) -> Result<Verdict> {
     match args.format {
         Format::Text => {
             let mut summary = Summary::default();
-            let (progress, is_rule_set) = (Progress::of([path]), build.rules().is_some());
-            let outcome = plan.one(progress, |runner| runner.run(path, &[build], &mut summary))?;
+            let outcome = plan.one(Progress::of([path]), |runner| {
+                runner.run(path, slice::from_ref(&build), &mut summary)
+            })?;
             output::remarks(&source, &outcome.notes);
             let (capture, flags) = (&path.display().to_string(), &args.replaying.flags());
-            let (summary, outcome) = (&summary, &outcome);
-            output::print(summary::Text { summary, capture, flags, outcome, is_rule_set })?;
+            let (summary, outcome, build) = (&summary, &outcome, &build);
+            output::print(summary::Text { summary, capture, flags, outcome, build })?;
         }
         Format::Jsonl => {
             let progress = Progress::beside_output(path);

@@ -8,10 +8,8 @@ use super::plan::Plan;
 use super::progress::Progress;
 use crate::analysis::sabotage::Sabotage;
 use crate::diff::verdict::Verdict;
-use crate::project::captures::Capture;
 use crate::project::{CONFIG, Project};
-use crate::replay::rerun::Rerun;
-use crate::support::text::printable;
+use crate::support::text::json_line;
 
 const EXAMPLES: &str = "\
 Example:
@@ -43,29 +41,15 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let project = Project::find()?;
     let mut sabotage = Sabotage::new(&project.config.sabotage)
         .with_context(|| format!("{}: [sabotage]", project.root.join(CONFIG).display()))?;
-    let mut traces = project.traces()?;
+    let traces = project.traces()?;
     let plan = Plan::new(&project, &args.replaying)?;
-    // Short traces go first, so that few faults are left to try on the long ones.
-    traces.sort_by_cached_key(|trace| trace.path.metadata().map_or(0, |file| file.len()));
     plan.in_parallel(Progress::of_steps(), |progress| {
         let runner = plan.runner(&Progress::NONE, 1);
-        for Capture { name, path } in &traces {
-            let tried = runner.spool(path).and_then(|(spool, _)| {
-                let rerun = Rerun::whole(&plan.world, &spool);
-                sabotage
-                    .try_on(name, rerun, project.tolerance(None))
-                    .with_context(|| path.display().to_string())
-            });
-            sabotage.errors.extend(tried.err().map(|error| format!("{error:#}")));
-            progress.step(traces.len());
-        }
+        sabotage.run(&runner, traces, project.tolerance(None), &|all| progress.step(all));
         Ok(())
     })?;
 
     sabotage.errors.iter().for_each(|error| output::error(error));
-    match args.format {
-        Format::Text => output::print(&sabotage)?,
-        Format::Json => output::print(printable(&sabotage.json().to_string()) + "\n")?,
-    }
+    args.format.print(&sabotage, || json_line(&sabotage.json()))?;
     Ok(sabotage.verdict())
 }

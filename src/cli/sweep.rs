@@ -4,30 +4,26 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use floodmark_physics::id::LandblockId;
 use floodmark_physics::limits::MAX_SCALE;
 use floodmark_physics::world::{Class, Models};
-use serde::Serialize;
-use serde_json::json;
 
-use super::args::{Format, seconds};
+use super::args::{Format, TwoBuilds, seconds};
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
-use crate::analysis::sweep::Selection;
 use crate::analysis::sweep::audit::Audit;
 use crate::analysis::sweep::blast::{Blast, Scope};
-use crate::analysis::sweep::census::{self, Census};
-use crate::analysis::sweep::containment::Containment;
+use crate::analysis::sweep::list::List;
 use crate::analysis::sweep::radius::Radius;
 use crate::diff::Tolerance;
 use crate::diff::verdict::Verdict;
 use crate::engine::{Build, Settings};
 use crate::project::Project;
 use crate::replay::{self, Threads};
-use crate::support::text::{counted, printable};
+use crate::support::text::{counted, json_line};
 
 const MOST_ERRORS: usize = 20;
 /// Each thread holds a run in memory, and perhaps two outside engines.
@@ -43,7 +39,6 @@ Examples:
 /// Audit a whole world with no capture, or find all that differs in it between two builds
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(group(clap::ArgGroup::new("two").args(["before", "after"]).multiple(true)))]
 pub struct Args {
     /// A folder with the two data files, a pack, or `sample` [default: as for replay]
     #[arg(long)]
@@ -73,12 +68,8 @@ pub struct Args {
     #[arg(long, conflicts_with = "two", help_heading = "Containment")]
     require_containment: bool,
 
-    /// The first build
-    #[arg(long, value_name = "BUILD", help_heading = "Two builds")]
-    before: Option<Build>,
-    /// The second build. If only one is given, the other is the project's own
-    #[arg(long, value_name = "BUILD", help_heading = "Two builds")]
-    after: Option<Build>,
+    #[command(flatten, next_help_heading = "Two builds")]
+    builds: TwoBuilds,
     /// Compare only the statics of these landblocks, and no Setups
     #[arg(long, value_name = "IDS", value_delimiter = ',')]
     #[arg(requires = "two", help_heading = "Two builds")]
@@ -109,57 +100,35 @@ pub fn run(args: &Args) -> Result<Verdict> {
     if plan.world.archive().is_partial() {
         output::note("this pack holds only what some traces need, so that is all that is swept");
     }
-    match (args.list, &args.before, &args.after) {
-        (Some(class), ..) => list(args, &plan, class),
-        (None, None, None) => audit(args, &project, &plan),
-        _ => compare(args, &project, &plan),
+    match args.list {
+        Some(class) => list(args, &plan, class),
+        None if args.builds.are_asked() => compare(args, &project, &plan),
+        None => audit(args, &project, &plan),
     }
 }
 
 fn list(args: &Args, plan: &Plan, class: Class) -> Result<Verdict> {
-    let select = |_: &Progress| Selection::new(&plan.world, &Models::Class(class));
-    let Selection { models, errors } = plan.in_parallel(Progress::NONE, select)?;
-    let ids: Vec<_> = models.iter().map(|model| model.id).collect();
-    let text = ids.iter().map(|id| format!("{id}\n")).collect::<String>();
-    show(args, &errors, text, || json!({"class": class.name(), "setups": ids, "errors": errors}))?;
-    Ok(if errors.is_empty() { Verdict::Clean } else { Verdict::Unjudged })
+    let list = plan.in_parallel(Progress::NONE, |_| List::of(&plan.world, class))?;
+    show_errors(&list.errors);
+    args.format.print(&list, || json_line(&list.json()))?;
+    Ok(list.verdict())
 }
 
 fn audit(args: &Args, project: &Project, plan: &Plan) -> Result<Verdict> {
-    let build = match &args.build {
-        Some(build) => build.clone(),
-        None => Some(project.default_build()?)
-            .filter(|own| own.rules().is_some())
-            .unwrap_or(Build::retail()),
-    };
-    let rules = build.rules().with_context(|| {
-        format!(
-            "{build} is no rule set, so it has no flood volumes to test; compare it with one by \
-             --before and --after"
-        )
-    })?;
+    let build = project.build_or_rule_set(args.build.as_ref())?;
     let audit = plan.in_parallel(Progress::NONE, |_| {
-        let Selection { models, errors } = Selection::new(&plan.world, &args.models)?;
-        let totals = census::portal_totals(plan.world.archive()).ok();
-        Ok(Audit {
-            build: build.to_string(),
-            models: args.models.to_string(),
-            census: Census::of(&models),
-            containment: Containment::of(&models, &rules, args.scale),
-            is_retail: args.models == Models::ALL && totals == Some(census::RETAIL_PORTAL),
-            requires_containment: args.require_containment,
-            errors,
-        })
+        Audit::of(&plan.world, &build, &args.models, args.scale, args.require_containment)
     })?;
     if audit.is_of_nothing() {
         output::error("nothing compared: no Setup that was swept has a BSP shape to test");
     }
-    show(args, &audit.errors, &audit, || audit.json())?;
+    show_errors(&audit.errors);
+    args.format.print(&audit, || json_line(&audit.json()))?;
     Ok(audit.verdict())
 }
 
 fn compare(args: &Args, project: &Project, plan: &Plan) -> Result<Verdict> {
-    let builds = project.two_builds([args.before.as_ref(), args.after.as_ref()])?;
+    let builds = project.two_builds(args.builds.asked())?;
     let scope = Scope {
         builds: &builds,
         tolerance: project.tolerance(args.tolerance),
@@ -171,26 +140,18 @@ fn compare(args: &Args, project: &Project, plan: &Plan) -> Result<Verdict> {
         Blast::of(&plan.world, &scope, &|all| progress.step(all))
     })?;
     let radius = Radius { builds: builds.map(|build| build.to_string()), blast: &blast };
-    if radius.is_of_nothing() {
+    if blast.is_of_nothing() {
         output::error("nothing compared: no Setup or static was swept that both builds report");
     }
-    show(args, &blast.errors, &radius, || radius.json())?;
-    Ok(radius.verdict())
+    show_errors(&blast.errors);
+    args.format.print(&radius, || json_line(&radius.json()))?;
+    Ok(blast.verdict())
 }
 
-fn show<'a, J: Serialize>(
-    args: &Args,
-    errors: impl IntoIterator<Item = &'a String>,
-    text: impl std::fmt::Display,
-    json: impl FnOnce() -> J,
-) -> Result<()> {
+fn show_errors<'a>(errors: impl IntoIterator<Item = &'a String>) {
     let mut errors = errors.into_iter();
     errors.by_ref().take(MOST_ERRORS).for_each(|error| output::error(error));
     if let rest @ 1.. = errors.count() {
         output::error(&format!("and {}: see --format json", counted(rest as u64, "more error")));
-    }
-    match args.format {
-        Format::Text => output::print(text),
-        Format::Json => output::print(printable(&serde_json::to_string(&json())?) + "\n"),
     }
 }

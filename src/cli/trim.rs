@@ -6,16 +6,15 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use floodmark_physics::id::OwnerKey;
 
-use super::args::{Replaying, Tolerating, flag, sides};
+use super::args::{Replaying, Tolerating, TwoBuilds, flag};
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
 use crate::diff::verdict::Verdict;
-use crate::diff::{Aspect, Filter, Options, Selector};
-use crate::engine::Build;
+use crate::diff::{Aspect, Selector};
 use crate::project::Project;
 use crate::project::output::Output;
-use crate::support::text::{argument, counted, listed, printable};
+use crate::support::text::{argument, counted, printable};
 
 const EXAMPLES: &str = "\
 Example:
@@ -28,16 +27,12 @@ Example:
 /// Cut a capture to the fewest events that still show one owner's difference
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(group(clap::ArgGroup::new("two").args(["before", "after"]).multiple(true).required(true)))]
+#[command(mut_group("two", |group| group.required(true)))]
 pub struct Args {
     /// A capture of any kind; `-` for standard input
     capture: PathBuf,
-    /// The first build
-    #[arg(long, value_name = "BUILD")]
-    before: Option<Build>,
-    /// The second build. If only one is given, the other is the project's own
-    #[arg(long, value_name = "BUILD")]
-    after: Option<Build>,
+    #[command(flatten)]
+    builds: TwoBuilds,
     /// The owner that must still differ
     #[arg(long, value_name = "KEY")]
     owner: OwnerKey,
@@ -62,40 +57,29 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let trace = Output::new(&args.output, [path])?;
     let project = Project::find()?;
     let plan = Plan::new(&project, &args.replaying)?;
-    let builds = project.two_builds([args.before.as_ref(), args.after.as_ref()])?;
-    let options = Options {
-        tolerance: args.tolerating.of(&project),
-        filter: Filter { only: args.only.into_iter().collect(), ..Filter::default() },
-        ..Options::default()
-    };
+    let builds = project.two_builds(args.builds.asked())?;
+    let options = args.tolerating.only(&project, args.only);
     let trimmed = plan.one(Progress::of([path]), |run| run.trim(path, &builds, owner, &options))?;
 
     output::remarks(path.display(), &trimmed.notes);
-    if !trimmed.is_minimal {
-        output::note("the search reached its limit; trim the result again to cut more");
-    }
-    let (kept, lost) = trimmed.aspects();
-    for aspect in lost.into_iter().map(Aspect::name) {
-        output::note(&format!("the difference in {aspect} is cut away; --only {aspect} keeps it"));
-    }
+    trimmed.shortfalls().iter().for_each(|sentence| output::note(sentence));
     if args.output == Path::new("-") {
         return output::stream(|out| trimmed.write(out)).map(|_| Verdict::Clean);
     }
     trace.write_trace(|out| trimmed.write(out))?;
 
     let name = args.output.display().to_string();
-    let world = args.replaying.world.as_ref().map(|world| world.display());
     let flags = [
-        sides(&args.before, &args.after),
+        args.builds.flags(),
         flag("only", Some(Selector::Owner(owner))),
-        flag("world", world),
+        args.replaying.world_flag(),
         args.tolerating.flags(),
     ];
     output::print(format!(
         "Wrote {} to {}. Replayed, {owner} differs in {}.\nNext: floodmark diff {}{}\n",
         counted(trimmed.events, "event"),
         printable(&name),
-        listed(&kept.into_iter().map(Aspect::name).collect::<Vec<_>>(), Aspect::ALL.len()),
+        Aspect::listed(&trimmed.aspects()),
         argument(&name),
         flags.concat()
     ))?;

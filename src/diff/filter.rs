@@ -7,7 +7,7 @@ use std::str::FromStr;
 use floodmark_physics::id::{LandblockId, ModelId, ObjectId, OwnerKey, StaticKey};
 
 use super::Aspect;
-use crate::observation::Reports;
+use crate::observation::{FloodSet, Inventory, Reports};
 use crate::snapshot::{History, What};
 
 #[derive(Debug, Clone, Default)]
@@ -195,7 +195,7 @@ fn changes(sides: [&History; 2]) -> impl Iterator<Item = &What> {
 
 fn models(sides: [&History; 2]) -> impl Iterator<Item = Selector> {
     let of_shapes = changes(sides).filter_map(|what| match what {
-        What::Shapes { model, .. } => Some(*model),
+        What::Shapes(Inventory { model, .. }) => Some(*model),
         _ => None,
     });
     of_shapes.chain(sides.into_iter().filter_map(|side| side.model)).map(Selector::Model)
@@ -203,7 +203,7 @@ fn models(sides: [&History; 2]) -> impl Iterator<Item = Selector> {
 
 fn landblocks(owner: OwnerKey, sides: [&History; 2]) -> impl Iterator<Item = Selector> {
     let cells = changes(sides).filter(move |_| owner.is_live()).flat_map(|what| match what {
-        What::Cells { cells, .. } => &cells[..],
+        What::Cells(FloodSet { cells, .. }) => &cells[..],
         _ => &[],
     });
     let listed = cells.map(|cell| cell.landblock());

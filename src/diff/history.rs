@@ -14,7 +14,7 @@ use super::{
     Aspect, CellsChange, ChangedOwner, Compared, MovesChange, Options, Presence, PresenceChange,
     ShapesChange,
 };
-use crate::observation::{Misplacement, Reports};
+use crate::observation::{FloodSet, Inventory, Misplacement, Reports};
 use crate::snapshot::format1::{self, MoveLine};
 use crate::snapshot::{Change, History, Record, Step, Timeline, What, When};
 
@@ -129,7 +129,7 @@ impl<'a> Comparison<'a> {
     fn is_shapeless(&self, histories: [&History; 2]) -> bool {
         let changes = histories.iter().flat_map(|history| &history.changes);
         let sizes = changes.filter_map(|change| match &change.what {
-            What::Shapes { shapes, .. } => Some(shapes.len()),
+            What::Shapes(Inventory { shapes, .. }) => Some(shapes.len()),
             _ => None,
         });
         self.common.contains(Reports::SHAPES) && sizes.max() == Some(0)
@@ -145,8 +145,8 @@ impl<'a> Comparison<'a> {
                 What::Missing(_) => 0,
                 What::Gone => 1,
                 What::Misplaced(_) => 2,
-                What::Shapes { .. } => 3,
-                What::Cells { .. } => 4,
+                What::Shapes(_) => 3,
+                What::Cells(_) => 4,
             };
             // In format 1, several loads can share one time. Within one event the ranks only rise.
             let (time, (last_time, last_turn, last_rank)) = (clocks.time(side, change.when), last);
@@ -320,11 +320,11 @@ fn next_moment(sides: &mut [Side; 2]) -> Option<Moment> {
                 What::Missing(missing) => side.missing = Some(*missing),
                 What::Gone => (side.shapes, side.cells, side.misplaced) = (None, None, None),
                 What::Misplaced(misplacement) => side.misplaced = Some(*misplacement),
-                What::Shapes { model, shapes } => side.shapes = Some((*model, shapes)),
-                What::Cells { route, cells } => side.cells = Some((*route, cells)),
+                What::Shapes(Inventory { model, shapes }) => side.shapes = Some((*model, shapes)),
+                What::Cells(FloodSet { route, cells }) => side.cells = Some((*route, cells)),
             }
-            moment.shapes |= matches!(change.what, What::Shapes { .. } | What::Gone);
-            moment.cells |= matches!(change.what, What::Cells { .. } | What::Gone);
+            moment.shapes |= matches!(change.what, What::Shapes(_) | What::Gone);
+            moment.cells |= matches!(change.what, What::Cells(_) | What::Gone);
         }
     }
     Some(moment)

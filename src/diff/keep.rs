@@ -7,6 +7,7 @@ use floodmark_physics::geometry::{Vec3, vec3};
 use floodmark_physics::results::{Moved, Shape};
 
 use super::Tolerance;
+use crate::observation::Inventory;
 use crate::snapshot::{History, OwnCount, Record, Step, Steps, What};
 
 /// How many old values are tried for one new one, past the two likeliest.
@@ -29,14 +30,14 @@ pub fn keep_values(record: &mut Record, old: &Record, tolerance: Tolerance) {
 fn keep_changes(history: &mut History, old: &History, tolerance: Tolerance) {
     let mut shapes: Vec<(Key, &Shape)> = Vec::new();
     for change in &old.changes {
-        if let What::Shapes { shapes: own, .. } = &change.what {
+        if let What::Shapes(Inventory { shapes: own, .. }) = &change.what {
             shapes.extend((0..).map(|place| (change.when.count, place)).zip(own));
         }
     }
     let mut search = Search::new(shapes.len(), tolerance, |n| (shapes[n].0, shapes[n].1.origin()));
     for change in &mut history.changes {
         match &mut change.what {
-            What::Shapes { shapes: new, .. } => {
+            What::Shapes(Inventory { shapes: new, .. }) => {
                 for (place, shape) in (0..).zip(new) {
                     let is_same =
                         |n: usize| tolerance.shape_difference(shapes[n].1, shape).is_none();

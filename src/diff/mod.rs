@@ -176,6 +176,11 @@ impl Aspect {
         }
     }
 
+    /// `shapes, cells and moves`
+    pub fn listed(aspects: &[Self]) -> String {
+        listed(&aspects.iter().map(|aspect| aspect.name()).collect::<Vec<_>>(), Self::ALL.len())
+    }
+
     /// It can be compared if both sides report any of these.
     fn reports(self) -> Reports {
         match self {

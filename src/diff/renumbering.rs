@@ -2,6 +2,7 @@
 //! That is drift, but the distances between those steps mean nothing.
 
 use super::Tolerance;
+use crate::observation::{FloodSet, Inventory};
 use crate::snapshot::{Change, History, Step, What};
 
 /// Whether the two have the same results, whenever those come.
@@ -10,8 +11,13 @@ pub(super) fn are_the_same_in_order([before, after]: [&History; 2], tolerance: T
         old.kind == new.kind && tolerance.step_difference(&old.result, &new.result).is_none()
     };
     let is_same_change = |(old, new): (&Change, &Change)| match (&old.what, &new.what) {
-        (What::Cells { cells: old, .. }, What::Cells { cells: new, .. }) => old == new,
-        (What::Shapes { model, shapes: old }, What::Shapes { model: other, shapes: new }) => {
+        (What::Cells(FloodSet { cells: old, .. }), What::Cells(FloodSet { cells: new, .. })) => {
+            old == new
+        }
+        (
+            What::Shapes(Inventory { model, shapes: old }),
+            What::Shapes(Inventory { model: other, shapes: new }),
+        ) => {
             let is_same = |(old, new)| tolerance.shape_difference(old, new).is_none();
             (model, old.len()) == (other, new.len()) && old.iter().zip(new).all(is_same)
         }

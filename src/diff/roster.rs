@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use floodmark_physics::id::OwnerKey;
 
+use crate::observation::Inventory;
 use crate::snapshot::{History, Outfit, What};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -19,7 +20,7 @@ impl Member {
             sides.iter().flat_map(|side| &side.outfits).cloned().collect();
         let changes = sides.iter().flat_map(|side| &side.changes);
         let observed = changes.filter_map(|change| match change.what {
-            What::Shapes { model, .. } => Some(model),
+            What::Shapes(Inventory { model, .. }) => Some(model),
             _ => None,
         });
         for model in observed.chain(sides.iter().filter_map(|side| side.model)) {

@@ -1,6 +1,6 @@
 //! Two sides' moves and placements, compared one at a time so that none has to be kept.
 
-use floodmark_physics::geometry::{Vec3, land};
+use floodmark_physics::geometry::Vec3;
 use floodmark_physics::results::{Moved, StepKind};
 
 use super::Tolerance;
@@ -43,8 +43,7 @@ impl StepChange {
         let has_ends = |(a, b): &(&Moved, &Moved)| self.kind == StepKind::Move || (a.ok && b.ok);
         let (Moved { place: before, .. }, Moved { place: after, .. }) =
             self.both().filter(has_ends)?;
-        let shift = land::shift(after.cell.landblock(), before.cell.landblock());
-        Some(before.origin.distance(after.origin + shift))
+        Some(before.origin.distance(after.in_frame_of(before.cell.landblock())))
     }
 
     /// Degrees between the two values of the field, if both are directions or rotations.

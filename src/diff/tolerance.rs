@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use floodmark_physics::event::{Contact, Place};
-use floodmark_physics::geometry::{Rotation, Vec3, land};
+use floodmark_physics::geometry::{Rotation, Vec3};
 use floodmark_physics::results::{Moved, Shape, Unknown};
 use serde::Deserialize;
 
@@ -90,7 +90,7 @@ impl Tolerance {
     fn same_contact(self, a: Contact, b: Contact, mover: Place) -> bool {
         // `d` is measured from the landblock's corner, where the least tilt is worth centimetres,
         // so planes may also agree where the mover stands.
-        let point = mover.origin + land::shift(mover.cell.landblock(), a.cell.landblock());
+        let point = mover.in_frame_of(a.cell.landblock());
         let agree_here = self.same_length(a.plane.distance(point), b.plane.distance(point));
         (a.cell, a.water) == (b.cell, b.water)
             && self.same_normal(Some(a.plane.normal), Some(b.plane.normal))

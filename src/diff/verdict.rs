@@ -94,6 +94,15 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    pub fn drift_if(differs: bool) -> Self {
+        if differs { Self::Drift } else { Self::Clean }
+    }
+
+    /// What was found counts for nothing if a part could not be looked at.
+    pub fn unjudged_if(self, is_incomplete: bool) -> Self {
+        if is_incomplete { Self::Unjudged } else { self }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Clean => "clean",
@@ -173,6 +182,13 @@ impl Report {
         Self::new(Sides::Baselines { build }, cases)
     }
 
+    /// The report of one of its cases.
+    pub fn of_case(&self, case: &Case) -> Self {
+        let ruling = self.ruling.clone().filter(|_| case.verdict() != Verdict::Clean);
+        let ruling = ruling.map(|ruling| Ruling { breaches: Vec::new(), ..ruling });
+        Self { ruling, ..Self::new(self.sides.clone(), vec![case.clone()]) }
+    }
+
     /// Makes it an error if an item of the filter matched nothing in any capture. It is then likely
     /// a slip, and what it was meant to match has not been compared.
     pub fn demand_matches(&mut self, filter: &Filter) {
@@ -187,15 +203,17 @@ impl Report {
         }
     }
 
-    /// Makes it an error if a baseline has no trace: deleting one would otherwise end its guard unseen.
-    pub fn demand_traces(&mut self) {
-        self.demands_traces = true;
-        if !self.orphans.is_empty() {
+    /// Names the baselines that have no trace. In a run of all traces that is an error: deleting one
+    /// would otherwise end its guard unseen.
+    pub fn with_orphans(mut self, orphans: Vec<String>, is_of_all_traces: bool) -> Self {
+        (self.orphans, self.demands_traces) = (orphans, is_of_all_traces);
+        if self.demands_traces && !self.orphans.is_empty() {
             self.errors.push(format!(
                 "there is no trace for {}; restore what is missing from traces/, or prune the baselines",
                 counted(self.orphans.len() as u64, "baseline")
             ));
         }
+        self
     }
 
     /// The build reports more than a baseline holds.

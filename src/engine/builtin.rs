@@ -7,7 +7,7 @@ use floodmark_physics::watch::Watcher;
 use floodmark_physics::{Answer, Change, Counts, Simulation};
 
 use super::{Engine, Observer};
-use crate::observation::{Fact, Observation, Reports};
+use crate::observation::{Fact, FloodSet, Inventory, Observation, Reports};
 
 /// Whether the core refused an event as too much work.
 pub fn is_past_limit(error: &anyhow::Error) -> bool {
@@ -42,15 +42,16 @@ fn report<W: Watcher>(
 ) -> Result<()> {
     let (Change::Shapes(key) | Change::Cells(key) | Change::Gone(key)) = change;
     let fact = match (change, core.space.owner(key)) {
-        (Change::Shapes(_), Some(owner)) => {
-            Fact::Shapes { model: owner.look.model.id, shapes: owner.form.shapes.clone() }
-        }
+        (Change::Shapes(_), Some(owner)) => Fact::Shapes(Inventory {
+            model: owner.look.model.id,
+            shapes: owner.form.shapes.clone(),
+        }),
         (Change::Cells(_), Some(owner)) => {
             let cells = core.space.flood_set(key);
-            Fact::Cells {
+            Fact::Cells(FloodSet {
                 route: Some(if cells.is_empty() { Route::None } else { owner.form.route }),
                 cells,
-            }
+            })
         }
         _ => Fact::Gone,
     };

@@ -38,21 +38,28 @@ pub enum Observation {
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum Fact {
-    /// The owner's shape inventory.
-    Shapes {
-        model: ModelId,
-        shapes: Vec<Shape>,
-    },
-    /// The owner's flood set. The route is shown, never compared.
-    Cells {
-        route: Option<Route>,
-        cells: Cells,
-    },
+    Shapes(Inventory),
+    Cells(FloodSet),
     Moved(Box<Moved>),
     /// The answer to a placement search, which has only `ok`, `place` and `contact`.
     Placed(Box<Moved>),
     Misplaced(Misplacement),
     Gone,
+}
+
+/// An owner's shape inventory.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Inventory {
+    pub model: ModelId,
+    pub shapes: Vec<Shape>,
+}
+
+/// The cells that list an owner.
+#[derive(Debug, Clone, PartialEq)]
+pub struct FloodSet {
+    /// It is shown, never compared, and not part of a snapshot's text.
+    pub route: Option<Route>,
+    pub cells: Cells,
 }
 
 /// Where a build has a static that does not stand where the world's data puts it.
@@ -84,8 +91,8 @@ impl Fact {
     /// A build that reports any of these may give this fact.
     pub fn reports(&self) -> Reports {
         match self {
-            Self::Shapes { .. } => Reports::SHAPES,
-            Self::Cells { .. } => Reports::CELLS,
+            Self::Shapes(_) => Reports::SHAPES,
+            Self::Cells(_) => Reports::CELLS,
             Self::Moved(_) => Reports::MOVES,
             Self::Placed(_) => Reports::PLACEMENTS,
             Self::Misplaced(_) | Self::Gone => Reports::STATE,
@@ -96,12 +103,12 @@ impl Fact {
     /// If it holds a number that no file can.
     pub fn ensure_finite(&self) -> anyhow::Result<()> {
         let finite = match self {
-            Self::Shapes { shapes, .. } => shapes.iter().all(Shape::is_finite),
+            Self::Shapes(inventory) => inventory.shapes.iter().all(Shape::is_finite),
             Self::Moved(result) | Self::Placed(result) => result.is_finite(),
             Self::Misplaced(Misplacement { origin, expected }) => {
                 origin.is_finite() && expected.is_none_or(Vec3::is_finite)
             }
-            Self::Cells { .. } | Self::Gone => true,
+            Self::Cells(_) | Self::Gone => true,
         };
         anyhow::ensure!(finite, "a number is not finite");
         Ok(())

@@ -13,7 +13,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::near_miss::{self, OwnFields};
 use super::spelling::{WireContact, number, quaternion, vector};
-use super::{Fact, Misplacement, Observation, Reports};
+use super::{Fact, FloodSet, Inventory, Misplacement, Observation, Reports};
 
 const VERSION: u32 = 2;
 
@@ -260,12 +260,12 @@ impl From<&Observation> for Line {
         };
         let (owner, own) = (Owner::from(id), OwnFields::new());
         match fact {
-            Fact::Shapes { model, shapes } => Self::Shapes {
+            Fact::Shapes(Inventory { model, shapes }) => Self::Shapes {
                 at,
                 owner: Owner { model: Some(*model), ..owner },
                 shapes: shapes.iter().map(Shape::from).collect(),
             },
-            Fact::Cells { route, cells } => {
+            Fact::Cells(FloodSet { route, cells }) => {
                 let route = route.map(|route| route.name().to_owned());
                 Self::Cells { at, owner, route, cells: cells.to_vec() }
             }
@@ -333,13 +333,13 @@ impl Line {
             Self::Shapes { at, owner, shapes } => {
                 let model = owner.model.context("missing field `model`")?;
                 let shapes = shapes.into_iter().map(TryInto::try_into).collect::<Result<_>>()?;
-                (at, owner, Fact::Shapes { model, shapes })
+                (at, owner, Fact::Shapes(Inventory { model, shapes }))
             }
             Self::Cells { at, owner, route, mut cells } => {
                 cells.sort_unstable();
                 cells.dedup();
                 let route = Route::ALL.into_iter().find(|own| Some(own.name()) == route.as_deref());
-                (at, owner, Fact::Cells { route, cells: Cells::from_slice(&cells) })
+                (at, owner, Fact::Cells(FloodSet { route, cells: Cells::from_slice(&cells) }))
             }
             Self::Moved { at, id, moved, own } => {
                 (at, id.into(), Fact::Moved(Box::new(moved.into_result(&own)?)))

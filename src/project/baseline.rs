@@ -8,7 +8,6 @@ use anyhow::{Context, Result, ensure};
 
 use super::captures::Capture;
 use super::{Project, SNAPSHOTS};
-use crate::capture::Notes;
 use crate::diff::verdict::{Finding, Judgement};
 use crate::diff::{self, Diff, Options, Tolerance};
 use crate::engine::Build;
@@ -26,52 +25,18 @@ pub enum Written {
     Unchanged,
 }
 
-/// A trace that has been replayed for its baseline.
-pub struct Accepted {
-    pub is_recording: bool,
-    notes: Notes,
-    /// An empty record waits, since a build that has nothing to say of any trace must not wipe out
-    /// every baseline.
-    written: Result<Written, Box<Record>>,
-}
-
-impl Accepted {
-    pub fn is_empty(&self) -> bool {
-        self.written.is_err()
-    }
-
-    /// # Errors
-    /// As [`Project::accept`].
-    pub fn finish(
-        self,
-        project: &Project,
-        trace: &Capture,
-        tolerance: Tolerance,
-    ) -> Result<(Written, Notes)> {
-        Ok((self.written.or_else(|empty| project.accept(trace, *empty, tolerance))?, self.notes))
+impl Written {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::New => "new",
+            Self::Updated => "updated",
+            Self::Upgraded => "upgraded",
+            Self::Unchanged => "unchanged",
+        }
     }
 }
 
 impl Project {
-    /// # Errors
-    /// If the trace cannot be replayed, and as [`Self::accept`].
-    pub fn record_and_accept(
-        &self,
-        runner: &Runner,
-        trace: &Capture,
-        build: &Build,
-        tolerance: Tolerance,
-    ) -> Result<Accepted> {
-        let (record, Outcome { notes, .. }) =
-            runner.record_something(&trace.path, build, Recorder::default())?;
-        let is_recording = record.is_recording;
-        let written = match record.has_results() {
-            true => Ok(self.accept(trace, record, tolerance)?),
-            false => Err(Box::new(record)),
-        };
-        Ok(Accepted { is_recording, notes, written })
-    }
-
     pub fn baseline_path(&self, trace: &Capture) -> PathBuf {
         self.root.join(SNAPSHOTS).join(format!("{}.snap", trace.name))
     }

@@ -1,11 +1,13 @@
 //! A user's project: `floodmark.toml`, and the folders of traces and baselines beside it.
 
+pub mod accept;
 pub mod baseline;
 pub mod captures;
 mod git;
 pub mod init;
 pub mod output;
 pub mod privacy;
+pub mod review;
 pub mod shard;
 pub mod workflow;
 
@@ -197,6 +199,19 @@ impl Project {
             None if self.config.engine.is_some() => Ok(Build::Worktree),
             None => Ok(Build::retail()),
         }
+    }
+
+    /// The build that `--build` names, else the project's own if that is a rule set, else `retail`.
+    ///
+    /// # Errors
+    /// As [`Self::default_build`].
+    pub fn build_or_rule_set(&self, flag: Option<&Build>) -> Result<Build> {
+        let own = || {
+            Ok(Some(self.default_build()?)
+                .filter(|own| own.rules().is_some())
+                .unwrap_or(Build::retail()))
+        };
+        flag.cloned().map_or_else(own, Ok)
     }
 
     /// What builds the user's engine at its revisions.

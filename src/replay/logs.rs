@@ -36,13 +36,8 @@ pub(super) fn against_build(
     let is_after = builds[1] == Build::Recorded;
     let [before, after] = pair.recorders;
     let record = if is_after { before } else { after }.finish();
-    let diff = client_log::against_build(
-        (printed, is_after),
-        &record,
-        world,
-        options,
-        &mut notes.caveats,
-    )?;
+    let diff =
+        client_log::against_build(printed, is_after, &record, world, options, &mut notes.caveats)?;
     notes.caveats.push(skips("the log", printed));
     counts[usize::from(is_after)] = counts_of(printed);
     Ok(Finding::new(diff, notes, counts))

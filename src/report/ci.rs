@@ -12,7 +12,6 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use super::groups::groups;
 use super::text::Text;
 use super::{basis, contract};
-use crate::diff::contract::Ruling;
 use crate::diff::verdict::{Case, Judgement, Report, Verdict};
 use crate::diff::{ChangedOwner, describe};
 use crate::support::text::{counted, grouped, printable};
@@ -32,15 +31,6 @@ struct Failure<'a> {
     verdict: Verdict,
     headline: String,
     details: String,
-}
-
-impl Report {
-    /// The report of one of its cases.
-    pub fn of_case(&self, case: &Case) -> Self {
-        let ruling = self.ruling.clone().filter(|_| case.verdict() != Verdict::Clean);
-        let ruling = ruling.map(|ruling| Ruling { breaches: Vec::new(), ..ruling });
-        Self { ruling, ..Self::new(self.sides.clone(), vec![case.clone()]) }
-    }
 }
 
 fn plain(report: &Report, flags: &str) -> String {
@@ -147,8 +137,8 @@ pub fn unfinished_junit() -> Result<String> {
 }
 
 /// A workflow command for each failure, then the verdict. No untrusted text is outside a command.
-/// `here` is the working folder, from the root of its repository.
-pub fn annotations(report: &Report, flags: &str, here: &Path) -> String {
+pub fn annotations(report: &Report, flags: &str) -> String {
+    let here = &from_repository_root();
     let of_cases = report.cases.iter().filter(|case| case.verdict() != Verdict::Clean);
     let all = failures_of_run(report, flags).count() + of_cases.clone().count();
     let shown = if all > MOST_ANNOTATIONS { MOST_ANNOTATIONS - 1 } else { all };
@@ -195,6 +185,13 @@ fn command(head: &str, message: &str) -> String {
         text += &character;
     }
     text + CUT_SHORT + "\n"
+}
+
+/// The working folder, from the root of the git repository that it is in, if any.
+fn from_repository_root() -> PathBuf {
+    let here = std::env::current_dir().unwrap_or_default();
+    let root = here.ancestors().find(|folder| folder.join(".git").exists());
+    root.and_then(|root| here.strip_prefix(root).ok()).map(Into::into).unwrap_or_default()
 }
 
 /// A path as GitHub wants it: from the repository's root, with forward slashes and no `..`.

@@ -11,7 +11,7 @@ use crate::diff::{ChangedOwner, MovesChange, Selector, describe};
 use crate::observation::Reports;
 use crate::snapshot::When;
 use crate::support::text::{
-    BOLD, DIM, GREEN, RED, argument, counted, file, grouped, listed, printable,
+    BOLD, DIM, GREEN, RED, aligned, argument, counted, file, grouped, listed, printable,
 };
 
 const MOST_GROUPS: usize = 15;
@@ -131,9 +131,8 @@ impl Text<'_> {
         let worth_a_line = group.entries.iter().filter(|entry| !entry.is_shapes_only()).count();
         let shown = if in_detail { group.entries.len() } else { worth_a_line.max(1) };
         let (shown, rest) = group.entries.split_at(shown.min(MOST_IN_A_GROUP));
-        let width = shown.iter().map(|entry| entry.changed.owner.to_string().len()).max();
-        for entry in shown {
-            self.entry(f, entry, width.unwrap_or(0), in_detail)?;
+        for (entry, label) in shown.iter().zip(aligned(shown.iter().map(|one| one.changed.owner))) {
+            self.entry(f, entry, label, in_detail)?;
         }
         let compared_cells = self.reports_everywhere(Reports::CELLS);
         match rest.first() {
@@ -150,23 +149,18 @@ impl Text<'_> {
         &self,
         f: &mut Formatter,
         entry: &Entry,
-        width: usize,
+        mut label: String,
         in_detail: bool,
     ) -> fmt::Result {
-        let mut label = entry.changed.owner.to_string();
         for (n, (when, line)) in self.lines(entry.changed, in_detail, false).into_iter().enumerate()
         {
-            write!(
-                f,
-                "  {label:width$}  {:<10}  {line}",
-                when.map(describe::when).unwrap_or_default()
-            )?;
+            write!(f, "  {label}  {:<10}  {line}", when.map(describe::when).unwrap_or_default())?;
             if n == 0 && self.is_several() {
                 let names: Vec<_> = entry.cases.iter().map(|case| printable(&case.name)).collect();
                 write!(f, "   {DIM}in {}{DIM:#}", listed(&names, 2))?;
             }
             writeln!(f)?;
-            label.clear();
+            label = " ".repeat(label.len());
         }
         Ok(())
     }

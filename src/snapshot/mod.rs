@@ -21,14 +21,13 @@ use std::sync::Arc;
 
 use floodmark_physics::event::{Content, Missing, PartSwap};
 use floodmark_physics::id::{LandblockId, ModelId, OwnerKey};
-use floodmark_physics::results::{Cells, Route, Shape};
 
 pub use self::parse::{LARGEST, parse, read};
 pub use self::print::{ContactText, ShapeText};
 pub use self::recorder::Recorder;
 pub use self::steps::{Step, Steps};
 pub use self::timeline::{Mark, Timeline};
-use crate::observation::{Misplacement, Reports};
+use crate::observation::{FloodSet, Inventory, Misplacement, Reports};
 
 /// The version of the text form.
 const VERSION: u32 = 2;
@@ -94,15 +93,8 @@ pub enum What {
     Missing(Missing),
     Gone,
     Misplaced(Misplacement),
-    Shapes {
-        model: ModelId,
-        shapes: Vec<Shape>,
-    },
-    /// The route is not part of the text.
-    Cells {
-        route: Option<Route>,
-        cells: Cells,
-    },
+    Shapes(Inventory),
+    Cells(FloodSet),
 }
 
 /// A moment in one owner's history, by whichever clocks are known.
@@ -138,8 +130,8 @@ impl What {
         match self {
             Self::Missing(_) => Reports::ASPECTS,
             Self::Gone | Self::Misplaced(_) => Reports::STATE,
-            Self::Shapes { .. } => Reports::SHAPES,
-            Self::Cells { .. } => Reports::CELLS,
+            Self::Shapes(_) => Reports::SHAPES,
+            Self::Cells(_) => Reports::CELLS,
         }
     }
 }

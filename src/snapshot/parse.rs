@@ -12,7 +12,7 @@ use floodmark_physics::results::{Moved, StepKind, Unknown};
 
 use super::words::{Lines, Words, unexpected};
 use super::{CaseStart, Change, History, OwnCount, Record, Step, VERSION, What, When, format1};
-use crate::observation::{Misplacement, Reports};
+use crate::observation::{FloodSet, Inventory, Misplacement, Reports};
 
 /// The largest snapshot, in bytes.
 pub const LARGEST: u64 = 1 << 30;
@@ -145,7 +145,7 @@ impl<'r> OwnerLines<'r> {
     fn line(&mut self, words: &mut Words) -> Result<bool> {
         match words.peek() {
             "and" => match self.history.changes.last_mut().map(|change| &mut change.what) {
-                Some(What::Shapes { shapes, .. }) => {
+                Some(What::Shapes(Inventory { shapes, .. })) => {
                     words.word();
                     shapes.push(words.shape()?);
                 }
@@ -232,13 +232,16 @@ impl<'r> OwnerLines<'r> {
                 let origin = words.field("at")?.into();
                 What::Misplaced(Misplacement { origin, expected: words.optional("for")? })
             }
-            "cells" => What::Cells { route: None, cells: words.cells()? },
+            "cells" => What::Cells(FloodSet { route: None, cells: words.cells()? }),
             "shapes" => {
                 if words.take("of") {
                     self.model = Some(words.value("a model")?);
                 }
                 let shapes = if words.take("none") { Vec::new() } else { vec![words.shape()?] };
-                What::Shapes { model: self.model.context("these shapes have no model")?, shapes }
+                What::Shapes(Inventory {
+                    model: self.model.context("these shapes have no model")?,
+                    shapes,
+                })
             }
             other => return Err(unexpected(other, "shapes, cells, a step or the like")),
         };

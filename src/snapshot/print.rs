@@ -8,7 +8,7 @@ use floodmark_physics::id::{CellId, ModelId};
 use floodmark_physics::results::{Moved, Shape, StepKind, Unknown};
 
 use super::{CaseStart, Change, History, OwnCount, Record, Step, VERSION, What};
-use crate::observation::{Misplacement, Reports};
+use crate::observation::{FloodSet, Inventory, Misplacement, Reports};
 use crate::support::text::{Number, Point, Quaternion, quoted};
 
 /// What a line starts with in place of a count, when it is of the same moment as the one above.
@@ -128,12 +128,12 @@ impl OwnerLines<'_, '_> {
                 write!(f, "misplaced at {}", Point(*origin))?;
                 expected.iter().try_for_each(|&own| write!(f, " for {}", Point(own)))?;
             }
-            What::Shapes { model, shapes } => {
+            What::Shapes(Inventory { model, shapes }) => {
                 let other_model = (self.model.replace(*model) != Some(*model)).then_some(*model);
                 write_shapes(f, other_model, shapes)?;
             }
-            What::Cells { cells, .. } if cells.is_empty() => f.write_str("cells none")?,
-            What::Cells { cells, .. } => {
+            What::Cells(FloodSet { cells, .. }) if cells.is_empty() => f.write_str("cells none")?,
+            What::Cells(FloodSet { cells, .. }) => {
                 f.write_str("cells")?;
                 cells.iter().try_for_each(|cell| write!(f, " {cell}"))?;
             }

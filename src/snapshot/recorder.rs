@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::facing::{Facing, Turn};
 use super::{Change, History, Outfit, Record, Step, Timeline, What, When};
-use crate::observation::{Fact, Observation, RECORDED, Reports};
+use crate::observation::{Fact, FloodSet, Inventory, Observation, RECORDED, Reports};
 
 /// Builds a record. Each event must come before the observations of its `at`, by any distance.
 #[derive(Default)]
@@ -214,10 +214,8 @@ impl Recorder {
         let [misplaced, shapes, cells] = &mut facts.state;
         match fact {
             Fact::Misplaced(misplacement) => *misplaced = Some(What::Misplaced(misplacement)),
-            Fact::Shapes { model, shapes: all } => {
-                *shapes = Some(What::Shapes { model, shapes: all });
-            }
-            Fact::Cells { route, cells: all } => *cells = Some(What::Cells { route, cells: all }),
+            Fact::Shapes(inventory) => *shapes = Some(What::Shapes(inventory)),
+            Fact::Cells(set) => *cells = Some(What::Cells(set)),
             Fact::Moved(result) => return facts.answer(StepKind::Move, result),
             Fact::Placed(result) => return facts.answer(StepKind::Placement, result),
             Fact::Gone => (facts.gone, facts.state) = (true, Default::default()),
@@ -312,7 +310,7 @@ impl Slot {
     fn is_listed(&self) -> bool {
         let [.., cells] = self.in_force;
         let what = cells.map(|index| &self.history.changes[index].what);
-        matches!(what, Some(What::Cells { cells, .. }) if !cells.is_empty())
+        matches!(what, Some(What::Cells(FloodSet { cells, .. })) if !cells.is_empty())
     }
 
     /// Adds what differs from the state in force.
@@ -326,7 +324,7 @@ impl Slot {
         }
         for (held, new) in self.in_force.iter_mut().zip(state) {
             let Some(what) = new else { continue };
-            if let What::Shapes { model, .. } = what {
+            if let What::Shapes(Inventory { model, .. }) = what {
                 self.history.model.get_or_insert(model);
             }
             if held.is_none_or(|held| !repeats(&changes[held].what, &what)) {
@@ -339,7 +337,9 @@ impl Slot {
 
 fn repeats(held: &What, new: &What) -> bool {
     match (held, new) {
-        (What::Cells { cells: held, .. }, What::Cells { cells: new, .. }) => held == new,
+        (What::Cells(FloodSet { cells: held, .. }), What::Cells(FloodSet { cells: new, .. })) => {
+            held == new
+        }
         _ => held == new,
     }
 }

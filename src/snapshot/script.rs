@@ -6,7 +6,7 @@ use floodmark_physics::id::{CellId, ModelId};
 use floodmark_physics::results::{Moved, Shape};
 
 use super::{Record, Recorder};
-use crate::observation::{Fact, Observation, Reports};
+use crate::observation::{Fact, FloodSet, Inventory, Observation, Reports};
 
 pub enum Line {
     Event(Prepared),
@@ -75,11 +75,13 @@ fn line(text: &str) -> Line {
         }))),
         "load" => event(Event::Load(id.parse().unwrap())),
         "unload" => event(Event::Unload(id.parse().unwrap())),
-        "cells" => fact(Fact::Cells { route: None, cells: rest.iter().map(cell).collect() }),
+        "cells" => {
+            fact(Fact::Cells(FloodSet { route: None, cells: rest.iter().map(cell).collect() }))
+        }
         "spheres" => {
             let sphere = |r: &&str| Sphere { centre: Vec3::ZERO, radius: r.parse().unwrap() };
             let shapes = rest.iter().map(sphere).map(Shape::Sphere).collect();
-            fact(Fact::Shapes { model: ModelId::HUMAN, shapes })
+            fact(Fact::Shapes(Inventory { model: ModelId::HUMAN, shapes }))
         }
         "moved" => fact(Fact::Moved(Box::new(Moved {
             ok: true,

@@ -1,11 +1,13 @@
 use floodmark_physics::geometry::{Cylinder, Sphere, vec3};
 use floodmark_physics::id::{LandblockId, MotionTableId};
 use floodmark_physics::results::BspShape;
+use floodmark_physics::results::Shape;
 use proptest::prelude::*;
 
 use super::format1::{MoveLine, MoveSummary};
 use super::script::{record, record_of};
 use super::*;
+use crate::observation::Inventory;
 
 /// The owners' lines, without blank ones.
 fn body(record: &Record) -> String {
@@ -191,7 +193,7 @@ fn both_formats_spell_names_shapes_and_content_alike() {
 fn holds_the_door(record: &Record) {
     let door = &record.owners[&"0x7A9B4010".parse().unwrap()];
     assert_eq!(door.name.as_deref(), Some("A \"door\", (sic)\n\u{1b}"));
-    let What::Shapes { shapes, .. } = &door.changes[0].what else { panic!() };
+    let What::Shapes(Inventory { shapes, .. }) = &door.changes[0].what else { panic!() };
     let turned = BspShape {
         model: ModelId(0x0100_44B6),
         origin: vec3(0.0, -1.0, 0.0),

@@ -85,6 +85,20 @@ pub fn listed(items: &[impl AsRef<str>], most: usize) -> String {
     }
 }
 
+/// The cells of one column, each padded to the widest.
+pub fn aligned(cells: impl IntoIterator<Item = impl ToString>) -> Vec<String> {
+    let cells: Vec<_> = cells.into_iter().map(|cell| cell.to_string()).collect();
+    let width = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0);
+    cells.iter().map(|cell| format!("{cell:width$}")).collect()
+}
+
+/// A row of a table: a label, then cells. `widths` are that of the label and that of each cell.
+pub fn columns(label: &str, cells: &[impl AsRef<str>], widths: [usize; 2]) -> String {
+    let [first, rest] = widths;
+    let cells: String = cells.iter().map(|cell| format!("{:rest$}", cell.as_ref())).collect();
+    format!("{label:first$}{cells}").trim_end().to_owned()
+}
+
 /// `(0, 0, 1.26)`
 pub struct Point(pub Vec3);
 

@@ -2,7 +2,7 @@
 
 use floodmark_physics::id::CellId;
 use floodmark_physics::results::StepKind;
-use floodmark_physics::rules::Switch;
+use floodmark_physics::rules::{Switch, SwitchId};
 use floodmark_physics::shapes::CollisionShapes;
 use floodmark_physics::watch::{NotListedReason, PassedOver, Tested};
 
@@ -37,10 +37,9 @@ pub enum Stage {
 
 pub(super) fn partings(sides: [&Account; 2], tolerance: Tolerance) -> Vec<Parting> {
     let differing = || sides[0].rules.differences(sides[1].rules);
-    let named =
-        |names: &[&str]| differing().filter(|switch| names.contains(&switch.name)).collect();
+    let named = |ids: &[SwitchId]| differing().filter(|switch| ids.contains(&switch.id)).collect();
     let [Some(before), Some(after)] = sides.map(|side| side.standing.as_ref()) else {
-        return vec![Parting { stage: Stage::Presence, switches: named(&["outdoor-seed"]) }];
+        return vec![Parting { stage: Stage::Presence, switches: named(&[SwitchId::OutdoorSeed]) }];
     };
     // The switches that change a side's form when they alone take the other side's value.
     let shaping = |same: &dyn Fn(&CollisionShapes, &CollisionShapes) -> bool| {
@@ -70,8 +69,8 @@ pub(super) fn partings(sides: [&Account; 2], tolerance: Tolerance) -> Vec<Partin
             obstacle.iter().flat_map(|met| [one, other].map(|step| step.meeting_like(met)));
         let skipping = meetings.flatten().flat_map(|met| &met.tallies).filter_map(|tally| {
             match tally.result {
-                Tested::PassedOver(PassedOver::ReachFilter) => Some("reach"),
-                Tested::PassedOver(PassedOver::PrimitiveUnderFlag) => Some("query-dispatch"),
+                Tested::PassedOver(PassedOver::ReachFilter) => Some(SwitchId::Reach),
+                Tested::PassedOver(PassedOver::PrimitiveUnderFlag) => Some(SwitchId::QueryDispatch),
                 _ => None,
             }
         });
@@ -100,8 +99,8 @@ pub(super) fn partings(sides: [&Account; 2], tolerance: Tolerance) -> Vec<Partin
         let is_hidden =
             [before, after].iter().any(|side| side.withheld == Some(NotListedReason::Hidden));
         let switches = match partings.is_empty() {
-            _ if is_hidden => named(&["hidden"]),
-            true => named(&["walk", "outdoor-seed"]),
+            _ if is_hidden => named(&[SwitchId::Hidden]),
+            true => named(&[SwitchId::Walk, SwitchId::OutdoorSeed]),
             false => Vec::new(),
         };
         partings.push(Parting { stage: Stage::Cell(cell), switches });

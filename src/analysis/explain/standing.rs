@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use floodmark_physics::geometry::{Aabb, Sphere};
 use floodmark_physics::id::{CellId, ModelId, OwnerKey};
 use floodmark_physics::results::Route;
-use floodmark_physics::rules::{SWITCHES, Switch};
+use floodmark_physics::rules::{SWITCHES, Switch, SwitchId};
 use floodmark_physics::shapes::{CollisionShapes, PartBox, Reason, Volumes};
 use floodmark_physics::watch::{Decision, NotListedReason};
 use floodmark_physics::{Owner, Rules};
@@ -64,7 +64,7 @@ impl Standing {
         let shortfall = |finding: &Finding| finding.margin().map_or(0.0, f32::abs);
         missed.sort_by(|a, b| shortfall(a).total_cmp(&shortfall(b)));
 
-        let emission: &[_] = if key.is_live() { &["emission"] } else { &[] };
+        let emission: &[_] = if key.is_live() { &[SwitchId::Emission] } else { &[] };
         Some(Self {
             shapes_chosen_by: chosen_by(emission, owner, rules, |a, b| a.shapes == b.shapes),
             flood: side.last_flood(key).map(|last| Flood::new(last, owner, rules)),
@@ -90,12 +90,12 @@ impl Flood {
     fn new(&LastFlood { at, owner: ref then }: &LastFlood, now: &Owner, rules: &Rules) -> Self {
         let CollisionShapes { route, reason, ref volumes, .. } = then.form;
         let deciding: &[_] = match reason {
-            Reason::BspFirst | Reason::BspOnly => &["priority", "bsp-flood"],
-            Reason::Cylspheres => &["priority"],
-            Reason::Fallback if then.key.is_live() => &["live-fallback"],
-            Reason::Fallback => &["static-fallback"],
-            Reason::Shapeless => &["shapeless"],
-            Reason::Marker => &["markers"],
+            Reason::BspFirst | Reason::BspOnly => &[SwitchId::Priority, SwitchId::BspFlood],
+            Reason::Cylspheres => &[SwitchId::Priority],
+            Reason::Fallback if then.key.is_live() => &[SwitchId::LiveFallback],
+            Reason::Fallback => &[SwitchId::StaticFallback],
+            Reason::Shapeless => &[SwitchId::Shapeless],
+            Reason::Marker => &[SwitchId::Markers],
         };
         let sphere = |sphere: &Sphere| {
             Volume::Sphere(Sphere { centre: then.frame.to_outer(sphere.centre), ..*sphere })
@@ -124,13 +124,13 @@ impl Flood {
 
 /// The named switches, then each other one that has a value under which the form is not `same`.
 fn chosen_by(
-    names: &[&str],
+    ids: &[SwitchId],
     owner: &Owner,
     rules: &Rules,
     same: fn(&CollisionShapes, &CollisionShapes) -> bool,
 ) -> Vec<&'static Switch> {
     let (named, others): (Vec<_>, Vec<_>) =
-        SWITCHES.iter().partition(|switch| names.contains(&switch.name));
+        SWITCHES.iter().partition(|switch| ids.contains(&switch.id));
     let matters = |switch: &&Switch| {
         let mut changed = switch.values.iter().filter_map(|value| switch.set(*rules, value.name));
         changed.any(|changed| !same(&CollisionShapes::new(&owner.look, &changed), &owner.form))

@@ -114,8 +114,7 @@ pub fn find(
     });
     for one in &mut all {
         one.distance = centre.zip(one.place).map(|(centre, place)| {
-            let shift = land::shift(place.cell.landblock(), centre.cell.landblock());
-            let offset = place.origin + shift - centre.origin;
+            let offset = place.in_frame_of(centre.cell.landblock()) - centre.origin;
             if is_flat { offset.with_z(0.0) } else { offset }.length()
         });
     }

@@ -10,7 +10,7 @@ use super::{Found, Near, Sighting};
 use crate::analysis::explain;
 use crate::diff::describe;
 use crate::observation::spelling::vector;
-use crate::support::text::{BOLD, DIM, argument, counted, grouped, json_line, printable};
+use crate::support::text::{BOLD, DIM, aligned, argument, counted, grouped, json_line, printable};
 
 const MOST_OWNERS: usize = 20;
 
@@ -35,11 +35,10 @@ impl Display for Text<'_> {
         writeln!(f, "\n")?;
 
         let (shown, rest) = found.owners.split_at(found.owners.len().min(MOST_OWNERS));
-        let width = shown.iter().map(|one| one.key.to_string().len()).max().unwrap_or(0);
-        let places: Vec<_> = shown.iter().map(|one| explain::words::place(one.place)).collect();
-        let place_width = places.iter().map(String::len).max().unwrap_or(0);
-        for (one, place) in shown.iter().zip(&places) {
-            write!(f, "{:width$}  ", one.key.to_string())?;
+        let keys = aligned(shown.iter().map(|one| one.key));
+        let places = aligned(shown.iter().map(|one| explain::words::place(one.place)));
+        for ((one, key), place) in shown.iter().zip(keys).zip(places) {
+            write!(f, "{key}  ")?;
             if found.near.is_some() {
                 write!(
                     f,
@@ -47,11 +46,7 @@ impl Display for Text<'_> {
                     one.distance.map(|m| format!("{m:.1} m")).unwrap_or_default()
                 )?;
             }
-            write!(
-                f,
-                "{place:place_width$}  {}",
-                describe::model(Some(one.model), one.name.as_deref())
-            )?;
+            write!(f, "{place}  {}", describe::model(Some(one.model), one.name.as_deref()))?;
             match one.missing {
                 Some(Missing::Setup(_)) => write!(f, "   its Setup is missing from the world")?,
                 Some(Missing::Cell(cell)) => {

@@ -8,7 +8,9 @@ use floodmark_physics::world::World;
 use rustc_hash::FxHashMap;
 
 use super::Sighting;
-use crate::capture::{Entry, Item};
+use crate::capture::{self, Entry, Item, Notes, Source};
+use crate::replay::spool::Spool;
+use crate::replay::{self, Runner};
 
 pub struct Survey<'w> {
     world: &'w World,
@@ -26,9 +28,21 @@ impl<'w> Survey<'w> {
         Self { world, time, is_past: false, span: None, at: 0, missing: FxHashMap::default() }
     }
 
+    /// Reads a capture, and gives its prepared events.
+    ///
     /// # Errors
-    /// If a Setup is damaged.
-    pub fn take(&mut self, item: &Item) -> Result<()> {
+    /// Those of a replay.
+    pub fn read(&mut self, runner: &Runner, source: &Source) -> Result<(Spool, Notes)> {
+        // A search writes no file, and is how a name is turned into a key.
+        let options = capture::Options { keep_names: true, ..runner.capture.clone() };
+        let mut spool = Spool::default();
+        let outcome = replay::run(runner.world, &[], runner.replay, &mut spool, |sink| {
+            capture::read(source, &options, &mut |item| self.take(&item).and_then(|()| sink(item)))
+        })?;
+        Ok((spool, outcome.notes))
+    }
+
+    fn take(&mut self, item: &Item) -> Result<()> {
         let Item::Event(Entry { event, time, at, .. }) = item else { return Ok(()) };
         self.at = at.unwrap_or(self.at + 1);
         if let Some(now) = *time {

@@ -135,13 +135,7 @@ impl Course {
                 |target| Event::from(Move { derived: true, ..Move::new(self.walker, target) });
             events.extend([
                 Event::Mark(format!("Probe from {side}")),
-                Event::Position(Position {
-                    id: self.walker,
-                    place: above,
-                    rotation: None,
-                    placement: None,
-                    search: false,
-                }),
+                Position::new(self.walker, above).into(),
                 step(start.origin - Vec3::Z * DROP),
             ]);
             // Each target is in the frame of the landblock that the walker is in by then. Where
@@ -183,9 +177,9 @@ impl Surveyor<'_, '_> {
     }
 
     fn line_out_of(&mut self, cell: CellId, border: Vec3, inward: Vec3) -> Option<Line> {
-        let shift = land::shift(self.aim.cell.landblock(), cell.landblock());
         INSETS.into_iter().find_map(|inset| {
-            let start = self.stand(cell, border + inward * inset + shift)?;
+            let inside = Place { origin: border + inward * inset, ..self.aim };
+            let start = self.stand(cell, inside.in_frame_of(cell.landblock()))?;
             self.line_from(start).filter(|_| start.cell == cell)
         })
     }
@@ -202,7 +196,7 @@ impl Surveyor<'_, '_> {
     }
 
     fn in_aim_frame(&self, place: Place) -> Vec3 {
-        place.origin + land::shift(place.cell.landblock(), self.aim.cell.landblock())
+        place.in_frame_of(self.aim.cell.landblock())
     }
 
     /// A place on the ground at or near a point: on its own level, a stair lower, or the terrain.
@@ -235,7 +229,6 @@ impl Surveyor<'_, '_> {
     /// The cells that border on the owner's own or on one that lists it, nearest first. Each comes
     /// with its nearest point on that border, in the aim's frame, and the way into it from there.
     fn neighbours(&self, owner: OwnerKey) -> Result<Vec<(CellId, Vec3, Vec3)>> {
-        let home = self.aim.cell.landblock();
         let cells: BTreeSet<_> = self.core.space.cells(owner).chain([self.aim.cell]).collect();
         let mut found = Vec::new();
         for cell in cells {
@@ -246,7 +239,7 @@ impl Surveyor<'_, '_> {
             let (column, row) = cell.grid();
             let sides = [(0, 1), (1, 0), (0, -1), (-1, 0)].into_iter();
             for next in sides.filter_map(|(dx, dy)| CellId::from_grid(column + dx, row + dy)) {
-                let low = land::corner(next) + land::shift(next.landblock(), home);
+                let low = self.in_aim_frame(Place { cell: next, origin: land::corner(next) });
                 let nearest =
                     self.aim.origin.clamp(low, low + land::CELL_SIDE).with_z(self.aim.origin.z);
                 found.extend(unit(nearest - self.aim.origin).map(|inward| (next, nearest, inward)));
@@ -277,7 +270,7 @@ impl Surveyor<'_, '_> {
             let next = portal
                 .leads_to
                 .or_else(|| Some(land::look_up(cell.landblock(), foot + inward)?.0))?;
-            Some((next, foot + land::shift(cell.landblock(), self.aim.cell.landblock()), inward))
+            Some((next, self.in_aim_frame(Place { cell, origin: foot }), inward))
         });
         Ok(beyond.collect())
     }

@@ -1,6 +1,6 @@
 //! How each walk of a probe ended under one build.
 
-use floodmark_physics::geometry::{Vec3, land};
+use floodmark_physics::geometry::Vec3;
 use floodmark_physics::id::{ObjectId, OwnerKey};
 use floodmark_physics::results::Moved;
 
@@ -44,10 +44,7 @@ pub struct Ending {
 
 impl Ending {
     pub(super) fn of(course: &Course, owner: OwnerKey, line: &Line, steps: &[Moved]) -> Self {
-        let in_aim_frame = |step: &Moved| {
-            step.place.origin
-                + land::shift(step.place.cell.landblock(), course.aim.cell.landblock())
-        };
+        let in_aim_frame = |step: &Moved| step.place.in_frame_of(course.aim.cell.landblock());
         let offset = |step: &Moved| (in_aim_frame(step) - course.aim.origin).with_z(0.0);
         let aside = |step: &Moved| offset(step).cross(line.direction).length();
         let end = steps.iter().rfind(|step| step.ok).map_or(line.direction * -line.to_aim, offset);

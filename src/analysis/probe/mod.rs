@@ -10,7 +10,6 @@ use std::io::Write;
 
 use anyhow::{Context, Result, ensure};
 use floodmark_physics::event::{Event, Place, Prepared, Traits};
-use floodmark_physics::geometry::land;
 use floodmark_physics::id::{ModelId, ObjectId, OwnerKey};
 use floodmark_physics::results::Moved;
 use floodmark_physics::world::World;
@@ -92,8 +91,7 @@ impl Probe {
         // Creatures come and go, and would only stand in the way.
         let stays = |other: &&Owner| {
             let is_near = |place: Place| {
-                let shift = land::shift(place.cell.landblock(), home.cell.landblock());
-                (place.origin + shift).distance(home.origin) < NEARBY
+                place.in_frame_of(home.cell.landblock()).distance(home.origin) < NEARBY
             };
             let is_fixture = !other.traits.intersects(Traits::CREATURE | Traits::PLAYER);
             other.key == key || (is_fixture && other.place().is_some_and(is_near))

@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::{Ending, Passage, Probe, Row};
 use crate::diff::describe;
-use crate::support::text::{BOLD, DIM, RED, counted, listed, printable};
+use crate::support::text::{BOLD, DIM, RED, columns, counted, json_line, listed, printable};
 
-const COLUMN: usize = 46;
+const WIDTHS: [usize; 2] = [12, 46];
 
 pub struct Table<'a> {
     pub probe: &'a Probe,
@@ -42,10 +42,7 @@ impl Display for Table<'_> {
         let Self { probe, rows, builds, next } = self;
         let model = describe::model(Some(probe.model), None);
         writeln!(f, "{BOLD}{} {model}{BOLD:#}, after event {}\n", probe.owner, probe.at)?;
-        let line = |from: &str, cells: Vec<String>| {
-            let cells: String = cells.iter().map(|cell| format!("{cell:<COLUMN$}")).collect();
-            format!("{from:<12}{cells}").trim_end().to_owned()
-        };
+        let line = |from: &str, cells: Vec<String>| columns(from, &cells, WIDTHS);
         writeln!(
             f,
             "{BOLD}{}{BOLD:#}",
@@ -56,7 +53,9 @@ impl Display for Table<'_> {
         for row in *rows {
             let from = row.side.to_string();
             match &row.walk {
-                None => writeln!(f, "{DIM}{from:<12}no room to stand{DIM:#}")?,
+                None => {
+                    writeln!(f, "{DIM}{}{DIM:#}", columns(&from, &["no room to stand"], WIDTHS))?
+                }
                 Some((_, endings)) if row.differs() => {
                     writeln!(
                         f,
@@ -101,7 +100,7 @@ impl Table<'_> {
             builds: self.builds,
             walks: self.rows.iter().map(walk).collect(),
         };
-        Ok(printable(&serde_json::to_string(&document)?) + "\n")
+        json_line(&document)
     }
 }
 

@@ -11,8 +11,11 @@ use floodmark_physics::id::OwnerKey;
 use floodmark_physics::rules::{SWITCHES, Switch, Value};
 use rayon::prelude::*;
 
+use crate::diff::verdict::Verdict;
 use crate::diff::{self, Options, Tolerance};
 use crate::engine::builtin::is_past_limit;
+use crate::project::captures::Capture;
+use crate::replay::Runner;
 use crate::replay::rerun::Rerun;
 use crate::snapshot::Record;
 
@@ -50,7 +53,7 @@ impl Fault {
 
     /// The kind of object that would show it.
     pub fn hint(&self) -> &'static str {
-        hints::hint(self.switch.name, self.value.name)
+        hints::hint(self.switch.id, self.value.name)
     }
 
     pub fn standing(&self) -> Standing {
@@ -102,12 +105,38 @@ impl Sabotage {
         Ok(Self { faults, traces: 0, errors: Vec::new() })
     }
 
-    /// Tries each fault that is still unnoticed on one trace, under each rule set, on the current
-    /// rayon pool. The result does not depend on the pool's size.
+    pub fn verdict(&self) -> Verdict {
+        let fails = [Standing::Unnoticed, Standing::NeedlessExcuse];
+        Verdict::drift_if(self.faults.iter().any(|fault| fails.contains(&fault.standing())))
+            .unjudged_if(!self.errors.is_empty())
+    }
+
+    /// Tries the faults on the traces, on the current rayon pool. The result does not depend on the
+    /// pool's size. `progress` is told of each finished trace, with the number of all.
+    pub fn run(
+        &mut self,
+        runner: &Runner,
+        mut traces: Vec<Capture>,
+        tolerance: Tolerance,
+        progress: &dyn Fn(usize),
+    ) {
+        // Short traces go first, so that few faults are left to try on the long ones.
+        traces.sort_by_cached_key(|trace| trace.path.metadata().map_or(0, |file| file.len()));
+        for Capture { name, path } in &traces {
+            let tried = runner.spool(path).and_then(|(spool, _)| {
+                self.try_on(name, Rerun::whole(runner.world, &spool), tolerance)
+                    .with_context(|| path.display().to_string())
+            });
+            self.errors.extend(tried.err().map(|error| format!("{error:#}")));
+            progress(traces.len());
+        }
+    }
+
+    /// Tries each fault that is still unnoticed on one trace, under each rule set.
     ///
     /// # Errors
     /// If the trace cannot be replayed under one of the rule sets, or shows nothing.
-    pub fn try_on(&mut self, trace: &str, rerun: Rerun, tolerance: Tolerance) -> Result<()> {
+    fn try_on(&mut self, trace: &str, rerun: Rerun, tolerance: Tolerance) -> Result<()> {
         for (rule_set, rules) in Rules::SETS.into_iter().rev() {
             let open = self.faults.iter_mut().filter(|fault| fault.noticed.is_none());
             let open: Vec<_> = open.filter_map(|one| Some((one.planted_in(rules)?, one))).collect();

@@ -7,20 +7,11 @@ use serde_json::{Value, json};
 use super::{Fault, Sabotage, Standing};
 use crate::diff::verdict::Verdict;
 use crate::project::CONFIG;
-use crate::support::text::{BOLD, DIM, GREEN, RED, counted, printable};
+use crate::support::text::{BOLD, DIM, GREEN, RED, aligned, counted, printable};
 
 impl Sabotage {
     fn with(&self, standing: Standing) -> Vec<&Fault> {
         self.faults.iter().filter(|fault| fault.standing() == standing).collect()
-    }
-
-    pub fn verdict(&self) -> Verdict {
-        let fails = [Standing::Unnoticed, Standing::NeedlessExcuse];
-        match self.faults.iter().any(|fault| fails.contains(&fault.standing())) {
-            _ if !self.errors.is_empty() => Verdict::Unjudged,
-            true => Verdict::Drift,
-            false => Verdict::Clean,
-        }
     }
 
     pub fn json(&self) -> Value {
@@ -50,13 +41,13 @@ impl Sabotage {
         remark: impl Fn(&Fault) -> Option<String>,
     ) -> fmt::Result {
         let faults = self.with(standing);
-        let Some(width) = faults.iter().map(|fault| fault.name().len()).max() else {
+        if faults.is_empty() {
             return Ok(());
-        };
+        }
         writeln!(f, "{BOLD}{heading}{BOLD:#}")?;
-        for fault in faults {
+        for (fault, name) in faults.iter().zip(aligned(faults.iter().map(|fault| fault.name()))) {
             let remark = printable(&remark(fault).unwrap_or_default());
-            writeln!(f, "  {:width$}  {DIM}{remark}{DIM:#}", fault.name())?;
+            writeln!(f, "  {name}  {DIM}{remark}{DIM:#}")?;
         }
         writeln!(f)
     }

@@ -16,7 +16,8 @@ use rustc_hash::FxHashMap;
 use self::recorded_steps::Beside;
 use crate::capture::Header;
 use crate::diff::describe;
-use crate::observation::{Fact, Observation, RECORDED, Reports};
+use crate::engine::Build;
+use crate::observation::{Fact, Inventory, Observation, RECORDED, Reports};
 use crate::replay::{Listener, Outcome};
 use crate::support::text::{BOLD, argument, counted, file, grouped, listed, printable};
 
@@ -24,7 +25,6 @@ const MOST_SETUPS: usize = 10;
 
 #[derive(Default)]
 pub struct Summary {
-    build: String,
     landblocks: BTreeSet<LandblockId>,
     statics: FxHashMap<OwnerKey, Collision>,
     live: FxHashMap<ObjectId, ModelId>,
@@ -84,7 +84,6 @@ impl Listener for Summary {
 
     fn observation(&mut self, _: usize, observation: Observation) -> Result<()> {
         match observation {
-            Observation::Start { build, .. } => self.build = build,
             Observation::Fact { at, owner, ref fact }
                 if let Some(step @ (kind, result)) = fact.step() =>
             {
@@ -93,13 +92,15 @@ impl Listener for Summary {
                     self.beside.iter_mut().for_each(|beside| beside.take(false, at, owner, step));
                 }
             }
-            Observation::Fact { owner, fact: Fact::Cells { .. }, .. } => {
+            Observation::Fact { owner, fact: Fact::Cells(_), .. } => {
                 self.floods += 1;
                 if !owner.is_live() {
                     self.statics.entry(owner).or_insert(Collision::NotReported);
                 }
             }
-            Observation::Fact { owner, fact: Fact::Shapes { model, shapes }, .. } => {
+            Observation::Fact {
+                owner, fact: Fact::Shapes(Inventory { model, shapes }), ..
+            } => {
                 if owner.is_live() {
                     let inventory = &mut self.setups.entry(model).or_default().inventory;
                     inventory.get_or_insert_with(|| describe::inventory(&shapes));
@@ -124,17 +125,18 @@ pub struct Text<'a> {
     /// Options that a further command needs to see the same thing, each after a space.
     pub flags: &'a str,
     pub outcome: &'a Outcome,
-    /// Only then does the outcome have counts.
-    pub is_rule_set: bool,
+    pub build: &'a Build,
 }
 
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let &Self { summary, capture, flags, outcome, is_rule_set } = self;
+        let &Self { summary, capture, flags, outcome, build } = self;
+        // Only then does the outcome have counts.
+        let is_rule_set = build.rules().is_some();
         writeln!(
             f,
             "{BOLD}{}{BOLD:#}   {}   {}, {}, {}",
-            printable(&summary.build),
+            printable(&build.to_string()),
             printable(capture),
             counted(outcome.events, "event"),
             counted(summary.live.len() as u64, "live owner"),
@@ -142,7 +144,7 @@ impl Display for Text<'_> {
         )?;
         summary.write_setups(f)?;
         summary.write_landblocks(f)?;
-        if let Some(beside) = summary.beside.as_ref().filter(|_| summary.build != RECORDED) {
+        if let Some(beside) = summary.beside.as_ref().filter(|_| *build != Build::Recorded) {
             beside.fmt(f)?;
             outcome.notes.unrecorded.iter().try_for_each(|line| writeln!(f, "{line}"))?;
         }
@@ -185,12 +187,12 @@ impl Display for Text<'_> {
         }
         describe::gaps(&[&outcome.notes]).iter().try_for_each(|line| writeln!(f, "{line}"))?;
 
-        let other = if summary.build == "retail" { "openac" } else { "retail" };
+        let other = if *build == Build::retail() { "openac" } else { "retail" };
         let has_owners = !(summary.live.is_empty() && summary.statics.is_empty());
         let Some(capture) = file(capture).filter(|_| has_owners) else { return Ok(()) };
-        let build = argument(&summary.build);
         let has_own_results =
-            (summary.recorded.is_some() || summary.has_census) && build != RECORDED;
+            (summary.recorded.is_some() || summary.has_census) && *build != Build::Recorded;
+        let build = argument(&build.to_string());
         let (before, after) = if has_own_results { (RECORDED, &*build) } else { (&*build, other) };
         writeln!(f, "Next: floodmark diff {capture} --before {before} --after {after}{flags}")
     }

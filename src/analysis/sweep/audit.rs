@@ -2,12 +2,16 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use anyhow::{Context, Result};
+use floodmark_physics::world::{Models, World};
 use serde_json::{Map, Value as Json, json};
 
-use super::census::{Census, Figure, Value};
+use super::Selection;
+use super::census::{self, Census, Figure, Value};
 use super::containment::{Containment, Miss};
 use crate::diff::describe;
 use crate::diff::verdict::Verdict;
+use crate::engine::Build;
 use crate::support::text::{BOLD, DIM, GREEN, Point, RED, counted, grouped, printable};
 
 const MOST_FAILURES: usize = 10;
@@ -25,19 +29,44 @@ pub struct Audit {
 }
 
 impl Audit {
+    /// Tests the `wanted` models at one scale.
+    ///
+    /// # Errors
+    /// If the build is no rule set, or the world's Setups cannot be listed.
+    pub fn of(
+        world: &World,
+        build: &Build,
+        wanted: &Models,
+        scale: f32,
+        requires_containment: bool,
+    ) -> Result<Self> {
+        let rules = build.rules().with_context(|| {
+            format!(
+                "{build} is no rule set, so it has no flood volumes to test; compare it with one by \
+                 --before and --after"
+            )
+        })?;
+        let Selection { models, errors } = Selection::new(world, wanted)?;
+        let totals = census::portal_totals(world.archive()).ok();
+        Ok(Self {
+            build: build.to_string(),
+            models: wanted.to_string(),
+            census: Census::of(&models),
+            containment: Containment::of(&models, &rules, scale),
+            is_retail: *wanted == Models::ALL && totals == Some(census::RETAIL_PORTAL),
+            requires_containment,
+            errors,
+        })
+    }
+
     /// Containment is required, and there was nothing to contain.
     pub fn is_of_nothing(&self) -> bool {
         self.requires_containment && self.containment.tested == 0
     }
 
     pub fn verdict(&self) -> Verdict {
-        if !self.errors.is_empty() || self.is_of_nothing() {
-            Verdict::Unjudged
-        } else if self.requires_containment && !self.containment.failures.is_empty() {
-            Verdict::Drift
-        } else {
-            Verdict::Clean
-        }
+        Verdict::drift_if(self.requires_containment && !self.containment.failures.is_empty())
+            .unjudged_if(!self.errors.is_empty() || self.is_of_nothing())
     }
 
     pub fn json(&self) -> Json {

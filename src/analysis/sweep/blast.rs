@@ -12,6 +12,7 @@ use rayon::prelude::*;
 pub use super::poses::Pose;
 use super::runs::{Run, Runs};
 use super::{Selection, poses};
+use crate::diff::verdict::Verdict;
 use crate::diff::{
     Aspect, CellsChange, CellsClass, ChangedOwner, Filter, Options, Selector, ShapesChange,
     Tolerance,
@@ -112,7 +113,7 @@ enum Batch<'a> {
 }
 
 impl Blast {
-    /// `progress` hears of each finished run, with the number of all runs.
+    /// `progress` is told of each finished run, with the number of all runs.
     ///
     /// # Errors
     /// If a build fails, or the world lacks a landblock of the scope.
@@ -160,6 +161,15 @@ impl Blast {
         blast.setups.sort_by_key(|one| (one.class() != Some(CellsClass::Emptied), one.model));
         blast.keep_first_statics();
         Ok(blast)
+    }
+
+    pub fn is_of_nothing(&self) -> bool {
+        self.setups_compared == 0 && self.landblocks.is_empty()
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        Verdict::drift_if(!self.setups.is_empty() || !self.statics.is_empty())
+            .unjudged_if(!self.errors.is_empty() || self.is_of_nothing())
     }
 
     /// Over all landblocks.

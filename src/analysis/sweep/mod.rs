@@ -8,6 +8,7 @@ pub mod audit;
 pub mod blast;
 pub mod census;
 pub mod containment;
+pub mod list;
 mod poses;
 pub mod radius;
 mod runs;

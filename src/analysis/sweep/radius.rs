@@ -25,21 +25,6 @@ pub struct Radius<'a> {
 }
 
 impl Radius<'_> {
-    pub fn is_of_nothing(&self) -> bool {
-        self.blast.setups_compared == 0 && self.blast.landblocks.is_empty()
-    }
-
-    pub fn verdict(&self) -> Verdict {
-        let Blast { setups, statics, errors, .. } = self.blast;
-        if !errors.is_empty() || self.is_of_nothing() {
-            Verdict::Unjudged
-        } else if setups.is_empty() && statics.is_empty() {
-            Verdict::Clean
-        } else {
-            Verdict::Drift
-        }
-    }
-
     /// What a side does not report. A sweep takes no steps.
     fn left_out(&self) -> Vec<String> {
         ((Reports::STATE | Reports::OWNERS) - self.blast.common.unwrap_or(Reports::all())).names()
@@ -163,7 +148,7 @@ impl Display for Radius<'_> {
         if !left_out.is_empty() {
             writeln!(f, "Left out, since a side does not report them: {}.", left_out.join(", "))?;
         }
-        match self.verdict() {
+        match self.blast.verdict() {
             Verdict::Clean => write!(f, "{GREEN}No difference.{GREEN:#} ")?,
             Verdict::Drift => write!(f, "{RED}The builds differ.{RED:#} ")?,
             Verdict::Unjudged => write!(f, "{RED}Incomplete: see the errors.{RED:#} ")?,
@@ -178,7 +163,7 @@ impl Radius<'_> {
         let Share { compared, changed } = blast.statics_share();
         let landblock = |(&id, &Share { compared, changed })| Landblock { id, compared, changed };
         Document {
-            verdict: self.verdict().name(),
+            verdict: self.blast.verdict().name(),
             before: &self.builds[0],
             after: &self.builds[1],
             left_out: self.left_out(),

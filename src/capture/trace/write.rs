@@ -79,9 +79,8 @@ pub fn import(source: &Source, options: &Options, out: impl Write) -> anyhow::Re
         }
         Ok(())
     };
-    // Traces are read with their names, but the one written here is meant to be published.
-    let read = |sink: &mut capture::Sink| capture::read(source, options, sink);
-    let mut notes = capture::names::hidden(options.keep_names, &mut keep, read)?;
+    let options = Options { is_for_publishing: true, ..options.clone() };
+    let mut notes = capture::read(source, &options, &mut keep)?;
     notes.remarks.append(&mut notes.caveats);
     if header.recorded.is_some() || header.has_census {
         notes.remarks.push(

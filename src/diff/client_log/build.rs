@@ -20,7 +20,8 @@ use crate::support::text::{counted, listed};
 /// # Errors
 /// If nothing can be compared, or a record of the world is damaged.
 pub fn against_build(
-    (census, is_after): (&Census, bool),
+    census: &Census,
+    is_after: bool,
     record: &Record,
     world: &World,
     options: &Options,

@@ -17,8 +17,8 @@ use floodmark_physics::world::{Makeup, World};
 pub use self::build::against_build;
 pub use self::runs::between_runs;
 use super::{Diff, Options};
-use crate::observation::Reports;
 use crate::observation::registrations::{Arrival, Census, Registration, outline};
+use crate::observation::{FloodSet, Inventory, Reports};
 use crate::snapshot::{Change, History, Record, What, When};
 
 /// Where ids for owners whose own is taken begin. No live object has one of these.
@@ -55,8 +55,8 @@ impl Pairs {
         }
         for (owners, side) in self.owners.iter_mut().zip(sides) {
             let Some(Registration { model, shapes, cells, .. }) = side else { continue };
-            let shapes = model.map(|model| What::Shapes { model, shapes });
-            let cells = cells.map(|cells| What::Cells { route: None, cells });
+            let shapes = model.map(|model| What::Shapes(Inventory { model, shapes }));
+            let cells = cells.map(|cells| What::Cells(FloodSet { route: None, cells }));
             let when = When { at: Some(at), count: None };
             let changes =
                 shapes.into_iter().chain(cells).map(|what| Change { when, what }).collect();
@@ -99,10 +99,12 @@ pub fn registration(history: &History, at: u64) -> Option<Registration> {
     let so_far = &history.changes[..history.changes.partition_point(|one| one.when.at <= Some(at))];
     for change in so_far.iter().rev().take_while(|change| change.what != What::Gone) {
         match &change.what {
-            What::Shapes { model, shapes } if found.model.is_none() => {
+            What::Shapes(Inventory { model, shapes }) if found.model.is_none() => {
                 (found.model, found.shapes) = (Some(*model), shapes.clone());
             }
-            What::Cells { cells, .. } if found.cells.is_none() => found.cells = Some(cells.clone()),
+            What::Cells(FloodSet { cells, .. }) if found.cells.is_none() => {
+                found.cells = Some(cells.clone())
+            }
             _ => {}
         }
     }

@@ -1,50 +1,62 @@
 //! Contracts: what a change is meant to do. Anything else is a breach.
 
-mod file;
+mod models;
 mod trial;
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use floodmark_physics::id::{ModelId, OwnerKey};
 use floodmark_physics::results::Shape;
 use floodmark_physics::world::Models;
+use serde::Deserialize;
 
 pub use self::trial::Trial;
 use super::Aspect;
+use crate::engine::Build;
+use crate::support::toml_file;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Contract {
     /// What messages call it.
+    #[serde(skip)]
     pub name: String,
     /// The fewest moves that the whole run must compare.
     pub min_moves: Option<u64>,
     /// How many primitives the second build passes over at query time, in the whole run.
     pub skipped_primitives: Option<u64>,
-    pub clauses: Vec<Clause>,
+    #[serde(default, rename = "change")]
+    pub clauses: Vec<Change>,
 }
 
-/// One `[[change]]`.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Clause {
+/// One `[[change]]` clause. Messages about the file use this name.
+#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Change {
     pub owners: Owners,
+    #[serde(deserialize_with = "models::class_or_ids")]
     pub models: Models,
     pub must: Vec<Aspect>,
+    #[serde(default)]
     pub may: Vec<Aspect>,
     /// Wherever the shapes differ, all of these kinds are gone and the rest are as they were.
     pub shapes_removed: Option<Vec<ShapeKind>>,
     /// An owner keeps at least one cell and one shape wherever it had any.
+    #[serde(default)]
     pub never_empty: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Owners {
     Live,
     Static,
     All,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum ShapeKind {
     Bsp,
     Cylinder,
@@ -73,11 +85,21 @@ pub struct Ruling {
 }
 
 impl Contract {
+    /// For a run whose side after is this build, or else a file.
+    ///
     /// # Errors
-    /// If the file cannot be read or is no contract. The message names the file and the line.
-    pub fn read(path: &Path) -> Result<Self> {
-        let terms: file::Terms = crate::support::toml_file::read(path)?;
-        Ok(terms.into_contract(path.display().to_string()))
+    /// If the file cannot be read, is no contract, or asks what that side cannot tell. The message
+    /// names the file.
+    pub fn read(path: &Path, after: Option<&Build>) -> Result<Self> {
+        let contract = Self { name: path.display().to_string(), ..toml_file::read(path)? };
+        ensure!(
+            contract.skipped_primitives.is_none() || after.and_then(Build::rules).is_some(),
+            "{}: only a rule set counts `skipped-primitives`, and the side after is {}; take the \
+             key out",
+            contract.name,
+            after.map_or("a file".to_owned(), Build::to_string)
+        );
+        Ok(contract)
     }
 
     /// Whether it names a class of models, which only a world can tell.

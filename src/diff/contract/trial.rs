@@ -5,11 +5,11 @@ use floodmark_physics::id::ModelId;
 use floodmark_physics::world::{Models, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Breach, Clause, Contract, Ruling, ShapeKind};
+use super::{Breach, Change, Contract, Ruling, ShapeKind};
 use crate::diff::{Aspect, ChangedOwner, Compared, Diff, Member, Options, ShapesChange};
 use crate::observation::Reports;
 use crate::snapshot::Outfit;
-use crate::support::text::{counted, grouped, listed};
+use crate::support::text::{counted, grouped};
 
 pub struct Trial<'a> {
     contract: &'a Contract,
@@ -67,7 +67,11 @@ impl<'a> Trial<'a> {
                     Some(_) => "which neither `must` nor `may` names",
                     None => "and no [[change]] matches it",
                 };
-                breach("unexpected", first_match, format!("{} changed, {why}", names(&unexpected)));
+                breach(
+                    "unexpected",
+                    first_match,
+                    format!("{} changed, {why}", Aspect::listed(&unexpected)),
+                );
             }
         }
         if !diff.content_removed.is_empty() || !diff.content_added.is_empty() {
@@ -132,7 +136,7 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
-    fn matches(&self, clause: &Clause, member: &Member) -> Result<bool> {
+    fn matches(&self, clause: &Change, member: &Member) -> Result<bool> {
         if !clause.owners.include(member.owner) {
             return Ok(false);
         }
@@ -151,7 +155,7 @@ impl<'a> Trial<'a> {
 
     fn broken_terms(
         &self,
-        clause: &Clause,
+        clause: &Change,
         changed: Option<&ChangedOwner>,
     ) -> Vec<(&'static str, String)> {
         let mut broken = Vec::new();
@@ -159,7 +163,7 @@ impl<'a> Trial<'a> {
         let mut same = clause.must.clone();
         same.retain(|aspect| !differing.contains(aspect));
         if !same.is_empty() {
-            broken.push(("must", format!("{} did not change", names(&same))));
+            broken.push(("must", format!("{} did not change", Aspect::listed(&same))));
         }
         let Some(changed) = changed else { return broken };
         if let Some(kinds) = &clause.shapes_removed {
@@ -197,8 +201,4 @@ impl<'a> Trial<'a> {
 
 fn of_no_owner(term: &'static str, clause: Option<usize>, message: String) -> Breach {
     Breach { term, clause, owner: None, model: None, message }
-}
-
-fn names(aspects: &[Aspect]) -> String {
-    listed(&aspects.iter().map(|aspect| aspect.name()).collect::<Vec<_>>(), Aspect::ALL.len())
 }

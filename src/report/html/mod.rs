@@ -8,7 +8,7 @@ mod wire;
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use floodmark_physics::id::{ModelId, OwnerKey};
 use serde::Serialize;
@@ -165,22 +165,35 @@ impl<'a> Page<'a> {
     }
 
     pub fn render(&self) -> Result<String> {
-        // The modules become one, so each loses its imports.
-        let script =
-            MODULES.map(|module| module.rsplit(".js\";\n").next().unwrap_or(module)).concat();
+        let script = bundle(&MODULES)?;
         let [script_hash, style_hash] =
             [&script, STYLE].map(|text: &str| BASE64_STANDARD.encode(Sha256::digest(text)));
         // In JSON a `<` can only be within a string, and without it nothing ends the element.
         let data = serde_json::to_string(self)?.replace('<', "\\u003c");
-        let page = (MARKUP.replace("{script-hash}", &script_hash))
-            .replace("{style-hash}", &style_hash)
-            .replace("<style></style>", &format!("<style>{STYLE}</style>"));
+        let page = fill(MARKUP, "{script-hash}", &script_hash)?;
+        let page = fill(&page, "{style-hash}", &style_hash)?;
+        let page = fill(&page, "<style></style>", &format!("<style>{STYLE}</style>"))?;
         let scripts = format!(
             "<script type=\"application/json\" id=\"data\">{data}</script>\n\
              <script type=\"module\">{script}</script>"
         );
-        Ok(page.replace("<!-- scripts -->", &scripts))
+        fill(&page, "<!-- scripts -->", &scripts)
     }
+}
+
+/// The modules as one, so each loses its imports.
+fn bundle(modules: &[&str]) -> Result<String> {
+    let bodies = modules.iter().map(|module| module.rsplit(".js\";\n").next().unwrap_or(module));
+    let script: String = bodies.collect();
+    let left = script.lines().find(|line| line.starts_with("import "));
+    ensure!(left.is_none(), "the page's script still has `{}`", left.unwrap_or_default());
+    Ok(script)
+}
+
+fn fill(page: &str, marker: &str, text: &str) -> Result<String> {
+    let (head, rest) =
+        page.split_once(marker).with_context(|| format!("the page lacks {marker}"))?;
+    Ok([head, text, rest].concat())
 }
 
 impl CaptureRow {
@@ -219,4 +232,16 @@ fn change(owner: &ChangedOwner) -> String {
         _ => aspect.name().to_owned(),
     });
     words.collect::<Vec<_>>().join(", ") + if owner.is_harmless { " (harmless)" } else { "" }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_page_is_not_made_with_a_part_left_out() {
+        assert!(fill("<style> </style>", "<style></style>", "").is_err());
+        assert!(bundle(&["import { a } from './a.js';\nb();\n"]).is_err());
+        assert_eq!(bundle(&["import { a } from \"./a.js\";\nb();\n"]).unwrap(), "b();\n");
+    }
 }

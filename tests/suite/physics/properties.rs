@@ -164,8 +164,8 @@ pub fn inventories<W: Watcher>(space: &Space<W>) -> Inventories {
 fn follow(told: &mut Inventories, observation: Observation) -> anyhow::Result<()> {
     let Observation::Fact { owner, fact, .. } = observation else { return Ok(()) };
     match fact {
-        Fact::Shapes { shapes, .. } => told.entry(owner).or_default().0 = shapes,
-        Fact::Cells { cells, .. } => told.entry(owner).or_default().1 = cells.into_iter().collect(),
+        Fact::Shapes(now) => told.entry(owner).or_default().0 = now.shapes,
+        Fact::Cells(now) => told.entry(owner).or_default().1 = now.cells.into_iter().collect(),
         Fact::Gone => drop(told.remove(&owner)),
         Fact::Moved(_) | Fact::Placed(_) | Fact::Misplaced(_) => {}
     }

@@ -43,7 +43,7 @@ fn is_grounded(report: &Report) -> bool {
 
 fn along(id: ObjectId, start: Place, end: Place) -> Option<Vec<Move>> {
     let home = start.cell.landblock();
-    let line = end.origin + land::shift(end.cell.landblock(), home) - start.origin;
+    let line = end.in_frame_of(home) - start.origin;
     let length = line.length();
     if line.truncate().length() < SHORTEST || length > LONGEST {
         return None;

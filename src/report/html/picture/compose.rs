@@ -87,11 +87,11 @@ impl<'a> Composer<'a> {
     }
 
     fn point(&self, place: Place) -> Point {
-        plain::point(plain::within(self.home, place))
+        plain::point(place.in_frame_of(self.home))
     }
 
     fn figure(&self, placed: &Placed) -> Figure {
-        let pose = plain::pose(plain::within(self.home, placed.place), placed.rotation);
+        let pose = plain::pose(placed.place.in_frame_of(self.home), placed.rotation);
         Figure { pose, solids: placed.solids.clone() }
     }
 
@@ -239,8 +239,8 @@ impl<'a> Composer<'a> {
     ) -> Vec<Vec<Point>> {
         let mut runs: Vec<Vec<Point>> = Vec::new();
         for (index, step) in steps.enumerate() {
-            let is_far = |&place| {
-                plain::within(centre.cell.landblock(), place).distance(centre.origin) > PATH_REACH
+            let is_far = |place: &Place| {
+                place.in_frame_of(centre.cell.landblock()).distance(centre.origin) > PATH_REACH
             };
             if index >= kept && step.iter().any(is_far) {
                 break;

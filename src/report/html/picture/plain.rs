@@ -1,8 +1,6 @@
 //! Geometry to the whole numbers of a scene.
 
-use floodmark_physics::event::Place;
-use floodmark_physics::geometry::{Rotation, Sphere, Vec3, land};
-use floodmark_physics::id::LandblockId;
+use floodmark_physics::geometry::{Rotation, Sphere, Vec3};
 use floodmark_physics::results::Shape;
 use floodmark_physics::shapes::{PartBox, Volumes};
 
@@ -18,11 +16,6 @@ fn ratio(ratio: f32) -> i32 {
 
 pub fn point(point: Vec3) -> Point {
     point.to_array().map(length)
-}
-
-/// A place in the frame of another landblock.
-pub fn within(home: LandblockId, place: Place) -> Vec3 {
-    place.origin + land::shift(place.cell.landblock(), home)
 }
 
 pub fn pose(origin: Vec3, rotation: Rotation) -> Pose {

@@ -265,7 +265,7 @@ fn distance(owner: &Owner, places: &[Place]) -> f32 {
     let to_solid = |solid: PosedShape| {
         let bounds = solid.bounds();
         places.iter().map(move |&place| {
-            let point = plain::within(cell.landblock(), place);
+            let point = place.in_frame_of(cell.landblock());
             (bounds.min - point).max(point - bounds.max).max(Vec3::ZERO).length()
         })
     };

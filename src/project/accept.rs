@@ -1,0 +1,121 @@
+//! Writing the baselines of several traces.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+
+use super::Project;
+use super::baseline::Written;
+use super::captures::Capture;
+use crate::capture::Notes;
+use crate::diff::Tolerance;
+use crate::diff::verdict::Verdict;
+use crate::engine::Build;
+use crate::replay::{Outcome, Runner};
+use crate::snapshot::{Record, Recorder};
+
+/// A trace that has been replayed for its baseline.
+pub struct Replayed {
+    is_recording: bool,
+    notes: Notes,
+    /// An empty record waits, since a build that has nothing to say of any trace must not wipe out
+    /// every baseline.
+    written: Result<Written, Box<Record>>,
+}
+
+/// What came of each trace.
+pub struct Acceptance<'a> {
+    pub traces: Vec<(&'a Capture, Result<(Written, Notes)>)>,
+    /// How many were judged by their own results.
+    recordings: usize,
+}
+
+impl Project {
+    /// # Errors
+    /// If the trace cannot be replayed, and as [`Self::accept`].
+    pub fn record_and_accept(
+        &self,
+        runner: &Runner,
+        trace: &Capture,
+        build: &Build,
+        tolerance: Tolerance,
+    ) -> Result<Replayed> {
+        let (record, Outcome { notes, .. }) =
+            runner.record_something(&trace.path, build, Recorder::default())?;
+        let is_recording = record.is_recording;
+        let written = match record.has_results() {
+            true => Ok(self.accept(trace, record, tolerance)?),
+            false => Err(Box::new(record)),
+        };
+        Ok(Replayed { is_recording, notes, written })
+    }
+}
+
+impl<'a> Acceptance<'a> {
+    /// Writes the baselines that have waited. `runs` has one for each trace.
+    ///
+    /// # Errors
+    /// If these `are_all` of the project's traces, and the build has nothing to say of any.
+    pub fn finish(
+        project: &Project,
+        traces: &'a [Capture],
+        are_all: bool,
+        runs: Vec<Result<Replayed>>,
+        tolerance: Tolerance,
+    ) -> Result<Self> {
+        let is_empty = |run: &Result<Replayed>| run.as_ref().is_ok_and(|run| run.written.is_err());
+        ensure!(
+            !(are_all && runs.iter().all(is_empty)),
+            "nothing to accept: no trace has a result that the build reports; report more, or add a \
+             trace that has one"
+        );
+        let recordings = runs.iter().flatten().filter(|run| run.is_recording).count();
+        let finish = |trace, run: Result<Replayed>| {
+            let Replayed { written, notes, .. } = run?;
+            Ok((written.or_else(|empty| project.accept(trace, *empty, tolerance))?, notes))
+        };
+        let traces = traces.iter().zip(runs).map(|(trace, run)| (trace, finish(trace, run)));
+        Ok(Self { traces: traces.collect(), recordings })
+    }
+
+    /// The baselines that are not as they were.
+    pub fn written(&self) -> impl Iterator<Item = (&Capture, Written)> {
+        let done = self
+            .traces
+            .iter()
+            .filter_map(|(trace, result)| Some((*trace, result.as_ref().ok()?.0)));
+        done.filter(|&(_, written)| written != Written::Unchanged)
+    }
+
+    pub fn failed(&self) -> usize {
+        self.traces.iter().filter(|(_, result)| result.is_err()).count()
+    }
+
+    pub fn unchanged(&self) -> usize {
+        self.traces.len() - self.written().count() - self.failed()
+    }
+
+    /// Removes these baselines and gives their paths, unless some trace failed.
+    ///
+    /// # Errors
+    /// As [`Project::prune`].
+    pub fn prune(&self, project: &Project, orphans: &[String]) -> Result<Option<Vec<PathBuf>>> {
+        (self.failed() == 0)
+            .then(|| orphans.iter().map(|name| project.prune(name)).collect())
+            .transpose()
+    }
+
+    /// Whether every baseline is from a rule set, so that none of the user's code ran.
+    pub fn is_imitation(&self, build: &Build) -> bool {
+        self.recordings == 0 && self.failed() < self.traces.len() && !build.is_outside()
+    }
+
+    /// What `build` stood for.
+    pub fn judge(&self, build: Build) -> Build {
+        if self.recordings == self.traces.len() { Build::Recorded } else { build }
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        Verdict::Clean.unjudged_if(self.failed() > 0)
+    }
+}
