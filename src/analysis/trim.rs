@@ -13,7 +13,7 @@ use floodmark_physics::id::OwnerKey;
 use rustc_hash::FxHashSet;
 
 use crate::capture::source::name;
-use crate::capture::{self, Entry, Header, Item, Location, Notes, Sink, trace};
+use crate::capture::{self, CapturedEvent, Header, Item, Location, Notes, Sink, trace};
 use crate::diff::verdict::Finding;
 use crate::diff::{Aspect, ChangedOwner, Filter, NothingCompared, Options, Pair, Selector};
 use crate::engine::builtin::is_past_limit;
@@ -212,7 +212,12 @@ impl Search<'_> {
             sink(Item::Header(Header { recorded: None, ..events.header }))?;
             for prepared in events.events() {
                 let Prepared { event, time, .. } = prepared?;
-                sink(Item::Event(Entry { event, time, at: None, location: Location::Nowhere }))?;
+                sink(Item::Event(CapturedEvent {
+                    event,
+                    time,
+                    at: None,
+                    location: Location::Nowhere,
+                }))?;
             }
             Ok(Notes::default())
         };

@@ -2,7 +2,7 @@
 //!
 //! Nothing here knows physics.
 
-mod handover;
+mod decode_thread;
 mod input;
 mod kind;
 pub mod limits;
@@ -31,7 +31,7 @@ use self::kind::{Kind, TextKind};
 use self::lines::Lines;
 pub use self::log::is_log;
 pub use self::source::Source;
-use crate::observation::registrations::Census;
+use crate::observation::registrations::LoggedRegistrations;
 use crate::observation::{Fact, Reports};
 
 /// Reads a capture of any kind into `sink`. Errors say where in the file, but not which file.
@@ -67,7 +67,7 @@ pub fn read_from(
     sink: &mut Sink,
 ) -> anyhow::Result<Notes> {
     if options.own_thread {
-        handover::across_threads(|sink| decode(bytes, options, sink), sink)
+        decode_thread::across_threads(|sink| decode(bytes, options, sink), sink)
     } else {
         decode(bytes, options, sink)
     }
@@ -175,7 +175,7 @@ impl fmt::Display for Client {
 pub enum Item {
     /// Comes first, if at all.
     Header(Header),
-    Event(Entry),
+    Event(CapturedEvent),
     /// A result that the capture itself holds. It belongs to the event before it.
     Recorded(OwnerKey, Fact),
 }
@@ -186,12 +186,12 @@ pub struct Header {
     pub explicit_landblocks: bool,
     /// What the capture's own results cover, if it holds any.
     pub recorded: Option<Reports>,
-    /// It is a log of probes, whose results are too coarse to be facts: see [`Notes::census`].
-    pub has_census: bool,
+    /// It is a log of probes, whose results are too coarse to be facts: see [`Notes::registrations`].
+    pub has_registrations: bool,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Entry {
+pub struct CapturedEvent {
     pub event: Event,
     /// Seconds since the recording began.
     pub time: Option<f64>,
@@ -203,7 +203,7 @@ pub struct Entry {
 impl From<Event> for Item {
     /// An event that floodmark made itself.
     fn from(event: Event) -> Self {
-        Self::Event(Entry { event, time: None, at: None, location: Location::Nowhere })
+        Self::Event(CapturedEvent { event, time: None, at: None, location: Location::Nowhere })
     }
 }
 
@@ -246,7 +246,7 @@ pub struct Notes {
     /// Sentences on what its own results lack. They count only where those are used.
     pub unrecorded: Vec<String>,
     /// What the probes of a client log printed.
-    pub census: Option<Arc<Census>>,
+    pub registrations: Option<Arc<LoggedRegistrations>>,
     /// The file itself holds more than should be published.
     pub private: Option<Private>,
 }

@@ -75,9 +75,9 @@ impl Zip {
     }
 
     /// The content of one of [`Self::names`].
-    pub(super) fn into_entry(self, name: &Path) -> Result<Entry> {
+    pub(super) fn into_entry(self, name: &Path) -> Result<ZipMember> {
         let index = self.entries[name];
-        Entry::try_new((self.directory, MutBorrow::new(self.file)), |(directory, file)| {
+        ZipMember::try_new((self.directory, MutBorrow::new(self.file)), |(directory, file)| {
             let entry = directory.entry(index).map_err(damaged)?;
             ensure!(!entry.encrypted(), "this entry of the zip file is encrypted; {UNPACK_IT}");
             ensure!(!entry.is_symlink(), "this entry of the zip file is a link; {UNPACK_IT}");
@@ -116,14 +116,14 @@ type Content<'a> = ZipFile<'a, File>;
 
 self_cell!(
     /// Owns the file that the library's reader borrows.
-    pub(super) struct Entry {
+    pub(super) struct ZipMember {
         owner: (Arc<ZipArchiveMetadata>, MutBorrow<File>),
         #[not_covariant]
         dependent: Content,
     }
 );
 
-impl Read for Entry {
+impl Read for ZipMember {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.with_dependent_mut(|_, content| content.read(buffer))
             .map_err(|error| io::Error::other(damaged(error.into()).to_string()))

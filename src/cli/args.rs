@@ -254,7 +254,7 @@ impl Comparing {
         diff::Options {
             tolerance: self.tolerating.of(project),
             filter,
-            keeps_roster: self.expect.is_some(),
+            lists_owners: self.expect.is_some(),
         }
     }
 
@@ -280,9 +280,9 @@ impl Comparing {
 
     /// Shows a report, its problems first. `flags` are for the next command that it suggests.
     pub fn show(&self, report: &Report, flags: &str) -> Result<Verdict> {
-        for case in &report.cases {
-            match &case.judgement {
-                Judgement::Compared(finding) => output::remarks(&case.path, &finding.notes),
+        for result in &report.captures {
+            match &result.judgement {
+                Judgement::Compared(finding) => output::remarks(&result.path, &finding.notes),
                 Judgement::Failed(error) => output::error(error),
                 Judgement::NoBaseline => {}
             }

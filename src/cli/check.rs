@@ -4,10 +4,10 @@ use anyhow::Result;
 
 use super::args::{Comparing, Corpus};
 use super::plan::CorpusPlan;
-use crate::diff::contract::Trial;
+use crate::diff::contract::ContractCheck;
 use crate::diff::verdict::{Report, Verdict};
 use crate::project::shard::Shard;
-use crate::report::html::picture::Party;
+use crate::report::html::picture::ComparedSide;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -45,20 +45,21 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let html = &args.comparing.html;
     html.ensure_free(traces.iter().map(|trace| &trace.path))?;
     let results = plan.each(&traces, |runner, trace| {
-        let case = trace.case(project.judge(runner, trace, &build, &options).0);
-        let parties = [Party::saved("the baseline"), (&case.judge(&build)).into()];
-        let scenes = html.scenes(&case, &parties, &plan.world, || Ok(runner.spool(&trace.path)?.0));
-        (case, scenes)
+        let result = trace.result(project.judge(runner, trace, &build, &options).0);
+        let compared = [ComparedSide::saved("the baseline"), (&result.judge(&build)).into()];
+        let scenes =
+            html.scenes(&result, &compared, &plan.world, || Ok(runner.spool(&trace.path)?.0));
+        (result, scenes)
     })?;
-    let (cases, scenes) = results.into_iter().unzip();
+    let (results, scenes) = results.into_iter().unzip();
     let mut report =
-        Report::of_baselines(&build, cases).with_orphans(orphans, args.corpus.names.is_empty());
+        Report::of_baselines(&build, results).with_orphans(orphans, args.corpus.names.is_empty());
     // What a shard lacks may well be in another.
     if !args.shard.is_some_and(Shard::is_one_of_several) {
         report.demand_matches(&options.filter);
     }
     if let Some(contract) = &contract {
-        report.hold_to(Trial::new(contract, Some(&plan.world), &options));
+        report.hold_to(ContractCheck::new(contract, Some(&plan.world), &options));
     }
     let flags = args.corpus.flags() + &args.comparing.tolerating.flags();
     let verdict = args.comparing.show(&report, &flags)?;

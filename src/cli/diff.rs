@@ -10,13 +10,13 @@ use super::args::{Comparing, Replaying, TwoBuilds};
 use super::plan::{Plan, world_if_any};
 use crate::analysis::causes;
 use crate::capture;
-use crate::diff::contract::Trial;
+use crate::diff::contract::ContractCheck;
 use crate::diff::verdict::{Judgement, Report, Sides, Verdict};
 use crate::diff::{Options, files};
 use crate::project::Project;
 use crate::project::captures::{self, Capture};
 use crate::replay::spool::Spool;
-use crate::report::html::picture::Party;
+use crate::report::html::picture::ComparedSide;
 use crate::report::html::scene::Scenes;
 
 const EXAMPLES: &str = "\
@@ -59,7 +59,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     Ok(verdict)
 }
 
-/// A report, and what a page needs besides: each case's scenes, and a world to draw them in.
+/// A report, and what a page needs besides: each capture's scenes, and a world to draw them in.
 type Compared = (Report, Vec<Scenes>, Option<Arc<World>>);
 
 fn of_builds(args: &Args, project: &Project, options: &Options) -> Result<Compared> {
@@ -67,20 +67,20 @@ fn of_builds(args: &Args, project: &Project, options: &Options) -> Result<Compar
     let captures = captures::expand(&args.files)?;
     let contract = args.comparing.contract(Some(&builds[1]))?;
     let plan = Plan::new(project, &args.replaying)?;
-    let (html, parties) = (&args.comparing.html, builds.each_ref().map(Party::from));
+    let (html, compared) = (&args.comparing.html, builds.each_ref().map(ComparedSide::from));
     html.ensure_free(captures.iter().map(|capture| &capture.path))?;
     let results = plan.each(&captures, |runner, capture| {
         let mut events = Spool::default();
         let kept = html.page.is_some().then_some(&mut events);
         let finding = causes::compare(runner, &capture.path, &builds, options, kept);
-        let case = capture.case(finding.map_or_else(Judgement::failed, Judgement::from));
-        let scenes = html.scenes(&case, &parties, &plan.world, || Ok(events));
-        (case, scenes)
+        let result = capture.result(finding.map_or_else(Judgement::failed, Judgement::from));
+        let scenes = html.scenes(&result, &compared, &plan.world, || Ok(events));
+        (result, scenes)
     })?;
-    let (cases, scenes) = results.into_iter().unzip();
-    let mut report = Report::new(Sides::of_builds(&builds), cases);
+    let (results, scenes) = results.into_iter().unzip();
+    let mut report = Report::new(Sides::of_builds(&builds), results);
     if let Some(contract) = &contract {
-        report.hold_to(Trial::new(contract, Some(&plan.world), options));
+        report.hold_to(ContractCheck::new(contract, Some(&plan.world), options));
     }
     Ok((report, scenes, Some(plan.world)))
 }
@@ -96,15 +96,15 @@ fn of_files(args: &Args, project: &Project, options: &Options) -> Result<Compare
     };
     let finding = files::compare([before, after], reading, options);
     let judgement = finding.map_or_else(Judgement::failed, Judgement::from);
-    let cases = vec![Capture::new(after.clone()).case(judgement)];
+    let results = vec![Capture::new(after.clone()).result(judgement)];
     let [before, after] = [before, after].map(|path| path.display().to_string());
-    let mut report = Report::new(Sides::Files { before, after }, cases);
+    let mut report = Report::new(Sides::Files { before, after }, results);
     if let Some(contract) = &contract {
         let open = || Plan::new(project, &args.replaying).map(|plan| plan.world);
         let world = contract.needs_world().then(open).transpose()?;
-        report.hold_to(Trial::new(contract, world.as_deref(), options));
+        report.hold_to(ContractCheck::new(contract, world.as_deref(), options));
     }
-    let scenes = html.scenes_of_files(&report.cases[0], report.sides.names());
+    let scenes = html.scenes_of_files(&report.captures[0], report.sides.names());
     // A world only adds to the pictures, so one that cannot be opened is done without.
     let world =
         html.page.as_ref().and_then(|_| world_if_any(args.replaying.world.as_deref()).ok()?);

@@ -91,9 +91,9 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let flags: String =
         names.iter().zip(&builds).map(|(name, build)| flag(name, Some(&build.0))).collect();
     let flags = &(flags + &args.replaying.flags() + &args.tolerating.flags());
-    let account = text::Text { explanation, capture, flags };
-    args.format.print(&account, || json::render(explanation))?;
-    args.html.write_one(&account, &plan.world, spool)?;
+    let text = text::Text { explanation, capture, flags };
+    args.format.print(&text, || json::render(explanation))?;
+    args.html.write_one(&text, &plan.world, spool)?;
     Ok(Verdict::Clean)
 }
 

@@ -6,11 +6,11 @@ use anyhow::Result;
 use floodmark_physics::world::World;
 
 use crate::analysis::explain::text::Text;
-use crate::diff::verdict::{Case, Report};
+use crate::diff::verdict::{CaptureResult, Report};
 use crate::project::output::Output;
 use crate::replay::spool::Spool;
 use crate::report::html::Page;
-use crate::report::html::picture::{self, Party, Request};
+use crate::report::html::picture::{self, ComparedSide, Request};
 use crate::report::html::scene::Scenes;
 use crate::support::files;
 
@@ -22,29 +22,29 @@ pub struct Html {
 }
 
 impl Html {
-    /// The scenes of a case's changed owners, if a page is wanted. Only then are `events` asked for.
+    /// The scenes of a capture's changed owners, if a page is wanted. Only then are `events` asked for.
     pub fn scenes(
         &self,
-        case: &Case,
-        parties: &[Party; 2],
+        result: &CaptureResult,
+        compared: &[ComparedSide; 2],
         world: &World,
         events: impl FnOnce() -> Result<Spool>,
     ) -> Scenes {
-        match self.requests(case, true) {
+        match self.requests(result, true) {
             requests if requests.is_empty() => Scenes::new(),
-            requests => picture::replayed(world, events(), parties, &requests),
+            requests => picture::replayed(world, events(), compared, &requests),
         }
     }
 
     /// The same for two files that were compared with no capture.
-    pub fn scenes_of_files(&self, case: &Case, names: [&str; 2]) -> Scenes {
+    pub fn scenes_of_files(&self, result: &CaptureResult, names: [&str; 2]) -> Scenes {
         let why = "The files were compared without a capture. Any rooms, ground and polygons are \
                    from the world that this command was given.";
-        picture::reported(&names.map(Party::saved), &self.requests(case, false), why)
+        picture::reported(&names.map(ComparedSide::saved), &self.requests(result, false), why)
     }
 
-    fn requests<'a>(&self, case: &'a Case, has_capture: bool) -> Vec<Request<'a>> {
-        let finding = case.finding().filter(|_| self.page.is_some());
+    fn requests<'a>(&self, result: &'a CaptureResult, has_capture: bool) -> Vec<Request<'a>> {
+        let finding = result.finding().filter(|_| self.page.is_some());
         finding.map_or(Vec::new(), |found| Request::of_changes(&found.diff.changed, has_capture))
     }
 
@@ -54,7 +54,7 @@ impl Html {
         self.page.as_ref().map_or(Ok(()), |page| Output::new(page, inputs)?.ensure_free())
     }
 
-    /// Writes the page, if one is wanted. `scenes` are those of each case.
+    /// Writes the page, if one is wanted. `scenes` are those of each capture.
     pub fn write(
         &self,
         report: &Report,
@@ -67,10 +67,10 @@ impl Html {
     }
 
     /// Writes the page of one explained owner, if one is wanted.
-    pub fn write_one(&self, account: &Text, world: &World, events: Spool) -> Result<()> {
+    pub fn write_one(&self, text: &Text, world: &World, events: Spool) -> Result<()> {
         let Some(page) = &self.page else { return Ok(()) };
-        let mut scenes = picture::explained(world, events, account.explanation);
+        let mut scenes = picture::explained(world, events, text.explanation);
         let atlas = picture::atlas(Some(world), scenes.iter_mut());
-        files::write(page, Page::of_explanation(account, &scenes, &atlas).render()?.as_bytes())
+        files::write(page, Page::of_explanation(text, &scenes, &atlas).render()?.as_bytes())
     }
 }

@@ -76,11 +76,11 @@ pub fn run(args: &Args) -> Result<Verdict> {
             }
         }
         Format::Snapshot => {
-            let (record, outcome) = plan.one(Progress::of([path]), |runner| {
+            let (snapshot, outcome) = plan.one(Progress::of([path]), |runner| {
                 runner.record(path, &build, Recorder::default())
             })?;
             output::remarks_and_gaps(&source, &outcome.notes);
-            output::stream(|out| Ok(out.write_all(record.to_file().as_bytes())?))?;
+            output::stream(|out| Ok(out.write_all(snapshot.to_file().as_bytes())?))?;
         }
     }
     Ok(Verdict::Clean)

@@ -34,18 +34,18 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let mut review = Review::new(&project, args.tolerating.of(&project));
     let candidates = plan.each(&traces, |runner, trace| review.judge(runner, trace, &build))?;
     let whole =
-        Report::of_baselines(&build, candidates.iter().map(|one| one.case.clone()).collect())
+        Report::of_baselines(&build, candidates.iter().map(|one| one.result.clone()).collect())
             .with_orphans(orphans, args.corpus.names.is_empty());
     let flags = args.corpus.flags() + &args.tolerating.flags();
     let [clean, drifted, unjudged] =
         [Verdict::Clean, Verdict::Drift, Verdict::Unjudged].map(|one| whole.count(one));
 
     for (trace, candidate) in traces.iter().zip(candidates) {
-        if let Judgement::Failed(error) = &candidate.case.judgement {
+        if let Judgement::Failed(error) = &candidate.result.judgement {
             output::error(error);
         }
-        review.settle(trace, candidate, |case, number| {
-            let report = &Report::of_baselines(&build, vec![case]);
+        review.settle(trace, candidate, |result, number| {
+            let report = &Report::of_baselines(&build, vec![result]);
             output::print(Text { report, flags: &flags }.findings())?;
             ask(&format!("{} ({number} of {drifted})", printable(&trace.name)))
         })?;

@@ -7,7 +7,7 @@ use floodmark_physics::results::{Cells, Route, Shape, StepKind};
 use super::{Aspect, StepChanges, Tolerance};
 use crate::observation::Misplacement;
 use crate::snapshot::format1::MoveLine;
-use crate::snapshot::{Mark, When};
+use crate::snapshot::{EventStamp, Mark};
 
 /// An owner that differs. While it is absent from a side, it has no shapes and no cells there.
 #[derive(Debug, Clone, PartialEq)]
@@ -72,7 +72,7 @@ impl ChangedOwner {
     }
 
     /// The name of the case that one of its differences lies in.
-    pub fn case(&self, when: When) -> Option<&str> {
+    pub fn case(&self, when: EventStamp) -> Option<&str> {
         let begun = self.cases.partition_point(|mark| Some(mark.at) <= when.at);
         Some(&self.cases[..begun].last()?.name)
     }
@@ -122,7 +122,7 @@ impl ChangedOwner {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct PresenceChange {
-    pub when: When,
+    pub when: EventStamp,
     pub before: Presence,
     pub after: Presence,
 }
@@ -147,7 +147,7 @@ impl Presence {
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct ShapesChange {
-    pub when: When,
+    pub when: EventStamp,
     /// Before and after; `None` while it is absent.
     pub models: [Option<ModelId>; 2],
     pub before: Vec<Shape>,
@@ -160,7 +160,7 @@ pub struct ShapesChange {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct CellsChange {
-    pub when: When,
+    pub when: EventStamp,
     pub before: Cells,
     pub after: Cells,
     /// Before and after, where known.
@@ -228,7 +228,7 @@ pub enum MovesChange {
 
 impl MovesChange {
     /// The first step that differs, or with a digest, the first that may.
-    pub fn when(&self) -> When {
+    pub fn when(&self) -> EventStamp {
         match self {
             Self::Steps(steps) => steps.first.when,
             Self::Lines { before, after } => {

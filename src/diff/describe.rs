@@ -4,13 +4,13 @@ use floodmark_physics::id::{CellId, ModelId};
 use floodmark_physics::results::{Moved, Shape, StepKind, Unknown};
 use similar::{Algorithm, ChangeTag};
 
-use super::client_log::Passer;
+use super::client_log::UnmatchedCreature;
 use super::{CellsChange, MovesChange, Presence, PresenceChange, ShapesChange, StepChange};
 use crate::capture::Notes;
 use crate::observation::Misplacement;
 use crate::observation::registrations::outline;
 use crate::snapshot::format1::MoveLine;
-use crate::snapshot::{ContactText, ShapeText, When};
+use crate::snapshot::{ContactText, EventStamp, ShapeText};
 use crate::support::text::{
     DIM, GREEN, Point, Quaternion, RED, counted, grouped, listed, printable, quoted,
 };
@@ -50,7 +50,7 @@ fn metres(length: f32) -> String {
 }
 
 /// `event 212`, or the owner's own `#3` where only a snapshot has the change.
-pub fn when(when: When) -> String {
+pub fn when(when: EventStamp) -> String {
     match when.at {
         Some(at) => format!("event {at}"),
         None => when.count.unwrap_or_default().to_string(),
@@ -257,9 +257,12 @@ pub fn result(kind: StepKind, moved: &Moved) -> String {
 }
 
 /// For each side that has any, the creatures and players that only it met.
-pub fn passers(passers: &[Passer], sides: [&str; 2]) -> Vec<String> {
+pub fn unmatched_creatures(
+    unmatched_creatures: &[UnmatchedCreature],
+    sides: [&str; 2],
+) -> Vec<String> {
     let sentence = |(side, name): (usize, &str)| {
-        let own = passers.iter().filter(|passer| passer.side == side);
+        let own = unmatched_creatures.iter().filter(|creature| creature.side == side);
         let own: Vec<_> = own.map(|one| format!("{} in {}", one.model, one.cell)).collect();
         let (count, name) = (grouped(own.len() as u64), printable(name));
         let list = Some(listed(&own, 3)).filter(|list| !list.is_empty())?;

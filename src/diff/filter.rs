@@ -8,7 +8,7 @@ use floodmark_physics::id::{LandblockId, ModelId, ObjectId, OwnerKey, StaticKey}
 
 use super::Aspect;
 use crate::observation::{FloodSet, Inventory, Reports};
-use crate::snapshot::{History, What};
+use crate::snapshot::{ChangeKind, History};
 
 #[derive(Debug, Clone, Default)]
 pub struct Filter {
@@ -189,21 +189,21 @@ fn as_typed(owner: OwnerKey) -> OwnerKey {
     }
 }
 
-fn changes(sides: [&History; 2]) -> impl Iterator<Item = &What> {
-    sides.into_iter().flat_map(|side| &side.changes).map(|change| &change.what)
+fn changes(sides: [&History; 2]) -> impl Iterator<Item = &ChangeKind> {
+    sides.into_iter().flat_map(|side| &side.changes).map(|change| &change.kind)
 }
 
 fn models(sides: [&History; 2]) -> impl Iterator<Item = Selector> {
-    let of_shapes = changes(sides).filter_map(|what| match what {
-        What::Shapes(Inventory { model, .. }) => Some(*model),
+    let of_shapes = changes(sides).filter_map(|kind| match kind {
+        ChangeKind::Shapes(Inventory { model, .. }) => Some(*model),
         _ => None,
     });
     of_shapes.chain(sides.into_iter().filter_map(|side| side.model)).map(Selector::Model)
 }
 
 fn landblocks(owner: OwnerKey, sides: [&History; 2]) -> impl Iterator<Item = Selector> {
-    let cells = changes(sides).filter(move |_| owner.is_live()).flat_map(|what| match what {
-        What::Cells(FloodSet { cells, .. }) => &cells[..],
+    let cells = changes(sides).filter(move |_| owner.is_live()).flat_map(|kind| match kind {
+        ChangeKind::Cells(FloodSet { cells, .. }) => &cells[..],
         _ => &[],
     });
     let listed = cells.map(|cell| cell.landblock());

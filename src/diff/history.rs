@@ -16,16 +16,16 @@ use super::{
 };
 use crate::observation::{FloodSet, Inventory, Misplacement, Reports};
 use crate::snapshot::format1::{self, MoveLine};
-use crate::snapshot::{Change, History, Record, Step, Timeline, What, When};
+use crate::snapshot::{ChangeKind, EventStamp, History, HistoryChange, Snapshot, Step, Timeline};
 
-/// What the owners of two records share.
+/// What the owners of two snapshots share.
 pub(super) struct Comparison<'a> {
     options: &'a Options,
     common: Reports,
     matching: Matching,
     timeline: Option<&'a Timeline>,
     comparer: Comparer,
-    /// If the steps were compared as they came, and are not in the records.
+    /// If the steps were compared as they came, and are not in the snapshots.
     tallies: Option<Tallies>,
     pub cases: CaseSets,
     /// By side: it gave a rotation that the other does not report.
@@ -43,8 +43,8 @@ struct Findings {
 type Key = (Time, u64);
 
 /// One side's state as its changes are applied.
-struct Side<'a> {
-    changes: std::iter::Peekable<std::vec::IntoIter<(Key, &'a Change)>>,
+struct SideState<'a> {
+    changes: std::iter::Peekable<std::vec::IntoIter<(Key, &'a HistoryChange)>>,
     shapes: Option<(ModelId, &'a [Shape])>,
     cells: Option<(Option<Route>, &'a [CellId])>,
     misplaced: Option<Misplacement>,
@@ -53,15 +53,15 @@ struct Side<'a> {
 
 /// What either side changed at one moment.
 #[derive(Default)]
-struct Moment {
-    when: When,
+struct ChangedAspects {
+    when: EventStamp,
     shapes: bool,
     cells: bool,
 }
 
 impl<'a> Comparison<'a> {
     pub fn new(
-        sides @ [before, after]: [&'a Record; 2],
+        sides @ [before, after]: [&'a Snapshot; 2],
         tallies: Option<Tallies>,
         options: &'a Options,
     ) -> Result<Self> {
@@ -128,25 +128,25 @@ impl<'a> Comparison<'a> {
 
     fn is_shapeless(&self, histories: [&History; 2]) -> bool {
         let changes = histories.iter().flat_map(|history| &history.changes);
-        let sizes = changes.filter_map(|change| match &change.what {
-            What::Shapes(Inventory { shapes, .. }) => Some(shapes.len()),
+        let sizes = changes.filter_map(|change| match &change.kind {
+            ChangeKind::Shapes(Inventory { shapes, .. }) => Some(shapes.len()),
             _ => None,
         });
         self.common.contains(Reports::SHAPES) && sizes.max() == Some(0)
     }
 
-    fn side<'h>(&self, history: &'h History, side: usize, clocks: &Clocks) -> Side<'h> {
+    fn side<'h>(&self, history: &'h History, side: usize, clocks: &Clocks) -> SideState<'h> {
         let mut keyed = Vec::with_capacity(history.changes.len());
         let mut last = (None, 0, 0);
         for change in
-            history.changes.iter().filter(|one| self.common.intersects(one.what.reports()))
+            history.changes.iter().filter(|one| self.common.intersects(one.kind.reports()))
         {
-            let rank = match change.what {
-                What::Missing(_) => 0,
-                What::Gone => 1,
-                What::Misplaced(_) => 2,
-                What::Shapes(_) => 3,
-                What::Cells(_) => 4,
+            let rank = match change.kind {
+                ChangeKind::Missing(_) => 0,
+                ChangeKind::Gone => 1,
+                ChangeKind::Misplaced(_) => 2,
+                ChangeKind::Shapes(_) => 3,
+                ChangeKind::Cells(_) => 4,
             };
             // In format 1, several loads can share one time. Within one event the ranks only rise.
             let (time, (last_time, last_turn, last_rank)) = (clocks.time(side, change.when), last);
@@ -156,12 +156,18 @@ impl<'a> Comparison<'a> {
             keyed.push(((time, turn), change));
         }
         let (shapes, cells, misplaced, missing) = Default::default();
-        Side { changes: keyed.into_iter().peekable(), shapes, cells, misplaced, missing }
+        SideState { changes: keyed.into_iter().peekable(), shapes, cells, misplaced, missing }
     }
 
-    fn moment(&self, moment: &Moment, sides: &[Side; 2], clocks: &Clocks, found: &mut Findings) {
+    fn moment(
+        &self,
+        moment: &ChangedAspects,
+        sides: &[SideState; 2],
+        clocks: &Clocks,
+        found: &mut Findings,
+    ) {
         let when = || clocks.complete(moment.when);
-        let [before, after] = sides.each_ref().map(Side::presence);
+        let [before, after] = sides.each_ref().map(SideState::presence);
         let mut differs = false;
         if self.compares(Aspect::Presence) {
             found.compared.owners |= u64::from(before.present || after.present);
@@ -192,13 +198,17 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn note_difference(&self, when: When, found: &mut Findings) {
+    fn note_difference(&self, when: EventStamp, found: &mut Findings) {
         let case = self.timeline.zip(when.at).map(|(timeline, at)| timeline.case(at));
         found.cases.run.extend(case);
         found.cases.differing.extend(case);
     }
 
-    fn shapes_change(&self, sides: &[Side; 2], when: impl Fn() -> When) -> Option<ShapesChange> {
+    fn shapes_change(
+        &self,
+        sides: &[SideState; 2],
+        when: impl Fn() -> EventStamp,
+    ) -> Option<ShapesChange> {
         let models = sides.each_ref().map(|side| side.shapes.map(|(model, _)| model));
         let [old, new] = sides.each_ref().map(|side| side.shapes.unwrap_or_default().1);
         let one_is_absent = sides[0].presence().present != sides[1].presence().present;
@@ -265,7 +275,7 @@ impl<'a> Comparison<'a> {
         let events = moves().filter(|step| step.result.ok).filter_map(|step| step.when.at);
         found.cases.run.extend(events.filter_map(|at| Some(self.timeline?.case(at))));
 
-        let text = |line: &MoveLine| (line.when.count, line.what, line.place, line.derived);
+        let text = |line: &MoveLine| (line.when.count, line.kind, line.place, line.derived);
         let differs = |&n: &usize| before.get(n).map(text) != after.get(n).map(text);
         if let Some(n) = (0..before.len().max(after.len())).find(differs) {
             let [before, after] = [&before, &after].map(|lines| lines.get(n).cloned());
@@ -276,7 +286,7 @@ impl<'a> Comparison<'a> {
     }
 }
 
-impl Side<'_> {
+impl SideState<'_> {
     fn presence(&self) -> Presence {
         let present = self.shapes.is_some() || self.cells.is_some();
         Presence { present, missing: self.missing, misplaced: self.misplaced }
@@ -284,7 +294,11 @@ impl Side<'_> {
 }
 
 /// False if the two sides have the same cells.
-fn note_cells(sides: &[Side; 2], when: impl Fn() -> When, changed: &mut ChangedOwner) -> bool {
+fn note_cells(
+    sides: &[SideState; 2],
+    when: impl Fn() -> EventStamp,
+    changed: &mut ChangedOwner,
+) -> bool {
     let [(old_route, old), (new_route, new)] =
         sides.each_ref().map(|side| side.cells.unwrap_or_default());
     if old == new {
@@ -307,24 +321,26 @@ fn note_cells(sides: &[Side; 2], when: impl Fn() -> When, changed: &mut ChangedO
 }
 
 /// Applies both sides' changes at the earliest key that either has left.
-fn next_moment(sides: &mut [Side; 2]) -> Option<Moment> {
+fn next_moment(sides: &mut [SideState; 2]) -> Option<ChangedAspects> {
     let key = sides.iter_mut().filter_map(|side| side.changes.peek().map(|next| next.0)).min()?;
-    let mut moment = Moment::default();
+    let mut moment = ChangedAspects::default();
     for side in sides {
         side.missing = None;
         while let Some((_, change)) = side.changes.next_if(|next| next.0 == key) {
             if moment.when.at.is_none() {
                 moment.when = change.when;
             }
-            match &change.what {
-                What::Missing(missing) => side.missing = Some(*missing),
-                What::Gone => (side.shapes, side.cells, side.misplaced) = (None, None, None),
-                What::Misplaced(misplacement) => side.misplaced = Some(*misplacement),
-                What::Shapes(Inventory { model, shapes }) => side.shapes = Some((*model, shapes)),
-                What::Cells(FloodSet { route, cells }) => side.cells = Some((*route, cells)),
+            match &change.kind {
+                ChangeKind::Missing(missing) => side.missing = Some(*missing),
+                ChangeKind::Gone => (side.shapes, side.cells, side.misplaced) = (None, None, None),
+                ChangeKind::Misplaced(misplacement) => side.misplaced = Some(*misplacement),
+                ChangeKind::Shapes(Inventory { model, shapes }) => {
+                    side.shapes = Some((*model, shapes))
+                }
+                ChangeKind::Cells(FloodSet { route, cells }) => side.cells = Some((*route, cells)),
             }
-            moment.shapes |= matches!(change.what, What::Shapes(_) | What::Gone);
-            moment.cells |= matches!(change.what, What::Cells(_) | What::Gone);
+            moment.shapes |= matches!(change.kind, ChangeKind::Shapes(_) | ChangeKind::Gone);
+            moment.cells |= matches!(change.kind, ChangeKind::Cells(_) | ChangeKind::Gone);
         }
     }
     Some(moment)

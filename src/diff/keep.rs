@@ -8,7 +8,7 @@ use floodmark_physics::results::{Moved, Shape};
 
 use super::Tolerance;
 use crate::observation::Inventory;
-use crate::snapshot::{History, OwnCount, Record, Step, Steps, What};
+use crate::snapshot::{ChangeKind, History, OwnCount, Snapshot, Step, Steps};
 
 /// How many old values are tried for one new one, past the two likeliest.
 const MOST_CANDIDATES: usize = 256;
@@ -18,8 +18,8 @@ const SLANT: Vec3 = vec3(0.52, 0.31, 0.17);
 
 /// Puts the values of `old` in place of those that are within the tolerance of them. Events may have
 /// come or gone since, so a value is also looked for at other moments.
-pub fn keep_values(record: &mut Record, old: &Record, tolerance: Tolerance) {
-    for (owner, history) in &mut record.owners {
+pub fn keep_values(snapshot: &mut Snapshot, old: &Snapshot, tolerance: Tolerance) {
+    for (owner, history) in &mut snapshot.owners {
         if let Some(old) = old.owners.get(owner) {
             keep_changes(history, old, tolerance);
             history.steps = kept_steps(&history.steps, &old.steps, tolerance);
@@ -30,14 +30,14 @@ pub fn keep_values(record: &mut Record, old: &Record, tolerance: Tolerance) {
 fn keep_changes(history: &mut History, old: &History, tolerance: Tolerance) {
     let mut shapes: Vec<(Key, &Shape)> = Vec::new();
     for change in &old.changes {
-        if let What::Shapes(Inventory { shapes: own, .. }) = &change.what {
+        if let ChangeKind::Shapes(Inventory { shapes: own, .. }) = &change.kind {
             shapes.extend((0..).map(|place| (change.when.count, place)).zip(own));
         }
     }
     let mut search = Search::new(shapes.len(), tolerance, |n| (shapes[n].0, shapes[n].1.origin()));
     for change in &mut history.changes {
-        match &mut change.what {
-            What::Shapes(Inventory { shapes: new, .. }) => {
+        match &mut change.kind {
+            ChangeKind::Shapes(Inventory { shapes: new, .. }) => {
                 for (place, shape) in (0..).zip(new) {
                     let is_same =
                         |n: usize| tolerance.shape_difference(shapes[n].1, shape).is_none();
@@ -45,9 +45,11 @@ fn keep_changes(history: &mut History, old: &History, tolerance: Tolerance) {
                     *shape = found.map_or(*shape, |n| *shapes[n].1);
                 }
             }
-            What::Misplaced(new) => {
-                let same = old.changes.iter().find_map(|change| match change.what {
-                    What::Misplaced(old) if tolerance.same_misplacement(old, *new) => Some(old),
+            ChangeKind::Misplaced(new) => {
+                let same = old.changes.iter().find_map(|change| match change.kind {
+                    ChangeKind::Misplaced(old) if tolerance.same_misplacement(old, *new) => {
+                        Some(old)
+                    }
                     _ => None,
                 });
                 *new = same.unwrap_or(*new);

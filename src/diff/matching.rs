@@ -4,9 +4,9 @@ use anyhow::{Result, bail};
 use floodmark_physics::id::OwnerKey;
 use similar::{Algorithm, DiffOp};
 
-use crate::snapshot::{History, OwnCount, Record, Timeline, When, format1};
+use crate::snapshot::{EventStamp, History, OwnCount, Snapshot, Timeline, format1};
 
-/// The clock that both of two records have.
+/// The clock that both of two snapshots have.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Matching {
     Events,
@@ -17,10 +17,10 @@ pub(super) enum Matching {
 impl Matching {
     /// # Errors
     /// If they have none.
-    pub fn of(sides: [&Record; 2]) -> Result<Self> {
-        let firsts = sides.map(|record| record.owners.values().find_map(first_moment));
-        let both_have = |has: fn(&When) -> bool| firsts.iter().flatten().all(has);
-        Ok(if sides.iter().any(|record| record.is_format_1) {
+    pub fn of(sides: [&Snapshot; 2]) -> Result<Self> {
+        let firsts = sides.map(|snapshot| snapshot.owners.values().find_map(first_moment));
+        let both_have = |has: fn(&EventStamp) -> bool| firsts.iter().flatten().all(has);
+        Ok(if sides.iter().any(|snapshot| snapshot.is_format_1) {
             Self::Format1Counts
         } else if both_have(|when| when.at.is_some()) {
             Self::Events
@@ -35,7 +35,7 @@ impl Matching {
     }
 }
 
-fn first_moment(history: &History) -> Option<When> {
+fn first_moment(history: &History) -> Option<EventStamp> {
     let of_change = history.changes.first().map(|change| change.when);
     of_change.or_else(|| history.steps.iter().next().map(|step| step.when))
 }
@@ -67,7 +67,7 @@ impl<'a> Clocks<'a> {
     }
 
     #[inline]
-    pub fn time(&self, side: usize, when: When) -> Time {
+    pub fn time(&self, side: usize, when: EventStamp) -> Time {
         let count = when.count.unwrap_or_default();
         match self.matching {
             Matching::Events => (0, OwnCount { late: when.at.unwrap_or(0), ..OwnCount::default() }),
@@ -80,16 +80,19 @@ impl<'a> Clocks<'a> {
     }
 
     /// A moment by both clocks, as far as the capture's events tell.
-    pub fn complete(&self, when: When) -> When {
+    pub fn complete(&self, when: EventStamp) -> EventStamp {
         let of_side_after = || {
             let count = self.count_after(when).filter(|_| when.at.is_none())?;
-            Some(When { at: Some(self.timeline?.event(self.owner, count)?), count: Some(count) })
+            Some(EventStamp {
+                at: Some(self.timeline?.event(self.owner, count)?),
+                count: Some(count),
+            })
         };
         of_side_after().unwrap_or(when)
     }
 
     /// What the side after counts at a moment of the side before, if it has such a moment.
-    fn count_after(&self, when: When) -> Option<OwnCount> {
+    fn count_after(&self, when: EventStamp) -> Option<OwnCount> {
         let (begun, count) = self.time(0, when);
         let events = count.events.checked_add(self.start(1, begun))?;
         let is_within = self.starts[1].get(begun).is_none_or(|&end| events <= end);

@@ -1,8 +1,9 @@
-//! Two records to changes keyed by owner. Nothing here knows how they are shown.
+//! Two snapshots to changes keyed by owner. Nothing here knows how they are shown.
 
 mod cases;
 mod change;
 pub mod client_log;
+mod compared_owner;
 pub mod contract;
 pub mod describe;
 pub mod files;
@@ -12,7 +13,6 @@ mod keep;
 mod matching;
 mod pair;
 mod renumbering;
-mod roster;
 mod steps;
 #[cfg(test)]
 mod tests;
@@ -29,15 +29,15 @@ pub use self::cases::Cases;
 pub use self::change::{
     CellsChange, CellsClass, ChangedOwner, MovesChange, Presence, PresenceChange, ShapesChange,
 };
+pub use self::compared_owner::ComparedOwner;
 pub use self::filter::{Filter, Selector};
 use self::history::Comparison;
 pub use self::keep::keep_values;
 pub use self::pair::Pair;
-pub use self::roster::Member;
 pub use self::steps::{StepChange, StepChanges};
 pub use self::tolerance::Tolerance;
 use crate::observation::Reports;
-use crate::snapshot::{History, Record};
+use crate::snapshot::{History, Snapshot};
 use crate::support::text::listed;
 
 #[derive(Debug, thiserror::Error)]
@@ -50,8 +50,8 @@ pub struct NothingCompared;
 pub struct Options {
     pub tolerance: Tolerance,
     pub filter: Filter,
-    /// Fill in [`Diff::roster`].
-    pub keeps_roster: bool,
+    /// Fill in [`Diff::compared_owner`].
+    pub lists_owners: bool,
 }
 
 impl Options {
@@ -83,12 +83,12 @@ pub struct Diff {
     /// Owners that lost all their cells first and harmless ones last, then ascending.
     pub changed: Vec<ChangedOwner>,
     /// Every owner compared, ascending, if the options ask for it.
-    pub roster: Vec<Member>,
+    pub compared_owners: Vec<ComparedOwner>,
     /// Content that the events of only one side need.
     pub content_removed: Vec<Content>,
     pub content_added: Vec<Content>,
     /// Between two logs: creatures and players that only one has.
-    pub passers: Vec<client_log::Passer>,
+    pub unmatched_creatures: Vec<client_log::UnmatchedCreature>,
 }
 
 /// What a verdict rests on.
@@ -219,18 +219,18 @@ impl Diff {
     }
 }
 
-/// Compares two records. [`Pair`] does the same without keeping their steps.
+/// Compares two snapshots. [`Pair`] does the same without keeping their steps.
 ///
 /// # Errors
 /// If the two come from different worlds, or hold nothing that can be compared.
-pub fn compare(before: &Record, after: &Record, options: &Options) -> Result<Diff> {
+pub fn compare(before: &Snapshot, after: &Snapshot, options: &Options) -> Result<Diff> {
     compare_with_steps(before, after, None, options)
 }
 
 /// # Errors
-/// If the record is empty although it would hold any owner. One that holds less may well be empty.
-pub fn ensure_comparable(record: &Record) -> Result<()> {
-    ensure!(record.has_results() || !would_show_any_owner(record.reports), NothingCompared);
+/// If the snapshot is empty although it would hold any owner. One that holds less may well be empty.
+pub fn ensure_comparable(snapshot: &Snapshot) -> Result<()> {
+    ensure!(snapshot.has_results() || !would_show_any_owner(snapshot.reports), NothingCompared);
     Ok(())
 }
 
@@ -239,8 +239,8 @@ fn would_show_any_owner(reports: Reports) -> bool {
 }
 
 fn compare_with_steps(
-    before: &Record,
-    after: &Record,
+    before: &Snapshot,
+    after: &Snapshot,
     tallies: Option<pair::Tallies>,
     options: &Options,
 ) -> Result<Diff> {
@@ -248,7 +248,7 @@ fn compare_with_steps(
     let mut comparison = Comparison::new([before, after], tallies, options)?;
     let (absent, filter) = (History::default(), &options.filter);
     for &owner in before.owners.keys().chain(after.owners.keys()).collect::<BTreeSet<_>>() {
-        let sides = [before, after].map(|record| record.owners.get(&owner).unwrap_or(&absent));
+        let sides = [before, after].map(|snapshot| snapshot.owners.get(&owner).unwrap_or(&absent));
         filter::note_matches(&filter.ignore, owner, sides, &mut diff.matched);
         if !diff.common.covers_owner(owner) {
             continue;
@@ -262,8 +262,8 @@ fn compare_with_steps(
         diff.compared += compared;
         diff.changed.extend(changed);
         filter::note_matches(&filter.only, owner, sides, &mut diff.matched);
-        if options.keeps_roster && compared.owners > 0 {
-            diff.roster.push(Member::new(owner, sides));
+        if options.lists_owners && compared.owners > 0 {
+            diff.compared_owners.push(ComparedOwner::new(owner, sides));
         }
     }
     let is_empty = diff.compared.owners + diff.filtered_out == 0;
@@ -279,9 +279,9 @@ fn compare_with_steps(
 }
 
 /// A diff of no owners yet.
-fn of_headers(before: &Record, after: &Record, filter: &Filter) -> Result<Diff> {
+fn of_headers(before: &Snapshot, after: &Snapshot, filter: &Filter) -> Result<Diff> {
     let common = before.reports & after.reports;
-    let names = |record: &Record| (record.reports - Reports::ROTATIONS).names().join(" ");
+    let names = |snapshot: &Snapshot| (snapshot.reports - Reports::ROTATIONS).names().join(" ");
     ensure!(
         common.intersects(Reports::ASPECTS) && common.intersects(Reports::OWNERS),
         "nothing compared: one side reports {} and the other {}, which have nothing in common",
@@ -291,7 +291,7 @@ fn of_headers(before: &Record, after: &Record, filter: &Filter) -> Result<Diff> 
     check_same_world(before, after)?;
 
     // Content comes and goes with owners but is not tied to one, so any filter leaves it out.
-    let only_in = |one: &Record, other: &Record| -> Vec<Content> {
+    let only_in = |one: &Snapshot, other: &Snapshot| -> Vec<Content> {
         let content = one.content.keys().filter(|content| !other.content.contains_key(content));
         content.copied().filter(|_| filter.is_empty()).collect()
     };
@@ -307,14 +307,14 @@ fn of_headers(before: &Record, after: &Record, filter: &Filter) -> Result<Diff> 
         matched: Vec::new(),
         filtered_out: 0,
         changed: Vec::new(),
-        roster: Vec::new(),
+        compared_owners: Vec::new(),
         content_removed: only_in(before, after),
         content_added: only_in(after, before),
-        passers: Vec::new(),
+        unmatched_creatures: Vec::new(),
     })
 }
 
-fn check_same_world(before: &Record, after: &Record) -> Result<()> {
+fn check_same_world(before: &Snapshot, after: &Snapshot) -> Result<()> {
     let differing: Vec<String> = (before.content.iter())
         .filter(|&(content, hash)| after.content.get(content).is_some_and(|other| other != hash))
         .map(|(content, _)| content.to_string())

@@ -3,20 +3,22 @@
 
 use super::Tolerance;
 use crate::observation::{FloodSet, Inventory};
-use crate::snapshot::{Change, History, Step, What};
+use crate::snapshot::{ChangeKind, History, HistoryChange, Step};
 
 /// Whether the two have the same results, whenever those come.
 pub(super) fn are_the_same_in_order([before, after]: [&History; 2], tolerance: Tolerance) -> bool {
     let is_same_step = |(old, new): (Step, Step)| {
         old.kind == new.kind && tolerance.step_difference(&old.result, &new.result).is_none()
     };
-    let is_same_change = |(old, new): (&Change, &Change)| match (&old.what, &new.what) {
-        (What::Cells(FloodSet { cells: old, .. }), What::Cells(FloodSet { cells: new, .. })) => {
-            old == new
-        }
+    let is_same_change = |(old, new): (&HistoryChange, &HistoryChange)| match (&old.kind, &new.kind)
+    {
         (
-            What::Shapes(Inventory { model, shapes: old }),
-            What::Shapes(Inventory { model: other, shapes: new }),
+            ChangeKind::Cells(FloodSet { cells: old, .. }),
+            ChangeKind::Cells(FloodSet { cells: new, .. }),
+        ) => old == new,
+        (
+            ChangeKind::Shapes(Inventory { model, shapes: old }),
+            ChangeKind::Shapes(Inventory { model: other, shapes: new }),
         ) => {
             let is_same = |(old, new)| tolerance.shape_difference(old, new).is_none();
             (model, old.len()) == (other, new.len()) && old.iter().zip(new).all(is_same)

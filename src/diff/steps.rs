@@ -5,7 +5,7 @@ use floodmark_physics::results::{Moved, StepKind};
 
 use super::Tolerance;
 use crate::observation::Reports;
-use crate::snapshot::{Step, Timeline, When};
+use crate::snapshot::{EventStamp, Step, Timeline};
 
 /// How many differing steps are kept for one mover, and past each mover's first, for all together.
 const MOST_FOR_A_MOVER: usize = 100;
@@ -24,7 +24,7 @@ pub struct StepChanges {
 #[derive(Debug, Clone, PartialEq)]
 pub struct StepChange {
     pub kind: StepKind,
-    pub when: When,
+    pub when: EventStamp,
     /// The step was worked out by floodmark rather than recorded.
     pub derived: bool,
     /// The first field of the results that differs; `moved` or `placed` if one side has none.

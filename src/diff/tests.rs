@@ -4,19 +4,19 @@ use floodmark_physics::id::{CellId, LandblockId, ModelId};
 use floodmark_physics::results::{BspShape, Moved, Shape};
 
 use super::*;
-use crate::snapshot::script::{self, Line, record, record_of};
+use crate::snapshot::script::{self, ScriptLine, record, record_of};
 
 fn options(only: &[&str], ignore: &[&str]) -> Options {
     let parse = |words: &[&str]| words.iter().map(|word| word.parse().unwrap()).collect();
     let filter = Filter { only: parse(only), ignore: parse(ignore) };
-    Options { tolerance: Tolerance::MILLIMETRE, filter, keeps_roster: false }
+    Options { tolerance: Tolerance::MILLIMETRE, filter, lists_owners: false }
 }
 
 fn diff(before: &str, after: &str) -> Diff {
     compare(&record(before), &record(after), &options(&[], &[])).unwrap()
 }
 
-fn as_snapshot(script: &str) -> Record {
+fn as_snapshot(script: &str) -> Snapshot {
     crate::snapshot::parse(&record(script).to_file()).unwrap()
 }
 
@@ -187,8 +187,8 @@ fn pair(before: &str, after: &str) -> Diff {
     for (side, script) in [before, after].into_iter().enumerate() {
         for line in script::lines(Reports::all(), script) {
             match line {
-                Line::Event(prepared) => pair.recorders[side].event(&prepared),
-                Line::Observation(observation) => pair.observe(side, observation).unwrap(),
+                ScriptLine::Event(prepared) => pair.recorders[side].event(&prepared),
+                ScriptLine::Observation(observation) => pair.observe(side, observation).unwrap(),
             }
         }
     }
@@ -238,7 +238,7 @@ fn only_what_both_sides_report_is_compared() {
 fn another_hash_is_another_world_and_a_new_one_is_drift() {
     let with = |hashes: &[(u16, u64)]| {
         let content = hashes.iter().map(|&(id, hash)| (Content::Landblock(LandblockId(id)), hash));
-        Record { content: content.collect(), ..record("1 cells 1 1") }
+        Snapshot { content: content.collect(), ..record("1 cells 1 1") }
     };
     assert!(compare(&with(&[(1, 7)]), &with(&[(1, 8)]), &Options::default()).is_err());
     let diff = compare(&with(&[(1, 7)]), &with(&[(1, 7), (2, 7)]), &Options::default()).unwrap();

@@ -3,7 +3,7 @@
 use floodmark_physics::Counts;
 use floodmark_physics::id::ModelId;
 
-use super::contract::{Breach, Ruling, Trial};
+use super::contract::{Breach, ContractCheck, ContractResult};
 use super::{Cases, ChangedOwner, Compared, Diff, Filter, Selector};
 use crate::capture::Notes;
 use crate::engine::Build;
@@ -13,13 +13,13 @@ use crate::support::text::{counted, listed};
 #[derive(Debug, Clone)]
 pub struct Report {
     pub sides: Sides,
-    pub cases: Vec<Case>,
+    pub captures: Vec<CaptureResult>,
     /// Names of baselines that have no trace.
     pub orphans: Vec<String>,
     /// That is an error.
     pub demands_traces: bool,
     /// `Some` once it is held to a contract.
-    pub ruling: Option<Ruling>,
+    pub contract_result: Option<ContractResult>,
     /// Why the run as a whole cannot be judged, whatever its captures show.
     pub errors: Vec<String>,
 }
@@ -51,9 +51,9 @@ impl Sides {
     }
 }
 
-/// One capture, or one pair of files.
+/// What came of one capture, or of one pair of files.
 #[derive(Debug, Clone)]
-pub struct Case {
+pub struct CaptureResult {
     pub name: String,
     pub path: String,
     pub judgement: Judgement,
@@ -124,7 +124,7 @@ impl Judgement {
     }
 }
 
-impl Case {
+impl CaptureResult {
     pub fn finding(&self) -> Option<&Finding> {
         match &self.judgement {
             Judgement::Compared(finding) => Some(finding),
@@ -170,23 +170,25 @@ impl Case {
 }
 
 impl Report {
-    pub fn new(sides: Sides, cases: Vec<Case>) -> Self {
-        let (orphans, demands_traces, ruling, errors) = Default::default();
-        Self { sides, cases, orphans, demands_traces, ruling, errors }
+    pub fn new(sides: Sides, captures: Vec<CaptureResult>) -> Self {
+        let (orphans, demands_traces, contract_result, errors) = Default::default();
+        Self { sides, captures, orphans, demands_traces, contract_result, errors }
     }
 
     /// The report of a `check` by this build.
-    pub fn of_baselines(build: &Build, cases: Vec<Case>) -> Self {
-        let is_recording = cases.iter().all(|case| case.judge(build) == Build::Recorded);
+    pub fn of_baselines(build: &Build, captures: Vec<CaptureResult>) -> Self {
+        let is_recording = captures.iter().all(|capture| capture.judge(build) == Build::Recorded);
         let build = if is_recording { Build::Recorded.to_string() } else { build.to_string() };
-        Self::new(Sides::Baselines { build }, cases)
+        Self::new(Sides::Baselines { build }, captures)
     }
 
-    /// The report of one of its cases.
-    pub fn of_case(&self, case: &Case) -> Self {
-        let ruling = self.ruling.clone().filter(|_| case.verdict() != Verdict::Clean);
-        let ruling = ruling.map(|ruling| Ruling { breaches: Vec::new(), ..ruling });
-        Self { ruling, ..Self::new(self.sides.clone(), vec![case.clone()]) }
+    /// The report of one of its captures.
+    pub fn of_capture(&self, capture: &CaptureResult) -> Self {
+        let contract_result =
+            self.contract_result.clone().filter(|_| capture.verdict() != Verdict::Clean);
+        let contract_result = contract_result
+            .map(|contract_result| ContractResult { breaches: Vec::new(), ..contract_result });
+        Self { contract_result, ..Self::new(self.sides.clone(), vec![capture.clone()]) }
     }
 
     /// Makes it an error if an item of the filter matched nothing in any capture. It is then likely
@@ -225,14 +227,14 @@ impl Report {
 
     /// What is matched nowhere may yet be in a capture that was not compared.
     fn is_all_compared(&self) -> bool {
-        self.cases.iter().all(|case| case.finding().is_some())
+        self.captures.iter().all(|capture| capture.finding().is_some())
     }
 
     /// Why the run as a whole cannot be judged.
     pub fn errors(&self) -> impl Iterator<Item = &str> {
-        let nothing = match self.cases.iter().all(Case::is_passed_over) {
+        let nothing = match self.captures.iter().all(CaptureResult::is_passed_over) {
             false => None,
-            true if self.cases.iter().any(Case::is_filtered_out) => {
+            true if self.captures.iter().any(CaptureResult::is_filtered_out) => {
                 Some("nothing compared: --only and --ignore leave no owner; widen them")
             }
             true if self.has_grown() => Some(
@@ -247,14 +249,15 @@ impl Report {
         nothing.into_iter().chain(self.errors.iter().map(String::as_str))
     }
 
-    pub fn findings(&self) -> impl Iterator<Item = (&Case, &Finding)> {
-        self.cases.iter().filter_map(|case| Some((case, case.finding()?)))
+    pub fn findings(&self) -> impl Iterator<Item = (&CaptureResult, &Finding)> {
+        self.captures.iter().filter_map(|capture| Some((capture, capture.finding()?)))
     }
 
-    /// Every changed owner, with its case.
-    pub fn changed(&self) -> impl Iterator<Item = (&Case, &ChangedOwner)> {
-        self.findings()
-            .flat_map(|(case, finding)| finding.diff.changed.iter().map(move |owner| (case, owner)))
+    /// Every changed owner, with its capture.
+    pub fn changed(&self) -> impl Iterator<Item = (&CaptureResult, &ChangedOwner)> {
+        self.findings().flat_map(|(capture, finding)| {
+            finding.diff.changed.iter().map(move |owner| (capture, owner))
+        })
     }
 
     pub fn compared(&self) -> Compared {
@@ -271,43 +274,49 @@ impl Report {
 
     /// How many captures have this verdict. One that was passed over has none.
     pub fn count(&self, verdict: Verdict) -> usize {
-        self.cases.iter().filter(|case| case.verdict() == verdict && !case.is_passed_over()).count()
+        self.captures
+            .iter()
+            .filter(|capture| capture.verdict() == verdict && !capture.is_passed_over())
+            .count()
     }
 
     pub fn verdict(&self) -> Verdict {
         let breach = self.breaches().next().map(|_| Verdict::Drift);
-        let worst = self.cases.iter().map(Case::verdict).chain(breach).max();
+        let worst = self.captures.iter().map(CaptureResult::verdict).chain(breach).max();
         worst.filter(|_| self.errors().next().is_none()).unwrap_or(Verdict::Unjudged)
     }
 
     /// Makes the contract, not the lack of any change, decide each verdict.
-    pub fn hold_to(&mut self, mut trial: Trial) {
-        for case in &mut self.cases {
-            let Some(finding) = case.finding() else { continue };
+    pub fn hold_to(&mut self, mut check: ContractCheck) {
+        for capture in &mut self.captures {
+            let Some(finding) = capture.finding() else { continue };
             let skipped = finding.counts.last().map_or(0, |counts| counts.skipped_primitives);
-            match trial.hear(&finding.diff, skipped) {
-                Ok(breaches) => case.breaches = Some(breaches),
-                Err(error) => case.judgement = Judgement::failed(error.context(case.path.clone())),
+            match check.add(&finding.diff, skipped) {
+                Ok(breaches) => capture.breaches = Some(breaches),
+                Err(error) => {
+                    capture.judgement = Judgement::failed(error.context(capture.path.clone()))
+                }
             }
         }
-        let models: Vec<_> = trial.unmatched_models().iter().map(ModelId::to_string).collect();
-        let ruling = trial.finish();
+        let models: Vec<_> = check.unmatched_models().iter().map(ModelId::to_string).collect();
+        let contract_result = check.finish();
         if !models.is_empty() && self.is_all_compared() {
             self.errors.push(format!(
                 "{}: no owner that was compared has {}; correct `models`, or add a capture with it",
-                ruling.contract,
+                contract_result.contract,
                 listed(&models, 5)
             ));
         }
-        self.ruling = Some(ruling);
+        self.contract_result = Some(contract_result);
     }
 
-    /// Every breach of the contract, with its case unless it is one of the whole run.
-    pub fn breaches(&self) -> impl Iterator<Item = (Option<&Case>, &Breach)> {
-        let of_cases = self.cases.iter().flat_map(|case| {
-            case.breaches.iter().flatten().map(move |breach| (Some(case), breach))
+    /// Every breach of the contract, with its capture unless it is one of the whole run.
+    pub fn breaches(&self) -> impl Iterator<Item = (Option<&CaptureResult>, &Breach)> {
+        let of_captures = self.captures.iter().flat_map(|capture| {
+            capture.breaches.iter().flatten().map(move |breach| (Some(capture), breach))
         });
-        let of_run = self.ruling.iter().flat_map(|ruling| &ruling.breaches);
-        of_cases.chain(of_run.map(|breach| (None, breach)))
+        let of_run =
+            self.contract_result.iter().flat_map(|contract_result| &contract_result.breaches);
+        of_captures.chain(of_run.map(|breach| (None, breach)))
     }
 }

@@ -14,7 +14,7 @@ pub(super) struct Recorded;
 impl Recorded {
     pub fn start(header: &Header, out: &mut Observer) -> Result<Self> {
         ensure!(
-            header.recorded.is_some() || !header.has_census,
+            header.recorded.is_some() || !header.has_registrations,
             "a probe prints only kinds and counts of shapes, which are not observations; compare \
              them with `diff --before recorded`, or add floodmark's recorder to the client"
         );

@@ -15,14 +15,14 @@ const LONGEST_LINE: usize = (1 << 24) - 1;
 pub struct Reader<R> {
     lines: BoundedLines<R>,
     other_lines: u64,
-    stage: Stage,
+    phase: Phase,
     /// The second observation of the last line.
     waiting: Option<Observation>,
     capture: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Stage {
+enum Phase {
     BeforeStart,
     At(u64),
     Ended,
@@ -30,11 +30,11 @@ enum Stage {
 
 impl<R: BufRead> Reader<R> {
     pub fn new(input: R) -> Self {
-        let stage = Stage::BeforeStart;
+        let phase = Phase::BeforeStart;
         Self {
             lines: BoundedLines::new(input, LONGEST_LINE),
             other_lines: 0,
-            stage,
+            phase,
             waiting: None,
             capture: None,
         }
@@ -60,10 +60,10 @@ impl<R: BufRead> Reader<R> {
         }
         loop {
             if !self.lines.advance().with_context(|| format!("line {}", self.lines.number()))? {
-                return match self.stage {
-                    Stage::Ended => Ok(None),
-                    Stage::BeforeStart => bail!("it holds no observations: there is no \"start\""),
-                    Stage::At(at) => bail!(
+                return match self.phase {
+                    Phase::Ended => Ok(None),
+                    Phase::BeforeStart => bail!("it holds no observations: there is no \"start\""),
+                    Phase::At(at) => bail!(
                         "line {}: the observations stop at event {at} with no \"end\"; the run \
                          failed or its output was cut off, so run it again",
                         self.lines.number() - 1
@@ -95,18 +95,18 @@ impl<R: BufRead> Reader<R> {
         }
         let observation;
         (observation, self.waiting) = line.into_observations(resolve)?;
-        self.stage = match (self.stage, &observation) {
-            (Stage::BeforeStart, Observation::Start { .. }) => Stage::At(0),
-            (Stage::BeforeStart, _) => bail!("the first observation must be \"start\""),
-            (Stage::Ended, _) => bail!("an observation follows \"end\""),
-            (Stage::At(_), Observation::Start { .. }) => bail!("there is a second \"start\""),
-            (Stage::At(last), Observation::Fact { at, .. } | Observation::End { at })
+        self.phase = match (self.phase, &observation) {
+            (Phase::BeforeStart, Observation::Start { .. }) => Phase::At(0),
+            (Phase::BeforeStart, _) => bail!("the first observation must be \"start\""),
+            (Phase::Ended, _) => bail!("an observation follows \"end\""),
+            (Phase::At(_), Observation::Start { .. }) => bail!("there is a second \"start\""),
+            (Phase::At(last), Observation::Fact { at, .. } | Observation::End { at })
                 if *at < last =>
             {
                 bail!("`at` falls from {last} to {at}; echo the `at` of the event being handled")
             }
-            (Stage::At(_), Observation::Fact { at, .. }) => Stage::At(*at),
-            (Stage::At(_), Observation::End { .. }) => Stage::Ended,
+            (Phase::At(_), Observation::Fact { at, .. }) => Phase::At(*at),
+            (Phase::At(_), Observation::End { .. }) => Phase::Ended,
         };
         Ok(Some(observation))
     }

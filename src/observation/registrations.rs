@@ -9,7 +9,7 @@ use floodmark_physics::results::{Cells, Shape};
 use super::Reports;
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Census {
+pub struct LoggedRegistrations {
     pub reports: Reports,
     /// Its shapes are outlines, and an owner that has none may be left out.
     pub kinds_only: bool,
@@ -17,7 +17,7 @@ pub struct Census {
     pub landblocks: BTreeSet<LandblockId>,
     /// Those of them whose statics it printed.
     pub listed: BTreeSet<LandblockId>,
-    pub live: Vec<Arrival>,
+    pub live: Vec<LoggedSpawn>,
     pub statics: BTreeMap<OwnerKey, Registration>,
     pub sweeps: u64,
     /// Cylinders and spheres that movers passed over because of HAS_PHYSICS_BSP.
@@ -34,7 +34,7 @@ pub struct Registration {
 
 /// A live object as it entered the world.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Arrival {
+pub struct LoggedSpawn {
     /// It has no place if the pose was not printed.
     pub spawn: Spawn,
     pub cell: CellId,
@@ -43,7 +43,7 @@ pub struct Arrival {
     pub registered: Registration,
 }
 
-impl Arrival {
+impl LoggedSpawn {
     /// Whether it is of a kind that is here in one run and elsewhere in the next.
     pub fn roams(&self) -> bool {
         self.spawn.traits.intersects(Traits::CREATURE | Traits::PLAYER)

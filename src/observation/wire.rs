@@ -293,7 +293,7 @@ impl Line {
         /// Most lines are of this form, which reads much faster than a tagged enum does.
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
-        struct Flood<'a> {
+        struct CellsLine<'a> {
             obs: &'a str,
             at: u64,
             id: OwnerKey,
@@ -301,7 +301,7 @@ impl Line {
             cells: Vec<CellId>,
         }
         if text.starts_with(br#"{"obs":"cells""#)
-            && let Ok(Ok(Flood { obs: "cells", at, id, route, cells })) =
+            && let Ok(Ok(CellsLine { obs: "cells", at, id, route, cells })) =
                 str::from_utf8(text).map(serde_json::from_str)
         {
             return Ok(Self::Cells { at, owner: id.into(), route, cells });

@@ -12,15 +12,15 @@ use crate::diff::Tolerance;
 use crate::diff::verdict::Verdict;
 use crate::engine::Build;
 use crate::replay::{Outcome, Runner};
-use crate::snapshot::{Record, Recorder};
+use crate::snapshot::{Recorder, Snapshot};
 
 /// A trace that has been replayed for its baseline.
 pub struct Replayed {
     is_recording: bool,
     notes: Notes,
-    /// An empty record waits, since a build that has nothing to say of any trace must not wipe out
+    /// An empty snapshot waits, since a build that has nothing to say of any trace must not wipe out
     /// every baseline.
-    written: Result<Written, Box<Record>>,
+    written: Result<Written, Box<Snapshot>>,
 }
 
 /// What came of each trace.
@@ -40,12 +40,12 @@ impl Project {
         build: &Build,
         tolerance: Tolerance,
     ) -> Result<Replayed> {
-        let (record, Outcome { notes, .. }) =
+        let (snapshot, Outcome { notes, .. }) =
             runner.record_something(&trace.path, build, Recorder::default())?;
-        let is_recording = record.is_recording;
-        let written = match record.has_results() {
-            true => Ok(self.accept(trace, record, tolerance)?),
-            false => Err(Box::new(record)),
+        let is_recording = snapshot.is_recording;
+        let written = match snapshot.has_results() {
+            true => Ok(self.accept(trace, snapshot, tolerance)?),
+            false => Err(Box::new(snapshot)),
         };
         Ok(Replayed { is_recording, notes, written })
     }

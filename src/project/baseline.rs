@@ -12,7 +12,7 @@ use crate::diff::verdict::{Finding, Judgement};
 use crate::diff::{self, Diff, Options, Tolerance};
 use crate::engine::Build;
 use crate::replay::{Outcome, Runner};
-use crate::snapshot::{self, Record, Recorder};
+use crate::snapshot::{self, Recorder, Snapshot};
 use crate::support::files;
 
 /// What writing a baseline came to.
@@ -45,7 +45,7 @@ impl Project {
     ///
     /// # Errors
     /// As [`snapshot::read`], with the path.
-    pub fn baseline(&self, trace: &Capture) -> Result<Option<Record>> {
+    pub fn baseline(&self, trace: &Capture) -> Result<Option<Snapshot>> {
         let path = self.baseline_path(trace);
         if matches!(path.try_exists(), Ok(false)) {
             return Ok(None);
@@ -56,34 +56,36 @@ impl Project {
     }
 
     /// Replays a trace and compares it with its baseline, which it never changes. A run that could
-    /// be judged comes with its record.
+    /// be judged comes with its snapshot.
     pub fn judge(
         &self,
         runner: &Runner,
         trace: &Capture,
         build: &Build,
         options: &Options,
-    ) -> (Judgement, Option<Record>) {
+    ) -> (Judgement, Option<Snapshot>) {
         let judge = || {
             let (run, baseline) = rayon::join(
                 || runner.record_something(&trace.path, build, Recorder::keeping_events()),
                 || self.baseline(trace),
             );
-            let (record, Outcome { notes, counts, .. }) = run?;
+            let (snapshot, Outcome { notes, counts, .. }) = run?;
             let diff = match baseline? {
-                Some(baseline) => against(&baseline, &record, build, options)
+                Some(baseline) => against(&baseline, &snapshot, build, options)
                     .with_context(|| self.baseline_path(trace).display().to_string())?,
-                None if record.has_results() => return Ok((Judgement::NoBaseline, Some(record))),
+                None if snapshot.has_results() => {
+                    return Ok((Judgement::NoBaseline, Some(snapshot)));
+                }
                 // The build has nothing to say of it, so there is nothing to accept either.
-                None => diff::compare(&record, &record, options)?,
+                None => diff::compare(&snapshot, &snapshot, options)?,
             };
-            let is_imitation = !record.is_recording && !build.is_outside();
-            Ok((Finding { diff, notes, counts, is_imitation }.into(), Some(record)))
+            let is_imitation = !snapshot.is_recording && !build.is_outside();
+            Ok((Finding { diff, notes, counts, is_imitation }.into(), Some(snapshot)))
         };
         judge().unwrap_or_else(|error| (Judgement::failed(error), None))
     }
 
-    /// Makes `record` the trace's baseline. One that is within the tolerance is left as it is,
+    /// Makes `snapshot` the trace's baseline. One that is within the tolerance is left as it is,
     /// whatever its header and line ends, and of any other, the values that are within it stay.
     ///
     /// # Errors
@@ -91,17 +93,17 @@ impl Project {
     pub fn accept(
         &self,
         trace: &Capture,
-        mut record: Record,
+        mut snapshot: Snapshot,
         tolerance: Tolerance,
     ) -> Result<Written> {
         let path = self.baseline_path(trace);
         let written = match self.baseline(trace) {
             Ok(None) => Written::New,
-            Ok(Some(old)) if says_the_same(&old, &record, tolerance) => {
+            Ok(Some(old)) if says_the_same(&old, &snapshot, tolerance) => {
                 return Ok(Written::Unchanged);
             }
             Ok(Some(old)) => {
-                diff::keep_values(&mut record, &old, tolerance);
+                diff::keep_values(&mut snapshot, &old, tolerance);
                 if old.is_format_1 { Written::Upgraded } else { Written::Updated }
             }
             Err(_) => {
@@ -113,7 +115,7 @@ impl Project {
                 Written::Updated
             }
         };
-        let text = record.to_file();
+        let text = snapshot.to_file();
         ensure!(
             text.len() as u64 <= snapshot::LARGEST,
             "{}: the snapshot would be larger than 1 GiB; split its trace",
@@ -163,7 +165,7 @@ impl Project {
     }
 }
 
-fn against(baseline: &Record, run: &Record, build: &Build, options: &Options) -> Result<Diff> {
+fn against(baseline: &Snapshot, run: &Snapshot, build: &Build, options: &Options) -> Result<Diff> {
     let is_unnamed = *build == Build::RecordedOrRetail;
     ensure!(
         !(is_unnamed && baseline.is_recording && !run.is_recording),
@@ -180,12 +182,12 @@ fn against(baseline: &Record, run: &Record, build: &Build, options: &Options) ->
     Ok(diff)
 }
 
-fn says_the_same(old: &Record, new: &Record, tolerance: Tolerance) -> bool {
-    let labels = |record: &'_ Record| {
-        let owners = record.owners.iter();
+fn says_the_same(old: &Snapshot, new: &Snapshot, tolerance: Tolerance) -> bool {
+    let labels = |snapshot: &'_ Snapshot| {
+        let owners = snapshot.owners.iter();
         let owners =
             owners.map(|(&key, own)| (key, own.name.clone(), own.model, own.cases.clone()));
-        (record.reports, record.is_recording, record.is_format_1, owners.collect::<Vec<_>>())
+        (snapshot.reports, snapshot.is_recording, snapshot.is_format_1, owners.collect::<Vec<_>>())
     };
     let options = Options { tolerance, ..Options::default() };
     labels(old) == labels(new)

@@ -8,7 +8,7 @@ use walkdir::WalkDir;
 
 use super::{Project, TRACES};
 use crate::capture::source;
-use crate::diff::verdict::{Case, Judgement};
+use crate::diff::verdict::{CaptureResult, Judgement};
 use crate::support::text::listed;
 
 /// Extensions that may be stacked, as in `town.pcap.zst`. Any other dot is part of the name.
@@ -38,8 +38,8 @@ impl Capture {
     }
 
     /// Its entry in a report.
-    pub fn case(&self, judgement: Judgement) -> Case {
-        Case {
+    pub fn result(&self, judgement: Judgement) -> CaptureResult {
+        CaptureResult {
             name: self.name.clone(),
             path: self.path.display().to_string(),
             judgement,

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use crate::engine::process;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum GitStatus {
     /// It is committed or staged, whatever any `.gitignore` says.
     Tracked,
     Ignored,
@@ -15,7 +15,7 @@ pub enum Standing {
 }
 
 /// `None` if the file is in no repository, or git cannot be run.
-pub fn standing(file: &Path) -> Option<Standing> {
+pub fn status(file: &Path) -> Option<GitStatus> {
     // After `./`, git takes no name for an option or for the magic of a pathspec.
     let name = Path::new(".").join(file.file_name()?);
     let folder = Path::new(".").join(file.parent()?);
@@ -28,10 +28,10 @@ pub fn standing(file: &Path) -> Option<Standing> {
         }
     };
     Some(if says_yes(&["--literal-pathspecs", "ls-files", "--error-unmatch"])? {
-        Standing::Tracked
+        GitStatus::Tracked
     } else if says_yes(&["check-ignore", "--quiet"])? {
-        Standing::Ignored
+        GitStatus::Ignored
     } else {
-        Standing::Untracked
+        GitStatus::Untracked
     })
 }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::captures::Capture;
-use super::git::{self, Standing};
+use super::git::{self, GitStatus};
 use super::{Project, TRACES, init};
 use crate::capture::{Notes, Private, source};
 use crate::support::text::{argument, printable};
@@ -54,14 +54,14 @@ pub fn warning(project: &Project, trace: &Capture, notes: &Notes) -> Option<Stri
         }
         Private::Log => "a client log, which can hold chat and names",
     };
-    let standing = match git::standing(source::file_of(&trace.path)) {
-        Some(Standing::Tracked) if notes.private == Some(Private::Log) => "Git tracks it already.",
-        Some(Standing::Tracked) => {
+    let status = match git::status(source::file_of(&trace.path)) {
+        Some(GitStatus::Tracked) if notes.private == Some(Private::Log) => "Git tracks it already.",
+        Some(GitStatus::Tracked) => {
             "Git tracks it already: take it out with `git rm --cached`, and out of any commit \
              that has it."
         }
-        Some(Standing::Untracked) => "Git does not ignore it, so `git add` would stage it.",
-        Some(Standing::Ignored) => {
+        Some(GitStatus::Untracked) => "Git does not ignore it, so `git add` would stage it.",
+        Some(GitStatus::Ignored) => {
             "Git ignores it, so CI would have its baseline and no trace, and fail."
         }
         None => "Do not commit or publish it.",
@@ -77,7 +77,7 @@ pub fn warning(project: &Project, trace: &Capture, notes: &Notes) -> Option<Stri
     };
     let path = trace.path.display().to_string();
     Some(format!(
-        "{} is {danger}. {standing} {advice}: floodmark import {} -o {}",
+        "{} is {danger}. {status} {advice}: floodmark import {} -o {}",
         printable(&path),
         argument(&path),
         argument(&imported_path(project, trace).display().to_string())

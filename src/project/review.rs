@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::Project;
 use super::captures::Capture;
-use crate::diff::verdict::{Case, Report, Verdict};
+use crate::diff::verdict::{CaptureResult, Report, Verdict};
 use crate::diff::{Options, Tolerance};
 use crate::engine::Build;
 use crate::replay::Runner;
-use crate::snapshot::Record;
+use crate::snapshot::Snapshot;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Choice {
@@ -21,9 +21,9 @@ pub enum Choice {
 
 /// One trace against its baseline.
 pub struct Candidate {
-    pub case: Case,
+    pub result: CaptureResult,
     /// If it drifted. What is accepted is the very run that was shown.
-    record: Option<Record>,
+    snapshot: Option<Snapshot>,
 }
 
 pub struct Review<'a> {
@@ -39,9 +39,9 @@ impl<'a> Review<'a> {
 
     pub fn judge(&self, runner: &Runner, trace: &Capture, build: &Build) -> Candidate {
         let options = Options { tolerance: self.tolerance, ..Options::default() };
-        let (judgement, record) = self.project.judge(runner, trace, build, &options);
-        let case = trace.case(judgement);
-        Candidate { record: record.filter(|_| case.verdict() == Verdict::Drift), case }
+        let (judgement, snapshot) = self.project.judge(runner, trace, build, &options);
+        let result = trace.result(judgement);
+        Candidate { snapshot: snapshot.filter(|_| result.verdict() == Verdict::Drift), result }
     }
 
     /// Asks about a trace, if it drifted and the user has not quit. `ask` is also told the number
@@ -52,16 +52,16 @@ impl<'a> Review<'a> {
     pub fn settle(
         &mut self,
         trace: &Capture,
-        Candidate { case, record }: Candidate,
-        ask: impl FnOnce(Case, usize) -> Result<Choice>,
+        Candidate { result, snapshot }: Candidate,
+        ask: impl FnOnce(CaptureResult, usize) -> Result<Choice>,
     ) -> Result<()> {
-        let Some(record) = record.filter(|_| self.choices.last() != Some(&Choice::Quit)) else {
+        let Some(snapshot) = snapshot.filter(|_| self.choices.last() != Some(&Choice::Quit)) else {
             return Ok(());
         };
-        let choice = ask(case, self.choices.len() + 1)?;
+        let choice = ask(result, self.choices.len() + 1)?;
         self.choices.push(choice);
         match choice {
-            Choice::Accept => self.project.accept(trace, record, self.tolerance).map(drop),
+            Choice::Accept => self.project.accept(trace, snapshot, self.tolerance).map(drop),
             Choice::Reject => self.project.reject(trace),
             Choice::Skip | Choice::Quit => Ok(()),
         }

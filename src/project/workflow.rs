@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::CONFIG;
-use super::git::{self, Standing};
+use super::git::{self, GitStatus};
 use crate::engine::git::Repository;
 use crate::support::text::{printable, quoted};
 
@@ -58,7 +58,7 @@ fn is_literal(text: &str) -> bool {
 /// that path is this project's own from before.
 pub(super) fn of(folder: &Path, has_engine: bool, origin: Origin) -> Result<(PathBuf, String)> {
     // A repository that ignores the project is not the one that it will be pushed with.
-    let is_ignored = git::standing(&folder.join(CONFIG)) == Some(Standing::Ignored);
+    let is_ignored = git::status(&folder.join(CONFIG)) == Some(GitStatus::Ignored);
     let (root, within) = match Repository::around(folder).ok().filter(|_| !is_ignored) {
         Some((repository, within)) if !within.as_os_str().is_empty() => {
             (repository.top().to_owned(), within.to_string_lossy().trim_end_matches('/').to_owned())

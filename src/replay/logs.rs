@@ -10,21 +10,21 @@ use crate::diff::verdict::Finding;
 use crate::diff::{self, Pair, client_log};
 use crate::engine::Build;
 use crate::observation::Reports;
-use crate::observation::registrations::Census;
+use crate::observation::registrations::LoggedRegistrations;
 
-/// Lets the build `recorded` start on a log of probes. It stays silent: the census speaks for it.
-pub(super) fn with_census_as_recorded(item: Item) -> Item {
+/// Lets the build `recorded` start on a log of probes. It stays silent: its registrations speak for it.
+pub(super) fn with_registrations_as_recorded(item: Item) -> Item {
     match item {
-        Item::Header(header) if header.has_census => {
+        Item::Header(header) if header.has_registrations => {
             Item::Header(Header { recorded: Some(Reports::all()), ..header })
         }
         other => other,
     }
 }
 
-/// Compares the census of a log with the build that is not `recorded`.
+/// Compares what a log registered with the build that is not `recorded`.
 pub(super) fn against_build(
-    printed: &Census,
+    printed: &LoggedRegistrations,
     pair: Pair,
     builds: &[Build; 2],
     Outcome { mut notes, mut counts, .. }: Outcome,
@@ -35,9 +35,15 @@ pub(super) fn against_build(
     ensure!(builds[0] != builds[1], "both builds are `recorded`; name a rule set as the other");
     let is_after = builds[1] == Build::Recorded;
     let [before, after] = pair.recorders;
-    let record = if is_after { before } else { after }.finish();
-    let diff =
-        client_log::against_build(printed, is_after, &record, world, options, &mut notes.caveats)?;
+    let snapshot = if is_after { before } else { after }.finish();
+    let diff = client_log::against_build(
+        printed,
+        is_after,
+        &snapshot,
+        world,
+        options,
+        &mut notes.caveats,
+    )?;
     notes.caveats.push(skips("the log", printed));
     counts[usize::from(is_after)] = counts_of(printed);
     Ok(Finding::new(diff, notes, counts))

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::Cursor;
 use super::spool::Spool;
 use crate::diff::{Diff, Options, Pair};
-use crate::snapshot::{Record, Recorder};
+use crate::snapshot::{Recorder, Snapshot};
 
 #[derive(Clone, Copy)]
 pub struct Rerun<'a> {
@@ -36,8 +36,8 @@ impl<'a> Rerun<'a> {
         self.spool.events_of(self.objects).take_while(move |event| !is_past(event))
     }
 
-    /// The record, with no content hashes.
-    pub fn record(self, rules: Rules) -> Result<Record> {
+    /// The snapshot, with no content hashes.
+    pub fn record(self, rules: Rules) -> Result<Snapshot> {
         let mut recorder = Recorder::default().paced(true);
         Cursor::new(self, &[rules]).feed(&mut recorder, |_| true)?;
         Ok(recorder.finish())

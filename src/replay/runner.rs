@@ -1,4 +1,4 @@
-//! One capture through one build or two, to a record, a diff or a stream of observations.
+//! One capture through one build or two, to a snapshot, a diff or a stream of observations.
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -19,7 +19,7 @@ use crate::engine::Build;
 use crate::observation::digest::CaptureDigest;
 use crate::observation::{Observation, wire};
 use crate::replay;
-use crate::snapshot::{Record, Recorder};
+use crate::snapshot::{Recorder, Snapshot};
 
 /// How captures are read and replayed. Each error of its methods names the capture.
 pub struct Runner<'a> {
@@ -62,30 +62,30 @@ impl Runner<'_> {
         )
     }
 
-    /// The record that a snapshot holds, with its content hashes.
+    /// The snapshot, with its content hashes.
     pub fn record(
         &self,
         path: &Path,
         build: &Build,
         recorder: Recorder,
-    ) -> Result<(Record, Outcome)> {
+    ) -> Result<(Snapshot, Outcome)> {
         let mut recorder = recorder.paced(build.keeps_pace());
         let outcome = self.run(path, std::slice::from_ref(build), &mut recorder)?;
         let hashes = outcome.needs.iter().map(|&content| Ok((content, self.world.hash(content)?)));
         let content = hashes.collect::<Result<_>>().with_context(|| name(path))?;
-        Ok((Record { content, ..recorder.finish() }, outcome))
+        Ok((Snapshot { content, ..recorder.finish() }, outcome))
     }
 
-    /// As [`Self::record`], but a record that is empty for want of owners is an error.
+    /// As [`Self::record`], but a snapshot that is empty for want of owners is an error.
     pub fn record_something(
         &self,
         path: &Path,
         build: &Build,
         recorder: Recorder,
-    ) -> Result<(Record, Outcome)> {
-        let (record, outcome) = self.record(path, build, recorder)?;
-        diff::ensure_comparable(&record).with_context(|| name(path))?;
-        Ok((record, outcome))
+    ) -> Result<(Snapshot, Outcome)> {
+        let (snapshot, outcome) = self.record(path, build, recorder)?;
+        diff::ensure_comparable(&snapshot).with_context(|| name(path))?;
+        Ok((snapshot, outcome))
     }
 
     /// Compares two builds, decoding the capture once. The prepared events are left in `spool`.
@@ -98,16 +98,16 @@ impl Runner<'_> {
     ) -> Result<Finding> {
         let mut spooling = Spooling { pair: Pair::of_builds(builds, options), spool };
         let read = |sink: &mut capture::Sink| {
-            let sink = &mut |item| sink(logs::with_census_as_recorded(item));
+            let sink = &mut |item| sink(logs::with_registrations_as_recorded(item));
             capture::read(&Source::from(path), &self.capture, sink)
         };
         let outcome = replay::run(self.world, builds, self.replay, &mut spooling, read);
         let outcome = outcome.with_context(|| name(path))?;
-        if let Some(census) = outcome.notes.census.clone()
+        if let Some(registrations) = outcome.notes.registrations.clone()
             && builds.contains(&Build::Recorded)
         {
             return logs::against_build(
-                &census,
+                &registrations,
                 spooling.pair,
                 builds,
                 outcome,

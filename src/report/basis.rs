@@ -1,7 +1,7 @@
 //! What a verdict rests on and what it leaves out, in sentences that every format shares. None
 //! holds text from a capture.
 
-use crate::diff::verdict::{Case, Report, Verdict};
+use crate::diff::verdict::{CaptureResult, Report, Verdict};
 use crate::diff::{Cases, Compared, Diff};
 use crate::observation::Reports;
 use crate::support::text::{counted, grouped, listed};
@@ -29,14 +29,19 @@ pub fn cases(Cases { all, differing, not_run }: Cases) -> Option<String> {
 pub fn tally(report: &Report) -> String {
     let [clean, drifted, unjudged] =
         [Verdict::Clean, Verdict::Drift, Verdict::Unjudged].map(|one| report.count(one));
-    let also = |is: fn(&Case) -> bool, words| match report.cases.iter().filter(|c| is(c)).count() {
+    let also = |is: fn(&CaptureResult) -> bool, words| match report
+        .captures
+        .iter()
+        .filter(|c| is(c))
+        .count()
+    {
         0 => String::new(),
         count => format!(", {count} {words}"),
     };
     format!(
         "{clean} clean, {drifted} drifted, {unjudged} unjudged{}{}",
-        also(Case::is_not_run, "not run"),
-        also(Case::is_filtered_out, "left out by the filter")
+        also(CaptureResult::is_not_run, "not run"),
+        also(CaptureResult::is_filtered_out, "left out by the filter")
     )
 }
 

@@ -12,7 +12,7 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use super::groups::groups;
 use super::text::Text;
 use super::{basis, contract};
-use crate::diff::verdict::{Case, Judgement, Report, Verdict};
+use crate::diff::verdict::{CaptureResult, Judgement, Report, Verdict};
 use crate::diff::{ChangedOwner, describe};
 use crate::support::text::{counted, grouped, printable};
 
@@ -27,7 +27,7 @@ const MOST_DETAIL_CHARS: usize = 50_000;
 /// A reason for the exit code not to be 0.
 struct Failure<'a> {
     /// `None` if it is a matter of the whole run.
-    case: Option<&'a Case>,
+    capture: Option<&'a CaptureResult>,
     verdict: Verdict,
     headline: String,
     details: String,
@@ -37,19 +37,19 @@ fn plain(report: &Report, flags: &str) -> String {
     anstream::adapter::strip_str(&Text { report, flags }.to_string()).to_string()
 }
 
-fn errors(case: &Case) -> String {
-    match &case.judgement {
+fn errors(capture: &CaptureResult) -> String {
+    match &capture.judgement {
         Judgement::Failed(error) => error.lines().map(|line| printable(line) + "\n").collect(),
         _ => String::new(),
     }
 }
 
-fn failure<'a>(report: &Report, case: &'a Case, flags: &str) -> Option<Failure<'a>> {
-    let verdict = Some(case.verdict()).filter(|&verdict| verdict != Verdict::Clean)?;
-    let headline = match &case.judgement {
+fn failure<'a>(report: &Report, capture: &'a CaptureResult, flags: &str) -> Option<Failure<'a>> {
+    let verdict = Some(capture.verdict()).filter(|&verdict| verdict != Verdict::Clean)?;
+    let headline = match &capture.judgement {
         Judgement::Failed(_) => "could not be judged".to_owned(),
         Judgement::NoBaseline => "no baseline".to_owned(),
-        Judgement::Compared(_) if case.breaches.is_some() => "breaks the contract".to_owned(),
+        Judgement::Compared(_) if capture.breaches.is_some() => "breaks the contract".to_owned(),
         Judgement::Compared(finding) if finding.diff.changed.is_empty() => {
             "needs other content".to_owned()
         }
@@ -58,20 +58,20 @@ fn failure<'a>(report: &Report, case: &'a Case, flags: &str) -> Option<Failure<'
         }
     };
     let details = match verdict {
-        Verdict::Unjudged => errors(case),
-        _ => plain(&report.of_case(case), flags),
+        Verdict::Unjudged => errors(capture),
+        _ => plain(&report.of_capture(capture), flags),
     };
-    Some(Failure { case: Some(case), verdict, headline, details })
+    Some(Failure { capture: Some(capture), verdict, headline, details })
 }
 
 fn failures_of_run<'a>(report: &'a Report, flags: &str) -> impl Iterator<Item = Failure<'a>> {
-    let breaches = report.breaches().filter(|(case, _)| case.is_none());
+    let breaches = report.breaches().filter(|(capture, _)| capture.is_none());
     let breaches =
         breaches.map(|(_, breach)| (Verdict::Drift, printable(&contract::headline(breach))));
     let errors = report.errors().map(|error| (Verdict::Unjudged, printable(error)));
     let orphans = Text { report, flags }.orphans_and_way_out();
     breaches.chain(errors).map(move |(verdict, headline)| Failure {
-        case: None,
+        capture: None,
         verdict,
         details: format!("{headline}\n{orphans}"),
         headline,
@@ -106,22 +106,22 @@ fn junit_of(suite: &str, tests: impl Iterator<Item = TestCase>) -> Result<String
 /// # Errors
 /// If the XML cannot be made.
 pub fn junit(report: &Report, flags: &str) -> Result<String> {
-    let of_cases = report.cases.iter().map(|case| {
-        let passed = if case.is_passed_over() {
+    let of_captures = report.captures.iter().map(|capture| {
+        let passed = if capture.is_passed_over() {
             TestCaseStatus::skipped()
         } else {
             TestCaseStatus::success()
         };
-        let status = failure(report, case, flags).map_or(passed, junit_status);
-        let mut test = TestCase::new(printable(&case.name), status);
-        if case.finding().is_some() {
-            test.set_system_out(summary(&report.of_case(case)));
+        let status = failure(report, capture, flags).map_or(passed, junit_status);
+        let mut test = TestCase::new(printable(&capture.name), status);
+        if capture.finding().is_some() {
+            test.set_system_out(summary(&report.of_capture(capture)));
         }
         test
     });
     let of_run = failures_of_run(report, flags)
         .map(|failure| TestCase::new(failure.headline.clone(), junit_status(failure)));
-    junit_of(&printable(&report.sides.names().join(" → ")), of_cases.chain(of_run))
+    junit_of(&printable(&report.sides.names().join(" → ")), of_captures.chain(of_run))
 }
 
 /// What stands in for [`junit`] until a run ends, so that one that does not is never taken for
@@ -132,23 +132,24 @@ pub fn junit(report: &Report, flags: &str) -> Result<String> {
 pub fn unfinished_junit() -> Result<String> {
     let headline = "the run did not finish".to_owned();
     let details = "Its log has the cause.".to_owned();
-    let failure = Failure { case: None, verdict: Verdict::Unjudged, headline, details };
+    let failure = Failure { capture: None, verdict: Verdict::Unjudged, headline, details };
     junit_of("floodmark", [TestCase::new("the whole run", junit_status(failure))].into_iter())
 }
 
 /// A workflow command for each failure, then the verdict. No untrusted text is outside a command.
 pub fn annotations(report: &Report, flags: &str) -> String {
     let here = &from_repository_root();
-    let of_cases = report.cases.iter().filter(|case| case.verdict() != Verdict::Clean);
-    let all = failures_of_run(report, flags).count() + of_cases.clone().count();
+    let of_captures = report.captures.iter().filter(|capture| capture.verdict() != Verdict::Clean);
+    let all = failures_of_run(report, flags).count() + of_captures.clone().count();
     let shown = if all > MOST_ANNOTATIONS { MOST_ANNOTATIONS - 1 } else { all };
-    let of_cases = of_cases.filter_map(|case| failure(report, case, flags));
+    let of_captures = of_captures.filter_map(|capture| failure(report, capture, flags));
     let mut text = String::new();
-    for Failure { case, headline, details, .. } in
-        failures_of_run(report, flags).chain(of_cases).take(shown)
+    for Failure { capture, headline, details, .. } in
+        failures_of_run(report, flags).chain(of_captures).take(shown)
     {
-        let file = case.map(|case| format!("file={},", property(&from_root(here, &case.path))));
-        let title = format!("{}: {headline}", case.map_or("floodmark", |case| &case.name));
+        let file =
+            capture.map(|capture| format!("file={},", property(&from_root(here, &capture.path))));
+        let title = format!("{}: {headline}", capture.map_or("floodmark", |capture| &capture.name));
         let title = property(&format!("{title:.255}"));
         text += &command(&format!("error {}title={title}", file.unwrap_or_default()), &details);
     }
@@ -218,7 +219,7 @@ fn summary(report: &Report) -> String {
 /// Untrusted text appears only inside a code block, which nothing in it can close.
 pub fn markdown(report: &Report, flags: &str) -> String {
     let verdict = match report.verdict() {
-        Verdict::Clean if report.ruling.is_some() => "the contract is kept",
+        Verdict::Clean if report.contract_result.is_some() => "the contract is kept",
         Verdict::Clean => "no drift",
         Verdict::Drift if report.breaches().next().is_some() => "the contract is broken",
         Verdict::Drift => "drift",
@@ -251,7 +252,7 @@ pub fn markdown(report: &Report, flags: &str) -> String {
 
     let of_run = report.errors().map(|error| printable(error) + "\n");
     let details =
-        plain(report, flags) + &String::from_iter(report.cases.iter().map(errors).chain(of_run));
+        plain(report, flags) + &String::from_iter(report.captures.iter().map(errors).chain(of_run));
     let cut = if details.chars().count() > MOST_DETAIL_CHARS { "\n…\n" } else { "" };
     let longest = details.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);

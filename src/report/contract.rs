@@ -6,7 +6,7 @@ use std::fmt::{self, Formatter};
 use floodmark_physics::id::{ModelId, OwnerKey};
 use serde::Serialize;
 
-use crate::diff::contract::{Breach, Ruling};
+use crate::diff::contract::{Breach, ContractResult};
 use crate::diff::describe;
 use crate::diff::verdict::{Report, Verdict};
 use crate::support::text::{GREEN, RED, counted, grouped, printable};
@@ -25,14 +25,16 @@ pub fn headline(breach: &Breach) -> String {
 }
 
 pub(super) fn write(f: &mut Formatter, report: &Report) -> fmt::Result {
-    let Some(Ruling { contract, matched, .. }) = &report.ruling else { return Ok(()) };
+    let Some(ContractResult { contract, matched, .. }) = &report.contract_result else {
+        return Ok(());
+    };
     if report.findings().next().is_none() {
         return Ok(());
     }
     let contract = printable(contract);
     let mut kinds = BTreeMap::<_, Vec<_>>::new();
-    for (case, breach) in report.breaches() {
-        kinds.entry(headline(breach)).or_default().push((case, breach));
+    for (capture, breach) in report.breaches() {
+        kinds.entry(headline(breach)).or_default().push((capture, breach));
     }
     if kinds.is_empty() && report.verdict() != Verdict::Clean {
         return writeln!(f, "The contract {contract} holds for what could be compared.");
@@ -47,11 +49,11 @@ pub(super) fn write(f: &mut Formatter, report: &Report) -> fmt::Result {
     writeln!(f, "{RED}The contract {contract} is broken:{RED:#}")?;
     for (headline, breaches) in kinds {
         writeln!(f, "  {headline}")?;
-        for (case, breach) in breaches.iter().take(MOST_OWNERS) {
-            let Some(case) = case else { continue };
+        for (capture, breach) in breaches.iter().take(MOST_OWNERS) {
+            let Some(capture) = capture else { continue };
             let model = describe::model(breach.model, None);
             let owner = breach.owner.map(|owner| format!("{owner}  {model}  ")).unwrap_or_default();
-            writeln!(f, "    {owner}in {}", printable(&case.name))?;
+            writeln!(f, "    {owner}in {}", printable(&capture.name))?;
         }
         if breaches.len() > MOST_OWNERS {
             writeln!(f, "    and {} more", grouped((breaches.len() - MOST_OWNERS) as u64))?;
@@ -81,19 +83,19 @@ struct JsonBreach<'a> {
 
 impl<'a> Json<'a> {
     pub fn of(report: &'a Report) -> Option<Self> {
-        let ruling = report.ruling.as_ref()?;
-        let breaches = report.breaches().map(|(case, breach)| JsonBreach {
+        let contract_result = report.contract_result.as_ref()?;
+        let breaches = report.breaches().map(|(capture, breach)| JsonBreach {
             term: breach.term,
             change: breach.clause,
-            trace: case.map(|case| &case.name[..]),
+            trace: capture.map(|capture| &capture.name[..]),
             id: breach.owner,
             model: breach.model,
             message: &breach.message,
         });
         Some(Self {
-            path: &ruling.contract,
+            path: &contract_result.contract,
             kept: report.verdict() == Verdict::Clean,
-            matched: &ruling.matched,
+            matched: &contract_result.matched,
             breaches: breaches.collect(),
         })
     }

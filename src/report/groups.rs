@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use floodmark_physics::id::ModelId;
 
-use crate::diff::verdict::{Case, Report};
+use crate::diff::verdict::{CaptureResult, Report};
 use crate::diff::{ChangedOwner, describe};
 
 /// Owners of one model whose shapes changed in the same way, for the same causes.
@@ -14,16 +14,16 @@ pub struct Group<'a> {
     /// The change of shapes in words, if they changed.
     pub shapes: Option<String>,
     pub causes: &'a [String],
-    pub entries: Vec<Entry<'a>>,
+    pub entries: Vec<GroupedOwner<'a>>,
 }
 
 /// One owner's change, as the first capture that shows it has it.
-pub struct Entry<'a> {
+pub struct GroupedOwner<'a> {
     pub changed: &'a ChangedOwner,
-    pub cases: Vec<&'a Case>,
+    pub captures: Vec<&'a CaptureResult>,
 }
 
-impl Entry<'_> {
+impl GroupedOwner<'_> {
     /// Lower is more alarming.
     fn rank(&self) -> u8 {
         let changed = self.changed;
@@ -44,8 +44,8 @@ impl Entry<'_> {
 
 /// The most alarming first, and then the largest.
 pub fn groups(report: &Report) -> Vec<Group<'_>> {
-    let mut gathered = BTreeMap::<_, BTreeMap<_, Entry>>::new();
-    for (case, changed) in report.changed() {
+    let mut gathered = BTreeMap::<_, BTreeMap<_, GroupedOwner>>::new();
+    for (capture, changed) in report.changed() {
         // Emptied and harmless owners have groups of their own, which go first and last.
         let shapes = changed.shapes.first().map(describe::shapes);
         let group = (
@@ -61,13 +61,13 @@ pub fn groups(report: &Report) -> Vec<Group<'_>> {
         let moves = changed.steps().map(describe::moves).collect::<Vec<_>>();
         let entries = gathered.entry(group).or_default();
         let entry = entries.entry((changed.owner, cells, presence, moves));
-        entry.or_insert(Entry { changed, cases: Vec::new() }).cases.push(case);
+        entry.or_insert(GroupedOwner { changed, captures: Vec::new() }).captures.push(capture);
     }
 
     let mut groups: Vec<_> = (gathered.into_iter())
         .map(|((_, model, shapes, causes), entries)| {
             let mut entries: Vec<_> = entries.into_values().collect();
-            entries.sort_by_key(Entry::rank);
+            entries.sort_by_key(GroupedOwner::rank);
             Group { model, shapes, causes, entries }
         })
         .collect();

@@ -5,11 +5,11 @@ use floodmark_physics::results::Route;
 use serde::Serialize;
 
 use super::{basis, contract};
-use crate::diff::verdict::{Case, Finding, Judgement, Report, Verdict};
+use crate::diff::verdict::{CaptureResult, Finding, Judgement, Report, Verdict};
 use crate::diff::{self, Cases, ChangedOwner, Compared, describe};
 use crate::observation::registrations::outline;
 use crate::observation::wire;
-use crate::snapshot::When;
+use crate::snapshot::EventStamp;
 use crate::snapshot::format1::MoveLine;
 use crate::support::text::json_line;
 
@@ -27,14 +27,19 @@ pub fn render(report: &Report) -> serde_json::Result<String> {
         clean: report.count(Verdict::Clean),
         drifted: report.count(Verdict::Drift),
         unjudged: report.count(Verdict::Unjudged),
-        not_run: report.cases.iter().filter(|case| case.is_not_run()).count(),
+        not_run: report.captures.iter().filter(|capture| capture.is_not_run()).count(),
         errors: report.errors().collect(),
         limits: basis::limits(report),
-        changed: report.changed().map(|(case, changed)| Changed::new(case, changed)).collect(),
-        coming_and_going: (report.findings().flat_map(|(_, finding)| &finding.diff.passers))
-            .map(Passer::from)
+        changed: report
+            .changed()
+            .map(|(capture, changed)| Changed::new(capture, changed))
             .collect(),
-        traces: report.cases.iter().map(Trace::from).collect(),
+        coming_and_going: (report
+            .findings()
+            .flat_map(|(_, finding)| &finding.diff.unmatched_creatures))
+        .map(JsonCreature::from)
+        .collect(),
+        traces: report.captures.iter().map(Trace::from).collect(),
         orphans: &report.orphans,
         contract: contract::Json::of(report),
     };
@@ -56,7 +61,7 @@ struct Document<'a> {
     limits: Vec<String>,
     changed: Vec<Changed<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    coming_and_going: Vec<Passer>,
+    coming_and_going: Vec<JsonCreature>,
     traces: Vec<Trace<'a>>,
     orphans: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -64,16 +69,16 @@ struct Document<'a> {
 }
 
 #[derive(Serialize)]
-struct Passer {
+struct JsonCreature {
     only: &'static str,
     id: ObjectId,
     model: ModelId,
     cell: CellId,
 }
 
-impl From<&diff::client_log::Passer> for Passer {
+impl From<&diff::client_log::UnmatchedCreature> for JsonCreature {
     fn from(
-        &diff::client_log::Passer { side, id, model, cell }: &diff::client_log::Passer,
+        &diff::client_log::UnmatchedCreature { side, id, model, cell }: &diff::client_log::UnmatchedCreature,
     ) -> Self {
         Self { only: ["before", "after"][side], id, model, cell }
     }
@@ -156,16 +161,16 @@ impl From<&floodmark_physics::Counts> for Counts {
     }
 }
 
-impl<'a> From<&'a Case> for Trace<'a> {
-    fn from(case: &'a Case) -> Self {
-        let (verdict, error) = match &case.judgement {
+impl<'a> From<&'a CaptureResult> for Trace<'a> {
+    fn from(capture: &'a CaptureResult) -> Self {
+        let (verdict, error) = match &capture.judgement {
             Judgement::NoBaseline => ("no-baseline", None),
-            Judgement::Failed(error) => (case.verdict().name(), Some(error.as_str())),
-            Judgement::Compared(_) if case.is_filtered_out() => ("filtered-out", None),
-            Judgement::Compared(_) if case.is_not_run() => ("not-run", None),
-            Judgement::Compared(_) => (case.verdict().name(), None),
+            Judgement::Failed(error) => (capture.verdict().name(), Some(error.as_str())),
+            Judgement::Compared(_) if capture.is_filtered_out() => ("filtered-out", None),
+            Judgement::Compared(_) if capture.is_not_run() => ("not-run", None),
+            Judgement::Compared(_) => (capture.verdict().name(), None),
         };
-        let basis = case.finding().map(|Finding { diff, notes, counts, .. }| Basis {
+        let basis = capture.finding().map(|Finding { diff, notes, counts, .. }| Basis {
             compared: Totals::new(diff.compared, diff.cases),
             filtered_out: diff.filtered_out,
             reports: diff.common.names(),
@@ -178,7 +183,7 @@ impl<'a> From<&'a Case> for Trace<'a> {
             caveats: &notes.caveats,
             counts: counts.iter().map(Counts::from).collect(),
         });
-        Self { trace: &case.name, path: &case.path, verdict, error, basis }
+        Self { trace: &capture.name, path: &capture.path, verdict, error, basis }
     }
 }
 
@@ -212,9 +217,9 @@ struct Changed<'a> {
 }
 
 impl<'a> Changed<'a> {
-    fn new(case: &'a Case, changed: &'a ChangedOwner) -> Self {
+    fn new(capture: &'a CaptureResult, changed: &'a ChangedOwner) -> Self {
         Self {
-            trace: &case.name,
+            trace: &capture.name,
             id: changed.owner,
             model: changed.model,
             name: changed.name.as_deref(),
@@ -223,12 +228,12 @@ impl<'a> Changed<'a> {
             harmless: changed.is_harmless,
             renumbered: changed.is_renumbered,
             presence: changed.presence.map(|change| Presence {
-                moment: Moment::new(changed, change.when),
+                moment: JsonMoment::new(changed, change.when),
                 before: describe::presence_on_one_side(change.before),
                 after: describe::presence_on_one_side(change.after),
             }),
             shapes: changed.shapes.first().map(|change| Shapes {
-                moment: Moment::new(changed, change.when),
+                moment: JsonMoment::new(changed, change.when),
                 before: Shape::all(&change.before, change.kinds_only),
                 after: Shape::all(&change.after, change.kinds_only),
             }),
@@ -242,15 +247,15 @@ impl<'a> Changed<'a> {
 }
 
 #[derive(Serialize)]
-struct Moment<'a> {
+struct JsonMoment<'a> {
     at: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     count: Option<String>,
     case: Option<&'a str>,
 }
 
-impl<'a> Moment<'a> {
-    fn new(changed: &'a ChangedOwner, when: When) -> Self {
+impl<'a> JsonMoment<'a> {
+    fn new(changed: &'a ChangedOwner, when: EventStamp) -> Self {
         let count = when.count.map(|count| count.to_string());
         Self { at: when.at, count, case: changed.case(when) }
     }
@@ -259,7 +264,7 @@ impl<'a> Moment<'a> {
 #[derive(Serialize)]
 struct Presence<'a> {
     #[serde(flatten)]
-    moment: Moment<'a>,
+    moment: JsonMoment<'a>,
     before: String,
     after: String,
 }
@@ -267,7 +272,7 @@ struct Presence<'a> {
 #[derive(Serialize)]
 struct Shapes<'a> {
     #[serde(flatten)]
-    moment: Moment<'a>,
+    moment: JsonMoment<'a>,
     before: Vec<Shape>,
     after: Vec<Shape>,
 }
@@ -296,7 +301,7 @@ impl Shape {
 #[derive(Serialize)]
 struct Cells<'a> {
     #[serde(flatten)]
-    moment: Moment<'a>,
+    moment: JsonMoment<'a>,
     removed: Vec<CellId>,
     added: Vec<CellId>,
     class: &'static str,
@@ -310,7 +315,7 @@ struct Cells<'a> {
 impl<'a> Cells<'a> {
     fn new(changed: &'a ChangedOwner, change: &diff::CellsChange) -> Self {
         Self {
-            moment: Moment::new(changed, change.when),
+            moment: JsonMoment::new(changed, change.when),
             removed: change.removed(),
             added: change.added(),
             class: change.class().name(),
@@ -326,13 +331,13 @@ impl<'a> Cells<'a> {
 enum Moves<'a> {
     Steps {
         #[serde(flatten)]
-        first: Box<Step<'a>>,
+        first: Box<JsonStep<'a>>,
         differing: u64,
-        further: Vec<Step<'a>>,
+        further: Vec<JsonStep<'a>>,
     },
     Lines {
         #[serde(flatten)]
-        moment: Moment<'a>,
+        moment: JsonMoment<'a>,
         before: Option<String>,
         after: Option<String>,
     },
@@ -343,12 +348,12 @@ impl<'a> Moves<'a> {
         let text = |line: &Option<MoveLine>| line.as_ref().map(ToString::to_string);
         match change {
             diff::MovesChange::Steps(steps) => Self::Steps {
-                first: Box::new(Step::new(changed, &steps.first)),
+                first: Box::new(JsonStep::new(changed, &steps.first)),
                 differing: steps.differing,
-                further: steps.further.iter().map(|step| Step::new(changed, step)).collect(),
+                further: steps.further.iter().map(|step| JsonStep::new(changed, step)).collect(),
             },
             diff::MovesChange::Lines { before, after } => Self::Lines {
-                moment: Moment::new(changed, change.when()),
+                moment: JsonMoment::new(changed, change.when()),
                 before: text(before),
                 after: text(after),
             },
@@ -357,9 +362,9 @@ impl<'a> Moves<'a> {
 }
 
 #[derive(Serialize)]
-struct Step<'a> {
+struct JsonStep<'a> {
     #[serde(flatten)]
-    moment: Moment<'a>,
+    moment: JsonMoment<'a>,
     derived: bool,
     field: &'static str,
     apart: Option<f32>,
@@ -368,11 +373,11 @@ struct Step<'a> {
     after: Option<wire::StepResult>,
 }
 
-impl<'a> Step<'a> {
+impl<'a> JsonStep<'a> {
     fn new(changed: &'a ChangedOwner, change: &diff::StepChange) -> Self {
         let spell = |result| wire::StepResult::new(change.kind, result);
         Self {
-            moment: Moment::new(changed, change.when),
+            moment: JsonMoment::new(changed, change.when),
             derived: change.derived,
             field: change.field,
             apart: change.apart(),

@@ -4,19 +4,19 @@ use std::fmt::{self, Display, Formatter};
 
 use floodmark_physics::event::Content;
 
-use super::groups::{Entry, Group, groups};
+use super::groups::{Group, GroupedOwner, groups};
 use super::{basis, contract};
-use crate::diff::verdict::{Case, Judgement, Report, Sides, Verdict};
+use crate::diff::verdict::{CaptureResult, Judgement, Report, Sides, Verdict};
 use crate::diff::{ChangedOwner, MovesChange, Selector, describe};
 use crate::observation::Reports;
-use crate::snapshot::When;
+use crate::snapshot::EventStamp;
 use crate::support::text::{
     BOLD, DIM, GREEN, RED, aligned, argument, counted, file, grouped, listed, printable,
 };
 
 const MOST_GROUPS: usize = 15;
 const MOST_IN_A_GROUP: usize = 5;
-const MOST_CASES: usize = 20;
+const MOST_CAPTURES: usize = 20;
 /// With no more changed owners than this, each is shown in full.
 const MOST_IN_DETAIL: usize = 3;
 const MOST_CASE_NAMES: usize = 4;
@@ -54,7 +54,7 @@ impl Text<'_> {
             self.changes(f, groups)?;
             writeln!(f)?;
         }
-        self.cases(f)?;
+        self.captures(f)?;
         self.conclusions(f)
     }
 
@@ -70,17 +70,17 @@ impl Text<'_> {
     }
 
     fn is_several(&self) -> bool {
-        self.report.cases.len() > 1
+        self.report.captures.len() > 1
     }
 
     fn heading(&self, f: &mut Formatter) -> fmt::Result {
         let report = self.report;
         let [before, after] = report.sides.names().map(printable);
         write!(f, "{BOLD}{before} → {after}{BOLD:#}   ")?;
-        match (&report.sides, &report.cases[..]) {
+        match (&report.sides, &report.captures[..]) {
             (Sides::Files { .. }, _) => {}
-            (_, [case]) => write!(f, "{}   ", printable(&case.path))?,
-            (_, cases) => write!(f, "{}   ", counted(cases.len() as u64, "capture"))?,
+            (_, [capture]) => write!(f, "{}   ", printable(&capture.path))?,
+            (_, captures) => write!(f, "{}   ", counted(captures.len() as u64, "capture"))?,
         }
         writeln!(f, "{}", self.headline())
     }
@@ -148,7 +148,7 @@ impl Text<'_> {
     fn entry(
         &self,
         f: &mut Formatter,
-        entry: &Entry,
+        entry: &GroupedOwner,
         mut label: String,
         in_detail: bool,
     ) -> fmt::Result {
@@ -156,7 +156,8 @@ impl Text<'_> {
         {
             write!(f, "  {label}  {:<10}  {line}", when.map(describe::when).unwrap_or_default())?;
             if n == 0 && self.is_several() {
-                let names: Vec<_> = entry.cases.iter().map(|case| printable(&case.name)).collect();
+                let names: Vec<_> =
+                    entry.captures.iter().map(|capture| printable(&capture.name)).collect();
                 write!(f, "   {DIM}in {}{DIM:#}", listed(&names, 2))?;
             }
             writeln!(f)?;
@@ -171,7 +172,7 @@ impl Text<'_> {
         changed: &ChangedOwner,
         in_detail: bool,
         is_whole: bool,
-    ) -> Vec<(Option<When>, String)> {
+    ) -> Vec<(Option<EventStamp>, String)> {
         let mut lines = Vec::new();
         if let Some(first) = changed.steps().next().filter(|_| changed.is_renumbered) {
             let words = "the same results come at other events: the trace has gained or lost an \
@@ -214,14 +215,15 @@ impl Text<'_> {
         lines
     }
 
-    /// What is wrong with each case, where the groups do not say.
-    fn cases(&self, f: &mut Formatter) -> fmt::Result {
-        let mut cases: Vec<_> = self.report.cases.iter().collect();
-        cases.sort_by_key(|case| case.is_not_run());
-        let lines: Vec<_> = cases.into_iter().filter_map(|case| self.case_line(case)).collect();
-        lines.iter().take(MOST_CASES).try_for_each(|line| writeln!(f, "{line}"))?;
-        if lines.len() > MOST_CASES {
-            writeln!(f, "… and {}", counted((lines.len() - MOST_CASES) as u64, "more capture"))?;
+    /// What is wrong with each capture, where the groups do not say.
+    fn captures(&self, f: &mut Formatter) -> fmt::Result {
+        let mut captures: Vec<_> = self.report.captures.iter().collect();
+        captures.sort_by_key(|capture| capture.is_not_run());
+        let lines: Vec<_> =
+            captures.into_iter().filter_map(|capture| self.capture_line(capture)).collect();
+        lines.iter().take(MOST_CAPTURES).try_for_each(|line| writeln!(f, "{line}"))?;
+        if lines.len() > MOST_CAPTURES {
+            writeln!(f, "… and {}", counted((lines.len() - MOST_CAPTURES) as u64, "more capture"))?;
         }
         Ok(())
     }
@@ -230,7 +232,7 @@ impl Text<'_> {
         let orphans: Vec<_> =
             self.report.orphans.iter().map(|name| format!("{}.snap", printable(name))).collect();
         if !orphans.is_empty() {
-            writeln!(f, "Snapshots with no trace: {}.", listed(&orphans, MOST_CASES))?;
+            writeln!(f, "Snapshots with no trace: {}.", listed(&orphans, MOST_CAPTURES))?;
         }
         Ok(())
     }
@@ -244,16 +246,16 @@ impl Text<'_> {
             .unwrap_or_default()
     }
 
-    pub(super) fn case_line(&self, case: &Case) -> Option<String> {
+    pub(super) fn capture_line(&self, capture: &CaptureResult) -> Option<String> {
         let content = |label: &str, content: &[Content]| {
             let names: Vec<_> = content.iter().map(ToString::to_string).collect();
             (!names.is_empty()).then(|| format!("{label} {}", listed(&names, 3)))
         };
-        let said: Vec<String> = match &case.judgement {
+        let said: Vec<String> = match &capture.judgement {
             Judgement::NoBaseline => vec!["no baseline".to_owned()],
             Judgement::Failed(_) if self.is_several() => vec!["could not be judged".to_owned()],
             Judgement::Failed(_) => Vec::new(),
-            Judgement::Compared(_) if case.is_not_run() => vec!["not run".to_owned()],
+            Judgement::Compared(_) if capture.is_not_run() => vec!["not run".to_owned()],
             Judgement::Compared(finding) => {
                 let changed = finding.diff.changed.len() as u64;
                 let parts = [
@@ -265,7 +267,7 @@ impl Text<'_> {
                 parts.into_iter().flatten().collect()
             }
         };
-        (!said.is_empty()).then(|| format!("{}: {}", printable(&case.name), said.join("; ")))
+        (!said.is_empty()).then(|| format!("{}: {}", printable(&capture.name), said.join("; ")))
     }
 
     fn reports_everywhere(&self, aspect: Reports) -> bool {
@@ -280,8 +282,11 @@ impl Text<'_> {
         }
         basis::limits(report).iter().try_for_each(|sentence| writeln!(f, "{sentence}"))?;
         for (_, finding) in report.findings() {
-            let passers = describe::passers(&finding.diff.passers, report.sides.names());
-            passers.iter().try_for_each(|sentence| writeln!(f, "{sentence}"))?;
+            let unmatched_creatures = describe::unmatched_creatures(
+                &finding.diff.unmatched_creatures,
+                report.sides.names(),
+            );
+            unmatched_creatures.iter().try_for_each(|sentence| writeln!(f, "{sentence}"))?;
         }
         let notes: Vec<_> = report.findings().map(|(_, finding)| &finding.notes).collect();
         describe::gaps(&notes).iter().try_for_each(|sentence| writeln!(f, "{sentence}"))
@@ -331,12 +336,12 @@ impl Text<'_> {
         format!("{style}{}{broken}{style:#}", basis::tally(self.report))
     }
 
-    fn next_command(&self, first: Option<&Entry>) -> Option<String> {
+    fn next_command(&self, first: Option<&GroupedOwner>) -> Option<String> {
         let (flags, report) = (self.flags, self.report);
         let files = match &report.sides {
             Sides::Baselines { .. } => return self.accept_command(),
             Sides::Files { before, after } => format!("{} {}", file(before)?, file(after)?),
-            Sides::Builds { .. } => file(&first?.cases[0].path)?,
+            Sides::Builds { .. } => file(&first?.captures[0].path)?,
         };
         let owner = first?.changed.owner;
         // Only the built-in core can say why.
@@ -352,19 +357,19 @@ impl Text<'_> {
 
     fn accept_command(&self) -> Option<String> {
         let (flags, report) = (self.flags, self.report);
-        let drifted = report.cases.iter().filter(|case| case.verdict() == Verdict::Drift);
+        let drifted = report.captures.iter().filter(|capture| capture.verdict() == Verdict::Drift);
         // A name that starts with a dash would be taken for an option.
-        let name = |case: &'_ Case| {
+        let name = |capture: &'_ CaptureResult| {
             format!(
                 " {}",
-                argument(if case.name.starts_with('-') { &case.path } else { &case.name })
+                argument(if capture.name.starts_with('-') { &capture.path } else { &capture.name })
             )
         };
         let names: Vec<_> = drifted.map(name).collect();
         let what = match names.len() {
             _ if !report.orphans.is_empty() && report.demands_traces => " --prune".to_owned(),
             0 => return None,
-            1..=MOST_CASES => names.concat(),
+            1..=MOST_CAPTURES => names.concat(),
             _ => String::new(),
         };
         Some(format!("If this is intended: floodmark accept{what}{flags}"))
@@ -373,7 +378,7 @@ impl Text<'_> {
 
 /// Names the case of each line that is in another than the line above, then all of them if there
 /// are more than that shows.
-fn name_cases(changed: &ChangedOwner, lines: &mut Vec<(Option<When>, String)>, most: usize) {
+fn name_cases(changed: &ChangedOwner, lines: &mut Vec<(Option<EventStamp>, String)>, most: usize) {
     let mut named = Vec::new();
     for (when, line) in lines.iter_mut() {
         let case = when.and_then(|when| changed.case(when));

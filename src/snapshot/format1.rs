@@ -1,6 +1,6 @@
 //! What snapshots of format 1 have that later ones do not: a coarser count, and digests of moves.
 //!
-//! They are only read. To be compared with one, a record is made as coarse.
+//! They are only read. To be compared with one, a snapshot is made as coarse.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -13,7 +13,7 @@ use rustc_hash::FxHashSet;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::words::{Words, unexpected};
-use super::{History, OwnCount, When};
+use super::{EventStamp, History, OwnCount};
 use crate::observation::Reports;
 use crate::support::text::Point;
 
@@ -25,8 +25,8 @@ const STEPS_PER_DIGEST: u64 = 64;
 #[derive(Debug, Clone, PartialEq)]
 pub struct MoveLine {
     /// Of the step that touched, or of the first step digested.
-    pub when: When,
-    pub what: MoveSummary,
+    pub when: EventStamp,
+    pub kind: MoveSummary,
     /// Where that step, or the last step digested, ended.
     pub place: Place,
     /// Some of these steps were worked out by floodmark rather than recorded.
@@ -52,8 +52,9 @@ pub fn move_lines(owner: OwnerKey, history: &History) -> Vec<MoveLine> {
     let (mut lines, mut open) = (history.digests.clone(), None);
     let (mut touched, mut bytes) = (FxHashSet::default(), Vec::new());
     for (number, step) in (1..).zip(history.steps.iter().filter(|one| one.kind == StepKind::Move)) {
-        let when = When { count: step.when.count.map(|count| coarse(owner, count)), ..step.when };
-        let line = |what| MoveLine { when, what, place: step.result.place, derived: step.derived };
+        let when =
+            EventStamp { count: step.when.count.map(|count| coarse(owner, count)), ..step.when };
+        let line = |kind| MoveLine { when, kind, place: step.result.place, derived: step.derived };
         let firsts = step.result.hit.iter().filter(|&&object| touched.insert(object));
         lines.extend(firsts.map(|&object| line(MoveSummary::Touches(object))));
 
@@ -61,7 +62,7 @@ pub fn move_lines(owner: OwnerKey, history: &History) -> Vec<MoveLine> {
         let digested = open.get_or_insert_with(|| line(empty));
         digested.place = step.result.place;
         digested.derived |= step.derived;
-        if let MoveSummary::Steps { last, digest, .. } = &mut digested.what {
+        if let MoveSummary::Steps { last, digest, .. } = &mut digested.kind {
             encode(&step.result, &mut bytes);
             (*last, *digest) = (number, xxh3_64_with_seed(&bytes, *digest));
         }
@@ -75,7 +76,7 @@ pub fn move_lines(owner: OwnerKey, history: &History) -> Vec<MoveLine> {
 
 /// How many steps the lines stand for.
 pub fn moves(lines: &[MoveLine]) -> u64 {
-    let last = lines.iter().rev().find_map(|line| match line.what {
+    let last = lines.iter().rev().find_map(|line| match line.kind {
         MoveSummary::Steps { last, .. } => Some(last),
         MoveSummary::Touches(_) => None,
     });
@@ -93,7 +94,7 @@ pub(super) fn count(words: &mut Words) -> Result<OwnCount> {
 
 /// `None` if the rest of the line is not about moves.
 pub(super) fn move_line(words: &mut Words, count: OwnCount) -> Result<Option<MoveLine>> {
-    let what = if words.take("touches") {
+    let kind = if words.take("touches") {
         MoveSummary::Touches(words.value("an object")?)
     } else if words.take("steps") {
         let first: u32 = words.value("a step's number")?;
@@ -106,14 +107,14 @@ pub(super) fn move_line(words: &mut Words, count: OwnCount) -> Result<Option<Mov
     };
     words.expect("ends")?;
     let place = Place { cell: words.value("a cell")?, origin: words.numbers()?.into() };
-    let when = When { at: None, count: Some(count) };
-    Ok(Some(MoveLine { when, what, place, derived: words.take("derived") }))
+    let when = EventStamp { at: None, count: Some(count) };
+    Ok(Some(MoveLine { when, kind, place, derived: words.take("derived") }))
 }
 
 impl Display for MoveLine {
     /// The line after its count.
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        match self.what {
+        match self.kind {
             MoveSummary::Touches(object) => write!(f, "touches {object}")?,
             MoveSummary::Steps { first, last, digest } => {
                 write!(f, "steps   {first} to {last} digest {digest:016x}")?;

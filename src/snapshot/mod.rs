@@ -1,4 +1,4 @@
-//! Observations as a record keyed by owner, and that record's text form.
+//! Observations as a snapshot keyed by owner, and its text form.
 //!
 //! Nothing here knows which build made the observations. Nothing in an owner's history is a total
 //! or depends on other owners, so an unrelated change to a trace leaves its lines alone.
@@ -32,9 +32,9 @@ use crate::observation::{FloodSet, Inventory, Misplacement, Reports};
 /// The version of the text form.
 const VERSION: u32 = 2;
 
-/// Everything that one build reported about one capture. `Display` gives a snapshot's body.
+/// Everything that one build reported about one capture. `Display` gives its file's body.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Record {
+pub struct Snapshot {
     pub reports: Reports,
     /// The results are the capture's own.
     pub is_recording: bool,
@@ -53,15 +53,15 @@ pub struct History {
     pub name: Option<String>,
     /// The first model that it had.
     pub model: Option<ModelId>,
-    /// In order of time; within one event, in the order of [`What`]'s variants.
-    pub changes: Vec<Change>,
+    /// In order of time; within one event, in the order of [`ChangeKind`]'s variants.
+    pub changes: Vec<HistoryChange>,
     pub steps: Steps,
     /// What format 1 has in place of the steps.
     pub digests: Vec<format1::MoveLine>,
     /// Each case in which it has events, unless they all lie in one.
     pub cases: Vec<CaseStart>,
     /// Each that its events gave it. They are not part of the text.
-    pub outfits: BTreeSet<Outfit>,
+    pub setups: BTreeSet<SetupWithSwaps>,
     /// Those that its events and steps put it in, which its cells may not tell.
     pub landblocks: BTreeSet<LandblockId>,
 }
@@ -76,19 +76,19 @@ pub struct CaseStart {
 
 /// A model with its part swaps.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Outfit {
+pub struct SetupWithSwaps {
     pub model: ModelId,
     pub parts: Vec<PartSwap>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Change {
-    pub when: When,
-    pub what: What,
+pub struct HistoryChange {
+    pub when: EventStamp,
+    pub kind: ChangeKind,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum What {
+pub enum ChangeKind {
     /// The event named something that the world lacks.
     Missing(Missing),
     Gone,
@@ -99,8 +99,8 @@ pub enum What {
 
 /// A moment in one owner's history, by whichever clocks are known.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct When {
-    /// The capture's event. A snapshot does not hold it.
+pub struct EventStamp {
+    /// The capture's event. A snapshot's file does not hold it.
     pub at: Option<u64>,
     /// Observations with no events do not give it.
     pub count: Option<OwnCount>,
@@ -124,8 +124,8 @@ impl OwnCount {
     }
 }
 
-impl What {
-    /// A build that reports any of these can have it in its record.
+impl ChangeKind {
+    /// A build that reports any of these can have it in its snapshot.
     pub fn reports(&self) -> Reports {
         match self {
             Self::Missing(_) => Reports::ASPECTS,
@@ -139,7 +139,7 @@ impl What {
 impl History {
     /// Whether a build said anything about the owner.
     pub fn has_results(&self) -> bool {
-        let is_result = |change: &Change| !matches!(change.what, What::Missing(_));
+        let is_result = |change: &HistoryChange| !matches!(change.kind, ChangeKind::Missing(_));
         !self.steps.is_empty() || !self.digests.is_empty() || self.changes.iter().any(is_result)
     }
 
@@ -152,8 +152,8 @@ impl History {
     }
 }
 
-impl Record {
-    /// A record with no content hashes and no events.
+impl Snapshot {
+    /// A snapshot with no content hashes and no events.
     pub fn new(reports: Reports, owners: BTreeMap<OwnerKey, History>) -> Self {
         let content = BTreeMap::new();
         Self { reports, is_recording: false, is_format_1: false, owners, content, timeline: None }

@@ -1,4 +1,4 @@
-//! A snapshot file back to a record. Anything unexpected is an error, so that a damaged baseline
+//! A file back to a snapshot. Anything unexpected is an error, so that a damaged baseline
 //! can never pass as a shorter one.
 
 use std::collections::BTreeMap;
@@ -11,7 +11,10 @@ use floodmark_physics::id::{CellId, ModelId, OwnerKey};
 use floodmark_physics::results::{Moved, StepKind, Unknown};
 
 use super::words::{Lines, Words, unexpected};
-use super::{CaseStart, Change, History, OwnCount, Record, Step, VERSION, What, When, format1};
+use super::{
+    CaseStart, ChangeKind, EventStamp, History, HistoryChange, OwnCount, Snapshot, Step, VERSION,
+    format1,
+};
 use crate::observation::{FloodSet, Inventory, Misplacement, Reports};
 
 /// The largest snapshot, in bytes.
@@ -21,7 +24,7 @@ pub const LARGEST: u64 = 1 << 30;
 ///
 /// # Errors
 /// Also if the input cannot be read or is too large.
-pub fn read(input: impl Read) -> Result<Record> {
+pub fn read(input: impl Read) -> Result<Snapshot> {
     let mut bytes = Vec::new();
     let length = input.take(LARGEST + 1).read_to_end(&mut bytes)? as u64;
     ensure!(length <= LARGEST, "the snapshot is larger than 1 GiB; split its trace");
@@ -33,35 +36,35 @@ pub fn read(input: impl Read) -> Result<Record> {
 ///
 /// # Errors
 /// If it is cut off, damaged or of a newer version. The message names the line.
-pub fn parse(text: &str) -> Result<Record> {
+pub fn parse(text: &str) -> Result<Snapshot> {
     let mut lines = Lines::new(text);
     record(&mut lines).with_context(|| format!("line {}", lines.number.max(1)))
 }
 
-fn record(lines: &mut Lines) -> Result<Record> {
-    let (mut record, mut words) = header(lines)?;
+fn record(lines: &mut Lines) -> Result<Snapshot> {
+    let (mut snapshot, mut words) = header(lines)?;
     while !words.take("content") {
-        if !record.is_format_1 {
+        if !snapshot.is_format_1 {
             words.expect("owner")?;
         }
         let owner: OwnerKey = words.value("an owner")?;
-        ensure!(!record.owners.contains_key(&owner), "{owner} is listed twice");
+        ensure!(!snapshot.owners.contains_key(&owner), "{owner} is listed twice");
         let history;
-        (history, words) = OwnerLines::read(&record, words, lines)?;
+        (history, words) = OwnerLines::read(&snapshot, words, lines)?;
         ensure!(history.has_results() || !history.changes.is_empty(), "{owner} has no lines");
         if history.has_results() {
-            ensure_declared(record.reports, Reports::kind_of(owner))?;
+            ensure_declared(snapshot.reports, Reports::kind_of(owner))?;
         }
-        record.owners.insert(owner, history);
+        snapshot.owners.insert(owner, history);
     }
     words.end()?;
-    record.content = content(lines)?;
+    snapshot.content = content(lines)?;
     ensure!(lines.next().is_err(), "there is text after the closing \"end\"");
-    Ok(record)
+    Ok(snapshot)
 }
 
-/// A record with no owners yet, and the line after the header.
-fn header<'a>(lines: &mut Lines<'a>) -> Result<(Record, Words<'a>)> {
+/// A snapshot with no owners yet, and the line after the header.
+fn header<'a>(lines: &mut Lines<'a>) -> Result<(Snapshot, Words<'a>)> {
     ensure!(lines.next()?.0.trim() == "---", "this is not a snapshot, which starts with \"---\"");
     while lines.next()?.0.trim_end() != "---" {}
 
@@ -88,7 +91,7 @@ fn header<'a>(lines: &mut Lines<'a>) -> Result<(Record, Words<'a>)> {
     let (is_recording, lacks_rotations) = (has_line("recorded")?, has_line("without rotations")?);
     let has_rotations = reports.contains(Reports::MOVES) && !lacks_rotations && !is_format_1;
     reports.set(Reports::ROTATIONS, has_rotations);
-    Ok((Record { is_recording, is_format_1, ..Record::new(reports, BTreeMap::new()) }, words))
+    Ok((Snapshot { is_recording, is_format_1, ..Snapshot::new(reports, BTreeMap::new()) }, words))
 }
 
 /// What the header leaves out is not compared, so it must not leave out what the body holds.
@@ -103,7 +106,7 @@ fn ensure_declared(declared: Reports, any_of: Reports) -> Result<()> {
 
 /// The lines of one owner so far.
 struct OwnerLines<'r> {
-    record: &'r Record,
+    snapshot: &'r Snapshot,
     history: History,
     count: OwnCount,
     /// The one that its shapes last had.
@@ -120,7 +123,7 @@ struct OwnerLines<'r> {
 impl<'r> OwnerLines<'r> {
     /// `words` follow the owner's key. Also gives the line after the owner's last.
     fn read<'a>(
-        record: &'r Record,
+        snapshot: &'r Snapshot,
         mut words: Words<'a>,
         lines: &mut Lines<'a>,
     ) -> Result<(History, Words<'a>)> {
@@ -130,7 +133,7 @@ impl<'r> OwnerLines<'r> {
         let history = History { name, model, ..History::default() };
         let (count, last_step, step, cell, contact, unknown) = Default::default();
         let mut owner =
-            Self { record, history, count, model, last_step, step, cell, contact, unknown };
+            Self { snapshot, history, count, model, last_step, step, cell, contact, unknown };
         loop {
             words.end()?;
             words = lines.next()?;
@@ -144,16 +147,16 @@ impl<'r> OwnerLines<'r> {
     /// False if the line is not this owner's.
     fn line(&mut self, words: &mut Words) -> Result<bool> {
         match words.peek() {
-            "and" => match self.history.changes.last_mut().map(|change| &mut change.what) {
-                Some(What::Shapes(Inventory { shapes, .. })) => {
+            "and" => match self.history.changes.last_mut().map(|change| &mut change.kind) {
+                Some(ChangeKind::Shapes(Inventory { shapes, .. })) => {
                     words.word();
                     shapes.push(words.shape()?);
                 }
                 _ => bail!("\"and\" follows no shape"),
             },
-            first if self.record.is_format_1 && first.starts_with('#') => self.old_line(words)?,
+            first if self.snapshot.is_format_1 && first.starts_with('#') => self.old_line(words)?,
             "owner" | "content" => return Ok(false),
-            _ if self.record.is_format_1 => return Ok(false),
+            _ if self.snapshot.is_format_1 => return Ok(false),
             "in" | "on" | "unknown" => self.amend_step(words.word(), words)?,
             _ => self.timed_line(words)?,
         }
@@ -163,7 +166,7 @@ impl<'r> OwnerLines<'r> {
     fn old_line(&mut self, words: &mut Words) -> Result<()> {
         let count = format1::count(words)?;
         if let Some(line) = format1::move_line(words, count)? {
-            ensure_declared(self.record.reports, Reports::MOVES)?;
+            ensure_declared(self.snapshot.reports, Reports::MOVES)?;
             self.history.landblocks.insert(line.place.cell.landblock());
             self.history.digests.push(line);
             return Ok(());
@@ -187,7 +190,7 @@ impl<'r> OwnerLines<'r> {
             }
             _ => return self.change(verb, words),
         };
-        ensure_declared(self.record.reports, Reports::of_step(kind))?;
+        ensure_declared(self.snapshot.reports, Reports::of_step(kind))?;
         let last = self.last_step.replace((self.count, kind));
         ensure!(last < self.last_step, "the event has such a step already");
         let result = result(kind, words)?;
@@ -217,36 +220,38 @@ impl<'r> OwnerLines<'r> {
         Ok(word)
     }
 
-    fn when(&self) -> When {
-        When { at: None, count: Some(self.count) }
+    fn when(&self) -> EventStamp {
+        EventStamp { at: None, count: Some(self.count) }
     }
 
     fn change(&mut self, verb: &str, words: &mut Words) -> Result<()> {
-        let what = match verb {
-            "gone" => What::Gone,
+        let kind = match verb {
+            "gone" => ChangeKind::Gone,
             "missing" if words.take("setup") => {
-                What::Missing(Missing::Setup(words.value("a Setup")?))
+                ChangeKind::Missing(Missing::Setup(words.value("a Setup")?))
             }
-            "missing" if words.take("cell") => What::Missing(Missing::Cell(words.value("a cell")?)),
+            "missing" if words.take("cell") => {
+                ChangeKind::Missing(Missing::Cell(words.value("a cell")?))
+            }
             "misplaced" => {
                 let origin = words.field("at")?.into();
-                What::Misplaced(Misplacement { origin, expected: words.optional("for")? })
+                ChangeKind::Misplaced(Misplacement { origin, expected: words.optional("for")? })
             }
-            "cells" => What::Cells(FloodSet { route: None, cells: words.cells()? }),
+            "cells" => ChangeKind::Cells(FloodSet { route: None, cells: words.cells()? }),
             "shapes" => {
                 if words.take("of") {
                     self.model = Some(words.value("a model")?);
                 }
                 let shapes = if words.take("none") { Vec::new() } else { vec![words.shape()?] };
-                What::Shapes(Inventory {
+                ChangeKind::Shapes(Inventory {
                     model: self.model.context("these shapes have no model")?,
                     shapes,
                 })
             }
             other => return Err(unexpected(other, "shapes, cells, a step or the like")),
         };
-        ensure_declared(self.record.reports, what.reports())?;
-        self.history.changes.push(Change { when: self.when(), what });
+        ensure_declared(self.snapshot.reports, kind.reports())?;
+        self.history.changes.push(HistoryChange { when: self.when(), kind });
         Ok(())
     }
 
@@ -262,7 +267,7 @@ impl<'r> OwnerLines<'r> {
                 self.contact = Some(Contact { plane: Plane { normal, d }, cell, water });
             }
             _ => {
-                ensure!(self.record.is_recording, "only a recording may have unknown fields");
+                ensure!(self.snapshot.is_recording, "only a recording may have unknown fields");
                 self.unknown = words.unknown_fields()?;
             }
         }

@@ -1,4 +1,4 @@
-//! A record as text.
+//! A snapshot as text.
 
 use std::fmt::{self, Display, Formatter};
 
@@ -7,14 +7,14 @@ use floodmark_physics::geometry::{Rotation, Vec3};
 use floodmark_physics::id::{CellId, ModelId};
 use floodmark_physics::results::{Moved, Shape, StepKind, Unknown};
 
-use super::{CaseStart, Change, History, OwnCount, Record, Step, VERSION, What};
+use super::{CaseStart, ChangeKind, History, HistoryChange, OwnCount, Snapshot, Step, VERSION};
 use crate::observation::{FloodSet, Inventory, Misplacement, Reports};
 use crate::support::text::{Number, Point, Quaternion, quoted};
 
 /// What a line starts with in place of a count, when it is of the same moment as the one above.
 const SAME_MOMENT: &str = "     ";
 
-impl Display for Record {
+impl Display for Snapshot {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         writeln!(f, "floodmark snapshot {VERSION}")?;
         writeln!(f, "reports {}", (self.reports & Reports::ASPECTS).names().join(" "))?;
@@ -118,22 +118,24 @@ impl OwnerLines<'_, '_> {
         self.advance(count)
     }
 
-    fn change(&mut self, change: &Change) -> fmt::Result {
+    fn change(&mut self, change: &HistoryChange) -> fmt::Result {
         self.begin(change.when.count)?;
         let f = &mut *self.f;
-        match &change.what {
-            What::Missing(missing) => write!(f, "missing {missing}")?,
-            What::Gone => f.write_str("gone")?,
-            What::Misplaced(Misplacement { origin, expected }) => {
+        match &change.kind {
+            ChangeKind::Missing(missing) => write!(f, "missing {missing}")?,
+            ChangeKind::Gone => f.write_str("gone")?,
+            ChangeKind::Misplaced(Misplacement { origin, expected }) => {
                 write!(f, "misplaced at {}", Point(*origin))?;
                 expected.iter().try_for_each(|&own| write!(f, " for {}", Point(own)))?;
             }
-            What::Shapes(Inventory { model, shapes }) => {
+            ChangeKind::Shapes(Inventory { model, shapes }) => {
                 let other_model = (self.model.replace(*model) != Some(*model)).then_some(*model);
                 write_shapes(f, other_model, shapes)?;
             }
-            What::Cells(FloodSet { cells, .. }) if cells.is_empty() => f.write_str("cells none")?,
-            What::Cells(FloodSet { cells, .. }) => {
+            ChangeKind::Cells(FloodSet { cells, .. }) if cells.is_empty() => {
+                f.write_str("cells none")?
+            }
+            ChangeKind::Cells(FloodSet { cells, .. }) => {
                 f.write_str("cells")?;
                 cells.iter().try_for_each(|cell| write!(f, " {cell}"))?;
             }

@@ -1,4 +1,4 @@
-//! Events and one build's observations to a [`Record`].
+//! Events and one build's observations to a [`Snapshot`].
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -10,10 +10,12 @@ use floodmark_physics::results::{Moved, StepKind};
 use rustc_hash::FxHashMap;
 
 use super::facing::{Facing, Turn};
-use super::{Change, History, Outfit, Record, Step, Timeline, What, When};
+use super::{
+    ChangeKind, EventStamp, History, HistoryChange, SetupWithSwaps, Snapshot, Step, Timeline,
+};
 use crate::observation::{Fact, FloodSet, Inventory, Observation, RECORDED, Reports};
 
-/// Builds a record. Each event must come before the observations of its `at`, by any distance.
+/// Builds a snapshot. Each event must come before the observations of its `at`, by any distance.
 #[derive(Default)]
 pub struct Recorder {
     /// The build gives all its observations of one event before the next comes. Events then do not
@@ -31,7 +33,7 @@ pub struct Recorder {
     /// The `at` whose facts are arriving, and the slots that hold some.
     open_at: u64,
     open: Vec<u32>,
-    /// Steps that the caller takes, in place of the record.
+    /// Steps that the caller takes, in place of the snapshot.
     handed_over: Option<VecDeque<(OwnerKey, Step)>>,
 }
 
@@ -69,7 +71,7 @@ struct Slot {
 struct Facts {
     gone: bool,
     /// In the order of [`Slot::in_force`].
-    state: [Option<What>; 3],
+    state: [Option<ChangeKind>; 3],
     /// By [`StepKind`].
     steps: [Option<Box<Moved>>; 2],
 }
@@ -80,7 +82,7 @@ impl Recorder {
         Self { handed_over: Some(VecDeque::new()), ..Self::default() }
     }
 
-    /// A recorder whose record can tell the event of any moment in a baseline.
+    /// A recorder whose snapshot can tell the event of any moment in a baseline.
     pub fn keeping_events() -> Self {
         let mut recorder = Self::default();
         recorder.timeline.is_whole = true;
@@ -102,7 +104,7 @@ impl Recorder {
         (self.handed_over.get_or_insert_default(), self.saw_events.then_some(&self.timeline))
     }
 
-    /// Every observation with a lower `at` than this is in the record.
+    /// Every observation with a lower `at` than this is in the snapshot.
     pub fn reached(&self) -> u64 {
         self.open_at
     }
@@ -140,7 +142,7 @@ impl Recorder {
             _ => None,
         };
         if let Some((parts, model)) = parts.zip(*setup) {
-            history.outfits.insert(Outfit { model, parts: parts.clone() });
+            history.setups.insert(SetupWithSwaps { model, parts: parts.clone() });
         }
         history.landblocks.extend(event.place().map(|place| place.cell.landblock()));
         let (derived, turn) = (matches!(event, Event::Move(step) if step.derived), Turn::of(event));
@@ -148,7 +150,7 @@ impl Recorder {
     }
 
     /// # Errors
-    /// If a fact comes before `Start`, for an event that is already in the record, or with a
+    /// If a fact comes before `Start`, for an event that is already in the snapshot, or with a
     /// number that is not finite, or if one step has two answers.
     pub fn observe(&mut self, observation: Observation) -> Result<()> {
         match observation {
@@ -183,8 +185,8 @@ impl Recorder {
         self.open_at = at;
     }
 
-    /// The record, with no content hashes: those come from the world.
-    pub fn finish(mut self) -> Record {
+    /// The snapshot, with no content hashes: those come from the world.
+    pub fn finish(mut self) -> Snapshot {
         self.advance(u64::MAX);
         let timeline = self.timeline;
         let slots = self.slots.into_iter();
@@ -193,9 +195,9 @@ impl Recorder {
             history.cases = timeline.case_starts(owner);
             (owner, history)
         });
-        let record = Record::new(self.reports.unwrap_or(Reports::empty()), owners.collect());
+        let snapshot = Snapshot::new(self.reports.unwrap_or(Reports::empty()), owners.collect());
         let timeline = self.saw_events.then_some(timeline);
-        Record { is_recording: self.is_recording, timeline, ..record }
+        Snapshot { is_recording: self.is_recording, timeline, ..snapshot }
     }
 
     fn slot(&mut self, owner: OwnerKey) -> u32 {
@@ -213,9 +215,9 @@ impl Recorder {
         });
         let [misplaced, shapes, cells] = &mut facts.state;
         match fact {
-            Fact::Misplaced(misplacement) => *misplaced = Some(What::Misplaced(misplacement)),
-            Fact::Shapes(inventory) => *shapes = Some(What::Shapes(inventory)),
-            Fact::Cells(set) => *cells = Some(What::Cells(set)),
+            Fact::Misplaced(misplacement) => *misplaced = Some(ChangeKind::Misplaced(misplacement)),
+            Fact::Shapes(inventory) => *shapes = Some(ChangeKind::Shapes(inventory)),
+            Fact::Cells(set) => *cells = Some(ChangeKind::Cells(set)),
             Fact::Moved(result) => return facts.answer(StepKind::Move, result),
             Fact::Placed(result) => return facts.answer(StepKind::Placement, result),
             Fact::Gone => (facts.gone, facts.state) = (true, Default::default()),
@@ -244,7 +246,7 @@ impl Recorder {
         for slot in self.open.drain(..) {
             let slot = &mut self.slots[slot as usize];
             let count = self.saw_events.then(|| self.timeline.count(slot.owner, at));
-            let when = When { at: Some(at), count };
+            let when = EventStamp { at: Some(at), count };
             let Some(Facts { gone, state, steps }) = slot.open.take() else { continue };
             slot.change(when, gone, state);
             for (kind, result) in std::iter::zip(StepKind::ALL, steps) {
@@ -299,47 +301,49 @@ impl Slot {
         if derived {
             self.derived_at = Some(at);
         }
-        let Some(what) = missing.map(What::Missing) else { return };
+        let Some(kind) = missing.map(ChangeKind::Missing) else { return };
         let changes = &mut self.history.changes;
-        if changes.last().is_none_or(|last| last.what != what) {
-            let when = When { at: Some(at), count: Some(timeline.count(self.owner, at)) };
-            changes.push(Change { when, what });
+        if changes.last().is_none_or(|last| last.kind != kind) {
+            let when = EventStamp { at: Some(at), count: Some(timeline.count(self.owner, at)) };
+            changes.push(HistoryChange { when, kind });
         }
     }
 
     fn is_listed(&self) -> bool {
         let [.., cells] = self.in_force;
-        let what = cells.map(|index| &self.history.changes[index].what);
-        matches!(what, Some(What::Cells(FloodSet { cells, .. })) if !cells.is_empty())
+        let kind = cells.map(|index| &self.history.changes[index].kind);
+        matches!(kind, Some(ChangeKind::Cells(FloodSet { cells, .. })) if !cells.is_empty())
     }
 
     /// Adds what differs from the state in force.
-    fn change(&mut self, when: When, gone: bool, state: [Option<What>; 3]) {
+    fn change(&mut self, when: EventStamp, gone: bool, state: [Option<ChangeKind>; 3]) {
         let changes = &mut self.history.changes;
         // An owner that is removed and made again within one event was never seen to be gone.
-        let lacks = |(held, new): (&Option<usize>, &Option<What>)| held.is_some() && new.is_none();
+        let lacks =
+            |(held, new): (&Option<usize>, &Option<ChangeKind>)| held.is_some() && new.is_none();
         if gone && self.in_force.iter().zip(&state).any(lacks) {
             self.in_force = Default::default();
-            changes.push(Change { when, what: What::Gone });
+            changes.push(HistoryChange { when, kind: ChangeKind::Gone });
         }
         for (held, new) in self.in_force.iter_mut().zip(state) {
-            let Some(what) = new else { continue };
-            if let What::Shapes(Inventory { model, .. }) = what {
+            let Some(kind) = new else { continue };
+            if let ChangeKind::Shapes(Inventory { model, .. }) = kind {
                 self.history.model.get_or_insert(model);
             }
-            if held.is_none_or(|held| !repeats(&changes[held].what, &what)) {
+            if held.is_none_or(|held| !repeats(&changes[held].kind, &kind)) {
                 *held = Some(changes.len());
-                changes.push(Change { when, what });
+                changes.push(HistoryChange { when, kind });
             }
         }
     }
 }
 
-fn repeats(held: &What, new: &What) -> bool {
+fn repeats(held: &ChangeKind, new: &ChangeKind) -> bool {
     match (held, new) {
-        (What::Cells(FloodSet { cells: held, .. }), What::Cells(FloodSet { cells: new, .. })) => {
-            held == new
-        }
+        (
+            ChangeKind::Cells(FloodSet { cells: held, .. }),
+            ChangeKind::Cells(FloodSet { cells: new, .. }),
+        ) => held == new,
         _ => held == new,
     }
 }

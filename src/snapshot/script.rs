@@ -5,10 +5,10 @@ use floodmark_physics::geometry::{Rotation, Sphere, Vec3, vec3};
 use floodmark_physics::id::{CellId, ModelId};
 use floodmark_physics::results::{Moved, Shape};
 
-use super::{Record, Recorder};
+use super::{Recorder, Snapshot};
 use crate::observation::{Fact, FloodSet, Inventory, Observation, Reports};
 
-pub enum Line {
+pub enum ScriptLine {
     Event(Prepared),
     Observation(Observation),
 }
@@ -16,34 +16,35 @@ pub enum Line {
 /// Each line is `AT VERB ID …`. Events: `spawn`, `missing`, `position`, `move`, `derived`, `turn`,
 /// `mark`, `load` and `unload`. Facts: `cells` with low words, `spheres` with radii, `moved` with x
 /// and the objects hit, `turned` with x and a heading, and `gone`.
-pub fn lines(reports: Reports, script: &str) -> Vec<Line> {
-    let start = Line::Observation(Observation::Start { build: "test".to_owned(), reports });
+pub fn lines(reports: Reports, script: &str) -> Vec<ScriptLine> {
+    let start = ScriptLine::Observation(Observation::Start { build: "test".to_owned(), reports });
     let body = script.split(['\n', ';']).filter(|text| !text.trim().is_empty()).map(line);
     std::iter::once(start).chain(body).collect()
 }
 
-pub fn record_of(reports: Reports, script: &str) -> Record {
+pub fn record_of(reports: Reports, script: &str) -> Snapshot {
     let mut recorder = Recorder::default();
     for line in lines(reports, script) {
         match line {
-            Line::Event(prepared) => recorder.event(&prepared),
-            Line::Observation(observation) => recorder.observe(observation).unwrap(),
+            ScriptLine::Event(prepared) => recorder.event(&prepared),
+            ScriptLine::Observation(observation) => recorder.observe(observation).unwrap(),
         }
     }
     recorder.finish()
 }
 
-pub fn record(script: &str) -> Record {
+pub fn record(script: &str) -> Snapshot {
     record_of(Reports::all(), script)
 }
 
-fn line(text: &str) -> Line {
+fn line(text: &str) -> ScriptLine {
     let words: Vec<_> = text.split_whitespace().collect();
     let [at, verb, id, rest @ ..] = &words[..] else { panic!("{text}") };
     let at = at.parse().unwrap();
     let missing = (*verb == "missing").then_some(Missing::Setup(ModelId::HUMAN));
-    let event = |event| Line::Event(Prepared { at, time: None, event, missing });
-    let fact = |fact| Line::Observation(Observation::Fact { at, owner: id.parse().unwrap(), fact });
+    let event = |event| ScriptLine::Event(Prepared { at, time: None, event, missing });
+    let fact =
+        |fact| ScriptLine::Observation(Observation::Fact { at, owner: id.parse().unwrap(), fact });
     let cell = |low: &&str| CellId(0xA9B4_0000 + low.parse::<u32>().unwrap());
     let place = |x: f32| Place { cell: cell(&"1"), origin: vec3(x, 0.0, 0.0) };
     match *verb {

@@ -5,13 +5,13 @@ use std::mem::take;
 use floodmark_physics::geometry::Vec3;
 use floodmark_physics::results::{Moved, StepKind};
 
-use super::When;
+use super::EventStamp;
 
 /// The answer to one move or placement.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Step {
     pub kind: StepKind,
-    pub when: When,
+    pub when: EventStamp,
     /// floodmark worked the step out; it was not recorded.
     pub derived: bool,
     /// A placement that is `ok`, but left its mover in no cell. Not part of the text.
@@ -22,13 +22,13 @@ pub struct Step {
 /// In order of time.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Steps {
-    entries: Vec<Entry>,
+    entries: Vec<StoredStep>,
     /// Steps with zeros for what an entry holds. Most share theirs with the step before.
     shared: Vec<Step>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-struct Entry {
+struct StoredStep {
     at: u64,
     events: u32,
     origin: Vec3,
@@ -44,7 +44,7 @@ impl Steps {
         if self.shared.last() != Some(&step) {
             self.shared.push(step);
         }
-        self.entries.push(Entry { at, events, origin, shared: self.shared.len() as u32 - 1 });
+        self.entries.push(StoredStep { at, events, origin, shared: self.shared.len() as u32 - 1 });
     }
 
     pub fn len(&self) -> usize {
@@ -57,7 +57,7 @@ impl Steps {
 
     #[inline]
     pub fn get(&self, index: usize) -> Step {
-        let Entry { at, events, origin, shared } = self.entries[index];
+        let StoredStep { at, events, origin, shared } = self.entries[index];
         let mut step = self.shared[shared as usize].clone();
         step.when.at = step.when.at.and(Some(at));
         step.when.count.iter_mut().for_each(|count| count.events = events);

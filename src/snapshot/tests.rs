@@ -10,8 +10,8 @@ use super::*;
 use crate::observation::Inventory;
 
 /// The owners' lines, without blank ones.
-fn body(record: &Record) -> String {
-    let owners = record.owners.iter().map(|(owner, history)| format!("{owner}{history}"));
+fn body(snapshot: &Snapshot) -> String {
+    let owners = snapshot.owners.iter().map(|(owner, history)| format!("{owner}{history}"));
     owners.collect::<String>().trim_end().to_owned()
 }
 
@@ -65,22 +65,22 @@ fn a_static_counts_the_loads_and_unloads_of_its_own_landblock_and_then_its_neigh
 #[test]
 fn what_a_build_does_not_claim_to_report_is_left_out() {
     let script = "1 spawn 1; 1 spheres 1 1; 1 cells 1 1; 1 cells 0xA9B4FFFE#0 1";
-    let record = record_of(Reports::CELLS | Reports::LIVE, script);
-    assert_eq!(body(&record), "0x00000001 setup 0x02000001\n  +1 cells 0xA9B40001");
+    let snapshot = record_of(Reports::CELLS | Reports::LIVE, script);
+    assert_eq!(body(&snapshot), "0x00000001 setup 0x02000001\n  +1 cells 0xA9B40001");
 }
 
 fn walk(steps: u64, x: impl Fn(u64) -> &'static str) -> Vec<MoveLine> {
     let step =
         |n| format!("{n} {} 1; {n} moved 1 {};", if n > 128 { "derived" } else { "move" }, x(n));
-    let mut record = record(&(1..=steps).map(step).collect::<String>());
-    let (owner, history) = record.owners.pop_first().unwrap();
+    let mut snapshot = record(&(1..=steps).map(step).collect::<String>());
+    let (owner, history) = snapshot.owners.pop_first().unwrap();
     format1::move_lines(owner, &history)
 }
 
 #[test]
 fn in_format_1_steps_become_first_contacts_and_a_digest_for_each_64() {
     let lines = walk(130, |n| if n >= 70 { "2 9" } else { "1" });
-    let shape = |line: &MoveLine| match line.what {
+    let shape = |line: &MoveLine| match line.kind {
         MoveSummary::Steps { first, last, .. } => (first, last, line.derived),
         MoveSummary::Touches(_) => (line.when.at.unwrap(), 0, line.derived),
     };
@@ -94,7 +94,7 @@ fn one_bit_of_one_step_changes_only_its_own_digest() {
         (walk(130, |_| "1"), walk(130, |n| if n == 70 { "1.0000001" } else { "1" }));
     let same: Vec<_> = plain.iter().zip(&nudged).map(|(a, b)| a == b).collect();
     assert_eq!(same, [true, false, true]);
-    assert_eq!(walk(3, |_| "-0.0")[0].what, walk(3, |_| "0")[0].what);
+    assert_eq!(walk(3, |_| "-0.0")[0].kind, walk(3, |_| "0")[0].kind);
 }
 
 const EVERY_LINE: &str = r#"---
@@ -175,9 +175,9 @@ end
 
 #[test]
 fn every_kind_of_line_reads_back_as_written() {
-    let record = parse(EVERY_LINE).unwrap();
-    assert_eq!(record.to_file(), EVERY_LINE);
-    let steps: Vec<_> = record.owners.values().flat_map(|owner| owner.steps.iter()).collect();
+    let snapshot = parse(EVERY_LINE).unwrap();
+    assert_eq!(snapshot.to_file(), EVERY_LINE);
+    let steps: Vec<_> = snapshot.owners.values().flat_map(|owner| owner.steps.iter()).collect();
     let counts: Vec<_> = steps.iter().map(|step| step.when.count.unwrap().events).collect();
     assert_eq!(counts, [5, 6, 6, 10, 11, 12]);
     let Step { derived: true, ref result, .. } = steps[2] else { panic!() };
@@ -190,10 +190,10 @@ fn both_formats_spell_names_shapes_and_content_alike() {
     [EVERY_LINE, FORMAT_1].into_iter().for_each(|text| holds_the_door(&parse(text).unwrap()));
 }
 
-fn holds_the_door(record: &Record) {
-    let door = &record.owners[&"0x7A9B4010".parse().unwrap()];
+fn holds_the_door(snapshot: &Snapshot) {
+    let door = &snapshot.owners[&"0x7A9B4010".parse().unwrap()];
     assert_eq!(door.name.as_deref(), Some("A \"door\", (sic)\n\u{1b}"));
-    let What::Shapes(Inventory { shapes, .. }) = &door.changes[0].what else { panic!() };
+    let ChangeKind::Shapes(Inventory { shapes, .. }) = &door.changes[0].kind else { panic!() };
     let turned = BspShape {
         model: ModelId(0x0100_44B6),
         origin: vec3(0.0, -1.0, 0.0),
@@ -203,8 +203,8 @@ fn holds_the_door(record: &Record) {
     };
     let cylinder = Cylinder { base: vec3(0.0, 0.0, 0.0), radius: 0.4, height: 1.2 };
     assert_eq!(shapes[1..], [Shape::Bsp(turned), Shape::Cylinder(cylinder)]);
-    assert_eq!(record.content[&Content::MotionTable(MotionTableId(0x0900_0001))], 1);
-    assert_eq!(record.content[&Content::Landblock(LandblockId(0xA9B4))], u64::MAX);
+    assert_eq!(snapshot.content[&Content::MotionTable(MotionTableId(0x0900_0001))], 1);
+    assert_eq!(snapshot.content[&Content::Landblock(LandblockId(0xA9B4))], u64::MAX);
 }
 
 #[test]
@@ -260,15 +260,15 @@ proptest! {
     #[test]
     fn any_number_and_name_read_back(radius in prop::num::f32::ANY, name in any::<String>()) {
         prop_assume!(radius.is_finite());
-        let mut record = record(&format!("1 spawn 1; 1 spheres 1 {radius:e}"));
-        record.timeline = None;
-        for history in record.owners.values_mut() {
+        let mut snapshot = record(&format!("1 spawn 1; 1 spheres 1 {radius:e}"));
+        snapshot.timeline = None;
+        for history in snapshot.owners.values_mut() {
             history.name = Some(name.clone());
             history.changes[0].when.at = None;
-            history.outfits.clear();
+            history.setups.clear();
             history.landblocks.clear();
         }
-        prop_assert_eq!(parse(&record.to_file()).unwrap(), record);
+        prop_assert_eq!(parse(&snapshot.to_file()).unwrap(), snapshot);
     }
 
     #[test]
@@ -279,8 +279,8 @@ proptest! {
         for (start, length, with) in edits {
             text.splice(start.min(text.len())..(start + length).min(text.len()), with.bytes());
         }
-        if let Ok(record) = parse(&String::from_utf8_lossy(&text)) {
-            let text = record.to_file();
+        if let Ok(snapshot) = parse(&String::from_utf8_lossy(&text)) {
+            let text = snapshot.to_file();
             prop_assert_eq!(parse(&text).unwrap().to_file(), text);
         }
     }

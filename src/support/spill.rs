@@ -10,7 +10,7 @@ const CHUNK_BYTES: usize = 1 << 18;
 const SHARED_CHUNK_BYTES: usize = 1 << 15;
 const POISONED: &str = "no thread panics while it uses the file";
 
-/// A few numbers, which can be looked at for nothing, and any bytes.
+/// An item: a fixed count of numbers, and any bytes.
 pub type Spilled<'a, const N: usize> = ([u64; N], &'a [u8]);
 
 /// Chunks in a temporary file, then a last one in memory, so a short queue makes no file. Any

@@ -111,7 +111,7 @@ impl<'a> Bisection<'a> {
     pub fn report(&self, found: Found<Finding>, capture: &Capture) -> Report {
         let (before, after) = (name(&self.good), name(&found.commit));
         let sides = Sides::Builds { before, after, are_rule_sets: false };
-        Report::new(sides, vec![capture.case(found.difference.into())])
+        Report::new(sides, vec![capture.result(found.difference.into())])
     }
 }
 

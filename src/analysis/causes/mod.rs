@@ -79,7 +79,8 @@ fn add(
             ..Options::default()
         };
         let changed = diff.changed.iter().map(|changed| (changed.owner, changed)).collect();
-        Inquiry { alone, together, sides, options, changed, movers: &movers }.blame(&switches)?
+        CauseSearch { alone, together, sides, options, changed, movers: &movers }
+            .blame(&switches)?
     };
     for changed in &mut diff.changed {
         let causes = switches.iter().zip(&found).filter(|(_, of)| of.contains(&changed.owner));
@@ -107,7 +108,7 @@ fn cut(spool: &Spool, owners: &FxHashSet<OwnerKey>) -> Result<(Spool, FxHashSet<
     Ok((own_events, movers))
 }
 
-struct Inquiry<'a> {
+struct CauseSearch<'a> {
     alone: Rerun<'a>,
     together: Rerun<'a>,
     sides: [Rules; 2],
@@ -116,19 +117,19 @@ struct Inquiry<'a> {
     movers: &'a FxHashSet<OwnerKey>,
 }
 
-impl Inquiry<'_> {
+impl CauseSearch<'_> {
     /// For each switch, the owners that it alters when either side takes the other's value.
     fn blame(&self, switches: &[&Switch]) -> Result<Vec<FxHashSet<OwnerKey>>> {
-        let records = [self.alone.record(self.sides[0])?, self.alone.record(self.sides[1])?];
+        let snapshots = [self.alone.record(self.sides[0])?, self.alone.record(self.sides[1])?];
         let blame_one = |switch: &&Switch| {
             let flipped = [0, 1].map(|side| {
                 let value = switch.value(&self.sides[1 - side]).name;
                 switch.set(self.sides[side], value).expect("a switch has its own values")
             });
             let mut owners = FxHashSet::default();
-            for (record, rules) in records.iter().zip(flipped) {
+            for (snapshot, rules) in snapshots.iter().zip(flipped) {
                 let other = self.alone.record(rules);
-                let found = other.and_then(|other| diff::compare(record, &other, &self.options));
+                let found = other.and_then(|other| diff::compare(snapshot, &other, &self.options));
                 let altered = changes(found)?.into_iter().filter(|one| self.counts_alone(one));
                 owners.extend(altered.map(|one| one.owner));
             }

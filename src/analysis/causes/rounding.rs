@@ -8,8 +8,8 @@ use floodmark_physics::world::World;
 use rustc_hash::FxHashSet;
 
 use crate::analysis::explain::ROUNDING;
+use crate::analysis::explain::decision_recorder::replay;
 use crate::analysis::explain::walk::Walk;
-use crate::analysis::explain::witness::replay;
 use crate::diff::ChangedOwner;
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;

@@ -7,13 +7,13 @@ use floodmark_physics::id::{OwnerKey, State};
 use floodmark_physics::results::{Cells, Shape};
 use rustc_hash::FxHashSet;
 
-use super::witness::{Side, replay};
+use super::decision_recorder::{WatchedRun, replay};
 use super::{Question, same_shapes};
 use crate::replay::rerun::Rerun;
 
 /// An event that changed the owner's state word, shapes or cells on some side.
 #[derive(Debug, Clone)]
-pub struct Entry {
+pub struct HistoryEntry {
     pub at: u64,
     pub time: Option<f64>,
     pub event: &'static str,
@@ -30,7 +30,7 @@ pub struct Condition {
 
 #[derive(Default)]
 pub(super) struct History {
-    pub entries: Vec<Entry>,
+    pub entries: Vec<HistoryEntry>,
     /// What the world lacks for it, under `--allow-missing`.
     pub missing: Option<Missing>,
     pub last_flood: Option<u64>,
@@ -43,17 +43,18 @@ pub(super) struct History {
 impl History {
     pub fn new(rerun: Rerun, rules: &[Rules], question: &Question) -> Result<Self> {
         let mut history = Self::default();
-        let note =
-            &mut |prepared: &Prepared, sides: &[Side]| history.note(prepared, sides, question);
+        let note = &mut |prepared: &Prepared, sides: &[WatchedRun]| {
+            history.note(prepared, sides, question)
+        };
         replay(rerun, rules, &FxHashSet::from_iter([question.owner]), note)?;
         Ok(history)
     }
 
-    fn note(&mut self, prepared: &Prepared, sides: &[Side], question: &Question) {
+    fn note(&mut self, prepared: &Prepared, sides: &[WatchedRun], question: &Question) {
         let (&Prepared { at, time, ref event, missing }, key) = (prepared, question.owner);
         let is_own = event.object().map(OwnerKey::Live) == Some(key);
         self.missing = self.missing.or(missing.filter(|_| is_own));
-        let condition = |side: &Side| {
+        let condition = |side: &WatchedRun| {
             let owner = side.space().owner(key)?;
             let shapes = owner.form.shapes.clone();
             Some(Condition { state: owner.look.state, shapes, cells: side.space().flood_set(key) })
@@ -82,7 +83,7 @@ impl History {
         if self.entries.last().map_or(is_there, |last| last.sides != now) {
             // Only the coming or going of a landblock changes an owner that an event does not name.
             let event = if is_own || event.object().is_none() { event.kind() } else { "load" };
-            self.entries.push(Entry { at, time, event, sides: now });
+            self.entries.push(HistoryEntry { at, time, event, sides: now });
         }
     }
 }

@@ -8,7 +8,7 @@ use floodmark_physics::transition::{Pass, TransitionState};
 use floodmark_physics::watch::{Decision, Obstacle, PassedOver, Test, Tested};
 use serde::Serialize;
 
-use super::{Explanation, history, parting, standing, step, walk, words};
+use super::{Explanation, divergence, history, state, step, walk, words};
 use crate::analysis::explain;
 use crate::observation::spelling::{number, vector};
 use crate::observation::wire;
@@ -17,15 +17,15 @@ use crate::support::text::json_line;
 /// # Errors
 /// Those of serde.
 pub fn render(explanation: &Explanation) -> serde_json::Result<String> {
-    let Explanation { question, at, history, accounts, partings, .. } = explanation;
-    let parting = |parting| Parting::new(parting, accounts);
+    let Explanation { question, at, history, by_build, divergences, .. } = explanation;
+    let divergence = |divergence| JsonDivergence::new(divergence, by_build);
     json_line(&Document {
         id: question.owner,
         name: explanation.name_of(question.owner),
         at: *at,
-        history: history.iter().map(Entry::from).collect(),
-        partings: partings.iter().map(parting).collect(),
-        builds: accounts.iter().map(|account| Account::new(account, question.cell)).collect(),
+        history: history.iter().map(JsonEntry::from).collect(),
+        divergences: divergences.iter().map(divergence).collect(),
+        builds: by_build.iter().map(|explained| JsonBuild::new(explained, question.cell)).collect(),
     })
 }
 
@@ -34,13 +34,14 @@ struct Document<'a> {
     id: OwnerKey,
     name: Option<&'a str>,
     at: u64,
-    history: Vec<Entry<'a>>,
-    partings: Vec<Parting>,
-    builds: Vec<Account<'a>>,
+    history: Vec<JsonEntry<'a>>,
+    #[serde(rename = "partings")]
+    divergences: Vec<JsonDivergence>,
+    builds: Vec<JsonBuild<'a>>,
 }
 
 #[derive(Serialize)]
-struct Entry<'a> {
+struct JsonEntry<'a> {
     at: u64,
     t: Option<f64>,
     event: &'static str,
@@ -49,8 +50,8 @@ struct Entry<'a> {
     cells: Vec<Option<&'a [CellId]>>,
 }
 
-impl<'a> From<&'a history::Entry> for Entry<'a> {
-    fn from(history::Entry { at, time, event, sides }: &'a history::Entry) -> Self {
+impl<'a> From<&'a history::HistoryEntry> for JsonEntry<'a> {
+    fn from(history::HistoryEntry { at, time, event, sides }: &'a history::HistoryEntry) -> Self {
         let state = sides.iter().flatten().next().map(|side| side.state);
         let cells = sides.iter().map(|side| side.as_ref().map(|side| &side.cells[..])).collect();
         Self { at: *at, t: *time, event, state, cells }
@@ -58,60 +59,60 @@ impl<'a> From<&'a history::Entry> for Entry<'a> {
 }
 
 #[derive(Serialize)]
-struct Parting {
+struct JsonDivergence {
     stage: &'static str,
     cell: Option<CellId>,
     obstacle: Option<OwnerKey>,
-    switches: Vec<Change>,
+    switches: Vec<JsonSwitch>,
 }
 
 #[derive(Serialize)]
-struct Change {
+struct JsonSwitch {
     switch: &'static str,
     values: Vec<&'static str>,
 }
 
-impl Parting {
-    fn new(parting: &parting::Parting, accounts: &[explain::Account]) -> Self {
-        use parting::Stage;
-        let (stage, cell, meeting) = match &parting.stage {
+impl JsonDivergence {
+    fn new(divergence: &divergence::Divergence, by_build: &[explain::BuildExplanation]) -> Self {
+        use divergence::Stage;
+        let (stage, cell, tested) = match &divergence.stage {
             Stage::Presence => ("presence", None, None),
             Stage::Shapes => ("shapes", None, None),
-            Stage::Step(kind, meeting) => {
-                (kind.noun(), meeting.as_ref().map(|one| one.cell), meeting.as_ref())
+            Stage::Step(kind, tested) => {
+                (kind.noun(), tested.as_ref().map(|one| one.cell), tested.as_ref())
             }
             Stage::Place => ("place", None, None),
             Stage::Route => ("route", None, None),
             Stage::Volumes => ("volumes", None, None),
             Stage::Cell(cell) => ("cell", Some(*cell), None),
         };
-        let change = |switch: &&Switch| Change {
+        let change = |switch: &&Switch| JsonSwitch {
             switch: switch.name,
-            values: accounts.iter().map(|account| switch.value(&account.rules).name).collect(),
+            values: by_build.iter().map(|explained| switch.value(&explained.rules).name).collect(),
         };
-        let switches = parting.switches.iter().map(change).collect();
-        Self { stage, cell, obstacle: meeting.and_then(step::Meeting::owner), switches }
+        let switches = divergence.switches.iter().map(change).collect();
+        Self { stage, cell, obstacle: tested.and_then(step::ObstacleTests::owner), switches }
     }
 }
 
 #[derive(Serialize)]
-struct Account<'a> {
+struct JsonBuild<'a> {
     build: &'a str,
     present: bool,
     #[serde(flatten)]
-    standing: Option<Standing<'a>>,
-    r#move: Option<Step>,
-    placement: Option<Step>,
+    state: Option<JsonState<'a>>,
+    r#move: Option<JsonStep>,
+    placement: Option<JsonStep>,
 }
 
-impl<'a> Account<'a> {
-    fn new(account: &'a explain::Account, asked: Option<CellId>) -> Self {
-        let explain::Account { build, rules, standing, step } = account;
-        let of_kind = |kind| step.as_ref().filter(|step| step.kind == kind).map(Step::from);
+impl<'a> JsonBuild<'a> {
+    fn new(explained: &'a explain::BuildExplanation, asked: Option<CellId>) -> Self {
+        let explain::BuildExplanation { build, rules, state, step } = explained;
+        let of_kind = |kind| step.as_ref().filter(|step| step.kind == kind).map(JsonStep::from);
         Self {
             build,
-            present: standing.is_some(),
-            standing: standing.as_ref().map(|standing| Standing::new(standing, rules, asked)),
+            present: state.is_some(),
+            state: state.as_ref().map(|state| JsonState::new(state, rules, asked)),
             r#move: of_kind(StepKind::Move),
             placement: of_kind(StepKind::Placement),
         }
@@ -119,7 +120,7 @@ impl<'a> Account<'a> {
 }
 
 #[derive(Serialize)]
-struct Standing<'a> {
+struct JsonState<'a> {
     model: ModelId,
     cell: Option<CellId>,
     origin: Option<[f32; 3]>,
@@ -128,70 +129,70 @@ struct Standing<'a> {
     reached_but_not_listed: &'a [CellId],
     shapes: Vec<wire::Shape>,
     shapes_chosen_by: Vec<String>,
-    flood: Option<Flood>,
+    flood: Option<JsonFlood>,
     withheld: Option<String>,
     failed_placement: Option<String>,
-    cells: Vec<Cell>,
-    missed_exit: Option<Check>,
+    cells: Vec<JsonCell>,
+    missed_exit: Option<JsonDecision>,
 }
 
-impl<'a> Standing<'a> {
-    fn new(standing: &'a standing::Standing, rules: &Rules, asked: Option<CellId>) -> Self {
-        let owner = &standing.owner;
+impl<'a> JsonState<'a> {
+    fn new(state: &'a state::OwnerState, rules: &Rules, asked: Option<CellId>) -> Self {
+        let owner = &state.owner;
         let settings = |switches: &[&Switch]| {
             switches.iter().map(|switch| words::setting(switch, rules)).collect()
         };
         let findings =
-            standing.findings.iter().filter(|one| asked.is_none_or(|cell| cell == one.cell));
+            state.findings.iter().filter(|one| asked.is_none_or(|cell| cell == one.cell));
         Self {
             model: owner.look.model.id,
             cell: owner.cell,
             origin: owner.place().map(|place| vector(place.origin)),
             state: owner.look.state,
             has_physics_bsp: owner.form.flag,
-            reached_but_not_listed: &standing.uncovered,
+            reached_but_not_listed: &state.uncovered,
             shapes: owner.form.shapes.iter().map(wire::Shape::from).collect(),
-            shapes_chosen_by: settings(&standing.shapes_chosen_by),
-            flood: standing.flood.as_ref().map(|flood| Flood {
+            shapes_chosen_by: settings(&state.shapes_chosen_by),
+            flood: state.flood.as_ref().map(|flood| JsonFlood {
                 at: flood.at,
                 route: flood.route.name(),
                 why: words::reason(flood.reason),
                 chosen_by: settings(&flood.chosen_by),
-                volumes: flood.volumes.iter().map(Volume::from).collect(),
+                volumes: flood.volumes.iter().map(JsonVolume::from).collect(),
                 stale: flood.is_stale,
             }),
-            failed_placement: standing.failed_placement.map(words::failed_placement),
-            withheld: standing.withheld.map(words::withheld),
-            cells: findings.map(|finding| Cell::new(standing, finding)).collect(),
-            missed_exit: standing.missed_exit.map(Check::from),
+            failed_placement: state.failed_placement.map(words::failed_placement),
+            withheld: state.withheld.map(words::withheld),
+            cells: findings.map(|finding| JsonCell::new(state, finding)).collect(),
+            missed_exit: state.missed_exit.map(JsonDecision::from),
         }
     }
 }
 
 #[derive(Serialize)]
-struct Flood {
+struct JsonFlood {
     at: u64,
     route: &'static str,
     why: &'static str,
     chosen_by: Vec<String>,
-    volumes: Vec<Volume>,
+    volumes: Vec<JsonVolume>,
     stale: bool,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-enum Volume {
+enum JsonVolume {
     Sphere { centre: [f32; 3], radius: f32 },
     Box { part: usize, model: ModelId, min: [f32; 3], max: [f32; 3] },
 }
 
-impl From<&standing::Volume> for Volume {
-    fn from(volume: &standing::Volume) -> Self {
+impl From<&state::Volume> for JsonVolume {
+    fn from(volume: &state::Volume) -> Self {
         match *volume {
-            standing::Volume::Sphere(ball) => {
+            state::Volume::Sphere(ball) => {
                 Self::Sphere { centre: vector(ball.centre), radius: number(ball.radius) }
             }
-            standing::Volume::Part { slot, model, bounds } => {
+            state::Volume::Part { slot, model, bounds } => {
                 Self::Box { part: slot, model, min: vector(bounds.min), max: vector(bounds.max) }
             }
         }
@@ -199,29 +200,31 @@ impl From<&standing::Volume> for Volume {
 }
 
 #[derive(Serialize)]
-struct Cell {
+struct JsonCell {
     cell: CellId,
     listed: bool,
     why: String,
     #[serde(flatten)]
-    check: Option<Check>,
+    check: Option<JsonDecision>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    exit: Option<Check>,
+    exit: Option<JsonDecision>,
 }
 
-impl Cell {
-    fn new(standing: &standing::Standing, finding: &walk::Finding) -> Self {
+impl JsonCell {
+    fn new(state: &state::OwnerState, finding: &walk::CellFinding) -> Self {
         let (check, exit) = match finding.why {
-            walk::Why::Tested { decision, exit } => (Some(decision.into()), exit.map(Check::from)),
+            walk::Why::Tested { decision, exit } => {
+                (Some(decision.into()), exit.map(JsonDecision::from))
+            }
             _ => (None, None),
         };
-        let why = words::finding(standing, finding);
+        let why = words::finding(state, finding);
         Self { cell: finding.cell, listed: finding.is_listed, why, check, exit }
     }
 }
 
 #[derive(Serialize)]
-struct Check {
+struct JsonDecision {
     test: &'static str,
     from: CellId,
     portal: Option<usize>,
@@ -229,7 +232,7 @@ struct Check {
     margin: Option<f32>,
 }
 
-impl From<Decision> for Check {
+impl From<Decision> for JsonDecision {
     fn from(Decision { test, from, portal, volume, margin, .. }: Decision) -> Self {
         let test = match test {
             Test::Seed => "seed",
@@ -247,55 +250,55 @@ impl From<Decision> for Check {
 }
 
 #[derive(Serialize)]
-struct Step {
+struct JsonStep {
     id: ObjectId,
     target: [f32; 3],
     derived: bool,
     result: wire::StepResult,
-    obstacles: Vec<Meeting>,
+    obstacles: Vec<JsonObstacle>,
 }
 
-impl From<&step::Step> for Step {
-    fn from(step: &step::Step) -> Self {
+impl From<&step::ExplainedStep> for JsonStep {
+    fn from(step: &step::ExplainedStep) -> Self {
         Self {
             id: step.mover,
             target: vector(step.target),
             derived: step.derived,
             result: wire::StepResult::new(step.kind, &step.moved),
-            obstacles: step.meetings.iter().map(Meeting::from).collect(),
+            obstacles: step.obstacles.iter().map(JsonObstacle::from).collect(),
         }
     }
 }
 
 #[derive(Serialize)]
-struct Meeting {
+struct JsonObstacle {
     kind: &'static str,
     id: Option<OwnerKey>,
     cell: CellId,
     effect: &'static str,
-    tests: Vec<Tally>,
+    tests: Vec<JsonTally>,
 }
 
-impl From<&step::Meeting> for Meeting {
-    fn from(meeting: &step::Meeting) -> Self {
+impl From<&step::ObstacleTests> for JsonObstacle {
+    fn from(tested: &step::ObstacleTests) -> Self {
         Self {
-            kind: match meeting.obstacle {
+            kind: match tested.obstacle {
                 Obstacle::Restriction => "restriction",
                 Obstacle::Terrain => "terrain",
                 Obstacle::Room => "room",
                 Obstacle::Shell => "building",
                 Obstacle::Owner(..) => "owner",
             },
-            id: meeting.owner(),
-            cell: meeting.cell,
-            effect: words::effect(meeting.effect()),
-            tests: meeting.tallies.iter().map(Tally::from).collect(),
+            id: tested.owner(),
+            cell: tested.cell,
+            effect: words::effect(tested.effect()),
+            tests: tested.tallies.iter().map(JsonTally::from).collect(),
         }
     }
 }
 
 #[derive(Serialize)]
-struct Tally {
+struct JsonTally {
     shape: Option<usize>,
     /// `None` if it was passed over.
     pass: Option<&'static str>,
@@ -303,7 +306,7 @@ struct Tally {
     count: u64,
 }
 
-impl From<&step::Tally> for Tally {
+impl From<&step::Tally> for JsonTally {
     fn from(&step::Tally { shape, result, count }: &step::Tally) -> Self {
         let pass = result.pass().map(|pass| match pass {
             Pass::PushOut => "push-out",

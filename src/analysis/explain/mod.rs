@@ -1,16 +1,16 @@
 //! Why an owner has each shape and each cell.
 //!
-//! The account is what the real walk and the real resolver tell a watcher during a replay. Nothing
+//! The explanation is what the real walk and the real resolver tell a watcher during a replay. Nothing
 //! here repeats one of their tests.
 
+pub mod decision_recorder;
+pub mod divergence;
 pub mod history;
 pub mod json;
-pub mod parting;
-pub mod standing;
+pub mod state;
 pub mod step;
 pub mod text;
 pub mod walk;
-pub mod witness;
 pub mod words;
 
 use std::collections::BTreeMap;
@@ -23,12 +23,12 @@ use floodmark_physics::results::Shape;
 use floodmark_physics::world::World;
 use rustc_hash::FxHashSet;
 
-use self::history::{Entry, History};
-use self::parting::{Parting, partings};
-use self::standing::Standing;
-use self::step::Step;
-pub use self::witness::{FailedPlacement, PlacementFailure};
-use self::witness::{Side, replay};
+pub use self::decision_recorder::{FailedPlacement, PlacementFailure};
+use self::decision_recorder::{WatchedRun, replay};
+use self::divergence::{Divergence, divergences};
+use self::history::{History, HistoryEntry};
+use self::state::OwnerState;
+use self::step::ExplainedStep;
 use crate::diff::Tolerance;
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
@@ -50,19 +50,19 @@ pub struct Question {
 pub struct Explanation {
     pub question: Question,
     pub at: u64,
-    pub moment: Moment,
+    pub choice: EventChoice,
     /// The names that objects had then. Untrusted text.
     pub names: BTreeMap<OwnerKey, String>,
-    pub history: Vec<Entry>,
+    pub history: Vec<HistoryEntry>,
     /// One for each build.
-    pub accounts: Vec<Account>,
+    pub by_build: Vec<BuildExplanation>,
     /// Between two builds, earliest first.
-    pub partings: Vec<Parting>,
+    pub divergences: Vec<Divergence>,
 }
 
 /// How the event was chosen.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Moment {
+pub enum EventChoice {
     Asked,
     FirstDifference,
     LastFlood,
@@ -73,13 +73,13 @@ pub enum Moment {
 }
 
 #[derive(Debug, Clone)]
-pub struct Account {
+pub struct BuildExplanation {
     pub build: String,
     pub rules: Rules,
     /// `None` if this build does not have the owner.
-    pub standing: Option<Standing>,
+    pub state: Option<OwnerState>,
     /// If the event is a move or a placement, whoever made it.
-    pub step: Option<Step>,
+    pub step: Option<ExplainedStep>,
 }
 
 /// No event of the capture makes the owner.
@@ -112,14 +112,14 @@ pub fn explain(
     let first_seen = history.entries.first().ok_or(UnknownOwner(key))?.at;
     let failed_placement =
         history.last_failed_placement.filter(|&at| Some(at) > history.last_flood);
-    let (at, moment) = (question.at.zip(Some(Moment::Asked)))
+    let (at, choice) = (question.at.zip(Some(EventChoice::Asked)))
         .or(history
             .first_difference
             .or(history.first_other_shapes)
-            .zip(Some(Moment::FirstDifference)))
-        .or(failed_placement.zip(Some(Moment::FailedPlacement)))
-        .or(history.last_flood.zip(Some(Moment::LastFlood)))
-        .unwrap_or((first_seen, Moment::FirstSeen));
+            .zip(Some(EventChoice::FirstDifference)))
+        .or(failed_placement.zip(Some(EventChoice::FailedPlacement)))
+        .or(history.last_flood.zip(Some(EventChoice::LastFlood)))
+        .unwrap_or((first_seen, EventChoice::FirstSeen));
 
     let (mut names, mut last) = (BTreeMap::new(), None);
     let owners = FxHashSet::from_iter([key]);
@@ -143,18 +143,18 @@ pub fn explain(
 
     let wanted: Vec<_> =
         sides.iter().flat_map(|side| side.space().flood_set(key)).chain(question.cell).collect();
-    let account = |((build, rules), side): (&(String, Rules), &Side)| Account {
+    let explained = |((build, rules), side): (&(String, Rules), &WatchedRun)| BuildExplanation {
         build: build.clone(),
         rules: *rules,
-        standing: Standing::new(side, key, &wanted),
-        step: last.as_ref().and_then(|last| Step::new(side, last)),
+        state: OwnerState::new(side, key, &wanted),
+        step: last.as_ref().and_then(|last| ExplainedStep::new(side, last)),
     };
-    let accounts: Vec<_> = builds.iter().zip(&sides).map(account).collect();
-    let partings = match &accounts[..] {
-        [before, after] => partings([before, after], question.tolerance),
+    let by_build: Vec<_> = builds.iter().zip(&sides).map(explained).collect();
+    let divergences = match &by_build[..] {
+        [before, after] => divergences([before, after], question.tolerance),
         _ => Vec::new(),
     };
-    Ok(Explanation { question, at, moment, names, history: history.entries, accounts, partings })
+    Ok(Explanation { question, at, choice, names, history: history.entries, by_build, divergences })
 }
 
 fn same_shapes(one: &[Shape], other: &[Shape], tolerance: Tolerance) -> bool {

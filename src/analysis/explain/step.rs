@@ -7,25 +7,25 @@ use floodmark_physics::results::{Moved, StepKind};
 use floodmark_physics::transition::{Pass, TransitionState};
 use floodmark_physics::watch::{Encounter, Obstacle, Tested};
 
-use super::witness::Side;
+use super::decision_recorder::WatchedRun;
 
 /// One move or placement under one rule set.
 #[derive(Debug, Clone)]
-pub struct Step {
+pub struct ExplainedStep {
     pub kind: StepKind,
     pub mover: ObjectId,
     pub target: Vec3,
     pub derived: bool,
     pub moved: Moved,
     /// In the order in which they were first met.
-    pub meetings: Vec<Meeting>,
-    /// Each change of the obstacle that objects, as an index into `meetings`.
-    pub(super) objectors: Vec<usize>,
+    pub obstacles: Vec<ObstacleTests>,
+    /// Each change of the obstacle that hinders or carries the mover, as an index into `obstacles`.
+    pub(super) blockers: Vec<usize>,
 }
 
-/// All that passed between the mover and one obstacle.
+/// All the tests of the mover against one obstacle.
 #[derive(Debug, Clone)]
-pub struct Meeting {
+pub struct ObstacleTests {
     /// For an owner, with no shape.
     pub obstacle: Obstacle,
     /// Where it was first met.
@@ -55,8 +55,8 @@ pub enum Effect {
 
 #[derive(Default)]
 pub struct Encounters {
-    meetings: Vec<Meeting>,
-    objectors: Vec<usize>,
+    obstacles: Vec<ObstacleTests>,
+    blockers: Vec<usize>,
 }
 
 impl Encounters {
@@ -65,34 +65,35 @@ impl Encounters {
             Obstacle::Owner(key, shape) => (Obstacle::Owner(key, None), shape),
             other => (other, None),
         };
-        let known = self.meetings.iter().rposition(|meeting| meeting.is(obstacle, cell));
+        let known = self.obstacles.iter().rposition(|tested| tested.is(obstacle, cell));
         let index = known.unwrap_or_else(|| {
-            self.meetings.push(Meeting { obstacle, cell, model: None, tallies: Vec::new() });
-            self.meetings.len() - 1
+            self.obstacles.push(ObstacleTests { obstacle, cell, model: None, tallies: Vec::new() });
+            self.obstacles.len() - 1
         });
-        let (tallies, new) = (&mut self.meetings[index].tallies, Tally { shape, result, count: 1 });
+        let (tallies, new) =
+            (&mut self.obstacles[index].tallies, Tally { shape, result, count: 1 });
         match tallies.iter_mut().find(|tally| (tally.shape, tally.result) == (shape, result)) {
             Some(tally) => tally.count += 1,
             None => tallies.push(new),
         }
-        if new.effect() < Effect::Clear && self.objectors.last() != Some(&index) {
-            self.objectors.push(index);
+        if new.effect() < Effect::Clear && self.blockers.last() != Some(&index) {
+            self.blockers.push(index);
         }
     }
 }
 
-impl Step {
+impl ExplainedStep {
     /// `None` unless the side has just carried out this step.
-    pub(super) fn new(side: &Side, prepared: &Prepared) -> Option<Self> {
+    pub(super) fn new(side: &WatchedRun, prepared: &Prepared) -> Option<Self> {
         let (kind, moved) = side.answer.as_ref()?.step();
         let (target, derived) = match &prepared.event {
             Event::Move(request) => (request.target, request.derived),
             other => (other.place()?.origin, false),
         };
-        let Encounters { meetings, objectors } = side.space().watcher.encounters.as_ref()?;
-        let with_model = |meeting: &Meeting| Meeting {
-            model: meeting.owner().and_then(|key| Some(side.space().owner(key)?.look.model.id)),
-            ..meeting.clone()
+        let Encounters { obstacles, blockers } = side.space().watcher.encounters.as_ref()?;
+        let with_model = |tested: &ObstacleTests| ObstacleTests {
+            model: tested.owner().and_then(|key| Some(side.space().owner(key)?.look.model.id)),
+            ..tested.clone()
         };
         Some(Self {
             kind,
@@ -100,18 +101,18 @@ impl Step {
             target,
             derived,
             moved: moved.clone(),
-            meetings: meetings.iter().map(with_model).collect(),
-            objectors: objectors.clone(),
+            obstacles: obstacles.iter().map(with_model).collect(),
+            blockers: blockers.clone(),
         })
     }
 
-    /// Its own meeting with the obstacle of another step's.
-    pub fn meeting_like(&self, other: &Meeting) -> Option<&Meeting> {
-        self.meetings.iter().find(|meeting| meeting.is(other.obstacle, other.cell))
+    /// Its own tests of an obstacle that another step met.
+    pub fn tests_like(&self, other: &ObstacleTests) -> Option<&ObstacleTests> {
+        self.obstacles.iter().find(|tested| tested.is(other.obstacle, other.cell))
     }
 }
 
-impl Meeting {
+impl ObstacleTests {
     /// An owner is one obstacle, whichever cell lists it.
     pub(super) fn is(&self, obstacle: Obstacle, cell: CellId) -> bool {
         self.obstacle == obstacle && (self.cell == cell || self.owner().is_some())

@@ -7,12 +7,12 @@ use floodmark_physics::id::{CellId, OwnerKey};
 use floodmark_physics::results::StepKind;
 use floodmark_physics::rules::Switch;
 
-use super::history::{Condition, Entry};
-use super::parting::{Parting, Stage};
-use super::standing::{Standing, Volume};
-use super::step::{Effect, Meeting, Step};
-use super::walk::{Finding, Why};
-use super::{Account, Explanation, Moment, words};
+use super::divergence::{Divergence, Stage};
+use super::history::{Condition, HistoryEntry};
+use super::state::{OwnerState, Volume};
+use super::step::{Effect, ExplainedStep, ObstacleTests};
+use super::walk::{CellFinding, Why};
+use super::{BuildExplanation, EventChoice, Explanation, words};
 use crate::diff::describe;
 use crate::snapshot::ShapeText;
 use crate::support::text::{
@@ -33,40 +33,40 @@ pub struct Text<'a> {
 
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Explanation { question, at, moment, accounts, .. } = self.explanation;
-        let model = self.standings().next().map(|(_, standing)| standing.owner.look.model.id);
+        let Explanation { question, at, choice, by_build, .. } = self.explanation;
+        let model = self.states().next().map(|(_, state)| state.owner.look.model.id);
         let model = describe::model(model, self.explanation.name_of(question.owner));
-        let chosen = match moment {
-            Moment::Asked => "",
-            Moment::FirstDifference => ", the first that differs",
-            Moment::LastFlood => ", its last flood",
-            Moment::FailedPlacement => ", its failed placement",
-            Moment::FirstSeen => ", its first",
+        let chosen = match choice {
+            EventChoice::Asked => "",
+            EventChoice::FirstDifference => ", the first that differs",
+            EventChoice::LastFlood => ", its last flood",
+            EventChoice::FailedPlacement => ", its failed placement",
+            EventChoice::FirstSeen => ", its first",
         };
         let capture = printable(self.capture);
         writeln!(f, "{BOLD}{} {model}{BOLD:#}   {capture}   event {at}{chosen}\n", question.owner)?;
 
-        self.standings().try_for_each(|(account, standing)| uncovered(f, account, standing))?;
+        self.states().try_for_each(|(explained, state)| uncovered(f, explained, state))?;
         self.history(f)?;
-        if let [before, after] = &accounts[..] {
-            self.partings(f, [before, after])?;
+        if let [before, after] = &by_build[..] {
+            self.divergences(f, [before, after])?;
         }
-        accounts.iter().try_for_each(|account| self.account(f, account))?;
+        by_build.iter().try_for_each(|explained| self.of_build(f, explained))?;
         self.next_command().iter().try_for_each(|command| writeln!(f, "\n{command}"))
     }
 }
 
 impl Text<'_> {
-    fn standings(&self) -> impl Iterator<Item = (&Account, &Standing)> {
-        let accounts = self.explanation.accounts.iter();
-        accounts.filter_map(|account| Some((account, account.standing.as_ref()?)))
+    fn states(&self) -> impl Iterator<Item = (&BuildExplanation, &OwnerState)> {
+        let by_build = self.explanation.by_build.iter();
+        by_build.filter_map(|explained| Some((explained, explained.state.as_ref()?)))
     }
 
     /// A long history keeps its changes of state before those of place, and the nearest of each.
     fn history(&self, f: &mut Formatter) -> fmt::Result {
         let Explanation { history, at, .. } = self.explanation;
         let mut shown: Vec<_> = history.iter().collect();
-        let is_travel = |entry: &Entry| matches!(entry.event, "move" | "position");
+        let is_travel = |entry: &HistoryEntry| matches!(entry.event, "move" | "position");
         shown.sort_by_key(|entry| (entry.at != *at, is_travel(entry), entry.at.abs_diff(*at)));
         shown.truncate(MOST_LINES);
         shown.sort_by_key(|entry| entry.at);
@@ -92,19 +92,21 @@ impl Text<'_> {
         more(f, history.len() - shown.len())
     }
 
-    fn partings(&self, f: &mut Formatter, sides: [&Account; 2]) -> fmt::Result {
-        let Explanation { partings, moment, at, .. } = self.explanation;
+    fn divergences(&self, f: &mut Formatter, sides: [&BuildExplanation; 2]) -> fmt::Result {
+        let Explanation { divergences, choice, at, .. } = self.explanation;
         let [before, after] = sides.map(|side| printable(&side.build));
         writeln!(
             f,
             "\n{BOLD}Where they part{BOLD:#}   {RED}− {before}{RED:#}   {GREEN}+ {after}{GREEN:#}"
         )?;
-        match moment {
-            _ if !partings.is_empty() => {}
-            Moment::Asked => writeln!(f, "  Nowhere: they agree on this owner after event {at}.")?,
+        match choice {
+            _ if !divergences.is_empty() => {}
+            EventChoice::Asked => {
+                writeln!(f, "  Nowhere: they agree on this owner after event {at}.")?
+            }
             _ => writeln!(f, "  Nowhere: they agree on this owner throughout.")?,
         }
-        for (n, Parting { stage, switches }) in partings.iter().enumerate() {
+        for (n, Divergence { stage, switches }) in divergences.iter().enumerate() {
             write!(f, "  {} {}", if n == 0 { "First at" } else { "Then at" }, self.stage(stage))?;
             for switch in switches {
                 let [before, after] = sides.map(|side| switch.value(&side.rules).name);
@@ -121,8 +123,8 @@ impl Text<'_> {
             Stage::Presence => "whether it is there".to_owned(),
             Stage::Shapes => "the shapes".to_owned(),
             Stage::Step(kind, None) => format!("the {}", kind.noun()),
-            Stage::Step(kind, Some(meeting)) => {
-                format!("the {}, over {}", kind.noun(), self.obstacle(meeting))
+            Stage::Step(kind, Some(tested)) => {
+                format!("the {}, over {}", kind.noun(), self.obstacle(tested))
             }
             Stage::Place => "its place, which an earlier move or search decided".to_owned(),
             Stage::Route => "the flood's route".to_owned(),
@@ -131,18 +133,18 @@ impl Text<'_> {
         }
     }
 
-    fn obstacle(&self, meeting: &Meeting) -> String {
-        let name = words::obstacle(meeting);
-        let Some(key) = meeting.owner() else { return name };
-        format!("{name} {}", describe::model(meeting.model, self.explanation.name_of(key)))
+    fn obstacle(&self, tested: &ObstacleTests) -> String {
+        let name = words::obstacle(tested);
+        let Some(key) = tested.owner() else { return name };
+        format!("{name} {}", describe::model(tested.model, self.explanation.name_of(key)))
     }
 
-    fn account(&self, f: &mut Formatter, account: &Account) -> fmt::Result {
-        write!(f, "\n{BOLD}Under {}{BOLD:#}   ", printable(&account.build))?;
-        let Some(standing) = &account.standing else {
+    fn of_build(&self, f: &mut Formatter, explained: &BuildExplanation) -> fmt::Result {
+        write!(f, "\n{BOLD}Under {}{BOLD:#}   ", printable(&explained.build))?;
+        let Some(state) = &explained.state else {
             return writeln!(f, "there is no such owner");
         };
-        let (owner, rules) = (&standing.owner, &account.rules);
+        let (owner, rules) = (&state.owner, &explained.rules);
         let scale = Some(owner.look.scale).filter(|&scale| scale != 1.0);
         let scale = scale.map(|scale| format!(", scale {scale}")).unwrap_or_default();
         writeln!(f, "{}{scale}", words::place(owner.place()))?;
@@ -159,83 +161,88 @@ impl Text<'_> {
                 "  {DIM}A static gets its BSP parts if it has any, else its primitives{DIM:#}"
             )?;
         }
-        settings(f, &standing.shapes_chosen_by, rules)?;
+        settings(f, &state.shapes_chosen_by, rules)?;
         let shapes = owner.form.shapes.iter().enumerate();
         lines(f, shapes.map(|(n, shape)| format!("shape {n}: {}", ShapeText(shape))), MOST_LINES)?;
 
-        flood(f, standing, rules)?;
-        cells(f, standing, self.explanation.question.cell)?;
-        account.step.iter().try_for_each(|step| self.step(f, step, standing))
+        flood(f, state, rules)?;
+        cells(f, state, self.explanation.question.cell)?;
+        explained.step.iter().try_for_each(|step| self.step(f, step, state))
     }
 
-    fn step(&self, f: &mut Formatter, step: &Step, standing: &Standing) -> fmt::Result {
+    fn step(&self, f: &mut Formatter, step: &ExplainedStep, state: &OwnerState) -> fmt::Result {
         let (mover, own) = (step.mover, self.explanation.question.owner);
         let (kind, towards) = match step.kind {
             StepKind::Placement => ("Placement", "at"),
             StepKind::Move => (if step.derived { "Derived move" } else { "Move" }, "towards"),
         };
         let is_lost =
-            step.kind == StepKind::Placement && own == mover.into() && standing.owner.is_lost();
+            step.kind == StepKind::Placement && own == mover.into() && state.owner.is_lost();
         let result = match is_lost && step.moved.ok {
             true => "found no cell, and waits there".to_owned(),
             false => describe::result(step.kind, &step.moved),
         };
         writeln!(f, "{kind} of {mover} {towards} {}: {result}", words::point(step.target))?;
-        let mut meetings: Vec<_> = step.meetings.iter().collect();
-        let is_own = |meeting: &Meeting| meeting.owner() == Some(own);
-        meetings.sort_by_key(|meeting| (!is_own(meeting), meeting.effect()));
-        if own != mover.into() && !meetings.iter().any(|meeting| is_own(meeting)) {
+        let mut obstacles: Vec<_> = step.obstacles.iter().collect();
+        let is_own = |tested: &ObstacleTests| tested.owner() == Some(own);
+        obstacles.sort_by_key(|tested| (!is_own(tested), tested.effect()));
+        if own != mover.into() && !obstacles.iter().any(|tested| is_own(tested)) {
             writeln!(f, "  {:<11}  {own}: {NEVER_MET}", "not met")?;
         }
-        let line = |meeting: &Meeting| {
-            let (effect, tallies) = (words::effect(meeting.effect()), words::tallies(meeting));
-            format!("{effect:<11}  {}: {tallies}", self.obstacle(meeting))
+        let line = |tested: &ObstacleTests| {
+            let (effect, tallies) = (words::effect(tested.effect()), words::tallies(tested));
+            format!("{effect:<11}  {}: {tallies}", self.obstacle(tested))
         };
-        lines(f, meetings.into_iter().map(line), MOST_LINES)
+        lines(f, obstacles.into_iter().map(line), MOST_LINES)
     }
 
     /// The obstacle that a move turned on, if there is one.
     fn next_command(&self) -> Option<String> {
         let capture = file(self.capture)?;
-        let Explanation { question, at, partings, accounts, .. } = self.explanation;
+        let Explanation { question, at, divergences, by_build, .. } = self.explanation;
         let command = |owner: OwnerKey| {
             let owner = argument(&owner.to_string());
             format!("floodmark explain {capture} {owner} --at {at}{}", self.flags)
         };
-        let parted = partings.iter().filter_map(|parting| match &parting.stage {
-            Stage::Step(_, meeting) => meeting.as_ref(),
+        let parted = divergences.iter().filter_map(|divergence| match &divergence.stage {
+            Stage::Step(_, tested) => tested.as_ref(),
             _ => None,
         });
-        let met = accounts.iter().flat_map(|account| &account.step).flat_map(|step| &step.meetings);
-        let mut obstacles = parted.chain(met.filter(|meeting| meeting.effect() == Effect::Hit));
-        Some(match obstacles.find_map(Meeting::owner).filter(|&owner| owner != question.owner) {
-            Some(obstacle) => format!("The obstacle: {}", command(obstacle)),
-            None => {
-                let cell = question.cell.map(|cell| format!(" --cell {cell}")).unwrap_or_default();
-                format!(
-                    "The same as JSON, in full: {}{cell} --format json",
-                    command(question.owner)
-                )
-            }
-        })
+        let met =
+            by_build.iter().flat_map(|explained| &explained.step).flat_map(|step| &step.obstacles);
+        let mut obstacles = parted.chain(met.filter(|tested| tested.effect() == Effect::Hit));
+        Some(
+            match obstacles.find_map(ObstacleTests::owner).filter(|&owner| owner != question.owner)
+            {
+                Some(obstacle) => format!("The obstacle: {}", command(obstacle)),
+                None => {
+                    let cell =
+                        question.cell.map(|cell| format!(" --cell {cell}")).unwrap_or_default();
+                    format!(
+                        "The same as JSON, in full: {}{cell} --format json",
+                        command(question.owner)
+                    )
+                }
+            },
+        )
     }
 }
 
 const NEVER_MET: &str = "not among what the step came to test";
 
-fn uncovered(f: &mut Formatter, account: &Account, standing: &Standing) -> fmt::Result {
-    let build = printable(&account.build);
-    let findings = standing.uncovered.iter().filter_map(|&cell| standing.finding(cell));
+fn uncovered(f: &mut Formatter, explained: &BuildExplanation, state: &OwnerState) -> fmt::Result {
+    let build = printable(&explained.build);
+    let findings = state.uncovered.iter().filter_map(|&cell| state.finding(cell));
     let (sealed, open): (Vec<_>, Vec<_>) =
         findings.partition(|finding| finding.why == Why::Untested(Vec::new()));
-    if let Some(failure) = standing.failed_placement {
+    if let Some(failure) = state.failed_placement {
         writeln!(f, "{RED}Under {build} {}.{RED:#}", words::failed_placement(failure))?;
     }
-    if standing.owner.cell.is_none() {
+    if state.owner.cell.is_none() {
         writeln!(f, "Under {build} it is not in the world.")?;
-    } else if standing.owner.form.shapes.is_empty() {
+    } else if state.owner.form.shapes.is_empty() {
         writeln!(f, "Under {build} it has no collision geometry.")?;
-    } else if standing.owner.is_lost() {
+    } else if state.owner.is_lost() {
         writeln!(f, "Under {build} it is listed nowhere, and its moves fail.")?;
     } else if open.is_empty() {
         writeln!(
@@ -248,7 +255,7 @@ fn uncovered(f: &mut Formatter, account: &Account, standing: &Standing) -> fmt::
             f,
             "{RED}Under {build} its collision geometry reaches {cells} where it is not listed:{RED:#}"
         )?;
-        lines(f, open.into_iter().map(|finding| cell_line(standing, finding)), usize::MAX)?;
+        lines(f, open.into_iter().map(|finding| cell_line(state, finding)), usize::MAX)?;
     }
     if !sealed.is_empty() {
         let cells: Vec<_> = sealed.iter().map(|finding| finding.cell.to_string()).collect();
@@ -272,37 +279,37 @@ fn condition(condition: Option<&Condition>) -> String {
 }
 
 /// What one side decided at a stage.
-fn answer(stage: &Stage, account: &Account) -> String {
-    let Some(standing) = &account.standing else { return "absent".to_owned() };
-    let (flood, step) = (standing.flood.as_ref(), account.step.as_ref());
+fn answer(stage: &Stage, explained: &BuildExplanation) -> String {
+    let Some(state) = &explained.state else { return "absent".to_owned() };
+    let (flood, step) = (state.flood.as_ref(), explained.step.as_ref());
     let said = match stage {
         Stage::Presence => Some("present".to_owned()),
-        Stage::Shapes => match &standing.owner.form.shapes[..] {
+        Stage::Shapes => match &state.owner.form.shapes[..] {
             [shape] => Some(ShapeText(shape).to_string()),
             shapes => Some(describe::inventory(shapes)),
         },
         Stage::Step(_, None) => step.map(|step| describe::result(step.kind, &step.moved)),
-        Stage::Step(_, Some(meeting)) => step.map(|step| match step.meeting_like(meeting) {
+        Stage::Step(_, Some(tested)) => step.map(|step| match step.tests_like(tested) {
             Some(own) => format!("{}: {}", words::effect(own.effect()), words::tallies(own)),
             None => NEVER_MET.to_owned(),
         }),
-        Stage::Place => Some(words::place(standing.owner.place())),
+        Stage::Place => Some(words::place(state.owner.place())),
         Stage::Route => flood.map(|flood| words::route(flood.route).to_owned()),
-        Stage::Volumes => Some(listed(&volumes(standing).collect::<Vec<_>>(), 2)),
-        Stage::Cell(cell) => standing.finding(*cell).map(|finding| verdict(standing, finding)),
+        Stage::Volumes => Some(listed(&volumes(state).collect::<Vec<_>>(), 2)),
+        Stage::Cell(cell) => state.finding(*cell).map(|finding| listing(state, finding)),
     };
     said.unwrap_or_default()
 }
 
-fn verdict(standing: &Standing, finding: &Finding) -> String {
+fn listing(state: &OwnerState, finding: &CellFinding) -> String {
     let listed = if finding.is_listed { "listed" } else { "not listed" };
-    format!("{listed}: {}", words::finding(standing, finding))
+    format!("{listed}: {}", words::finding(state, finding))
 }
 
-fn volumes(standing: &Standing) -> impl Iterator<Item = String> {
-    let volumes = standing.flood.iter().flat_map(|flood| &flood.volumes);
+fn volumes(state: &OwnerState) -> impl Iterator<Item = String> {
+    let volumes = state.flood.iter().flat_map(|flood| &flood.volumes);
     volumes.enumerate().map(|(index, volume)| {
-        let name = words::volume(standing, index);
+        let name = words::volume(state, index);
         match volume {
             Volume::Sphere(ball) => {
                 format!("{name} at {} r {:.3}", words::point(ball.centre), ball.radius)
@@ -318,44 +325,42 @@ fn volumes(standing: &Standing) -> impl Iterator<Item = String> {
     })
 }
 
-fn flood(f: &mut Formatter, standing: &Standing, rules: &Rules) -> fmt::Result {
-    let withheld = standing.withheld.map(words::withheld);
-    let Some(flood) = &standing.flood else {
+fn flood(f: &mut Formatter, state: &OwnerState, rules: &Rules) -> fmt::Result {
+    let withheld = state.withheld.map(words::withheld);
+    let Some(flood) = &state.flood else {
         return writeln!(f, "No flood: {}", withheld.unwrap_or_default());
     };
     let (route, reason) = (words::route(flood.route), words::reason(flood.reason));
     writeln!(f, "Flood at event {}: {route}, since {reason}", flood.at)?;
     settings(f, &flood.chosen_by, rules)?;
-    lines(f, volumes(standing), MOST_LINES)?;
+    lines(f, volumes(state), MOST_LINES)?;
     if flood.is_stale {
         writeln!(f, "  It has changed since, and its cells wait for the next flood.")?;
     }
     withheld.iter().try_for_each(|why| writeln!(f, "  But {why}."))
 }
 
-fn cells(f: &mut Formatter, standing: &Standing, asked: Option<CellId>) -> fmt::Result {
-    if let Some(finding) = asked.and_then(|cell| standing.finding(cell)) {
-        return writeln!(f, "Cell {} is {}", finding.cell, verdict(standing, finding));
+fn cells(f: &mut Formatter, state: &OwnerState, asked: Option<CellId>) -> fmt::Result {
+    if let Some(finding) = asked.and_then(|cell| state.finding(cell)) {
+        return writeln!(f, "Cell {} is {}", finding.cell, listing(state, finding));
     }
-    let (own, others): (Vec<_>, Vec<_>) = standing.findings.iter().partition(|one| one.is_listed);
+    let (own, others): (Vec<_>, Vec<_>) = state.findings.iter().partition(|one| one.is_listed);
     writeln!(f, "Listed in {}", counted(own.len() as u64, "cell"))?;
-    lines(f, own.into_iter().map(|finding| cell_line(standing, finding)), usize::MAX)?;
+    lines(f, own.into_iter().map(|finding| cell_line(state, finding)), usize::MAX)?;
 
     // A cell that no test was about is not near, unless the opening lines have named it.
     let others = others.into_iter().filter(|one| matches!(one.why, Why::Tested { .. }));
-    let exit = standing
-        .missed_exit
-        .map(|exit| format!("outdoors    {}", words::decision(standing, &exit)));
-    let missed: Vec<_> =
-        exit.into_iter().chain(others.map(|one| cell_line(standing, one))).collect();
+    let exit =
+        state.missed_exit.map(|exit| format!("outdoors    {}", words::decision(state, &exit)));
+    let missed: Vec<_> = exit.into_iter().chain(others.map(|one| cell_line(state, one))).collect();
     if !missed.is_empty() {
         writeln!(f, "Not reached")?;
     }
     lines(f, missed.into_iter(), MOST_MISSES)
 }
 
-fn cell_line(standing: &Standing, finding: &Finding) -> String {
-    format!("{}  {}", finding.cell, words::finding(standing, finding))
+fn cell_line(state: &OwnerState, finding: &CellFinding) -> String {
+    format!("{}  {}", finding.cell, words::finding(state, finding))
 }
 
 /// The first switch with its meaning, and the rest by name.

@@ -3,11 +3,11 @@
 use floodmark_physics::id::{CellId, OwnerKey};
 use floodmark_physics::watch::{Decision, Test};
 
-use super::witness::Side;
+use super::decision_recorder::WatchedRun;
 
 /// Why one cell lists an owner, or does not.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Finding {
+pub struct CellFinding {
     pub cell: CellId,
     pub is_listed: bool,
     pub why: Why,
@@ -31,7 +31,7 @@ pub enum Why {
     Far,
 }
 
-impl Finding {
+impl CellFinding {
     pub fn margin(&self) -> Option<f32> {
         match self.why {
             Why::Tested { decision, .. } => decision.margin,
@@ -42,14 +42,14 @@ impl Finding {
 
 /// An owner's last walk on one side.
 pub(in crate::analysis) struct Walk<'a> {
-    side: &'a Side<'a>,
+    side: &'a WatchedRun<'a>,
     owner: OwnerKey,
     /// For each try of one volume at one way: the test that it failed, or passed most narrowly.
     attempts: Vec<Decision>,
 }
 
 impl<'a> Walk<'a> {
-    pub fn new(side: &'a Side<'a>, owner: OwnerKey) -> Self {
+    pub fn new(side: &'a WatchedRun<'a>, owner: OwnerKey) -> Self {
         let way = |one: &Decision| (one.from, one.to, one.portal, one.volume);
         let leads_to = |one: &Decision, next: &Decision| {
             one.passed
@@ -60,7 +60,7 @@ impl<'a> Walk<'a> {
             let failed = tests.iter().find(|test| !test.passed);
             failed.or_else(|| tests.iter().min_by(|a, b| room(a).total_cmp(&room(b)))).copied()
         };
-        let attempts = side.testimony(owner).decisions.chunk_by(leads_to).filter_map(settling);
+        let attempts = side.flood_log(owner).decisions.chunk_by(leads_to).filter_map(settling);
         Self { side, owner, attempts: attempts.collect() }
     }
 
@@ -74,9 +74,9 @@ impl<'a> Walk<'a> {
         self.best(|attempt| attempt.to.is_none() && attempt.test != Test::Anchor)
     }
 
-    pub fn finding(&self, cell: CellId) -> Finding {
+    pub fn finding(&self, cell: CellId) -> CellFinding {
         let is_listed = self.side.space().cells(self.owner).any(|listed| listed == cell);
-        Finding { cell, is_listed, why: self.why(cell, is_listed) }
+        CellFinding { cell, is_listed, why: self.why(cell, is_listed) }
     }
 
     /// The least margin on the way from the seed to a cell, or by how much the cell was missed.

@@ -10,9 +10,9 @@ use floodmark_physics::shapes::Reason;
 use floodmark_physics::transition::{Pass, TransitionState};
 use floodmark_physics::watch::{Decision, NotListedReason, Obstacle, PassedOver, Test, Tested};
 
-use super::standing::{Standing, Volume};
-use super::step::{Effect, Meeting, Tally};
-use super::walk::{Finding, Why};
+use super::state::{OwnerState, Volume};
+use super::step::{Effect, ObstacleTests, Tally};
+use super::walk::{CellFinding, Why};
 use super::{FailedPlacement, PlacementFailure, ROUNDING};
 use crate::support::text::{Point, counted, listed};
 
@@ -109,8 +109,8 @@ pub fn failed_placement(FailedPlacement { at, asked, cause }: FailedPlacement) -
 }
 
 /// `part 2`, `cylsphere 0`
-pub fn volume(standing: &Standing, index: usize) -> String {
-    let flood = standing.flood.as_ref();
+pub fn volume(state: &OwnerState, index: usize) -> String {
+    let flood = state.flood.as_ref();
     match flood.map(|flood| (flood.route, flood.volumes.get(index))) {
         Some((_, Some(Volume::Part { slot, .. }))) => format!("part {slot}"),
         Some((Route::SortingSphere, _)) => "the sorting sphere".to_owned(),
@@ -119,13 +119,13 @@ pub fn volume(standing: &Standing, index: usize) -> String {
     }
 }
 
-pub fn finding(standing: &Standing, finding: &Finding) -> String {
+pub fn finding(state: &OwnerState, finding: &CellFinding) -> String {
     match &finding.why {
-        Why::Tested { decision: own, exit: None } => decision(standing, own),
+        Why::Tested { decision: own, exit: None } => decision(state, own),
         Why::Tested { decision: own, exit: Some(exit) } => {
-            format!("{}; {}", decision(standing, exit), decision(standing, own))
+            format!("{}; {}", decision(state, exit), decision(state, own))
         }
-        Why::Withheld => match (standing.withheld, &standing.flood) {
+        Why::Withheld => match (state.withheld, &state.flood) {
             (Some(why), _) => withheld(why),
             (None, Some(flood)) => format!("no walk was made, since {}", reason(flood.reason)),
             (None, None) => "no walk was made".to_owned(),
@@ -146,9 +146,9 @@ pub fn finding(standing: &Standing, finding: &Finding) -> String {
     }
 }
 
-pub fn decision(standing: &Standing, decision: &Decision) -> String {
+pub fn decision(state: &OwnerState, decision: &Decision) -> String {
     let &Decision { test, from, to, portal, volume: index, margin, passed } = decision;
-    let who = index.map(|index| volume(standing, index)).unwrap_or_default();
+    let who = index.map(|index| volume(state, index)).unwrap_or_default();
     let by = margin.map(|margin| format!(" by {}", metres(margin))).unwrap_or_default();
     let way = match (portal, to) {
         (None, _) => String::new(),
@@ -196,9 +196,9 @@ pub fn effect(effect: Effect) -> &'static str {
     }
 }
 
-pub fn obstacle(meeting: &Meeting) -> String {
-    let cell = meeting.cell;
-    match meeting.obstacle {
+pub fn obstacle(tested: &ObstacleTests) -> String {
+    let cell = tested.cell;
+    match tested.obstacle {
         Obstacle::Restriction => format!("the house that bars {cell}"),
         Obstacle::Terrain => format!("the terrain of {cell}"),
         Obstacle::Room => format!("the floor and walls of {cell}"),
@@ -207,23 +207,23 @@ pub fn obstacle(meeting: &Meeting) -> String {
     }
 }
 
-/// What the tests of a meeting came to, leaving out those that were clear.
-pub fn tallies(meeting: &Meeting) -> String {
+/// What the tests of one obstacle came to, leaving out those that were clear.
+pub fn tallies(tested: &ObstacleTests) -> String {
     let mut said = Vec::new();
     let is_far = |tally: &Tally| tally.result == Tested::PassedOver(PassedOver::OutOfTouch);
     let telling = |tally: &&Tally| match tally.effect() {
         Effect::Hit => true,
-        Effect::PassedOver => !is_far(tally) || meeting.tallies.iter().all(is_far),
+        Effect::PassedOver => !is_far(tally) || tested.tallies.iter().all(is_far),
         Effect::Ground | Effect::Clear => false,
     };
-    for tally in meeting.tallies.iter().filter(telling) {
+    for tally in tested.tallies.iter().filter(telling) {
         let shape = tally.shape.map(|shape| format!("shape {shape} ")).unwrap_or_default();
         let phrase = format!("{shape}{}", result(tally.result));
         if !said.contains(&phrase) {
             said.push(phrase);
         }
     }
-    let tests = meeting
+    let tests = tested
         .tallies
         .iter()
         .filter(|tally| tally.result.pass().is_some())

@@ -8,7 +8,7 @@ use floodmark_physics::world::World;
 use rustc_hash::FxHashMap;
 
 use super::Sighting;
-use crate::capture::{self, Entry, Item, Notes, Source};
+use crate::capture::{self, CapturedEvent, Item, Notes, Source};
 use crate::replay::spool::Spool;
 use crate::replay::{self, Runner};
 
@@ -43,7 +43,7 @@ impl<'w> Survey<'w> {
     }
 
     fn take(&mut self, item: &Item) -> Result<()> {
-        let Item::Event(Entry { event, time, at, .. }) = item else { return Ok(()) };
+        let Item::Event(CapturedEvent { event, time, at, .. }) = item else { return Ok(()) };
         self.at = at.unwrap_or(self.at + 1);
         if let Some(now) = *time {
             let (first, last) = self.span.unwrap_or((now, now));

@@ -29,12 +29,12 @@ const MOST_NEIGHBOURS: usize = 16;
 
 /// Where a walk comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Side {
+pub enum Approach {
     Heading(&'static str),
     Cell(CellId),
 }
 
-impl std::fmt::Display for Side {
+impl std::fmt::Display for Approach {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Heading(name) => f.write_str(name),
@@ -45,7 +45,7 @@ impl std::fmt::Display for Side {
 
 /// A straight, level line at the owner.
 #[derive(Debug, Clone, Copy)]
-pub struct Line {
+pub struct WalkLine {
     pub start: Place,
     pub direction: Vec3,
     /// From the start to the point that is aimed at, and to the end.
@@ -61,7 +61,7 @@ pub struct Course {
     pub aim: Place,
     pub shapes: Vec<Aabb>,
     /// `None` where a human has no room to stand.
-    pub walks: Vec<(Side, Option<Line>)>,
+    pub walks: Vec<(Approach, Option<WalkLine>)>,
 }
 
 struct Surveyor<'a, 'w> {
@@ -116,11 +116,11 @@ impl Course {
         let headings = (0..).zip(HEADINGS).map(|(eighths, name)| {
             let outward = Frame::new(Vec3::ZERO, Rotation::facing(45.0 * f64::from(eighths), 0.0))
                 .rotate(Vec3::Y);
-            (Side::Heading(name), surveyor.line_along(outward))
+            (Approach::Heading(name), surveyor.line_along(outward))
         });
         let mut walks: Vec<_> = headings.collect();
         for (cell, border, inward) in surveyor.neighbours(owner.key)? {
-            walks.push((Side::Cell(cell), surveyor.line_out_of(cell, border, inward)));
+            walks.push((Approach::Cell(cell), surveyor.line_out_of(cell, border, inward)));
         }
         Ok(Self { walker, radius, aim, shapes, walks })
     }
@@ -128,13 +128,15 @@ impl Course {
     /// The walker's spawn, then for each walk a mark, a position and its steps.
     pub fn events(&self) -> Vec<Event> {
         let mut events = vec![spawn(self.walker)];
-        for (side, line) in self.walks.iter().filter_map(|(side, line)| Some((side, (*line)?))) {
-            let Line { start, direction, length, .. } = line;
+        for (approach, line) in
+            self.walks.iter().filter_map(|(approach, line)| Some((approach, (*line)?)))
+        {
+            let WalkLine { start, direction, length, .. } = line;
             let above = Place { origin: start.origin + Vec3::Z * DROP, ..start };
             let step =
                 |target| Event::from(Move { derived: true, ..Move::new(self.walker, target) });
             events.extend([
-                Event::Mark(format!("Probe from {side}")),
+                Event::Mark(format!("Probe from {approach}")),
                 Position::new(self.walker, above).into(),
                 step(start.origin - Vec3::Z * DROP),
             ]);
@@ -167,7 +169,7 @@ impl Surveyor<'_, '_> {
         reaches.fold(0.0, f32::max) + self.radius
     }
 
-    fn line_along(&mut self, outward: Vec3) -> Option<Line> {
+    fn line_along(&mut self, outward: Vec3) -> Option<WalkLine> {
         RUN_UPS.into_iter().find_map(|run_up| {
             let point = self.aim.origin + outward * (self.clearance(outward) + run_up);
             let start = self.stand(self.aim.cell, point)?;
@@ -176,7 +178,7 @@ impl Surveyor<'_, '_> {
         })
     }
 
-    fn line_out_of(&mut self, cell: CellId, border: Vec3, inward: Vec3) -> Option<Line> {
+    fn line_out_of(&mut self, cell: CellId, border: Vec3, inward: Vec3) -> Option<WalkLine> {
         INSETS.into_iter().find_map(|inset| {
             let inside = Place { origin: border + inward * inset, ..self.aim };
             let start = self.stand(cell, inside.in_frame_of(cell.landblock()))?;
@@ -184,10 +186,10 @@ impl Surveyor<'_, '_> {
         })
     }
 
-    fn line_from(&self, start: Place) -> Option<Line> {
+    fn line_from(&self, start: Place) -> Option<WalkLine> {
         let toward = (self.aim.origin - self.in_aim_frame(start)).with_z(0.0);
         let (direction, to_aim) = (unit(toward)?, toward.length());
-        Some(Line {
+        Some(WalkLine {
             start,
             direction,
             to_aim,

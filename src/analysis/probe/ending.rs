@@ -4,7 +4,7 @@ use floodmark_physics::geometry::Vec3;
 use floodmark_physics::id::{ObjectId, OwnerKey};
 use floodmark_physics::results::Moved;
 
-use super::course::{Course, Line};
+use super::course::{Course, WalkLine};
 
 /// A walker that was turned aside by less than this went straight through.
 const LEAST_SLIDE: f32 = 0.05;
@@ -43,7 +43,7 @@ pub struct Ending {
 }
 
 impl Ending {
-    pub(super) fn of(course: &Course, owner: OwnerKey, line: &Line, steps: &[Moved]) -> Self {
+    pub(super) fn of(course: &Course, owner: OwnerKey, line: &WalkLine, steps: &[Moved]) -> Self {
         let in_aim_frame = |step: &Moved| step.place.in_frame_of(course.aim.cell.landblock());
         let offset = |step: &Moved| (in_aim_frame(step) - course.aim.origin).with_z(0.0);
         let aside = |step: &Moved| offset(step).cross(line.direction).length();

@@ -16,8 +16,8 @@ use floodmark_physics::world::World;
 use floodmark_physics::{Owner, Rules};
 use rustc_hash::FxHashSet;
 
+pub use self::course::Approach;
 use self::course::Course;
-pub use self::course::Side;
 pub use self::ending::{Ending, Passage};
 use crate::capture::{Header, Item, Notes, trace};
 use crate::engine::Build;
@@ -49,7 +49,7 @@ pub struct Probe {
 
 /// One walk, under each build.
 pub struct Row {
-    pub side: Side,
+    pub approach: Approach,
     /// Where it starts, and how it ends. `None` where a human has no room to stand.
     pub walk: Option<(Place, Vec<Ending>)>,
 }
@@ -148,7 +148,7 @@ impl Probe {
             );
         }
         let (mut lengths, mut start) = (steps.walks.into_iter(), 0);
-        let rows = self.course.walks.iter().map(|&(side, line)| {
+        let rows = self.course.walks.iter().map(|&(approach, line)| {
             let walk = line.map(|line| {
                 let range = start..start + lengths.next().unwrap_or_default();
                 start = range.end;
@@ -157,7 +157,7 @@ impl Probe {
                 };
                 (line.start, steps.answers.iter().map(ending).collect())
             });
-            Row { side, walk }
+            Row { approach, walk }
         });
         Ok(rows.collect())
     }

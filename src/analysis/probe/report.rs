@@ -51,7 +51,7 @@ impl Display for Table<'_> {
         let heading = format!("{:<9}  {:>7}  {:>7}  met", "result", "stops", "slide");
         writeln!(f, "{DIM}{}{DIM:#}", line("from", vec![heading; builds.len()]))?;
         for row in *rows {
-            let from = row.side.to_string();
+            let from = row.approach.to_string();
             match &row.walk {
                 None => {
                     writeln!(f, "{DIM}{}{DIM:#}", columns(&from, &["no room to stand"], WIDTHS))?
@@ -86,11 +86,11 @@ impl Table<'_> {
     /// If it cannot be spelled.
     pub fn json(&self) -> serde_json::Result<String> {
         let walk = |row: &Row| Walk {
-            from: row.side.to_string(),
+            from: row.approach.to_string(),
             cell: row.walk.as_ref().map(|walk| walk.0.cell),
             origin: row.walk.as_ref().map(|walk| walk.0.origin.to_array()),
             differs: row.differs(),
-            results: row.walk.iter().flat_map(|walk| &walk.1).map(Outcome::from).collect(),
+            results: row.walk.iter().flat_map(|walk| &walk.1).map(JsonEnding::from).collect(),
         };
         let Probe { owner: id, model, at, .. } = *self.probe;
         let document = Document {
@@ -119,11 +119,11 @@ struct Walk {
     cell: Option<CellId>,
     origin: Option<[f32; 3]>,
     differs: bool,
-    results: Vec<Outcome>,
+    results: Vec<JsonEnding>,
 }
 
 #[derive(Serialize)]
-struct Outcome {
+struct JsonEnding {
     result: &'static str,
     distance: f32,
     slide: f32,
@@ -131,7 +131,7 @@ struct Outcome {
     others: Vec<ObjectId>,
 }
 
-impl From<&Ending> for Outcome {
+impl From<&Ending> for JsonEnding {
     fn from(ending: &Ending) -> Self {
         let Ending { passage, distance, slide, met_owner, others } = ending.clone();
         Self { result: passage.name(), distance, slide, met_owner, others }

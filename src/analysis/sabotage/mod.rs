@@ -17,7 +17,7 @@ use crate::engine::builtin::is_past_limit;
 use crate::project::captures::Capture;
 use crate::replay::Runner;
 use crate::replay::rerun::Rerun;
-use crate::snapshot::Record;
+use crate::snapshot::Snapshot;
 
 /// A value of a switch, put into a rule set that has another.
 pub struct Fault {
@@ -37,7 +37,7 @@ pub struct Notice {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum FaultStatus {
     Noticed,
     Unnoticed,
     Excused,
@@ -56,12 +56,12 @@ impl Fault {
         hints::hint(self.switch.id, self.value.name)
     }
 
-    pub fn standing(&self) -> Standing {
+    pub fn status(&self) -> FaultStatus {
         match (&self.noticed, &self.excuse) {
-            (Some(_), None) => Standing::Noticed,
-            (Some(_), Some(_)) => Standing::NeedlessExcuse,
-            (None, None) => Standing::Unnoticed,
-            (None, Some(_)) => Standing::Excused,
+            (Some(_), None) => FaultStatus::Noticed,
+            (Some(_), Some(_)) => FaultStatus::NeedlessExcuse,
+            (None, None) => FaultStatus::Unnoticed,
+            (None, Some(_)) => FaultStatus::Excused,
         }
     }
 
@@ -106,8 +106,8 @@ impl Sabotage {
     }
 
     pub fn verdict(&self) -> Verdict {
-        let fails = [Standing::Unnoticed, Standing::NeedlessExcuse];
-        Verdict::drift_if(self.faults.iter().any(|fault| fails.contains(&fault.standing())))
+        let fails = [FaultStatus::Unnoticed, FaultStatus::NeedlessExcuse];
+        Verdict::drift_if(self.faults.iter().any(|fault| fails.contains(&fault.status())))
             .unjudged_if(!self.errors.is_empty())
     }
 
@@ -149,7 +149,7 @@ impl Sabotage {
                 let notice = |owner| Notice { trace: trace.to_owned(), rule_set, owner };
                 fault.noticed = match rerun.record(faulty) {
                     Err(error) if is_past_limit(&error) => Some(notice(None)),
-                    record => first_drift(&baseline, &record?, tolerance)?
+                    snapshot => first_drift(&baseline, &snapshot?, tolerance)?
                         .map(|owner| notice(Some(owner))),
                 };
                 anyhow::Ok(())
@@ -161,7 +161,11 @@ impl Sabotage {
 }
 
 /// As `check` compares.
-fn first_drift(baseline: &Record, run: &Record, tolerance: Tolerance) -> Result<Option<OwnerKey>> {
+fn first_drift(
+    baseline: &Snapshot,
+    run: &Snapshot,
+    tolerance: Tolerance,
+) -> Result<Option<OwnerKey>> {
     let diff = diff::compare(baseline, run, &Options { tolerance, ..Options::default() })?;
     Ok(diff.changed.first().map(|changed| changed.owner))
 }

@@ -4,18 +4,18 @@ use std::fmt::{self, Display, Formatter};
 
 use serde_json::{Value, json};
 
-use super::{Fault, Sabotage, Standing};
+use super::{Fault, FaultStatus, Sabotage};
 use crate::diff::verdict::Verdict;
 use crate::project::CONFIG;
 use crate::support::text::{BOLD, DIM, GREEN, RED, aligned, counted, printable};
 
 impl Sabotage {
-    fn with(&self, standing: Standing) -> Vec<&Fault> {
-        self.faults.iter().filter(|fault| fault.standing() == standing).collect()
+    fn with(&self, status: FaultStatus) -> Vec<&Fault> {
+        self.faults.iter().filter(|fault| fault.status() == status).collect()
     }
 
     pub fn json(&self) -> Value {
-        let names = |standing| self.with(standing).into_iter().map(Fault::name).collect::<Vec<_>>();
+        let names = |status| self.with(status).into_iter().map(Fault::name).collect::<Vec<_>>();
         let fault = |fault: &Fault| {
             let noticed = fault.noticed.as_ref().map(
                 |notice| json!({"trace": notice.trace, "build": notice.rule_set, "id": notice.owner}),
@@ -25,9 +25,9 @@ impl Sabotage {
         json!({
             "verdict": self.verdict().name(),
             "traces": self.traces,
-            "unnoticed": names(Standing::Unnoticed),
-            "excused": names(Standing::Excused),
-            "needless_excuses": names(Standing::NeedlessExcuse),
+            "unnoticed": names(FaultStatus::Unnoticed),
+            "excused": names(FaultStatus::Excused),
+            "needless_excuses": names(FaultStatus::NeedlessExcuse),
             "faults": self.faults.iter().map(fault).collect::<Vec<_>>(),
             "errors": self.errors,
         })
@@ -36,11 +36,11 @@ impl Sabotage {
     fn section(
         &self,
         f: &mut Formatter,
-        standing: Standing,
+        status: FaultStatus,
         heading: &str,
         remark: impl Fn(&Fault) -> Option<String>,
     ) -> fmt::Result {
-        let faults = self.with(standing);
+        let faults = self.with(status);
         if faults.is_empty() {
             return Ok(());
         }
@@ -56,16 +56,16 @@ impl Sabotage {
 impl Display for Sabotage {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let heading = "No trace notices these. Add one with:";
-        self.section(f, Standing::Unnoticed, heading, |fault| Some(fault.hint().to_owned()))?;
+        self.section(f, FaultStatus::Unnoticed, heading, |fault| Some(fault.hint().to_owned()))?;
         let heading = format!("These excuses are no longer needed. Take them out of {CONFIG}:");
-        self.section(f, Standing::NeedlessExcuse, &heading, |fault| {
+        self.section(f, FaultStatus::NeedlessExcuse, &heading, |fault| {
             let notice = fault.noticed.as_ref()?;
             Some(format!("noticed by {} under {}", notice.trace, notice.rule_set))
         })?;
-        self.section(f, Standing::Excused, "Excused:", |fault| fault.excuse.clone())?;
+        self.section(f, FaultStatus::Excused, "Excused:", |fault| fault.excuse.clone())?;
 
         let [unnoticed, excused] =
-            [Standing::Unnoticed, Standing::Excused].map(|s| self.with(s).len());
+            [FaultStatus::Unnoticed, FaultStatus::Excused].map(|s| self.with(s).len());
         let style = if self.verdict() == Verdict::Clean { GREEN } else { RED };
         write!(
             f,
@@ -74,7 +74,7 @@ impl Display for Sabotage {
             counted(self.traces, "trace"),
             self.faults.len() - unnoticed - excused,
         )?;
-        if let needless @ 1.. = self.with(Standing::NeedlessExcuse).len() {
+        if let needless @ 1.. = self.with(FaultStatus::NeedlessExcuse).len() {
             write!(f, "; {}", counted(needless as u64, "needless excuse"))?;
         }
         if !self.errors.is_empty() {

@@ -13,7 +13,7 @@ use floodmark_physics::id::{LandblockId, ModelId, ObjectId, OwnerKey};
 use floodmark_physics::results::{Shape, StepKind};
 use rustc_hash::FxHashMap;
 
-use self::recorded_steps::Beside;
+use self::recorded_steps::RecordedStepDiff;
 use crate::capture::Header;
 use crate::diff::describe;
 use crate::engine::Build;
@@ -32,12 +32,12 @@ pub struct Summary {
     missing: BTreeSet<ObjectId>,
     /// What the capture's own results cover.
     recorded: Option<Reports>,
-    has_census: bool,
+    has_registrations: bool,
     floods: u64,
     /// By kind: how many steps went through, and how many failed.
     steps: [[u64; 2]; 2],
     /// If the capture holds the results of its steps.
-    beside: Option<Beside>,
+    step_diff: Option<RecordedStepDiff>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,13 +58,13 @@ struct Setup {
 impl Listener for Summary {
     fn header(&mut self, header: &Header) {
         let has_steps = header.recorded.is_some_and(|reports| reports.intersects(Reports::STEPS));
-        (self.recorded, self.has_census) = (header.recorded, header.has_census);
-        self.beside = has_steps.then(Beside::default);
+        (self.recorded, self.has_registrations) = (header.recorded, header.has_registrations);
+        self.step_diff = has_steps.then(RecordedStepDiff::default);
     }
 
     fn recorded(&mut self, at: u64, owner: OwnerKey, fact: &Fact) {
-        if let Some((beside, step)) = self.beside.as_mut().zip(fact.step()) {
-            beside.take(true, at, owner, step);
+        if let Some((step_diff, step)) = self.step_diff.as_mut().zip(fact.step()) {
+            step_diff.take(true, at, owner, step);
         }
     }
 
@@ -89,7 +89,9 @@ impl Listener for Summary {
             {
                 self.steps[kind as usize][usize::from(!result.ok)] += 1;
                 if self.recorded.is_some_and(|reports| reports.contains(Reports::of_step(kind))) {
-                    self.beside.iter_mut().for_each(|beside| beside.take(false, at, owner, step));
+                    self.step_diff
+                        .iter_mut()
+                        .for_each(|step_diff| step_diff.take(false, at, owner, step));
                 }
             }
             Observation::Fact { owner, fact: Fact::Cells(_), .. } => {
@@ -144,8 +146,8 @@ impl Display for Text<'_> {
         )?;
         summary.write_setups(f)?;
         summary.write_landblocks(f)?;
-        if let Some(beside) = summary.beside.as_ref().filter(|_| *build != Build::Recorded) {
-            beside.fmt(f)?;
+        if let Some(step_diff) = summary.step_diff.as_ref().filter(|_| *build != Build::Recorded) {
+            step_diff.fmt(f)?;
             outcome.notes.unrecorded.iter().try_for_each(|line| writeln!(f, "{line}"))?;
         }
 
@@ -191,7 +193,7 @@ impl Display for Text<'_> {
         let has_owners = !(summary.live.is_empty() && summary.statics.is_empty());
         let Some(capture) = file(capture).filter(|_| has_owners) else { return Ok(()) };
         let has_own_results =
-            (summary.recorded.is_some() || summary.has_census) && *build != Build::Recorded;
+            (summary.recorded.is_some() || summary.has_registrations) && *build != Build::Recorded;
         let build = argument(&build.to_string());
         let (before, after) = if has_own_results { (RECORDED, &*build) } else { (&*build, other) };
         writeln!(f, "Next: floodmark diff {capture} --before {before} --after {after}{flags}")

@@ -7,13 +7,13 @@ use floodmark_physics::id::OwnerKey;
 use floodmark_physics::results::{Moved, StepKind};
 
 use crate::diff::{StepChange, Tolerance, describe};
-use crate::snapshot::When;
+use crate::snapshot::EventStamp;
 use crate::support::text::{counted, grouped};
 
 const MOST_STEPS: usize = 20;
 
 #[derive(Default)]
-pub(super) struct Beside {
+pub(super) struct RecordedStepDiff {
     /// Results that the other side has not yet given: recorded, then replayed.
     waiting: [BTreeMap<(u64, OwnerKey, StepKind), Moved>; 2],
     compared: u64,
@@ -21,7 +21,7 @@ pub(super) struct Beside {
     shown: Vec<(OwnerKey, StepChange)>,
 }
 
-impl Beside {
+impl RecordedStepDiff {
     pub fn take(&mut self, is_recorded: bool, at: u64, owner: OwnerKey, step: (StepKind, &Moved)) {
         let (kind, own) = (step.0, step.1.clone());
         let Some(other) = self.waiting[usize::from(is_recorded)].remove(&(at, owner, kind)) else {
@@ -38,14 +38,14 @@ impl Beside {
         self.differing += 1;
         if self.shown.len() < MOST_STEPS {
             let [before, after] = [recorded, replayed].map(|moved| Some(Box::new(moved)));
-            let when = When { at: Some(at), count: None };
+            let when = EventStamp { at: Some(at), count: None };
             self.shown
                 .push((owner, StepChange { kind, when, derived: false, field, before, after }));
         }
     }
 }
 
-impl Display for Beside {
+impl Display for RecordedStepDiff {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let steps = counted(self.compared, "recorded step");
         match self.differing {

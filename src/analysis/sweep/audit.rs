@@ -7,7 +7,7 @@ use floodmark_physics::world::{Models, World};
 use serde_json::{Map, Value as Json, json};
 
 use super::Selection;
-use super::census::{self, Census, Figure, Value};
+use super::census::{self, Census, Statistic, Value};
 use super::containment::{Containment, Miss};
 use crate::diff::describe;
 use crate::diff::verdict::Verdict;
@@ -70,8 +70,11 @@ impl Audit {
     }
 
     pub fn json(&self) -> Json {
-        let values = |figures: &[Figure]| -> Map<_, _> {
-            figures.iter().map(|figure| (figure.key.to_owned(), value(&figure.value))).collect()
+        let values = |statistics: &[Statistic]| -> Map<_, _> {
+            statistics
+                .iter()
+                .map(|statistic| (statistic.key.to_owned(), value(&statistic.value)))
+                .collect()
         };
         let Containment { scale, tested, failures, published } = &self.containment;
         let miss = |miss: &Miss| {
@@ -83,15 +86,14 @@ impl Audit {
                 "metres": decimal(miss.metres),
             })
         };
-        let census = self
-            .census
-            .all()
-            .filter_map(|figure| Some((figure.key.to_owned(), value(figure.published.as_ref()?))));
+        let census = self.census.all().filter_map(|statistic| {
+            Some((statistic.key.to_owned(), value(statistic.published.as_ref()?)))
+        });
         json!({
             "verdict": self.verdict().name(),
             "build": self.build,
             "models": self.models,
-            "census": values(&self.census.figures),
+            "census": values(&self.census.statistics),
             "extremes": values(&self.census.extremes),
             "containment": {
                 "scale": decimal(*scale),
@@ -109,22 +111,28 @@ impl Audit {
     }
 
     fn differing(&self) -> impl Iterator<Item = &'static str> {
-        self.census.all().filter(|figure| !figure.agrees()).map(|figure| figure.key)
+        self.census.all().filter(|statistic| !statistic.agrees()).map(|statistic| statistic.key)
     }
 
-    fn write_figure(&self, f: &mut Formatter, figure: &Figure) -> fmt::Result {
-        if let Value::Models(ids) = &figure.value {
-            return if ids.is_empty() { Ok(()) } else { writeln!(f, "{:14}{}", "", figure.value) };
+    fn write_statistic(&self, f: &mut Formatter, statistic: &Statistic) -> fmt::Result {
+        if let Value::Models(ids) = &statistic.value {
+            return if ids.is_empty() {
+                Ok(())
+            } else {
+                writeln!(f, "{:14}{}", "", statistic.value)
+            };
         }
-        write!(f, "{:>10}  ", figure.value)?;
+        write!(f, "{:>10}  ", statistic.value)?;
         if self.is_retail {
-            let published = figure.published.as_ref().map(Value::to_string).unwrap_or_default();
-            let (style, mark) = if figure.agrees() { (DIM, ' ') } else { (RED, '≠') };
+            let published = statistic.published.as_ref().map(Value::to_string).unwrap_or_default();
+            let (style, mark) = if statistic.agrees() { (DIM, ' ') } else { (RED, '≠') };
             write!(f, "{style}{mark}{published:>10}{style:#}  ")?;
         }
-        match figure.class {
-            Some(class) => writeln!(f, "Setups {:44}{DIM}{}{DIM:#}", figure.meaning, class.name()),
-            None => writeln!(f, "{}", figure.meaning),
+        match statistic.class {
+            Some(class) => {
+                writeln!(f, "Setups {:44}{DIM}{}{DIM:#}", statistic.meaning, class.name())
+            }
+            None => writeln!(f, "{}", statistic.meaning),
         }
     }
 
@@ -169,7 +177,7 @@ impl Display for Audit {
         if self.is_retail {
             writeln!(f, "{:>10}   {:>10}", "here", "published")?;
         }
-        self.census.all().try_for_each(|figure| self.write_figure(f, figure))?;
+        self.census.all().try_for_each(|statistic| self.write_statistic(f, statistic))?;
         match self.differing().count() {
             _ if !self.is_retail => {}
             0 => {

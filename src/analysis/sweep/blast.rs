@@ -9,7 +9,7 @@ use floodmark_physics::results::StepKind;
 use floodmark_physics::world::{Models, World};
 use rayon::prelude::*;
 
-pub use super::poses::Pose;
+pub use super::poses::SweepPose;
 use super::runs::{Run, Runs};
 use super::{Selection, poses};
 use crate::diff::verdict::Verdict;
@@ -42,7 +42,7 @@ pub struct Scope<'a> {
 
 #[derive(Debug, Default)]
 pub struct Blast {
-    pub poses: Vec<Pose>,
+    pub poses: Vec<SweepPose>,
     /// What both builds report; `None` if nothing was compared.
     pub common: Option<Reports>,
     pub setups_compared: u64,
@@ -146,7 +146,7 @@ impl Blast {
         // A sweep takes no steps, so what the builds report of them does not matter.
         let ignore = StepKind::ALL.map(|kind| Selector::Aspect(kind.into())).into();
         let filter = Filter { ignore, ..Filter::default() };
-        let options = &Options { tolerance: scope.tolerance, filter, keeps_roster: true };
+        let options = &Options { tolerance: scope.tolerance, filter, lists_owners: true };
         let (Scope { builds, replay, models, .. }, poses) = (scope, &blast.poses);
         let runs = Runs { world, builds, replay, options, landblocks: &landblocks, poses, models };
         // One total, in place of one for each thread. The order of merging leaves no trace in it.
@@ -219,7 +219,7 @@ impl Blast {
             let found = runs.spawned(owner).and_then(|(n, pose)| Some((*models.get(n)?, pose)));
             found.with_context(|| format!("a build reports {owner}, which no event made"))
         };
-        let compared = diff.roster.iter().map(|member| Ok(spawned(member.owner)?.0));
+        let compared = diff.compared_owners.iter().map(|one| Ok(spawned(one.owner)?.0));
         blast.setups_compared = compared.collect::<Result<BTreeSet<_>>>()?.len() as u64;
 
         diff.changed.sort_by_key(|changed| changed.owner);
@@ -236,7 +236,9 @@ impl Blast {
     fn of_statics(run: Run) -> Self {
         let mut blast = Self::of_run(&run);
         let Some(diff) = run.diff else { return blast };
-        for landblock in diff.roster.iter().filter_map(|member| member.owner.landblock()) {
+        for landblock in
+            diff.compared_owners.iter().filter_map(|compared| compared.owner.landblock())
+        {
             blast.landblocks.entry(landblock).or_default().compared += 1;
         }
         for changed in diff.changed {

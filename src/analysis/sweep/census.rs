@@ -16,12 +16,12 @@ use crate::support::text::{grouped, listed};
 pub const RETAIL_PORTAL: [u64; 3] = [79_694, 12_954_366_271_963, 852_004_981];
 
 pub struct Census {
-    pub figures: Vec<Figure>,
+    pub statistics: Vec<Statistic>,
     /// Extremes, and counts of distinct GfxObjs.
-    pub extremes: Vec<Figure>,
+    pub extremes: Vec<Statistic>,
 }
 
-pub struct Figure {
+pub struct Statistic {
     pub key: &'static str,
     pub meaning: &'static str,
     /// The class whose Setups it counts.
@@ -53,7 +53,7 @@ impl fmt::Display for Value {
     }
 }
 
-impl Figure {
+impl Statistic {
     fn new(key: &'static str, meaning: &'static str, value: Value, published: Value) -> Self {
         Self { key, meaning, class: None, value, published: Some(published) }
     }
@@ -76,16 +76,16 @@ impl Makeups {
         self.0.iter().filter(|(_, makeup)| class.holds(makeup)).map(|(id, _)| *id).collect()
     }
 
-    fn class(&self, key: &'static str, class: Class, published: usize) -> Figure {
+    fn class(&self, key: &'static str, class: Class, published: usize) -> Statistic {
         let count = self.members(class).len();
-        Figure { class: Some(class), ..Figure::count(key, class.meaning(), count, published) }
+        Statistic { class: Some(class), ..Statistic::count(key, class.meaning(), count, published) }
     }
 
     fn each(&self, count: fn(&Makeup) -> usize) -> impl Iterator<Item = usize> {
         self.0.iter().map(move |(_, makeup)| count(makeup))
     }
 
-    fn figures(&self) -> Vec<Figure> {
+    fn statistics(&self) -> Vec<Statistic> {
         let parts = || self.each(|makeup| makeup.bsp_parts.len());
         let most = parts().max().unwrap_or(0);
         let deepest = parts().position(|count| count == most && most > 0).map(|n| self.0[n].0);
@@ -106,21 +106,21 @@ impl Makeups {
             self.class("over_10_bsp_parts", Class::OverTenBspParts, 7),
             self.class("nonzero_sorting_spheres", Class::SortingSphere, 4154),
             self.class("bsp_flag_disagreements", Class::FlagDisagreement, 0),
-            Figure::new(
+            Statistic::new(
                 "bsp_flag_disagreement_setups",
                 "Setups whose flag disagrees",
                 Value::Models(self.members(Class::FlagDisagreement)),
                 Value::Models(Vec::new()),
             ),
-            Figure::count("bsp_parts", "BSP parts", parts().sum(), 973),
-            Figure::count(
+            Statistic::count("bsp_parts", "BSP parts", parts().sum(), 973),
+            Statistic::count(
                 "off_centre_parts",
                 "of them off-centre by over half the radius",
                 off_centre,
                 376,
             ),
-            Figure::count("deepest_bsp_parts", "most BSP parts on one Setup", most, 49),
-            Figure::new(
+            Statistic::count("deepest_bsp_parts", "most BSP parts on one Setup", most, 49),
+            Statistic::new(
                 "deepest_bsp_setup",
                 "that Setup",
                 Value::Model(deepest),
@@ -129,7 +129,7 @@ impl Makeups {
         ]
     }
 
-    fn extremes(&self) -> Vec<Figure> {
+    fn extremes(&self) -> Vec<Statistic> {
         let most = |count| self.each(count).max().unwrap_or(0);
         let (cylspheres, spheres) = (most(|one| one.cylspheres), most(|one| one.spheres));
         let roots: BTreeMap<ModelId, Sphere> =
@@ -139,22 +139,25 @@ impl Makeups {
         let farthest = roots.iter().rev().max_by(|a, b| offset(a.1).total_cmp(&offset(b.1)));
         let root = farthest.map(|(_, root)| *root).unwrap_or_default();
         let metres = |key, meaning, metres, published| {
-            Figure::new(key, meaning, Value::Metres(metres), Value::Metres(published))
+            Statistic::new(key, meaning, Value::Metres(metres), Value::Metres(published))
         };
         vec![
-            Figure { published: None, ..self.class("with_off_centre_part", Class::OffCentre, 0) },
-            Figure::count("most_cylspheres", "most cylspheres on one Setup", cylspheres, 7),
-            Figure::count("most_spheres", "most spheres on one Setup", spheres, 5),
-            Figure::count("bsp_gfx_objs", "distinct GfxObjs among BSP parts", roots.len(), 477),
-            Figure::count(
+            Statistic {
+                published: None,
+                ..self.class("with_off_centre_part", Class::OffCentre, 0)
+            },
+            Statistic::count("most_cylspheres", "most cylspheres on one Setup", cylspheres, 7),
+            Statistic::count("most_spheres", "most spheres on one Setup", spheres, 5),
+            Statistic::count("bsp_gfx_objs", "distinct GfxObjs among BSP parts", roots.len(), 477),
+            Statistic::count(
                 "offset_over_2_5_m",
                 "of them off-centre by over 2.5 m",
                 beyond(2.5),
                 118,
             ),
-            Figure::count("offset_over_5_m", "of them off-centre by over 5 m", beyond(5.0), 46),
+            Statistic::count("offset_over_5_m", "of them off-centre by over 5 m", beyond(5.0), 46),
             metres("largest_offset", "largest offset of a root's centre", offset(&root), 20.762),
-            Figure::new(
+            Statistic::new(
                 "largest_offset_gfx_obj",
                 "that GfxObj",
                 Value::Model(farthest.map(|(id, _)| *id)),
@@ -169,11 +172,11 @@ impl Census {
     /// `models` is ascending. Of equal extremes, the lowest id is named.
     pub fn of(models: &[Arc<Setup>]) -> Self {
         let makeups = Makeups(models.iter().map(|one| (one.id, Makeup::of(one, &[]))).collect());
-        Self { figures: makeups.figures(), extremes: makeups.extremes() }
+        Self { statistics: makeups.statistics(), extremes: makeups.extremes() }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Figure> {
-        self.figures.iter().chain(&self.extremes)
+    pub fn all(&self) -> impl Iterator<Item = &Statistic> {
+        self.statistics.iter().chain(&self.extremes)
     }
 }
 

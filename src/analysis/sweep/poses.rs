@@ -29,20 +29,23 @@ const INDOORS: [(bool, f32, f64, f32); 3] =
     [(true, 0.35, 20.0, 1.0), (false, 0.6, 200.0, 1.0), (false, 0.25, 100.0, 0.6)];
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Pose {
+pub struct SweepPose {
     pub place: Place,
     pub rotation: Rotation,
     pub scale: f32,
 }
 
 /// None if no landblock can be read, and none indoors without a doorway to stand at.
-pub fn choose(world: &World, landblocks: &BTreeSet<LandblockId>) -> Vec<Pose> {
+pub fn choose(world: &World, landblocks: &BTreeSet<LandblockId>) -> Vec<SweepPose> {
     let sound = || {
         let ids = landblocks.get(&TOWN).into_iter().chain(landblocks);
         ids.filter_map(|&id| world.landblock(id).ok().flatten())
     };
-    let pose =
-        |place, heading, scale| Pose { place, rotation: Rotation::facing(heading, 0.0), scale };
+    let pose = |place, heading, scale| SweepPose {
+        place,
+        rotation: Rotation::facing(heading, 0.0),
+        scale,
+    };
     let mut poses = Vec::new();
     if let Some(block) = sound().next() {
         poses.extend(OUTDOORS.map(|(x, y, heading, scale)| {

@@ -168,7 +168,7 @@ impl Radius<'_> {
             after: &self.builds[1],
             left_out: self.left_out(),
             poses: (blast.poses.iter())
-                .map(|pose| Pose {
+                .map(|pose| JsonPose {
                     cell: pose.place.cell,
                     origin: pose.place.origin.to_array().map(|part| part + 0.0),
                     rotation: pose.rotation.to_array().map(|part| part + 0.0),
@@ -206,7 +206,7 @@ struct Document<'a> {
     before: &'a str,
     after: &'a str,
     left_out: Vec<String>,
-    poses: Vec<Pose>,
+    poses: Vec<JsonPose>,
     setups: Section<Setup>,
     statics: Section<Static>,
     landblocks: Vec<Landblock>,
@@ -215,7 +215,7 @@ struct Document<'a> {
 }
 
 #[derive(Serialize)]
-struct Pose {
+struct JsonPose {
     cell: CellId,
     origin: [f32; 3],
     rotation: [f32; 4],

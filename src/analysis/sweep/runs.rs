@@ -7,8 +7,8 @@ use floodmark_physics::event::{Event, Prepared, Spawn};
 use floodmark_physics::id::{LandblockId, ModelId, ObjectId, OwnerKey};
 use floodmark_physics::world::{Models, World};
 
-use super::poses::Pose;
-use crate::capture::{Entry, Header, Item, Location, Notes, Sink};
+use super::poses::SweepPose;
+use crate::capture::{CapturedEvent, Header, Item, Location, Notes, Sink};
 use crate::diff::{Diff, NothingCompared, Options, Pair};
 use crate::engine::Build;
 use crate::observation::Observation;
@@ -25,7 +25,7 @@ pub struct Runs<'a> {
     pub options: &'a Options,
     /// All that the world has.
     pub landblocks: &'a BTreeSet<LandblockId>,
-    pub poses: &'a [Pose],
+    pub poses: &'a [SweepPose],
     pub models: &'a Models,
 }
 
@@ -45,7 +45,7 @@ impl Runs<'_> {
         let sites: Vec<_> = self.poses.iter().map(|pose| pose.place.cell.landblock()).collect();
         let placed = models.iter().flat_map(|&model| self.poses.iter().map(move |at| (model, at)));
         let events = (FIRST_ID..).map(ObjectId).zip(placed).flat_map(|(id, (model, pose))| {
-            let Pose { place, rotation, scale } = *pose;
+            let SweepPose { place, rotation, scale } = *pose;
             let spawn = Spawn { rotation, scale, ..Spawn::new(id, model, Some(place)) };
             [spawn.into(), Event::Despawn(id)]
         });
@@ -86,7 +86,7 @@ impl Runs<'_> {
                 match self.world.landblock(id) {
                     // Only the last observation for one `at` counts, so with one number for all
                     // loads, no flood is compared before the neighbours are there.
-                    Ok(_) => sink(Item::Event(Entry {
+                    Ok(_) => sink(Item::Event(CapturedEvent {
                         event: Event::Load(id),
                         time: None,
                         at: Some(1),

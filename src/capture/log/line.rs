@@ -19,7 +19,7 @@ const IDLE_TAGS: &str = "bsp-test cyl-test resolve-bldg bldg-channel cellset-bui
     child-cell check-bldg shape-pose scenery-z world-frame tp-probe local-tp remote-teleport \
     indoor-bsp other-cells place-fail place-fail-obj remote-slide-up position motion fcl";
 
-pub(super) enum Line<'a> {
+pub(super) enum LogLine<'a> {
     /// A trace event or an observation.
     Recorder(&'a [u8]),
     Live(Live),
@@ -71,37 +71,37 @@ pub(super) struct StaticShape {
 }
 
 /// A tag counts only at the start of a line, since chat may hold anything.
-pub(super) fn parse(line: &[u8]) -> Line<'_> {
+pub(super) fn parse(line: &[u8]) -> LogLine<'_> {
     // Files that were joined have a byte-order mark at each seam.
     let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line);
     let parsed = match line {
-        [CHAT_MARK, ..] => Some(Line::Chat),
+        [CHAT_MARK, ..] => Some(LogLine::Chat),
         [b'[', rest @ ..] => match split(rest, b']') {
             Some((tag, rest)) => tagged(tag, rest.trim_ascii_start()),
-            None => Some(Line::Unknown),
+            None => Some(LogLine::Unknown),
         },
         _ => untagged(line),
     };
-    parsed.unwrap_or(Line::Damaged)
+    parsed.unwrap_or(LogLine::Damaged)
 }
 
-fn tagged<'a>(tag: &[u8], rest: &'a [u8]) -> Option<Line<'a>> {
+fn tagged<'a>(tag: &[u8], rest: &'a [u8]) -> Option<LogLine<'a>> {
     Some(match tag {
-        b"floodmark" => Line::Recorder(rest),
+        b"floodmark" => LogLine::Recorder(rest),
         b"entity-source" => entity(rest)?,
-        b"resolve" => Line::Sweep(value(fields(rest, [b"cell"])[0])?),
-        b"cyl-skip-bsp" | b"sph-skip-bsp" => Line::SkippedPrimitive,
+        b"resolve" => LogLine::Sweep(value(fields(rest, [b"cell"])[0])?),
+        b"cyl-skip-bsp" | b"sph-skip-bsp" => LogLine::SkippedPrimitive,
         b"setstate" => {
             let [guid, id, state] = fields(rest, [b"guid", b"entityId", b"final"]);
-            Line::State { guid: value(guid)?, id: value(id)?, state: value(state)? }
+            LogLine::State { guid: value(guid)?, id: value(id)?, state: value(state)? }
         }
         b"cell-transit" => player_in(words(rest).nth(2)?),
         b"objects" => {
             let place = rest.rsplit(|&byte| byte == b',').next()?.strip_prefix(b" player at ");
             player_in(place.and_then(|place| words(place).next()).unwrap_or_default())
         }
-        _ if is_idle(tag) => Line::Idle,
-        _ => Line::Unknown,
+        _ if is_idle(tag) => LogLine::Idle,
+        _ => LogLine::Unknown,
     })
 }
 
@@ -111,32 +111,32 @@ fn is_idle(tag: &[u8]) -> bool {
     TAGS.contains(tag)
 }
 
-fn untagged(line: &[u8]) -> Option<Line<'_>> {
+fn untagged(line: &[u8]) -> Option<LogLine<'_>> {
     let mut rest = words(line);
     Some(match (rest.next()?, rest.next().unwrap_or_default()) {
         (b"lb", id) if line.starts_with(b"lb") && rest.next() == Some(b"scenery") => {
-            Line::Loaded(value(id.strip_suffix(b":")?)?)
+            LogLine::Loaded(value(id.strip_suffix(b":")?)?)
         }
         (b"appearance:", _) if line.starts_with(b"a") => {
             let [guid, swaps] = fields(line, [b"guid", b"animParts"]);
             let block = value(guid).zip(value(swaps));
-            block.map_or(Line::Idle, |(guid, swaps)| Line::Appearance { guid, swaps })
+            block.map_or(LogLine::Idle, |(guid, swaps)| LogLine::Appearance { guid, swaps })
         }
         (b"APC", _) => {
             let [index, model] = fields(line, [b"part", b"gfx"]);
-            Line::Swap(PartSwap { index: value(index)?, model: value(model)? })
+            LogLine::Swap(PartSwap { index: value(index)?, model: value(model)? })
         }
-        (b"SP" | b"TC" | b"move-truth", _) => Line::Idle,
-        _ if line.starts_with(b"live: in world") => Line::Login,
+        (b"SP" | b"TC" | b"move-truth", _) => LogLine::Idle,
+        _ if line.starts_with(b"live: in world") => LogLine::Login,
         _ if line.starts_with(b"live: first player position") => {
             player_in(line.rsplit(|&byte| byte == b'@').next()?)
         }
         _ if line.starts_with(b"live: teleport") => player_in(fields(line, [b"cell"])[0]),
-        _ => Line::Unknown,
+        _ => LogLine::Unknown,
     })
 }
 
-fn entity(rest: &[u8]) -> Option<Line<'_>> {
+fn entity(rest: &[u8]) -> Option<LogLine<'_>> {
     let [id, source, part, place, counts, kind, note, state, flags] = fields(
         rest,
         [b"id", b"src", b"gfxObj", b"lb", b"shapes", b"type", b"note", b"state", b"flags"],
@@ -150,7 +150,7 @@ fn entity(rest: &[u8]) -> Option<Line<'_>> {
         // The names have spaces between them, and run to the end of the line.
         let names = rest.rsplit(|&byte| byte == b',' || byte == b' ');
         let names = names.take_while(|name| !name.starts_with(b"flags=")).chain([flags]);
-        return Some(Line::Live(Live {
+        return Some(LogLine::Live(Live {
             id,
             setup: model,
             cell: value(place)?,
@@ -168,7 +168,7 @@ fn entity(rest: &[u8]) -> Option<Line<'_>> {
     };
     let index = value(note.rsplit(|byte| !byte.is_ascii_digit()).next()?)?;
     let landblock = value::<CellId>(place)?.landblock();
-    Some(Line::Static(StaticShape { id: id.0, model, landblock, index, outline }))
+    Some(LogLine::Static(StaticShape { id: id.0, model, landblock, index, outline }))
 }
 
 fn meaning(flag: &[u8]) -> Traits {
@@ -183,8 +183,8 @@ fn meaning(flag: &[u8]) -> Traits {
     }
 }
 
-fn player_in(word: &[u8]) -> Line<'static> {
-    value::<CellId>(word).filter(|cell| cell.is_valid()).map_or(Line::Idle, Line::PlayerIn)
+fn player_in(word: &[u8]) -> LogLine<'static> {
+    value::<CellId>(word).filter(|cell| cell.is_valid()).map_or(LogLine::Idle, LogLine::PlayerIn)
 }
 
 fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {

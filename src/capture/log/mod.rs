@@ -11,9 +11,9 @@ mod recorder;
 use anyhow::{Result, bail};
 use floodmark_physics::world::World;
 
-use self::line::Line;
+use self::line::LogLine;
 use self::probes::Probes;
-use self::recorder::Spool;
+use self::recorder::RecorderLines;
 use super::kind::WANTED;
 use super::lines::Lines;
 use super::{Location, Notes, Sink};
@@ -22,7 +22,9 @@ use crate::support::text::{counted, grouped};
 /// Whether some line of this text is a client's own.
 pub fn is_log(text: &[u8]) -> bool {
     let mut lines = text.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii_end);
-    lines.any(|text| !text.is_empty() && !matches!(line::parse(text), Line::Unknown | Line::Chat))
+    lines.any(|text| {
+        !text.is_empty() && !matches!(line::parse(text), LogLine::Unknown | LogLine::Chat)
+    })
 }
 
 /// Reads from the present line to the end.
@@ -31,7 +33,7 @@ pub(super) fn read(mut lines: Lines, world: Option<&World>, sink: &mut Sink) -> 
     loop {
         match lines.bytes() {
             // A progress line ends in a carriage return alone. Chat is never taken apart.
-            text if text.contains(&b'\r') && !matches!(line::parse(text), Line::Chat) => {
+            text if text.contains(&b'\r') && !matches!(line::parse(text), LogLine::Chat) => {
                 let mut parts = text.split(|&byte| byte == b'\r').filter(|part| !part.is_empty());
                 parts.try_for_each(|part| reader.take(part, &lines))?;
             }
@@ -41,7 +43,8 @@ pub(super) fn read(mut lines: Lines, world: Option<&World>, sink: &mut Sink) -> 
             break;
         }
     }
-    let Reader { probes, spool, known, unknown, chat, damaged, first_damaged, first_json } = reader;
+    let Reader { probes, recorder_lines, known, unknown, chat, damaged, first_damaged, first_json } =
+        reader;
     if known + damaged == 0 {
         bail!(match first_json {
             Some(json) =>
@@ -50,8 +53,8 @@ pub(super) fn read(mut lines: Lines, world: Option<&World>, sink: &mut Sink) -> 
         });
     }
 
-    let mut notes = match spool {
-        Some(spool) => spool.pass_on(world, sink)?,
+    let mut notes = match recorder_lines {
+        Some(recorder_lines) => recorder_lines.pass_on(world, sink)?,
         None => probes.pass_on(sink)?,
     };
     if unknown + chat > 0 {
@@ -73,7 +76,7 @@ pub(super) fn read(mut lines: Lines, world: Option<&World>, sink: &mut Sink) -> 
 #[derive(Default)]
 struct Reader {
     probes: Probes,
-    spool: Option<Spool>,
+    recorder_lines: Option<RecorderLines>,
     known: u64,
     unknown: u64,
     chat: u64,
@@ -86,25 +89,25 @@ struct Reader {
 impl Reader {
     fn take(&mut self, text: &[u8], lines: &Lines) -> Result<()> {
         match line::parse(text) {
-            Line::Unknown => {
+            LogLine::Unknown => {
                 self.unknown += 1;
                 if text.starts_with(b"{\"") {
                     self.first_json.get_or_insert(lines.location());
                 }
             }
-            Line::Chat => self.chat += 1,
-            Line::Damaged => {
+            LogLine::Chat => self.chat += 1,
+            LogLine::Damaged => {
                 self.damaged += 1;
                 self.first_damaged.get_or_insert(lines.location());
             }
-            Line::Recorder(json) => {
+            LogLine::Recorder(json) => {
                 self.known += 1;
-                self.spool.get_or_insert_with(Spool::new).take(json, lines)?;
+                self.recorder_lines.get_or_insert_with(RecorderLines::new).take(json, lines)?;
             }
             line => {
                 self.known += 1;
                 // The recorder's lines replace the probes', which then need not be held.
-                if self.spool.is_none() {
+                if self.recorder_lines.is_none() {
                     self.probes.take(line, lines.location())?;
                 }
             }

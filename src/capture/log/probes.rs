@@ -1,4 +1,4 @@
-//! What the clients' own probes print, as events and a census. No line has a pose, so every object
+//! What the clients' own probes print, as events and registrations. No line has a pose, so every object
 //! stays out of the world.
 
 use std::iter::repeat_n;
@@ -10,18 +10,18 @@ use floodmark_physics::id::{CellId, LandblockId, ObjectId, OwnerKey, StaticKey};
 use floodmark_physics::results::Shape;
 use rustc_hash::FxHashMap;
 
-use super::line::{Line, Live, StaticShape};
+use super::line::{Live, LogLine, StaticShape};
 use crate::capture::limits::MAX_PROBED_ITEMS;
-use crate::capture::{Entry, Header, Item, Location, Notes, Sink};
+use crate::capture::{CapturedEvent, Header, Item, Location, Notes, Sink};
 use crate::observation::Reports;
-use crate::observation::registrations::{Arrival, Census, Registration, outline};
+use crate::observation::registrations::{LoggedRegistrations, LoggedSpawn, Registration, outline};
 use crate::support::text::{counted, grouped};
 
 #[derive(Default)]
 pub(super) struct Probes {
     events: Vec<(Event, Location)>,
     blocks: FxHashMap<LandblockId, Block>,
-    live: Vec<Arrival>,
+    live: Vec<LoggedSpawn>,
     /// The latest entry of `live` for each local id.
     by_id: FxHashMap<ObjectId, usize>,
     /// Only a state line tells which local id a server's id has.
@@ -54,33 +54,33 @@ struct Static {
 }
 
 impl Probes {
-    pub fn take(&mut self, line: Line, location: Location) -> Result<()> {
+    pub fn take(&mut self, line: LogLine, location: Location) -> Result<()> {
         match line {
-            Line::Live(live) => self.register(&live, location),
-            Line::Static(shape) => self.add_shape(&shape, location),
-            Line::Loaded(id) => self.block(id, location).has_listed = true,
-            Line::State { guid, id, state } => {
+            LogLine::Live(live) => self.register(&live, location),
+            LogLine::Static(shape) => self.add_shape(&shape, location),
+            LogLine::Loaded(id) => self.block(id, location).has_listed = true,
+            LogLine::State { guid, id, state } => {
                 self.by_guid.insert(guid, id);
                 self.events.push((Event::State(id, state), location));
             }
-            Line::Appearance { guid, swaps } => {
+            LogLine::Appearance { guid, swaps } => {
                 let id = self.by_guid.get(&guid).copied().unwrap_or(guid);
                 self.appearance = Some((id, swaps.into(), Vec::new()));
                 self.end_appearance(location);
             }
-            Line::Swap(swap) => {
+            LogLine::Swap(swap) => {
                 self.appearance.iter_mut().for_each(|(.., parts)| parts.push(swap));
                 self.end_appearance(location);
             }
-            Line::PlayerIn(cell) => self.move_player(cell, location),
-            Line::Sweep(cell) => {
+            LogLine::PlayerIn(cell) => self.move_player(cell, location),
+            LogLine::Sweep(cell) => {
                 self.sweeps += 1;
                 if cell.is_valid() {
                     self.block(cell.landblock(), location);
                 }
             }
-            Line::SkippedPrimitive => self.skipped_primitives += 1,
-            Line::Login => {
+            LogLine::SkippedPrimitive => self.skipped_primitives += 1,
+            LogLine::Login => {
                 self.blocks.values_mut().for_each(|block| block.visit += 1);
                 self.by_guid.clear();
             }
@@ -132,7 +132,7 @@ impl Probes {
         let at = self.events.len() as u64;
         let registered = Registration { at, model: Some(setup), shapes, cells: None };
         self.by_id.insert(id, self.live.len());
-        self.live.push(Arrival { spawn, cell, visit, registered });
+        self.live.push(LoggedSpawn { spawn, cell, visit, registered });
     }
 
     fn add_shape(&mut self, shape: &StaticShape, location: Location) {
@@ -168,9 +168,13 @@ impl Probes {
             "this log names no landblock and no object; run the client with \
              ACDREAM_PROBE_BUILDING=1, or add floodmark's recorder to it"
         );
-        sink(Item::Header(Header { explicit_landblocks: true, recorded: None, has_census: true }))?;
+        sink(Item::Header(Header {
+            explicit_landblocks: true,
+            recorded: None,
+            has_registrations: true,
+        }))?;
         for (event, location) in self.events {
-            sink(Item::Event(Entry { event, time: None, at: None, location }))?;
+            sink(Item::Event(CapturedEvent { event, time: None, at: None, location }))?;
         }
 
         let mut notes = Notes::default();
@@ -189,7 +193,7 @@ impl Probes {
         let mut reports = Reports::SHAPES | Reports::OWNERS;
         reports.set(Reports::SHAPES, is_probed);
         let listed = self.blocks.iter().filter(|(_, block)| block.has_listed);
-        notes.census = Some(Arc::new(Census {
+        notes.registrations = Some(Arc::new(LoggedRegistrations {
             reports,
             kinds_only: true,
             listed: listed.map(|(&id, _)| id).collect(),

@@ -15,7 +15,7 @@ use serde::Deserialize;
 use super::queue::{Queue, Waiting};
 use crate::capture::lines::Lines;
 use crate::capture::trace::{self, Parsed};
-use crate::capture::{Entry, Header, Item, Location, Notes, Sink};
+use crate::capture::{CapturedEvent, Header, Item, Location, Notes, Sink};
 use crate::observation::statics::Statics;
 use crate::observation::{Fact, Observation, Reports, wire};
 use crate::support::text::counted;
@@ -30,7 +30,7 @@ struct Heading<'a> {
     id: Option<OwnerKey>,
 }
 
-pub(super) struct Spool {
+pub(super) struct RecorderLines {
     /// An empty line stands for the start of another session.
     events: Queue,
     results: Queue,
@@ -46,7 +46,7 @@ pub(super) struct Spool {
     digits: String,
 }
 
-impl Spool {
+impl RecorderLines {
     pub fn new() -> Self {
         Self {
             events: Queue::default(),
@@ -199,13 +199,13 @@ impl Merge<'_, '_> {
         self.send(entry, at)
     }
 
-    fn send(&mut self, entry: Entry, at: u64) -> Result<()> {
+    fn send(&mut self, entry: CapturedEvent, at: u64) -> Result<()> {
         let is_next = at == std::mem::replace(&mut self.at, at) + 1;
-        (self.sink)(Item::Event(Entry { at: (!is_next).then_some(at), ..entry }))
+        (self.sink)(Item::Event(CapturedEvent { at: (!is_next).then_some(at), ..entry }))
     }
 
     fn end_session(&mut self, at: u64, location: Location) -> Result<()> {
-        let entry = |event| Entry { event, time: None, at: None, location };
+        let entry = |event| CapturedEvent { event, time: None, at: None, location };
         self.send(entry(Event::Mark("another session".to_owned())), at)?;
         for (id, _) in std::mem::take(&mut self.objects).into_iter().filter(|&(_, exists)| exists) {
             self.send(entry(Event::Despawn(id)), at)?;

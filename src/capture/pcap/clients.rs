@@ -5,7 +5,7 @@ use std::net::SocketAddrV4;
 use anyhow::{Context, bail, ensure};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Moment;
+use super::PacketMoment;
 use super::damage::{Damage, Harm};
 use super::message::{self, LOG_OFF_MESSAGE};
 use super::session::{self, Session};
@@ -17,7 +17,7 @@ use crate::support::spill::Spill;
 /// How many clients a message lists.
 const LISTED: usize = 20;
 
-/// The messages of a client that must wait its turn, each with its [`Moment`].
+/// The messages of a client that must wait its turn, each with its [`PacketMoment`].
 type Backlog = Spill<3>;
 
 pub(super) struct Clients {
@@ -89,7 +89,7 @@ impl Clients {
         }
     }
 
-    fn add(&mut self, client: SocketAddrV4, moment: Moment) -> anyhow::Result<()> {
+    fn add(&mut self, client: SocketAddrV4, moment: PacketMoment) -> anyhow::Result<()> {
         let index = self.found.len();
         ensure!(
             index < MAX_CLIENTS,
@@ -127,7 +127,7 @@ impl Clients {
                 self.session.turn_to(format!("client {}", index + 1), sink)?;
                 let mut backlog = backlog.reader();
                 while let Some(([micros, number, offset], message)) = backlog.take()? {
-                    let moment = Moment { micros: micros.cast_signed(), number, offset };
+                    let moment = PacketMoment { micros: micros.cast_signed(), number, offset };
                     feed(&mut self.session, moment, message, damage, sink)?;
                 }
                 self.session.run_out(transport.last_heard(client), sink)?;
@@ -151,7 +151,7 @@ impl Clients {
 
 fn feed(
     session: &mut Session,
-    moment: Moment,
+    moment: PacketMoment,
     bytes: &[u8],
     damage: &mut Damage,
     sink: &mut Sink,

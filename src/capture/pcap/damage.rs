@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Moment;
+use super::PacketMoment;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Harm {
@@ -10,7 +10,7 @@ pub(super) enum Harm {
     CutOff,
     /// A record's length is impossible, at the file's very end.
     LostFraming,
-    Record,
+    PacketRecord,
     UnknownLink,
     Datagram,
     Fragment,
@@ -22,12 +22,12 @@ pub(super) enum Harm {
 #[derive(Default)]
 pub(super) struct Damage {
     /// How often, and the first time.
-    found: BTreeMap<Harm, (u64, Moment)>,
+    found: BTreeMap<Harm, (u64, PacketMoment)>,
 }
 
 impl Damage {
     #[cold]
-    pub(super) fn count(&mut self, harm: Harm, moment: Moment) {
+    pub(super) fn count(&mut self, harm: Harm, moment: PacketMoment) {
         let (count, first) = self.found.entry(harm).or_insert((0, moment));
         *count += 1;
         if moment.offset < first.offset {
@@ -40,7 +40,7 @@ impl Damage {
     }
 }
 
-fn remark(harm: Harm, count: u64, first: Moment) -> String {
+fn remark(harm: Harm, count: u64, first: PacketMoment) -> String {
     let (offset, location) = (first.offset, first.location());
     let (noun, fault) = match harm {
         Harm::CutOff => {
@@ -54,7 +54,7 @@ fn remark(harm: Harm, count: u64, first: Moment) -> String {
                  could not be read."
             );
         }
-        Harm::Record => ("damaged record", ""),
+        Harm::PacketRecord => ("damaged record", ""),
         Harm::UnknownLink => ("packet", " of an unsupported link type"),
         Harm::Datagram => ("damaged or shortened game packet", ""),
         Harm::Fragment => ("damaged fragment", ""),

@@ -29,7 +29,7 @@ use super::{Location, Notes, Options, Sink};
 
 /// When and where in the file a packet was recorded.
 #[derive(Debug, Clone, Copy, Default)]
-struct Moment {
+struct PacketMoment {
     /// Since the file's first packet.
     micros: i64,
     number: u64,
@@ -38,7 +38,7 @@ struct Moment {
 
 const MICROS_PER_SECOND: i64 = 1_000_000;
 
-impl Moment {
+impl PacketMoment {
     fn location(self) -> Location {
         Location::Packet { number: self.number, offset: self.offset }
     }

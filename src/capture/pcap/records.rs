@@ -7,15 +7,15 @@ use pcap_parser::traits::PcapNGPacketBlock;
 use pcap_parser::{Block, EPB_MAGIC, IDB_MAGIC, SHB_MAGIC, SPB_MAGIC};
 
 use super::damage::{Damage, Harm};
-use super::{MICROS_PER_SECOND, Moment};
+use super::{MICROS_PER_SECOND, PacketMoment};
 use crate::capture::limits::{MAX_DAMAGED_END_BYTES, MAX_RECORD_BYTES};
 
 const READ_BYTES: usize = 1 << 16;
 /// No recorder keeps more of a packet. A longer record that outruns the file has a damaged length.
 const LONGEST_PACKET: usize = 1 << 18;
 
-pub(super) struct Record<'a> {
-    pub moment: Moment,
+pub(super) struct PacketRecord<'a> {
+    pub moment: PacketMoment,
     pub link_type: u16,
     pub data: &'a [u8],
 }
@@ -24,11 +24,11 @@ pub(super) struct Record<'a> {
 pub(super) fn read(
     content: impl Read,
     damage: &mut Damage,
-    mut visit: impl FnMut(Record, &mut Damage) -> anyhow::Result<()>,
+    mut visit: impl FnMut(PacketRecord, &mut Damage) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     let mut window = Window { content, bytes: Vec::new(), start: 0 };
     let mut format = Format::Unknown;
-    let mut moment = Moment { number: 1, ..Moment::default() };
+    let mut moment = PacketMoment { number: 1, ..PacketMoment::default() };
     let mut began = None;
     loop {
         let length = match format.next_length(window.unread()) {
@@ -53,11 +53,11 @@ pub(super) fn read(
                 if let Some(micros) = micros {
                     moment.micros = micros - *began.get_or_insert(micros);
                 }
-                visit(Record { moment, link_type, data }, damage)?;
+                visit(PacketRecord { moment, link_type, data }, damage)?;
                 moment.number += 1;
             }
             Some(Parsed::Other) => {}
-            None => damage.count(Harm::Record, moment),
+            None => damage.count(Harm::PacketRecord, moment),
         }
         window.start += length;
         moment.offset += length as u64;

@@ -17,7 +17,7 @@ use floodmark_physics::world::World;
 use self::record::SessionFrame;
 use self::wire::Record;
 use super::lines::Lines;
-use super::{Entry, Header, Item, Location, Notes, Sink, trace};
+use super::{CapturedEvent, Header, Item, Location, Notes, Sink, trace};
 use crate::observation::{Fact, Reports};
 use crate::support::text::counted;
 
@@ -87,7 +87,7 @@ impl Reader<'_> {
         let (events, result) = self.convert(record).context(location)?;
         for event in events {
             let (time, at) = (Some(self.time), Some(self.records));
-            sink(Item::Event(Entry { event, time, at, location }))?;
+            sink(Item::Event(CapturedEvent { event, time, at, location }))?;
         }
         let mover = record.input.moving_entity_id.into();
         result.map_or(Ok(()), |fact| sink(Item::Recorded(mover, fact)))

@@ -14,7 +14,7 @@ use serde_json::error::Category;
 
 use super::VERSION;
 use super::wire::{self, Ev, Line, Trait};
-use crate::capture::{Entry, Header, Location, Notes};
+use crate::capture::{CapturedEvent, Header, Location, Notes};
 use crate::support::text::printable;
 
 /// How much of the parser's complaint is shown, since it can quote a whole line.
@@ -24,7 +24,7 @@ const MAX_COMPLAINT_CHARS: usize = 500;
 pub enum Parsed {
     /// With what reading the original recording found out, if this trace was imported.
     Header(Header, Notes),
-    Event(Entry),
+    Event(CapturedEvent),
 }
 
 /// Why a line was refused, and where.
@@ -134,7 +134,7 @@ fn convert(line: &mut Line, location: Location) -> Result<Parsed, Problem> {
     if line.at > Some(limits::MAX_EVENT_NUMBER) {
         return Err(Violation::EventNumber.into());
     }
-    let entry = Entry { event, time: line.t.take(), at: line.at.take(), location };
+    let entry = CapturedEvent { event, time: line.t.take(), at: line.at.take(), location };
     if_spent(line, Parsed::Event(entry))
 }
 

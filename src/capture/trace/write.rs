@@ -82,7 +82,7 @@ pub fn import(source: &Source, options: &Options, out: impl Write) -> anyhow::Re
     let options = Options { is_for_publishing: true, ..options.clone() };
     let mut notes = capture::read(source, &options, &mut keep)?;
     notes.remarks.append(&mut notes.caveats);
-    if header.recorded.is_some() || header.has_census {
+    if header.recorded.is_some() || header.has_registrations {
         notes.remarks.push(
             "A trace holds the events alone. To compare with the results that the client \
              recorded, give the original file."

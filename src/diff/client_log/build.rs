@@ -11,41 +11,41 @@ use super::numbering::{SCENERY, keys_of_listed_objects, kind_of};
 use super::{Pairs, registration, sorted_out};
 use crate::diff::{Diff, Options};
 use crate::observation::Reports;
-use crate::observation::registrations::{Census, Registration, outline};
-use crate::snapshot::{History, Record, What};
+use crate::observation::registrations::{LoggedRegistrations, Registration, outline};
+use crate::snapshot::{ChangeKind, History, Snapshot};
 use crate::support::text::{counted, listed};
 
-/// The census is the side `before` unless `is_after`. Adds to `caveats` what was not compared.
+/// The log is the side `before` unless `is_after`. Adds to `caveats` what was not compared.
 ///
 /// # Errors
 /// If nothing can be compared, or a record of the world is damaged.
 pub fn against_build(
-    census: &Census,
+    registrations: &LoggedRegistrations,
     is_after: bool,
-    record: &Record,
+    snapshot: &Snapshot,
     world: &World,
     options: &Options,
     caveats: &mut Vec<String>,
 ) -> Result<Diff> {
-    let mut sides = Sides { census, record, is_after, pairs: Pairs::new(true) };
+    let mut sides = Sides { registrations, snapshot, is_after, pairs: Pairs::new(true) };
     sides.add_live(world, caveats)?;
-    let mut printed = census.reports;
-    printed.set(Reports::STATIC, !census.statics.is_empty());
-    if (printed & record.reports).contains(Reports::STATIC) {
+    let mut printed = registrations.reports;
+    printed.set(Reports::STATIC, !registrations.statics.is_empty());
+    if (printed & snapshot.reports).contains(Reports::STATIC) {
         sides.add_listed_objects(world)?;
         sides.add_scenery(caveats);
-        if let unlisted @ 1.. = census.landblocks.len() - census.listed.len() {
+        if let unlisted @ 1.. = registrations.landblocks.len() - registrations.listed.len() {
             let landblocks = counted(unlisted as u64, "landblock");
             caveats.push(format!("Not compared: the statics of {landblocks} that printed none."));
         }
     }
-    let reports = sides.in_order([printed, record.reports]);
+    let reports = sides.in_order([printed, snapshot.reports]);
     sides.pairs.compare(reports, options)
 }
 
 struct Sides<'a> {
-    census: &'a Census,
-    record: &'a Record,
+    registrations: &'a LoggedRegistrations,
+    snapshot: &'a Snapshot,
     is_after: bool,
     pairs: Pairs,
 }
@@ -74,16 +74,16 @@ impl Sides<'_> {
     }
 
     fn add_live(&mut self, world: &World, caveats: &mut Vec<String>) -> Result<()> {
-        for arrival in &self.census.live {
+        for logged in &self.registrations.live {
             let (history, at) =
-                (self.record.owners.get(&arrival.spawn.id.into()), arrival.registered.at);
+                (self.snapshot.owners.get(&logged.spawn.id.into()), logged.registered.at);
             let mut changes = history.iter().flat_map(|history| &history.changes);
-            if changes.any(|change| matches!(change.what, What::Missing(_)))
-                && world.model(arrival.spawn.setup)?.is_none()
+            if changes.any(|change| matches!(change.kind, ChangeKind::Missing(_)))
+                && world.model(logged.spawn.setup)?.is_none()
             {
                 continue;
             }
-            let mut printed = sorted_out(self.census, arrival, Some(world))?;
+            let mut printed = sorted_out(self.registrations, logged, Some(world))?;
             let mut built = history.and_then(|history| outline(history, at));
             if let Some(Registration { shapes, .. }) = &mut built {
                 let parts = shapes.iter_mut().filter(|shape| matches!(shape, Shape::Bsp(_)));
@@ -92,9 +92,9 @@ impl Sides<'_> {
                     printed.shapes.clone_from(shapes);
                 }
             }
-            self.pairs.add_live(arrival, self.in_order([Some(printed), built]));
+            self.pairs.add_live(logged, self.in_order([Some(printed), built]));
         }
-        if !self.census.live.is_empty() {
+        if !self.registrations.live.is_empty() {
             caveats.push(
                 "Live owners were compared by their counts of shapes at spawn, taking no part to \
                  be swapped. One that printed nothing goes unnoticed."
@@ -106,12 +106,12 @@ impl Sides<'_> {
 
     fn add_listed_objects(&mut self, world: &World) -> Result<()> {
         let mut owners = BTreeMap::<OwnerKey, [Option<Registration>; 2]>::new();
-        for (key, printed) in keys_of_listed_objects(self.census, world)? {
+        for (key, printed) in keys_of_listed_objects(self.registrations, world)? {
             owners.entry(key).or_default()[0] = Some(printed.clone());
         }
-        for (&key, history) in &self.record.owners {
+        for (&key, history) in &self.snapshot.owners {
             if let OwnerKey::Static(landblock, own) = key
-                && self.census.listed.contains(&landblock)
+                && self.registrations.listed.contains(&landblock)
                 && !matches!(own, StaticKey::Scenery { .. })
             {
                 owners.entry(key).or_default()[1] = first_outline(history);
@@ -125,12 +125,12 @@ impl Sides<'_> {
     /// keys. But every tree of one model has the same kinds of shapes.
     fn add_scenery(&mut self, caveats: &mut Vec<String>) {
         let (mut by_model, mut unprinted) = (BTreeMap::new(), BTreeSet::<ModelId>::new());
-        for (key, history) in &self.record.owners {
+        for (key, history) in &self.snapshot.owners {
             if let OwnerKey::Static(landblock, StaticKey::Scenery { .. }) = key
                 && let Some(built @ Registration { model: Some(model), .. }) =
                     first_outline(history)
             {
-                if self.census.listed.contains(landblock) && !built.shapes.is_empty() {
+                if self.registrations.listed.contains(landblock) && !built.shapes.is_empty() {
                     unprinted.insert(model);
                 }
                 by_model.entry(model).or_insert(built);
@@ -138,7 +138,7 @@ impl Sides<'_> {
         }
         let (mut compared, mut unplanted) = (0, 0);
         for (&key, printed) in
-            self.census.statics.iter().filter(|(key, _)| kind_of(**key) == SCENERY)
+            self.registrations.statics.iter().filter(|(key, _)| kind_of(**key) == SCENERY)
         {
             let model = printed.model.unwrap_or_default();
             unprinted.remove(&model);

@@ -17,16 +17,16 @@ use floodmark_physics::world::{Makeup, World};
 pub use self::build::against_build;
 pub use self::runs::between_runs;
 use super::{Diff, Options};
-use crate::observation::registrations::{Arrival, Census, Registration, outline};
+use crate::observation::registrations::{LoggedRegistrations, LoggedSpawn, Registration, outline};
 use crate::observation::{FloodSet, Inventory, Reports};
-use crate::snapshot::{Change, History, Record, What, When};
+use crate::snapshot::{ChangeKind, EventStamp, History, HistoryChange, Snapshot};
 
 /// Where ids for owners whose own is taken begin. No live object has one of these.
 const FIRST_SPARE_ID: u32 = 0x4000_0000;
 
 /// A creature or a player that only one run met at that place, which is no drift.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Passer {
+pub struct UnmatchedCreature {
     /// 0 for before, 1 for after.
     pub side: usize,
     pub id: ObjectId,
@@ -34,7 +34,7 @@ pub struct Passer {
     pub cell: CellId,
 }
 
-/// Two records, made of owners that were found to be the same.
+/// Two snapshots, made of owners that were found to be the same.
 struct Pairs {
     owners: [BTreeMap<OwnerKey, History>; 2],
     kinds_only: bool,
@@ -55,19 +55,19 @@ impl Pairs {
         }
         for (owners, side) in self.owners.iter_mut().zip(sides) {
             let Some(Registration { model, shapes, cells, .. }) = side else { continue };
-            let shapes = model.map(|model| What::Shapes(Inventory { model, shapes }));
-            let cells = cells.map(|cells| What::Cells(FloodSet { route: None, cells }));
-            let when = When { at: Some(at), count: None };
+            let shapes = model.map(|model| ChangeKind::Shapes(Inventory { model, shapes }));
+            let cells = cells.map(|cells| ChangeKind::Cells(FloodSet { route: None, cells }));
+            let when = EventStamp { at: Some(at), count: None };
             let changes =
-                shapes.into_iter().chain(cells).map(|what| Change { when, what }).collect();
+                shapes.into_iter().chain(cells).map(|kind| HistoryChange { when, kind }).collect();
             let name = name.map(str::to_owned);
             owners.insert(key, History { name, model, changes, ..History::default() });
         }
     }
 
-    /// Under the id of `arrival`, unless another run or session has used that for another object.
-    fn add_live(&mut self, arrival: &Arrival, sides: [Option<Registration>; 2]) {
-        let Arrival { spawn, cell, .. } = arrival;
+    /// Under the id of `logged`, unless another run or session has used that for another object.
+    fn add_live(&mut self, logged: &LoggedSpawn, sides: [Option<Registration>; 2]) {
+        let LoggedSpawn { spawn, cell, .. } = logged;
         let mut key = OwnerKey::from(spawn.id);
         let mut name = spawn.name.clone().unwrap_or_else(|| format!("spawned in {cell}"));
         while self.owners.iter().any(|owners| owners.contains_key(&key)) {
@@ -85,7 +85,7 @@ impl Pairs {
 
     fn compare(self, reports: [Reports; 2], options: &Options) -> Result<Diff> {
         let [before, after] = self.owners;
-        let (before, after) = (Record::new(reports[0], before), Record::new(reports[1], after));
+        let (before, after) = (Snapshot::new(reports[0], before), Snapshot::new(reports[1], after));
         let mut diff = super::compare(&before, &after, options)?;
         let changes = diff.changed.iter_mut().flat_map(|changed| &mut changed.shapes);
         changes.for_each(|change| change.kinds_only = self.kinds_only);
@@ -97,12 +97,12 @@ impl Pairs {
 pub fn registration(history: &History, at: u64) -> Option<Registration> {
     let mut found = Registration { at, model: None, shapes: Vec::new(), cells: None };
     let so_far = &history.changes[..history.changes.partition_point(|one| one.when.at <= Some(at))];
-    for change in so_far.iter().rev().take_while(|change| change.what != What::Gone) {
-        match &change.what {
-            What::Shapes(Inventory { model, shapes }) if found.model.is_none() => {
+    for change in so_far.iter().rev().take_while(|change| change.kind != ChangeKind::Gone) {
+        match &change.kind {
+            ChangeKind::Shapes(Inventory { model, shapes }) if found.model.is_none() => {
                 (found.model, found.shapes) = (Some(*model), shapes.clone());
             }
-            What::Cells(FloodSet { cells, .. }) if found.cells.is_none() => {
+            ChangeKind::Cells(FloodSet { cells, .. }) if found.cells.is_none() => {
                 found.cells = Some(cells.clone())
             }
             _ => {}
@@ -113,10 +113,14 @@ pub fn registration(history: &History, at: u64) -> Option<Registration> {
 
 /// A live object's registration, with the spheres that a probe counts as BSP parts told apart by
 /// its Setup. Where the count fits the spheres and the parts alike, it is taken for the parts.
-fn sorted_out(census: &Census, arrival: &Arrival, world: Option<&World>) -> Result<Registration> {
-    let mut registered = arrival.registered.clone();
-    let Some(world) = world.filter(|_| census.kinds_only) else { return Ok(registered) };
-    let Some(model) = world.model(arrival.spawn.setup)? else { return Ok(registered) };
+fn sorted_out(
+    registrations: &LoggedRegistrations,
+    logged: &LoggedSpawn,
+    world: Option<&World>,
+) -> Result<Registration> {
+    let mut registered = logged.registered.clone();
+    let Some(world) = world.filter(|_| registrations.kinds_only) else { return Ok(registered) };
+    let Some(model) = world.model(logged.spawn.setup)? else { return Ok(registered) };
     let Makeup { cylspheres, spheres, bsp_parts, .. } = Makeup::of(&model, &[]);
     let (count, parts) = (registered.shapes.len(), bsp_parts.len());
     let has_spheres = cylspheres == 0

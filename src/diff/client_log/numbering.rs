@@ -9,7 +9,7 @@ use floodmark_physics::dat::LandBlockInfo;
 use floodmark_physics::id::{LandblockId, ModelId, OwnerKey, StaticKey};
 use floodmark_physics::world::{GfxObj, Setup, World};
 
-use crate::observation::registrations::{Census, Registration};
+use crate::observation::registrations::{LoggedRegistrations, Registration};
 
 const CELL_OBJECT: u32 = 0x4;
 pub(super) const SCENERY: u32 = 0x8;
@@ -29,10 +29,10 @@ pub(super) fn kind_of(key: OwnerKey) -> u32 {
 /// Each printed static that is not scenery, under its key. One that the data does not list keeps
 /// its printed id.
 pub(super) fn keys_of_listed_objects<'c>(
-    census: &'c Census,
+    registrations: &'c LoggedRegistrations,
     world: &World,
 ) -> Result<Vec<(OwnerKey, &'c Registration)>> {
-    let all: Vec<_> = census.statics.iter().map(|(&key, printed)| (key, printed)).collect();
+    let all: Vec<_> = registrations.statics.iter().map(|(&key, printed)| (key, printed)).collect();
     let group = |key: OwnerKey| (key.landblock(), kind_of(key));
     let mut keyed = Vec::new();
     for printed in all.chunk_by(|one, next| group(one.0) == group(next.0)) {

@@ -7,10 +7,10 @@ use anyhow::{Result, ensure};
 use floodmark_physics::id::{CellId, LandblockId, ModelId};
 use floodmark_physics::world::World;
 
-use super::{Pairs, Passer, sorted_out};
+use super::{Pairs, UnmatchedCreature, sorted_out};
 use crate::diff::{Diff, Options};
 use crate::observation::Reports;
-use crate::observation::registrations::{Arrival, Census};
+use crate::observation::registrations::{LoggedRegistrations, LoggedSpawn};
 use crate::support::text::counted;
 
 /// Matching takes time with the square of this.
@@ -21,7 +21,7 @@ const MOST_ALIKE: usize = 20_000;
 /// # Errors
 /// If the runs have no landblock or no owner in common.
 pub fn between_runs(
-    runs: [&Census; 2],
+    runs: [&LoggedRegistrations; 2],
     world: Option<&World>,
     options: &Options,
     caveats: &mut Vec<String>,
@@ -32,7 +32,7 @@ pub fn between_runs(
         "nothing compared: the two runs loaded no landblock in common; drive the same route twice"
     );
     let mut pairs = Pairs::new(runs[0].kinds_only);
-    let (mut passers, mut elsewhere, mut moved) = (Vec::new(), 0, 0);
+    let (mut unmatched_creatures, mut elsewhere, mut moved) = (Vec::new(), 0, 0);
 
     for &key in runs.iter().flat_map(|run| run.statics.keys()).collect::<BTreeSet<_>>() {
         if key.landblock().is_some_and(in_both) {
@@ -42,10 +42,10 @@ pub fn between_runs(
         }
     }
 
-    let mut alike = BTreeMap::<(ModelId, CellId), [Vec<&Arrival>; 2]>::new();
+    let mut alike = BTreeMap::<(ModelId, CellId), [Vec<&LoggedSpawn>; 2]>::new();
     for (side, run) in runs.iter().enumerate() {
-        for arrival in &run.live {
-            alike.entry((arrival.spawn.setup, arrival.cell)).or_default()[side].push(arrival);
+        for logged in &run.live {
+            alike.entry((logged.spawn.setup, logged.cell)).or_default()[side].push(logged);
         }
     }
     let mut matches = Vec::new();
@@ -54,7 +54,7 @@ pub fn between_runs(
             sides.iter().all(|side| side.len() <= MOST_ALIKE),
             "more than {MOST_ALIKE} objects of {model} spawn in {cell}; compare shorter runs"
         );
-        matches.extend(pair_off(sides.map(|arrivals| fullest_visit(&arrivals))));
+        matches.extend(pair_off(sides.map(|spawns| fullest_visit(&spawns))));
     }
     // Those of the run before go first, so that they keep their ids.
     matches.sort_by_key(|[before, _]| before.is_none());
@@ -64,7 +64,7 @@ pub fn between_runs(
         let both = pair[0].zip(pair[1]);
         if both.is_none() && first.roams() {
             let (id, model) = (first.spawn.id, first.spawn.setup);
-            passers.push(Passer { side, id, model, cell: first.cell });
+            unmatched_creatures.push(UnmatchedCreature { side, id, model, cell: first.cell });
         } else if both.is_none() && !in_both(first.cell.landblock()) {
             elsewhere += 1;
         } else {
@@ -79,7 +79,7 @@ pub fn between_runs(
         }
     }
 
-    let diff = Diff { passers, ..pairs.compare(runs.map(|run| run.reports), options)? };
+    let diff = Diff { unmatched_creatures, ..pairs.compare(runs.map(|run| run.reports), options)? };
     if elsewhere > 0 {
         let owners = counted(elsewhere, "owner");
         caveats.push(format!("Not compared: {owners} in landblocks that only one run loaded."));
@@ -93,33 +93,33 @@ pub fn between_runs(
 
 /// An object is registered anew on each visit, and the runs may differ in their visits. So this is
 /// the visit that met the most, with any that had other shapes on another.
-fn fullest_visit<'a>(arrivals: &[&'a Arrival]) -> Vec<&'a Arrival> {
-    let visits = arrivals.chunk_by(|one, next| one.visit == next.visit);
+fn fullest_visit<'a>(spawns: &[&'a LoggedSpawn]) -> Vec<&'a LoggedSpawn> {
+    let visits = spawns.chunk_by(|one, next| one.visit == next.visit);
     let mut kept = visits.rev().max_by_key(|visit| visit.len()).unwrap_or_default().to_vec();
-    for &arrival in arrivals {
-        if !kept.iter().any(|known| same_shapes(known, arrival)) {
-            kept.push(arrival);
+    for &logged in spawns {
+        if !kept.iter().any(|known| same_shapes(known, logged)) {
+            kept.push(logged);
         }
     }
     kept
 }
 
-fn same_shapes(one: &Arrival, other: &Arrival) -> bool {
+fn same_shapes(one: &LoggedSpawn, other: &LoggedSpawn) -> bool {
     one.registered.shapes == other.registered.shapes
 }
 
 /// Whether the server described the two alike, as far as the logs tell.
-fn same_look(one: &Arrival, other: &Arrival) -> bool {
+fn same_look(one: &LoggedSpawn, other: &LoggedSpawn) -> bool {
     let (one, other) = (&one.spawn, &other.spawn);
     (one.scale, one.placement, &one.parts) == (other.scale, other.placement, &other.parts)
 }
 
-fn same_pose(one: &Arrival, other: &Arrival) -> bool {
+fn same_pose(one: &LoggedSpawn, other: &LoggedSpawn) -> bool {
     (one.spawn.place, one.spawn.rotation) == (other.spawn.place, other.spawn.rotation)
 }
 
 /// Pairs the likeliest first, and leaves the rest alone.
-fn pair_off([mut before, mut after]: [Vec<&Arrival>; 2]) -> Vec<[Option<&Arrival>; 2]> {
+fn pair_off([mut before, mut after]: [Vec<&LoggedSpawn>; 2]) -> Vec<[Option<&LoggedSpawn>; 2]> {
     let mut pairs = Vec::new();
     for (by_pose, by_shapes) in [(true, true), (true, false), (false, true), (false, false)] {
         before.retain(|&one| {

@@ -14,12 +14,12 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::capture::source::name;
 use crate::capture::trace::Writer;
-use crate::capture::{self, Entry, Header, Item, Notes, Source};
+use crate::capture::{self, CapturedEvent, Header, Item, Notes, Source};
 use crate::diff::verdict::Finding;
 use crate::diff::{self, Cases, Diff, client_log};
-use crate::observation::registrations::{Arrival, Census};
+use crate::observation::registrations::{LoggedRegistrations, LoggedSpawn};
 use crate::observation::{Observation, Reports};
-use crate::snapshot::{Record, Recorder};
+use crate::snapshot::{Recorder, Snapshot};
 use crate::support::text::{counted, grouped, printable};
 
 pub const NO_RESULTS: &str = "nothing compared: this log holds no shapes or cells; run the C# client \
@@ -42,15 +42,15 @@ pub fn compare(
         notes.caveats.extend(run.notes.unrecorded.iter().map(of_file));
     }
     let [before, after] = &runs;
-    let censuses = [&*before.census, &*after.census];
+    let censuses = [&*before.registrations, &*after.registrations];
     let both = || paths.map(name).join(" and ");
     ensure!(
-        before.census.kinds_only == after.census.kinds_only,
+        before.registrations.kinds_only == after.registrations.kinds_only,
         "{}: only one has [floodmark] lines; compare each with a build, by --before recorded",
         both()
     );
 
-    let diff = if before.census.kinds_only {
+    let diff = if before.registrations.kinds_only {
         notes.caveats.extend([0, 1].map(|n| skips(&printable(&name(paths[n])), censuses[n])));
         if world.is_none() {
             let caveat =
@@ -60,7 +60,7 @@ pub fn compare(
         client_log::between_runs(censuses, world, options, &mut notes.caveats)
     } else if before.events == after.events {
         // The marks were left out, so the cases are not known.
-        let diff = diff::compare(&before.record, &after.record, options);
+        let diff = diff::compare(&before.snapshot, &after.snapshot, options);
         diff.map(|diff| Diff { cases: Cases::default(), ..diff })
     } else {
         let caveat = "The runs have other events, so each owner was compared only as it entered the \
@@ -68,32 +68,36 @@ pub fn compare(
         notes.caveats.push(caveat.to_owned());
         client_log::between_runs(censuses, world, options, &mut notes.caveats)
     };
-    let counts = censuses.into_iter().filter(|census| census.kinds_only).map(counts_of).collect();
+    let counts = censuses
+        .into_iter()
+        .filter(|registrations| registrations.kinds_only)
+        .map(counts_of)
+        .collect();
     let diff = diff.with_context(both)?;
-    if !before.census.kinds_only {
+    if !before.registrations.kinds_only {
         diff.ensure_no_less_than("the first log", &diff.how_to_ignore()).with_context(both)?;
     }
     Ok(Finding::new(diff, notes, counts))
 }
 
-pub fn skips(name: &str, census: &Census) -> String {
-    let sweeps = match census.sweeps {
+pub fn skips(name: &str, registrations: &LoggedRegistrations) -> String {
+    let sweeps = match registrations.sweeps {
         0 => String::new(),
         sweeps => format!(", in {} (not compared)", counted(sweeps, "sweep")),
     };
-    format!("Skipped primitives in {name}: {}{sweeps}.", grouped(census.skipped_primitives))
+    format!("Skipped primitives in {name}: {}{sweeps}.", grouped(registrations.skipped_primitives))
 }
 
-pub fn counts_of(census: &Census) -> Counts {
-    let &Census { sweeps: moves, skipped_primitives, .. } = census;
+pub fn counts_of(registrations: &LoggedRegistrations) -> Counts {
+    let &LoggedRegistrations { sweeps: moves, skipped_primitives, .. } = registrations;
     Counts { moves, skipped_primitives, ..Counts::default() }
 }
 
 /// One log, read without replaying it.
 struct Run {
-    census: Arc<Census>,
+    registrations: Arc<LoggedRegistrations>,
     /// Empty for a log of probes.
-    record: Record,
+    snapshot: Snapshot,
     /// A digest of the events, without their times.
     events: u64,
     notes: Notes,
@@ -102,17 +106,17 @@ struct Run {
 impl Run {
     fn read(text: impl Read, path: &Path, reading: &capture::Options) -> Result<Self> {
         let mut digest = Writer::new(Xxh3Default::new(), Header::default(), &Notes::default())?;
-        let (mut recorder, mut arrivals, mut at) = (Recorder::default(), Arrivals::default(), 0);
+        let (mut recorder, mut spawns, mut at) = (Recorder::default(), Arrivals::default(), 0);
         let mut notes = capture::read_log(text, reading, &mut |item| match item {
             Item::Header(Header { recorded: Some(reports), .. }) => {
                 recorder.observe(Observation::Start { build: String::new(), reports })
             }
             // A note in one run must not put its events out of step with the other's.
-            Item::Event(Entry { event: Event::Mark(_), .. }) => Ok(()),
-            Item::Event(Entry { event, at: own, .. }) if recorder.reports().is_some() => {
+            Item::Event(CapturedEvent { event: Event::Mark(_), .. }) => Ok(()),
+            Item::Event(CapturedEvent { event, at: own, .. }) if recorder.reports().is_some() => {
                 at = own.unwrap_or(at + 1);
                 digest.event(&event, None, Some(at))?;
-                arrivals.take(at, &event);
+                spawns.take(at, &event);
                 recorder.advance(at);
                 recorder.event(&Prepared { at, time: None, event, missing: None });
                 Ok(())
@@ -121,10 +125,11 @@ impl Run {
             _ => Ok(()),
         })?;
         notes.remarks.extend(Source::from(path).rotation());
-        let record = recorder.finish();
-        let census = notes.census.take().unwrap_or_else(|| Arc::new(arrivals.census(&record)));
-        ensure!(census.reports.intersects(Reports::ASPECTS), NO_RESULTS);
-        Ok(Self { census, record, events: digest.finish()?.digest(), notes })
+        let snapshot = recorder.finish();
+        let registrations =
+            notes.registrations.take().unwrap_or_else(|| Arc::new(spawns.registrations(&snapshot)));
+        ensure!(registrations.reports.intersects(Reports::ASPECTS), NO_RESULTS);
+        Ok(Self { registrations, snapshot, events: digest.finish()?.digest(), notes })
     }
 }
 
@@ -160,19 +165,19 @@ impl Arrivals {
         }
     }
 
-    fn census(self, record: &Record) -> Census {
+    fn registrations(self, snapshot: &Snapshot) -> LoggedRegistrations {
         let live = self.entered.into_values().filter_map(|(at, spawn)| {
-            let registered = client_log::registration(record.owners.get(&spawn.id.into())?, at)?;
-            Some(Arrival { cell: spawn.place?.cell, spawn, visit: 0, registered })
+            let registered = client_log::registration(snapshot.owners.get(&spawn.id.into())?, at)?;
+            Some(LoggedSpawn { cell: spawn.place?.cell, spawn, visit: 0, registered })
         });
-        let statics = record.owners.iter().filter(|(key, _)| !key.is_live());
+        let statics = snapshot.owners.iter().filter(|(key, _)| !key.is_live());
         let statics = statics.filter_map(|(&key, history)| {
             Some((key, client_log::registration(history, history.changes.first()?.when.at?)?))
         });
         let statics: BTreeMap<_, _> = statics.collect();
         let listed: BTreeSet<_> = statics.keys().filter_map(|key| key.landblock()).collect();
-        Census {
-            reports: record.reports & (Reports::STATE | Reports::OWNERS),
+        LoggedRegistrations {
+            reports: snapshot.reports & (Reports::STATE | Reports::OWNERS),
             kinds_only: false,
             landblocks: &self.landblocks | &listed,
             listed,

@@ -1,7 +1,7 @@
 //! Contracts: what a change is meant to do. Anything else is a breach.
 
+mod check;
 mod models;
-mod trial;
 
 use std::path::Path;
 
@@ -11,7 +11,7 @@ use floodmark_physics::results::Shape;
 use floodmark_physics::world::Models;
 use serde::Deserialize;
 
-pub use self::trial::Trial;
+pub use self::check::ContractCheck;
 use super::Aspect;
 use crate::engine::Build;
 use crate::support::toml_file;
@@ -77,7 +77,7 @@ pub struct Breach {
 
 /// What a whole run came to, apart from the breaches of each capture.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Ruling {
+pub struct ContractResult {
     pub contract: String,
     /// How many owners each `[[change]]` matched.
     pub matched: Vec<u64>,

@@ -1,7 +1,7 @@
 //! The user's own program as a build: it reads the prepared trace, and writes observations.
 
+mod coverage;
 mod pipes;
-mod promises;
 
 use std::fmt::Display;
 use std::mem;
@@ -15,9 +15,9 @@ use floodmark_physics::event::Prepared;
 use floodmark_physics::id::OwnerKey;
 use floodmark_physics::world::World;
 
-use self::pipes::{News, Pipes};
-use self::promises::Promises;
-use super::process::{Family, Program};
+use self::coverage::Coverage;
+use self::pipes::{PipeMessage, Pipes};
+use super::process::{ProcessGroup, Program};
 use super::world_folder::WorldFolder;
 use super::{Engine, Observer};
 use crate::observation::{Fact, Observation};
@@ -55,10 +55,10 @@ impl Settings {
 
 pub(super) struct Outside<'w> {
     name: String,
-    family: Family,
+    group: ProcessGroup,
     pipes: Pipes,
     timeout: Duration,
-    promises: Promises<'w>,
+    coverage: Coverage<'w>,
     batch: Vec<Prepared>,
     batches_ahead: usize,
     /// The `at` of the last event given.
@@ -81,15 +81,15 @@ impl<'w> Outside<'w> {
         let mut command = program.command()?;
         command.env("FLOODMARK_WORLD", settings.world_folder.of(world.archive())?);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let family = Family::start(command)
+        let group = ProcessGroup::start(command)
             .map_err(|error| EngineFailure(format!("the engine `{name}`: {error:#}")))?;
-        let pipes = Pipes::open(&family, world.archive().clone())?;
+        let pipes = Pipes::open(&group, world.archive().clone())?;
         Ok(Self {
             name,
-            family,
+            group,
             pipes,
             timeout: settings.timeout.unwrap_or(DEFAULT_TIMEOUT),
-            promises: Promises::new(world),
+            coverage: Coverage::new(world),
             batch: Vec::new(),
             batches_ahead: 0,
             given: 0,
@@ -110,16 +110,18 @@ impl<'w> Outside<'w> {
         let mut silence = Duration::ZERO;
         while !is_done(self) {
             let (progress, start) = ((self.batches_ahead, self.reached), Instant::now());
-            let news = self.pipes.news.recv_timeout(TICK);
+            let message = self.pipes.messages.recv_timeout(TICK);
             silence += start.elapsed();
-            match news {
-                Ok(News::Written) => self.batches_ahead -= 1,
-                Ok(News::Said(all)) => all.into_iter().try_for_each(|one| self.hear(one, out))?,
-                Ok(News::Closed(Ok(other_lines))) => self.other_lines = Some(other_lines),
-                Ok(News::Closed(Err(error))) => return Err(self.broke_off(&error)),
+            match message {
+                Ok(PipeMessage::Written) => self.batches_ahead -= 1,
+                Ok(PipeMessage::Said(all)) => {
+                    all.into_iter().try_for_each(|one| self.pass_on(one, out))?
+                }
+                Ok(PipeMessage::Closed(Ok(other_lines))) => self.other_lines = Some(other_lines),
+                Ok(PipeMessage::Closed(Err(error))) => return Err(self.broke_off(&error)),
                 // A child that it left behind would keep the output open for ever.
-                Err(RecvTimeoutError::Timeout) if self.family.wait(Duration::ZERO)?.is_some() => {
-                    self.family.end();
+                Err(RecvTimeoutError::Timeout) if self.group.wait(Duration::ZERO)?.is_some() => {
+                    self.group.end();
                 }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(error) => return Err(error).context("the engine's output was lost"),
@@ -133,11 +135,11 @@ impl<'w> Outside<'w> {
         Ok(())
     }
 
-    fn hear(&mut self, observation: Observation, out: &mut Observer) -> Result<()> {
+    fn pass_on(&mut self, observation: Observation, out: &mut Observer) -> Result<()> {
         let given = self.given;
         match observation {
             Observation::Start { reports, .. } => {
-                self.promises.declared = reports;
+                self.coverage.declared = reports;
                 out(Observation::Start { build: self.name.clone(), reports })
             }
             Observation::Fact { at, .. } if at > given => Err(self.failure(format_args!(
@@ -151,7 +153,7 @@ impl<'w> Outside<'w> {
             }
             Observation::Fact { at, owner, ref fact } => {
                 self.reached = self.reached.max(Some((at, owner)));
-                if self.promises.hear(at, owner, fact) { out(observation) } else { Ok(()) }
+                if self.coverage.add(at, owner, fact) { out(observation) } else { Ok(()) }
             }
             Observation::End { at } if self.pipes.is_open() => Err(self.failure(format_args!(
                 "wrote \"end\" at event {at}, before its input had ended; read every line first"
@@ -168,7 +170,7 @@ impl<'w> Outside<'w> {
     }
 
     fn broke_off(&self, error: &anyhow::Error) -> anyhow::Error {
-        let status = self.family.wait(LAST_WORDS).ok().flatten();
+        let status = self.group.wait(LAST_WORDS).ok().flatten();
         let what = match status.filter(|status| !status.success()) {
             Some(status) => format!("failed ({status})"),
             None => "broke the protocol".to_owned(),
@@ -187,7 +189,7 @@ impl<'w> Outside<'w> {
 
     /// Ends the engine, and says why.
     fn failure(&self, what: impl Display) -> anyhow::Error {
-        self.family.end();
+        self.group.end();
         let tail = self.pipes.errors(LAST_WORDS).quoted("Its standard error ends");
         EngineFailure(format!("the engine `{}` {what}{tail}", self.name)).into()
     }
@@ -195,7 +197,7 @@ impl<'w> Outside<'w> {
 
 impl Engine for Outside<'_> {
     fn apply(&mut self, event: &Prepared, out: &mut Observer) -> Result<()> {
-        self.promises.expect(event)?;
+        self.coverage.expect(event)?;
         self.given = event.at;
         self.batch.push(event.clone());
         if self.batch.len() < BATCH_EVENTS {
@@ -209,12 +211,12 @@ impl Engine for Outside<'_> {
         self.send_batch();
         self.pipes.close();
         self.listen(|engine| engine.other_lines.is_some(), out)?;
-        match self.family.wait(self.timeout)? {
+        match self.group.wait(self.timeout)? {
             None => return Err(self.hung()),
             Some(status) if status.success() => {}
             Some(status) => return Err(self.failure(format!("failed after \"end\" ({status})"))),
         }
-        if let Some(broken) = self.promises.broken() {
+        if let Some(broken) = self.coverage.broken() {
             return Err(self.failure(broken));
         }
         // The capture's last events may be ones that no build is given.

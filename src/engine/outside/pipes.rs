@@ -1,6 +1,6 @@
 //! A thread for each of an engine's three pipes, so that none waits for another.
 //!
-//! They are never joined: a process that has escaped its family could hold a pipe open.
+//! They are never joined: a process that has escaped its group could hold a pipe open.
 
 use std::io::{self, BufRead, BufReader, Write};
 use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
@@ -12,7 +12,7 @@ use floodmark_physics::dat::Archive;
 use floodmark_physics::event::Prepared;
 
 use crate::capture::{Header, Notes, trace};
-use crate::engine::process::{Family, Tail};
+use crate::engine::process::{ProcessGroup, Tail};
 use crate::observation::statics::Statics;
 use crate::observation::{Observation, Reader};
 use crate::support::files;
@@ -20,9 +20,9 @@ use crate::support::files;
 const BATCH_OBSERVATIONS: usize = 512;
 /// A slow engine's observations are passed on after this long, so that it is seen to be alive.
 const BATCH_TIME: Duration = Duration::from_millis(10);
-const NEWS_AHEAD: usize = 16;
+const MESSAGES_AHEAD: usize = 16;
 
-pub enum News {
+pub enum PipeMessage {
     /// A batch of events has gone to the engine.
     Written,
     Said(Vec<Observation>),
@@ -31,7 +31,7 @@ pub enum News {
 }
 
 pub struct Pipes {
-    pub news: Receiver<News>,
+    pub messages: Receiver<PipeMessage>,
     events: Option<Sender<Vec<Prepared>>>,
     errors: Tail,
     /// Disconnects when standard error closes.
@@ -39,10 +39,10 @@ pub struct Pipes {
 }
 
 impl Pipes {
-    pub fn open(family: &Family, world: Archive) -> Result<Self> {
-        let (stdin, stdout, stderr) = family.pipes().context("the engine has no pipes")?;
+    pub fn open(group: &ProcessGroup, world: Archive) -> Result<Self> {
+        let (stdin, stdout, stderr) = group.pipes().context("the engine has no pipes")?;
         let (events, batches) = mpsc::channel();
-        let (from_reader, news) = mpsc::sync_channel(NEWS_AHEAD);
+        let (from_reader, messages) = mpsc::sync_channel(MESSAGES_AHEAD);
         let (while_open, errors_open) = mpsc::channel();
         let errors = Tail::default();
         let (from_writer, mut tail) = (from_reader.clone(), errors.clone());
@@ -52,7 +52,7 @@ impl Pipes {
         spawn(move || {
             let mut stdout = BufReader::with_capacity(1 << 16, files::decoded(stdout));
             let result = read(&mut stdout, Statics::new(world), &from_reader);
-            let _ = from_reader.send(News::Closed(result));
+            let _ = from_reader.send(PipeMessage::Closed(result));
             // Closing the pipe now would kill the engine, and pass for the cause.
             let _ = io::copy(&mut stdout, &mut io::sink());
         })?;
@@ -60,10 +60,10 @@ impl Pipes {
             tail.follow(stderr);
             drop(while_open);
         })?;
-        Ok(Self { news, events: Some(events), errors, errors_open })
+        Ok(Self { messages, events: Some(events), errors, errors_open })
     }
 
-    /// Never waits. [`News::Written`] follows if the engine takes the batch.
+    /// Never waits. [`PipeMessage::Written`] follows if the engine takes the batch.
     pub fn send(&self, batch: Vec<Prepared>) {
         let _ = self.events.as_ref().map(|events| events.send(batch));
     }
@@ -91,26 +91,30 @@ fn spawn(work: impl FnOnce() + Send + 'static) -> Result<()> {
 fn write(
     stdin: impl Write,
     batches: &Receiver<Vec<Prepared>>,
-    news: &SyncSender<News>,
+    messages: &SyncSender<PipeMessage>,
 ) -> Result<()> {
     let header = Header { explicit_landblocks: true, ..Header::default() };
     let mut writer = trace::Writer::new(stdin, header, &Notes::default())?;
     for batch in batches {
         batch.iter().try_for_each(|one| writer.event(&one.event, None, Some(one.at)))?;
-        news.send(News::Written)?;
+        messages.send(PipeMessage::Written)?;
     }
     writer.finish()?;
     Ok(())
 }
 
-fn read(stdout: impl BufRead, mut statics: Statics, news: &SyncSender<News>) -> Result<u64> {
+fn read(
+    stdout: impl BufRead,
+    mut statics: Statics,
+    messages: &SyncSender<PipeMessage>,
+) -> Result<u64> {
     let mut reader = Reader::new(stdout);
     let (mut batch, mut sent) = (Vec::new(), Instant::now());
     loop {
         let observation = match reader.read(&mut |name| statics.key(name)) {
             Ok(Some(observation)) => observation,
             over => {
-                news.send(News::Said(batch))?;
+                messages.send(PipeMessage::Said(batch))?;
                 return over.map(|_| reader.other_lines());
             }
         };
@@ -118,7 +122,7 @@ fn read(stdout: impl BufRead, mut statics: Statics, news: &SyncSender<News>) -> 
         batch.push(observation);
         if !is_fact || batch.len() >= BATCH_OBSERVATIONS || sent.elapsed() >= BATCH_TIME {
             let room = Vec::with_capacity(batch.len());
-            news.send(News::Said(mem::replace(&mut batch, room)))?;
+            messages.send(PipeMessage::Said(mem::replace(&mut batch, room)))?;
             sent = Instant::now();
         }
     }

@@ -17,13 +17,13 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(20);
 
 struct Leftovers {
     started: u64,
-    families: BTreeMap<u64, Box<dyn ChildWrapper>>,
+    groups: BTreeMap<u64, Box<dyn ChildWrapper>>,
     folders: Vec<PathBuf>,
 }
 
 fn leftovers() -> MutexGuard<'static, Leftovers> {
     static ALL: Mutex<Leftovers> =
-        Mutex::new(Leftovers { started: 0, families: BTreeMap::new(), folders: Vec::new() });
+        Mutex::new(Leftovers { started: 0, groups: BTreeMap::new(), folders: Vec::new() });
     static HANDLER: Once = Once::new();
     // This fails only in a program that has set a handler of its own, which then stays.
     HANDLER.call_once(|| drop(ctrlc::set_handler(|| interrupt())));
@@ -33,7 +33,7 @@ fn leftovers() -> MutexGuard<'static, Leftovers> {
 /// Keeps the lock to the end, so that no other thread starts anything or reports the deaths.
 fn interrupt() -> ! {
     let mut all = leftovers();
-    all.families.values_mut().for_each(|child| end(child.as_mut()));
+    all.groups.values_mut().for_each(|child| end(child.as_mut()));
     all.folders.iter().for_each(|folder| drop(fs::remove_dir_all(folder)));
     std::process::exit(INTERRUPTED)
 }
@@ -45,9 +45,9 @@ fn end(child: &mut dyn ChildWrapper) {
 }
 
 /// A process with all that it starts: a session on Unix, a job on Windows.
-pub struct Family(u64);
+pub struct ProcessGroup(u64);
 
-impl Family {
+impl ProcessGroup {
     /// # Errors
     /// If the program cannot be started.
     pub fn start(command: Command) -> Result<Self> {
@@ -65,7 +65,7 @@ impl Family {
         })?;
         all.started += 1;
         let number = all.started;
-        all.families.insert(number, child);
+        all.groups.insert(number, child);
         Ok(Self(number))
     }
 
@@ -97,14 +97,14 @@ impl Family {
     }
 
     fn with<T>(&self, work: impl FnOnce(&mut dyn ChildWrapper) -> T) -> T {
-        work(leftovers().families.get_mut(&self.0).expect("it is listed until dropped").as_mut())
+        work(leftovers().groups.get_mut(&self.0).expect("it is listed until dropped").as_mut())
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         self.end();
-        leftovers().families.remove(&self.0);
+        leftovers().groups.remove(&self.0);
     }
 }
 

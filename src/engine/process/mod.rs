@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-pub use self::cleanup::{Family, Scratch};
+pub use self::cleanup::{ProcessGroup, Scratch};
 pub use self::tail::Tail;
 use crate::support::text::argument;
 
@@ -111,7 +111,7 @@ pub fn complete(mut command: Command) -> Result<()> {
     // A file, since a compiler's server would hold a pipe open long after the build.
     let mut log = tempfile::tempfile().context("cannot make a temporary file")?;
     command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log.try_clone()?);
-    let status = Family::start(command)?.wait(Duration::MAX)?.context("it never ended")?;
+    let status = ProcessGroup::start(command)?.wait(Duration::MAX)?.context("it never ended")?;
     if !status.success() {
         log.rewind()?;
         anyhow::bail!("it failed ({status}){}", Tail::of(log).quoted("Its output ends"));

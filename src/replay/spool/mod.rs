@@ -13,24 +13,24 @@ use super::Listener;
 use crate::capture::Header;
 use crate::support::spill::{Spill, SpillReader};
 
-/// What an event is filed under if it is about no object.
-const NO_OBJECT: u64 = u64::MAX;
-
 /// Any number of threads may read it at once.
 #[derive(Default)]
 pub struct Spool {
     /// That of the capture.
     pub header: Header,
-    /// Each is filed under its object, so that a reader can skip it undecoded.
-    events: Spill<1>,
+    /// Each comes after its object, so that a reader can skip it undecoded.
+    events: Spill<0>,
 }
 
 impl Spool {
     /// # Errors
     /// If the temporary file cannot be written.
     pub fn push(&mut self, event: &Prepared) -> Result<()> {
-        let object = event.event.object().map_or(NO_OBJECT, |id| id.0.into());
-        (self.events.push([object], |out| event.put(out)))
+        let write = |out: &mut _| {
+            event.event.object().put(out);
+            event.put(out);
+        };
+        (self.events.push([], write))
             .context("cannot write a temporary file; make room in the temporary folder")
     }
 
@@ -46,16 +46,17 @@ impl Spool {
 }
 
 pub struct Events<'a> {
-    reader: SpillReader<'a, 1>,
+    reader: SpillReader<'a, 0>,
     objects: Option<&'a FxHashSet<OwnerKey>>,
 }
 
 impl Events<'_> {
     fn read(&mut self) -> Result<Option<Prepared>> {
-        while let Some(([object], bytes)) = self.reader.take()? {
-            let key = OwnerKey::Live(ObjectId(object as u32));
-            if object == NO_OBJECT || self.objects.is_none_or(|wanted| wanted.contains(&key)) {
-                return Ok(Some(Prepared::take_from(&mut Reader::new(bytes))?));
+        while let Some(([], bytes)) = self.reader.take()? {
+            let mut reader = Reader::new(bytes);
+            let object = Option::<ObjectId>::take_from(&mut reader)?;
+            if self.objects.zip(object).is_none_or(|(wanted, id)| wanted.contains(&id.into())) {
+                return Ok(Some(Prepared::take_from(&mut reader)?));
             }
         }
         Ok(None)

@@ -16,10 +16,10 @@ use sha2::{Digest, Sha256};
 
 use self::scene::{Atlas, Scene, Scenes};
 use super::contract;
-use super::groups::{Entry, groups};
+use super::groups::{GroupedOwner, groups};
 use super::text::Text;
 use crate::analysis::explain;
-use crate::diff::verdict::{Case, Finding, Judgement, Report};
+use crate::diff::verdict::{CaptureResult, Finding, Judgement, Report};
 use crate::diff::{Aspect, ChangedOwner, describe};
 use crate::support::text::printable;
 
@@ -50,7 +50,7 @@ pub struct Page<'a> {
     captures: Vec<CaptureRow>,
     owners: Vec<OwnerRow>,
     #[serde(flatten)]
-    shelves: wire::Shelves<'a>,
+    interners: wire::Interners<'a>,
     atlas: &'a Atlas,
 }
 
@@ -75,23 +75,27 @@ struct OwnerRow {
     /// What changed, in a few words.
     change: String,
     lines: Vec<String>,
-    scenes: Vec<wire::Scene>,
+    scenes: Vec<wire::InternedScene>,
 }
 
 impl<'a> Page<'a> {
-    /// `scenes` are those of each case.
+    /// `scenes` are those of each capture.
     pub fn of_report<'r>(report: &'r Report, scenes: &'a [Scenes], atlas: &'a Atlas) -> Self {
         let text = Text { report, flags: "" };
         let mut breaches = BTreeMap::<_, Vec<_>>::new();
-        for (case, breach) in report.breaches() {
+        for (capture, breach) in report.breaches() {
             let line = format!("Breaks the contract: {}", contract::headline(breach));
-            breaches.entry((case.map(|case| &case.path), breach.owner)).or_default().push(line);
+            breaches
+                .entry((capture.map(|capture| &capture.path), breach.owner))
+                .or_default()
+                .push(line);
         }
 
-        let index = |case| report.cases.element_offset(case).expect("a group names its cases");
-        let scenes_of = |entry: &Entry<'r>| {
-            let of_case = &scenes[index(entry.cases[0])];
-            of_case.get(&entry.changed.owner).map_or(&[][..], Vec::as_slice)
+        let index =
+            |capture| report.captures.element_offset(capture).expect("a group names its captures");
+        let scenes_of = |entry: &GroupedOwner<'r>| {
+            let of_capture = &scenes[index(entry.captures[0])];
+            of_capture.get(&entry.changed.owner).map_or(&[][..], Vec::as_slice)
         };
         let mut entries: Vec<_> =
             groups(report).into_iter().flat_map(|group| group.entries).collect();
@@ -102,23 +106,23 @@ impl<'a> Page<'a> {
             (owner.is_harmless, owner.emptied.is_none(), !matters, entry.is_shapes_only())
         });
 
-        let mut shelves = wire::Shelves::default();
-        let row = |entry: &Entry<'r>| {
+        let mut interners = wire::Interners::default();
+        let row = |entry: &GroupedOwner<'r>| {
             let owner = entry.changed;
             let lines = text.lines(owner, entries.len() <= MOST_IN_DETAIL, true).into_iter();
             let lines = lines.map(|(when, line)| {
                 format!("{:<12}{line}", when.map(describe::when).unwrap_or_default())
             });
-            let broken = breaches.remove(&(Some(&entry.cases[0].path), Some(owner.owner)));
+            let broken = breaches.remove(&(Some(&entry.captures[0].path), Some(owner.owner)));
             OwnerRow {
                 id: owner.owner,
                 name: owner.name.as_deref().map(printable),
                 model: owner.model,
-                captures: entry.cases.iter().map(|&case| index(case)).collect(),
+                captures: entry.captures.iter().map(|&capture| index(capture)).collect(),
                 causes: owner.causes.iter().map(|cause| printable(cause)).collect(),
                 change: change(owner),
                 lines: lines.chain(broken.into_iter().flatten()).map(plain).collect(),
-                scenes: scenes_of(entry).iter().map(|scene| shelves.scene(scene)).collect(),
+                scenes: scenes_of(entry).iter().map(|scene| interners.scene(scene)).collect(),
             }
         };
         let owners = entries.iter().map(row).collect();
@@ -127,39 +131,43 @@ impl<'a> Page<'a> {
             verdict: Some(report.verdict().name()),
             headline: text.headline(),
             summary: text.summary().lines().chain(report.errors()).map(plain).collect(),
-            captures: report.cases.iter().map(|case| CaptureRow::new(case, &text)).collect(),
+            captures: report
+                .captures
+                .iter()
+                .map(|capture| CaptureRow::new(capture, &text))
+                .collect(),
             owners,
-            shelves,
+            interners,
             atlas,
         }
     }
 
     /// A page of one owner, with no verdict.
     pub fn of_explanation(
-        account: &explain::text::Text,
+        text: &explain::text::Text,
         scenes: &'a [Scene],
         atlas: &'a Atlas,
     ) -> Self {
-        let (explanation, mut shelves) = (account.explanation, wire::Shelves::default());
-        let (id, accounts) = (explanation.question.owner, &explanation.accounts);
+        let (explanation, mut interners) = (text.explanation, wire::Interners::default());
+        let (id, by_build) = (explanation.question.owner, &explanation.by_build);
         let owner = OwnerRow {
             id,
             name: explanation.name_of(id).map(printable),
-            model: accounts.iter().find_map(|one| Some(one.standing.as_ref()?.owner.look.model.id)),
+            model: by_build.iter().find_map(|one| Some(one.state.as_ref()?.owner.look.model.id)),
             captures: Vec::new(),
             causes: Vec::new(),
             change: String::new(),
-            lines: account.to_string().lines().map(plain).collect(),
-            scenes: scenes.iter().map(|scene| shelves.scene(scene)).collect(),
+            lines: text.to_string().lines().map(plain).collect(),
+            scenes: scenes.iter().map(|scene| interners.scene(scene)).collect(),
         };
         Self {
-            sides: accounts.iter().map(|one| printable(&one.build)).collect(),
+            sides: by_build.iter().map(|one| printable(&one.build)).collect(),
             verdict: None,
-            headline: printable(account.capture),
+            headline: printable(text.capture),
             summary: Vec::new(),
             captures: Vec::new(),
             owners: vec![owner],
-            shelves,
+            interners,
             atlas,
         }
     }
@@ -197,19 +205,19 @@ fn fill(page: &str, marker: &str, text: &str) -> Result<String> {
 }
 
 impl CaptureRow {
-    fn new(case: &Case, text: &Text) -> Self {
-        let name = printable(&case.name);
-        let line = match &case.judgement {
+    fn new(capture: &CaptureResult, text: &Text) -> Self {
+        let name = printable(&capture.name);
+        let line = match &capture.judgement {
             Judgement::Failed(error) => Some(printable(error)),
-            _ => text.case_line(case),
+            _ => text.capture_line(capture),
         };
-        let is_problem = case.finding().is_none_or(|Finding { diff, .. }| {
+        let is_problem = capture.finding().is_none_or(|Finding { diff, .. }| {
             !(diff.content_added.is_empty() && diff.content_removed.is_empty())
         });
-        let verdict = match case {
-            _ if case.is_filtered_out() => "left out",
-            _ if case.is_not_run() => "not run",
-            _ => case.verdict().name(),
+        let verdict = match capture {
+            _ if capture.is_filtered_out() => "left out",
+            _ if capture.is_not_run() => "not run",
+            _ => capture.verdict().name(),
         };
         Self { line: line.unwrap_or_else(|| name.clone()), name, verdict, is_problem }
     }

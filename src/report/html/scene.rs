@@ -43,7 +43,7 @@ pub struct Figure {
 
 /// What one side has of an owner. `None` is what is not known.
 #[derive(Debug, Clone, Default)]
-pub struct Side {
+pub struct SceneSide {
     pub shapes: Option<Figure>,
     /// What its last flood measured.
     pub volumes: Option<Figure>,
@@ -78,13 +78,13 @@ pub struct Scene {
     /// The landblock in whose frame it is. With none, it is in the owner's own.
     pub home: Option<LandblockId>,
     /// Before and after.
-    pub sides: [Side; 2],
+    pub sides: [SceneSide; 2],
     /// The cells to draw.
     pub around: Vec<CellId>,
     /// The steps that lead up to those of the sides.
     pub approach: Vec<Vec<Point>>,
     /// The start of the step that the scene is about.
-    pub parting: Option<Point>,
+    pub step_start: Option<Point>,
     /// Owners near the end of that step.
     pub obstacles: Vec<(OwnerKey, Figure)>,
     /// Sentences on what is not known.
@@ -95,7 +95,8 @@ impl Scene {
     /// Whether one side misses a cell that its shapes reach, and that the other side lists.
     pub fn matters(&self) -> bool {
         let [before, after] = &self.sides;
-        let lists = |side: &Side, cell| side.cells.iter().flatten().any(|listed| listed == cell);
+        let lists =
+            |side: &SceneSide, cell| side.cells.iter().flatten().any(|listed| listed == cell);
         [(before, after), (after, before)].iter().any(|(side, other)| {
             side.reached.iter().any(|cell| !lists(side, cell) && lists(other, cell))
         })
@@ -118,22 +119,22 @@ pub enum Outline {
 /// The geometry that scenes share.
 #[derive(Default, Serialize)]
 pub struct Atlas {
-    pub meshes: Shelf<Vec<Polygon>>,
+    pub meshes: Interner<Vec<Polygon>>,
     /// The mesh of each GfxObj.
     pub parts: BTreeMap<ModelId, usize>,
     pub cells: BTreeMap<CellId, Outline>,
 }
 
 /// A list that holds each value once.
-pub struct Shelf<T>(FxHashMap<T, usize>);
+pub struct Interner<T>(FxHashMap<T, usize>);
 
-impl<T> Default for Shelf<T> {
+impl<T> Default for Interner<T> {
     fn default() -> Self {
         Self(FxHashMap::default())
     }
 }
 
-impl<T: Hash + Eq> Shelf<T> {
+impl<T: Hash + Eq> Interner<T> {
     /// The value's index.
     pub fn put(&mut self, value: T) -> usize {
         let next = self.0.len();
@@ -141,7 +142,7 @@ impl<T: Hash + Eq> Shelf<T> {
     }
 }
 
-impl<T: Serialize> Serialize for Shelf<T> {
+impl<T: Serialize> Serialize for Interner<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let mut entries: Vec<_> = self.0.iter().collect();
         entries.sort_unstable_by_key(|entry| entry.1);

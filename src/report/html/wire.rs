@@ -1,38 +1,39 @@
-//! Scenes as the page holds them: whatever tends to repeat is an index into a shelf.
+//! Scenes as the page holds them: whatever tends to repeat is an index into a list of the distinct values.
 
 use floodmark_physics::id::{CellId, LandblockId, OwnerKey};
 use serde::Serialize;
 
-use super::scene::{self, Point, Pose, Shelf, Solid, Topic};
+use super::scene::{self, Interner, Point, Pose, Solid, Topic};
 use crate::support::text::printable;
 
 #[derive(Default, Serialize)]
-pub struct Shelves<'a> {
-    solids: Shelf<&'a [Solid]>,
-    sets: Shelf<&'a [CellId]>,
-    notes: Shelf<String>,
+pub struct Interners<'a> {
+    solids: Interner<&'a [Solid]>,
+    sets: Interner<&'a [CellId]>,
+    notes: Interner<String>,
 }
 
 #[derive(Serialize)]
-pub struct Scene {
+pub struct InternedScene {
     topic: Topic,
     when: String,
     home: Option<LandblockId>,
-    sides: [Side; 2],
+    sides: [InternedSide; 2],
     around: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     approach: Vec<Vec<Point>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    parting: Option<Point>,
+    #[serde(rename = "parting")]
+    step_start: Option<Point>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    obstacles: Vec<(OwnerKey, Figure)>,
+    obstacles: Vec<(OwnerKey, InternedFigure)>,
     notes: Vec<usize>,
 }
 
 #[derive(Serialize)]
-struct Side {
-    shapes: Option<Figure>,
-    volumes: Option<Figure>,
+struct InternedSide {
+    shapes: Option<InternedFigure>,
+    volumes: Option<InternedFigure>,
     route: Option<&'static str>,
     cells: Option<usize>,
     reached: usize,
@@ -40,12 +41,12 @@ struct Side {
     path: Vec<Vec<Point>>,
 }
 
-type Figure = (Pose, usize);
+type InternedFigure = (Pose, usize);
 
-impl<'a> Shelves<'a> {
-    pub fn scene(&mut self, scene: &'a scene::Scene) -> Scene {
+impl<'a> Interners<'a> {
+    pub fn scene(&mut self, scene: &'a scene::Scene) -> InternedScene {
         let obstacles = scene.obstacles.iter().map(|(key, figure)| (*key, self.figure(figure)));
-        Scene {
+        InternedScene {
             obstacles: obstacles.collect(),
             topic: scene.topic,
             when: scene.when.clone(),
@@ -53,13 +54,13 @@ impl<'a> Shelves<'a> {
             sides: scene.sides.each_ref().map(|side| self.side(side)),
             around: self.sets.put(&scene.around),
             approach: scene.approach.clone(),
-            parting: scene.parting,
+            step_start: scene.step_start,
             notes: scene.notes.iter().map(|note| self.notes.put(printable(note))).collect(),
         }
     }
 
-    fn side(&mut self, side: &'a scene::Side) -> Side {
-        Side {
+    fn side(&mut self, side: &'a scene::SceneSide) -> InternedSide {
+        InternedSide {
             shapes: side.shapes.as_ref().map(|figure| self.figure(figure)),
             volumes: side.volumes.as_ref().map(|figure| self.figure(figure)),
             route: side.route,
@@ -69,7 +70,7 @@ impl<'a> Shelves<'a> {
         }
     }
 
-    fn figure(&mut self, figure: &'a scene::Figure) -> Figure {
+    fn figure(&mut self, figure: &'a scene::Figure) -> InternedFigure {
         (figure.pose, self.solids.put(&figure.solids))
     }
 }

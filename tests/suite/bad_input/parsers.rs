@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock};
 use anyhow::{Result, anyhow};
 use floodmark::observation::{Observation, Reader};
 use floodmark::replay::{self, Listener};
-use floodmark::snapshot::{self, Record, Recorder};
+use floodmark::snapshot::{self, Recorder, Snapshot};
 use floodmark::{capture, diff};
 use floodmark_physics::dat::container::{Container, Writer};
 use floodmark_physics::dat::{self, Archive, File};
@@ -138,7 +138,7 @@ fn replay(world: &Arc<World>, capture: &[u8]) -> Result<Vec<Content>> {
 }
 
 /// Whatever could be written as a baseline must be readable, and the same when written again.
-fn reads_back(record: &Record) -> Result<()> {
+fn reads_back(record: &Snapshot) -> Result<()> {
     diff::ensure_comparable(record)?;
     let text = record.to_file();
     assert_eq!(snapshot::parse(&text).unwrap().to_file(), text);

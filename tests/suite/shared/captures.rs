@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use floodmark::capture::Location;
-use floodmark::capture::pcap::message::{self, Action, Change, Description, Message, Pose};
+use floodmark::capture::pcap::message::{
+    self, Action, Description, Message, ObjectChange, ObjectPose,
+};
 use floodmark_physics::event::{Event, PartSwap};
 use floodmark_physics::id::State;
 use serde_json::{Value, json};
@@ -28,7 +30,7 @@ fn merged(parts: &[Value]) -> Value {
     parts.iter().filter_map(Value::as_object).flat_map(Clone::clone).collect()
 }
 
-fn pose(Pose { place, rotation }: Pose) -> Value {
+fn pose(ObjectPose { place, rotation }: ObjectPose) -> Value {
     json!({"cell": place.cell, "origin": place.origin.to_array(), "rotation": rotation.to_array()})
 }
 
@@ -61,21 +63,21 @@ fn spelled(message: Message) -> Option<Value> {
         Message::Update(object) => description("update", &object),
         Message::Player(id) => json!({"type": "player", "id": id}),
         Message::Teleport(stamp) => json!({"type": "teleport", "teleport_seq": stamp.0}),
-        Message::Change { id, instance, change } => {
+        Message::ObjectChange { id, instance, change } => {
             let fields = match change {
-                Change::Delete => json!({"type": "delete"}),
-                Change::Pickup(stamp) => json!({"type": "pickup", "position_seq": stamp.0}),
-                Change::State(state, stamp) => {
+                ObjectChange::Delete => json!({"type": "delete"}),
+                ObjectChange::Pickup(stamp) => json!({"type": "pickup", "position_seq": stamp.0}),
+                ObjectChange::State(state, stamp) => {
                     json!({"type": "state", "state": state, "state_seq": stamp.0})
                 }
-                Change::Appearance(swaps, stamp) => {
+                ObjectChange::Appearance(swaps, stamp) => {
                     json!({"type": "appearance", "parts": parts(&swaps), "appearance_seq": stamp.0})
                 }
-                Change::Hold { child, location, placement, stamp } => json!({
+                ObjectChange::Hold { child, location, placement, stamp } => json!({
                     "type": "parent", "id": child, "parent": id, "location": location,
                     "placement": placement, "position_seq": stamp.0,
                 }),
-                Change::Position(p) => merged(&[
+                ObjectChange::Position(p) => merged(&[
                     pose(p.pose),
                     json!({
                         "type": "position", "contact": p.contact, "placement": p.placement,
@@ -186,7 +188,7 @@ fn the_session_ends_with_the_objects_that_it_should() {
         let found = merged(&[
             json!({"id": object.id, "setup": object.setup, "state": object.state}),
             json!({"scale": object.scale}),
-            pose(Pose { place: object.place.unwrap(), rotation: object.rotation }),
+            pose(ObjectPose { place: object.place.unwrap(), rotation: object.rotation }),
         ]);
         let wanted = merged(&[case.clone(), line, json!({"case": null, "tag": null})]);
         assert_eq!(canonical(&found), canonical(&wanted));

@@ -4,7 +4,7 @@
 //! own bugs. Ticks 3631 and 3636 start inside the door and tick 3351 has no agreed answer, so those
 //! three are not judged.
 
-use floodmark::capture::{self, Entry, Item, Options};
+use floodmark::capture::{self, CapturedEvent, Item, Options};
 use floodmark_physics::event::{Body, Contact, Event, Move, Spawn};
 use floodmark_physics::geometry::{Frame, Plane, Rotation, Sphere, Vec3, vec3};
 use floodmark_physics::id::{CellId, LandblockId, ModelId, State};
@@ -91,7 +91,7 @@ fn records(name: &str, stage: &Stage) -> Vec<(Value, Move)> {
     let world = Some(World::new(stage.world.archive().clone()).into());
     let mut steps = Vec::new();
     let mut keep = |item| {
-        if let Item::Event(Entry { event: Event::Move(step), .. }) = item {
+        if let Item::Event(CapturedEvent { event: Event::Move(step), .. }) = item {
             steps.push(*step);
         }
         Ok(())

@@ -31,34 +31,37 @@ pub fn decode(bytes: &[u8]) -> Result<Option<Message>, Malformed> {
         | APPEARANCE) => {
             let id = id(reader)?;
             let (instance, change) = change(opcode, reader)?;
-            Message::Change { id, instance, change }
+            Message::ObjectChange { id, instance, change }
         }
         _ => return Ok(None),
     }))
 }
 
 /// With its instance stamp.
-fn change(opcode: u32, reader: &mut Reader) -> Parsed<(Stamp, Change)> {
+fn change(opcode: u32, reader: &mut Reader) -> Parsed<(Stamp, ObjectChange)> {
     Ok(match opcode {
-        DELETE => (stamp(reader)?, Change::Delete),
-        PICKUP => (stamp(reader)?, Change::Pickup(stamp(reader)?)),
+        DELETE => (stamp(reader)?, ObjectChange::Delete),
+        PICKUP => (stamp(reader)?, ObjectChange::Pickup(stamp(reader)?)),
         STATE => {
             let state = State(reader.u32()?);
-            (stamp(reader)?, Change::State(state, stamp(reader)?))
+            (stamp(reader)?, ObjectChange::State(state, stamp(reader)?))
         }
         APPEARANCE => {
             let parts = part_swaps(reader)?;
-            (stamp(reader)?, Change::Appearance(parts, stamp(reader)?))
+            (stamp(reader)?, ObjectChange::Appearance(parts, stamp(reader)?))
         }
         PARENT => {
             let (child, location, placement) = (id(reader)?, reader.u32()?, reader.u32()?);
-            (stamp(reader)?, Change::Hold { child, location, placement, stamp: stamp(reader)? })
+            (
+                stamp(reader)?,
+                ObjectChange::Hold { child, location, placement, stamp: stamp(reader)? },
+            )
         }
         _ => position(reader, opcode == POSITION_AND_MOVEMENT)?,
     })
 }
 
-fn position(reader: &mut Reader, with_movement: bool) -> Parsed<(Stamp, Change)> {
+fn position(reader: &mut Reader, with_movement: bool) -> Parsed<(Stamp, ObjectChange)> {
     let flags = reader.u32()?;
     let place = place(reader)?;
     // A set bit means that the component is left out, and is 0.
@@ -68,7 +71,7 @@ fn position(reader: &mut Reader, with_movement: bool) -> Parsed<(Stamp, Change)>
     let placement = reader.optional(flags & 0x02 != 0, Reader::u32)?;
     let [instance, position, teleport, force_position] = stamps(reader)?;
     let update = PositionUpdate {
-        pose: Pose { place, rotation },
+        pose: ObjectPose { place, rotation },
         contact: flags & 0x04 != 0,
         velocity,
         placement,
@@ -77,7 +80,7 @@ fn position(reader: &mut Reader, with_movement: bool) -> Parsed<(Stamp, Change)>
         force_position,
         movement: reader.optional(with_movement, stamps)?,
     };
-    Ok((instance, Change::Position(update)))
+    Ok((instance, ObjectChange::Position(update)))
 }
 
 fn description(reader: &mut Reader) -> Parsed<Box<Description>> {
@@ -196,6 +199,6 @@ fn place(reader: &mut Reader) -> Parsed<Place> {
     Ok(Place { cell: CellId(reader.u32()?), origin: reader.vector()? })
 }
 
-fn pose(reader: &mut Reader) -> Parsed<Pose> {
-    Ok(Pose { place: place(reader)?, rotation: reader.floats()?.into() })
+fn pose(reader: &mut Reader) -> Parsed<ObjectPose> {
+    Ok(ObjectPose { place: place(reader)?, rotation: reader.floats()?.into() })
 }

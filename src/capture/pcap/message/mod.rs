@@ -68,10 +68,10 @@ pub enum Message {
     /// Builds the object again, whatever its stamps.
     Update(Box<Description>),
     /// Obeyed only by the `instance` of the object that it names.
-    Change {
+    ObjectChange {
         id: ObjectId,
         instance: Stamp,
-        change: Change,
+        change: ObjectChange,
     },
     /// The id of the client's own character, on entering the world.
     Player(ObjectId),
@@ -87,7 +87,7 @@ pub enum Message {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Change {
+pub enum ObjectChange {
     Delete,
     State(State, Stamp),
     Appearance(Vec<PartSwap>, Stamp),
@@ -114,7 +114,7 @@ impl Stamp {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Pose {
+pub struct ObjectPose {
     pub place: Place,
     pub rotation: Rotation,
 }
@@ -129,7 +129,7 @@ pub struct Description {
     /// It came with a movement under way.
     pub moving: bool,
     pub placement: Option<u32>,
-    pub pose: Option<Pose>,
+    pub pose: Option<ObjectPose>,
     pub motion_table: Option<MotionTableId>,
     pub setup: Option<ModelId>,
     /// With the holding location.
@@ -159,7 +159,7 @@ pub struct Stamps {
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct PositionUpdate {
-    pub pose: Pose,
+    pub pose: ObjectPose,
     pub contact: bool,
     pub velocity: Option<Vec3>,
     pub placement: Option<u32>,
@@ -173,7 +173,7 @@ pub struct PositionUpdate {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Report {
     pub action: Action,
-    pub pose: Pose,
+    pub pose: ObjectPose,
     /// The stamps that the client holds for the player.
     pub instance: Stamp,
     pub server_control: Stamp,

@@ -18,9 +18,9 @@ use floodmark_physics::id::{ModelId, ObjectId};
 use self::objects::Objects;
 use self::parking::Parking;
 pub(super) use self::spawn::admit;
-use super::message::{Change, Description, Message, Report};
-use super::{MICROS_PER_SECOND, Moment};
-use crate::capture::{Entry, Item, Notes, Sink};
+use super::message::{Description, Message, ObjectChange, Report};
+use super::{MICROS_PER_SECOND, PacketMoment};
+use crate::capture::{CapturedEvent, Item, Notes, Sink};
 
 /// How long the client keeps an object that is out of range, or messages for one that never came.
 const LIFETIME: i64 = 25 * MICROS_PER_SECOND;
@@ -37,7 +37,7 @@ pub(super) struct Session {
     /// Parked messages whose turn has come again.
     released: VecDeque<Message>,
     visit: Visit,
-    now: Moment,
+    now: PacketMoment,
     /// Microseconds that only go forward, whatever the file's clock does.
     clock: i64,
     mid_session: bool,
@@ -64,7 +64,7 @@ impl Session {
             parking: Parking::default(),
             released: VecDeque::new(),
             visit: Visit::default(),
-            now: Moment::default(),
+            now: PacketMoment::default(),
             clock: 0,
             mid_session: false,
             assumed_player: None,
@@ -75,7 +75,7 @@ impl Session {
     pub(super) fn take(
         &mut self,
         message: Message,
-        moment: Moment,
+        moment: PacketMoment,
         sink: &mut Sink,
     ) -> anyhow::Result<()> {
         self.advance(moment, sink)?;
@@ -89,7 +89,11 @@ impl Session {
     }
 
     /// Lets time pass until the client's last packet.
-    pub(super) fn run_out(&mut self, last: Option<Moment>, sink: &mut Sink) -> anyhow::Result<()> {
+    pub(super) fn run_out(
+        &mut self,
+        last: Option<PacketMoment>,
+        sink: &mut Sink,
+    ) -> anyhow::Result<()> {
         last.map_or(Ok(()), |moment| self.advance(moment, sink))
     }
 
@@ -117,7 +121,7 @@ impl Session {
         }
     }
 
-    fn advance(&mut self, moment: Moment, sink: &mut Sink) -> anyhow::Result<()> {
+    fn advance(&mut self, moment: PacketMoment, sink: &mut Sink) -> anyhow::Result<()> {
         // Any longer silence has the same effect, and the clock then cannot overflow.
         let (before, passed) = (self.now.micros, moment.micros - self.now.micros);
         let started = self.clock;
@@ -134,7 +138,7 @@ impl Session {
         let location = self.now.location();
         self.objects.events.drain(..).try_for_each(|event| {
             let time = Some(micros.max(0) as f64 / MICROS_PER_SECOND as f64);
-            sink(Item::Event(Entry { event, time, at: None, location }))
+            sink(Item::Event(CapturedEvent { event, time, at: None, location }))
         })
     }
 
@@ -155,7 +159,7 @@ impl Session {
                 self.objects.merge(*object, self.clock);
             }
             Message::Create(object) | Message::Update(object) => self.build(*object),
-            Message::Change { id, instance, change } => {
+            Message::ObjectChange { id, instance, change } => {
                 self.objects.change(id, instance, change, self.clock);
             }
             Message::Remove(id) => self.objects.delete(id),
@@ -172,7 +176,8 @@ impl Session {
 
     /// The server repeats each of the player's reports with his id, which gives the id away.
     fn echoed_player(&self, message: &Message) -> Option<ObjectId> {
-        let Message::Change { id, change: Change::Position(update), .. } = message else {
+        let Message::ObjectChange { id, change: ObjectChange::Position(update), .. } = message
+        else {
             return None;
         };
         (*id != NAMELESS && self.visit.reported.contains(&update.pose.place)).then_some(*id)
@@ -184,12 +189,12 @@ impl Session {
             Message::Create(ref object) | Message::Update(ref object) => {
                 object.holder().filter(|&holder| !self.knows(holder))
             }
-            Message::Change { id, instance, .. }
+            Message::ObjectChange { id, instance, .. }
                 if !self.knows(id) || self.objects.is_older_than(id, instance) =>
             {
                 Some(id)
             }
-            Message::Change { change: Change::Hold { child, .. }, .. } => {
+            Message::ObjectChange { change: ObjectChange::Hold { child, .. }, .. } => {
                 (!self.knows(child)).then_some(child)
             }
             _ => None,
@@ -272,6 +277,9 @@ impl Session {
 
 impl Message {
     fn is_about_an_object(&self) -> bool {
-        matches!(self, Self::Create(_) | Self::Update(_) | Self::Change { .. } | Self::Report(_))
+        matches!(
+            self,
+            Self::Create(_) | Self::Update(_) | Self::ObjectChange { .. } | Self::Report(_)
+        )
     }
 }

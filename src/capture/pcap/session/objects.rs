@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::range::Range;
 use super::{spawn, walk};
-use crate::capture::pcap::message::{Change, Description, PositionUpdate, Report, Stamp};
+use crate::capture::pcap::message::{Description, ObjectChange, PositionUpdate, Report, Stamp};
 
 pub(super) struct Objects {
     /// What has happened since they were last taken.
@@ -145,7 +145,7 @@ impl Objects {
             return;
         }
         let (holder, placement) = (description.holder(), description.effective_placement());
-        self.apply(id, Change::Appearance(description.parts, stamps.appearance), clock);
+        self.apply(id, ObjectChange::Appearance(description.parts, stamps.appearance), clock);
         match description.pose {
             Some(pose) => {
                 let update = PositionUpdate {
@@ -162,10 +162,16 @@ impl Objects {
             }
             None => self.take_up(id, holder, stamps.position),
         }
-        self.apply(id, Change::State(description.state, stamps.state), clock);
+        self.apply(id, ObjectChange::State(description.state, stamps.state), clock);
     }
 
-    pub(super) fn change(&mut self, id: ObjectId, instance: Stamp, change: Change, clock: i64) {
+    pub(super) fn change(
+        &mut self,
+        id: ObjectId,
+        instance: Stamp,
+        change: ObjectChange,
+        clock: i64,
+    ) {
         if self.is_instance(id, instance) {
             self.apply(id, change, clock);
         }
@@ -175,20 +181,20 @@ impl Objects {
         self.known.get_mut(&id).is_some_and(|object| object.instance.or_adopt(instance) == instance)
     }
 
-    fn apply(&mut self, id: ObjectId, change: Change, clock: i64) {
+    fn apply(&mut self, id: ObjectId, change: ObjectChange, clock: i64) {
         let Some(object) = self.known.get_mut(&id) else { return };
         match change {
-            Change::Delete => self.delete(id),
-            Change::State(state, stamp) => {
+            ObjectChange::Delete => self.delete(id),
+            ObjectChange::State(state, stamp) => {
                 self.events.extend(object.state.accept(stamp).then_some(Event::State(id, state)));
             }
-            Change::Appearance(parts, stamp) => {
+            ObjectChange::Appearance(parts, stamp) => {
                 let accepted = object.appearance.accept(stamp);
                 self.events.extend(accepted.then_some(Event::Appearance(id, parts)));
             }
-            Change::Position(update) => self.reposition(id, update, clock),
-            Change::Pickup(stamp) => self.take_up(id, None, stamp),
-            Change::Hold { child, stamp, .. } => self.take_up(child, Some(id), stamp),
+            ObjectChange::Position(update) => self.reposition(id, update, clock),
+            ObjectChange::Pickup(stamp) => self.take_up(id, None, stamp),
+            ObjectChange::Hold { child, stamp, .. } => self.take_up(child, Some(id), stamp),
         }
     }
 

@@ -6,7 +6,7 @@ use floodmark_physics::event::{MotionTable, RESTING, Spawn, Traits};
 use floodmark_physics::id::{ModelId, ObjectId, State};
 use floodmark_physics::limits::{self, Violation};
 
-use crate::capture::pcap::message::{Change, Description, Message, Pose, Report};
+use crate::capture::pcap::message::{Description, Message, ObjectChange, ObjectPose, Report};
 
 const CREATURE_TYPE: u32 = 0x10;
 const TRAIT_FLAGS: [(u32, Traits); 5] = [
@@ -30,11 +30,13 @@ pub(in crate::capture::pcap) fn admit(mut message: Message) -> Result<Message, V
             object.pose.take_if(|pose| is_held || pose.place.cell.0 == 0);
             object.pose.as_mut()
         }
-        Message::Change { change: Change::Position(update), .. } => Some(&mut update.pose),
+        Message::ObjectChange { change: ObjectChange::Position(update), .. } => {
+            Some(&mut update.pose)
+        }
         Message::Report(Report { pose, .. }) => Some(pose),
         _ => None,
     };
-    if let Some(Pose { place, rotation }) = pose {
+    if let Some(ObjectPose { place, rotation }) = pose {
         limits::admit_pose(*place, Some(rotation))?;
     }
     Ok(message)

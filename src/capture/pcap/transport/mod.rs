@@ -17,14 +17,14 @@ use self::reassembly::Reassembly;
 use super::damage::{Damage, Harm};
 use super::link::{Datagram, Route};
 use super::packet::{CONNECT_OFFER, LOGIN_REQUEST, Packet, WORLD_LOGIN};
-use super::{Moment, message};
+use super::{PacketMoment, message};
 use crate::capture::limits::MAX_CONNECTIONS;
 
 /// A message about the world of one client.
 #[derive(Clone, Copy)]
 pub(super) struct Delivery<'a> {
     pub client: SocketAddrV4,
-    pub moment: Moment,
+    pub moment: PacketMoment,
     pub message: &'a [u8],
 }
 
@@ -45,7 +45,7 @@ impl Transport {
     pub(super) fn take(
         &mut self,
         Datagram { route, payload }: Datagram,
-        moment: Moment,
+        moment: PacketMoment,
         damage: &mut Damage,
         deliver: &mut impl FnMut(Delivery, &mut Damage) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
@@ -79,7 +79,7 @@ impl Transport {
     }
 
     /// The serial of the packet's flow, if the packet has fragments that are new.
-    fn admit(&mut self, route: Route, packet: &Packet, moment: Moment) -> Option<u64> {
+    fn admit(&mut self, route: Route, packet: &Packet, moment: PacketMoment) -> Option<u64> {
         if packet.body.is_empty() {
             // It repeats its sender's latest number, and can overtake the packet that owns it.
             self.flows.get_mut(&route)?.last = moment;
@@ -144,7 +144,7 @@ impl Transport {
     }
 
     /// The last packet to or from a client, of any kind.
-    pub(super) fn last_heard(&self, client: SocketAddrV4) -> Option<Moment> {
+    pub(super) fn last_heard(&self, client: SocketAddrV4) -> Option<PacketMoment> {
         let own = self.flows.iter().filter(|(route, _)| route.from == client || route.to == client);
         own.map(|(_, flow)| flow.last).max_by_key(|moment| moment.offset)
     }

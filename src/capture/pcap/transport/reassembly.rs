@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use crate::capture::limits::MAX_PENDING_FRAGMENT_BYTES;
 use crate::capture::pcap::damage::{Damage, Harm};
 use crate::capture::pcap::packet::Fragment;
-use crate::capture::pcap::{MICROS_PER_SECOND, Moment};
+use crate::capture::pcap::{MICROS_PER_SECOND, PacketMoment};
 
 /// About what a stored fragment costs beyond its data, so that empty ones count too.
 const OVERHEAD_BYTES: usize = 256;
@@ -27,7 +27,7 @@ struct Partial {
     count: u16,
     pieces: BTreeMap<u16, Box<[u8]>>,
     bytes: usize,
-    began: Moment,
+    began: PacketMoment,
 }
 
 impl Reassembly {
@@ -37,7 +37,7 @@ impl Reassembly {
         &mut self,
         flow: u64,
         fragment: Fragment<'a>,
-        moment: Moment,
+        moment: PacketMoment,
         damage: &mut Damage,
     ) -> anyhow::Result<Option<Cow<'a, [u8]>>> {
         let key = (flow, fragment.message);
@@ -54,7 +54,12 @@ impl Reassembly {
         Ok(whole.map(Cow::Owned))
     }
 
-    fn store(&mut self, key: (u64, u64), fragment: Fragment, began: Moment) -> Option<Vec<u8>> {
+    fn store(
+        &mut self,
+        key: (u64, u64),
+        fragment: Fragment,
+        began: PacketMoment,
+    ) -> Option<Vec<u8>> {
         let Fragment { count, index, data, .. } = fragment;
         let new = || Partial { count, pieces: BTreeMap::new(), bytes: 0, began };
         let partial = self.pending.entry(key).or_insert_with(new);
@@ -71,7 +76,7 @@ impl Reassembly {
         Some(finished.pieces.into_values().collect::<Vec<_>>().concat())
     }
 
-    fn make_room(&mut self, now: Moment, damage: &mut Damage) -> anyhow::Result<()> {
+    fn make_room(&mut self, now: PacketMoment, damage: &mut Damage) -> anyhow::Result<()> {
         if self.bytes > MAX_PENDING_FRAGMENT_BYTES {
             self.give_up(damage, |began| (now.micros - began.micros).abs() > PATIENCE);
             // Freeing only a little would bring us back here at once.
@@ -87,7 +92,7 @@ impl Reassembly {
     }
 
     /// Counts and forgets the unfinished messages that `is_lost` picks by when they began.
-    pub(super) fn give_up(&mut self, damage: &mut Damage, is_lost: impl Fn(Moment) -> bool) {
+    pub(super) fn give_up(&mut self, damage: &mut Damage, is_lost: impl Fn(PacketMoment) -> bool) {
         for (_, partial) in self.pending.extract_if(|_, partial| is_lost(partial.began)) {
             self.bytes -= partial.bytes;
             damage.count(Harm::Unfinished, partial.began);

@@ -7,26 +7,26 @@ use floodmark_physics::geometry::{Rotation, Vec3};
 use floodmark_physics::id::{LandblockId, ObjectId};
 use floodmark_physics::results::Route;
 
-use super::stage::{Placed, Seen, Sighting};
-use super::{Party, Request, plain};
+use super::scene_replay::{OwnerView, Placed, SceneData};
+use super::{ComparedSide, Request, plain};
 use crate::diff::{MovesChange, ShapesChange, StepChanges, describe};
-use crate::report::html::scene::{Figure, Point, Scene, Side, Topic};
+use crate::report::html::scene::{Figure, Point, Scene, SceneSide, Topic};
 
 /// A path is drawn until it is this many metres from the step that the scene is about.
 const PATH_REACH: f32 = 24.0;
 
 struct Composer<'a> {
     request: &'a Request<'a>,
-    parties: &'a [Party; 2],
-    seen: &'a Seen,
+    compared: &'a [ComparedSide; 2],
+    data: &'a SceneData,
     /// The side whose replay stands in for one that cannot be looked into.
     lead: usize,
     home: LandblockId,
     scene: Scene,
 }
 
-pub fn scene(request: &Request, parties: &[Party; 2], seen: &Seen) -> Scene {
-    let placed = seen.sightings.iter().rev().flatten().filter_map(|one| one.shapes.as_ref());
+pub fn scene(request: &Request, compared: &[ComparedSide; 2], data: &SceneData) -> Scene {
+    let placed = data.views.iter().rev().flatten().filter_map(|one| one.shapes.as_ref());
     let placed = placed.map(|shapes| shapes.place.cell);
     let ends = (0..2).filter_map(|side| Some(reported_ends(request, side).first()?.cell));
     let listed = request.cells.iter().flat_map(|change| change.before.iter().chain(&change.after));
@@ -39,12 +39,12 @@ pub fn scene(request: &Request, parties: &[Party; 2], seen: &Seen) -> Scene {
         sides: Default::default(),
         around,
         approach: Vec::new(),
-        parting: None,
+        step_start: None,
         obstacles: Vec::new(),
         notes: Vec::new(),
     };
-    let (lead, home) = (usize::from(seen.sightings[1].is_some()), home.unwrap_or(LandblockId(0)));
-    let mut composer = Composer { request, parties, seen, lead, home, scene };
+    let (lead, home) = (usize::from(data.views[1].is_some()), home.unwrap_or(LandblockId(0)));
+    let mut composer = Composer { request, compared, data, lead, home, scene };
     match request.topic {
         Topic::Walk | Topic::Placement => composer.walk(),
         Topic::Cells | Topic::Shapes => composer.flood(),
@@ -77,13 +77,13 @@ pub fn reported_hits(request: &Request) -> Vec<ObjectId> {
 
 impl<'a> Composer<'a> {
     /// The side's own replay.
-    fn sighting(&self, side: usize) -> Option<&'a Sighting> {
-        self.seen.sightings[side].as_ref().filter(|_| self.parties[side].rules.is_some())
+    fn view(&self, side: usize) -> Option<&'a OwnerView> {
+        self.data.views[side].as_ref().filter(|_| self.compared[side].rules.is_some())
     }
 
     fn lead_name(&self) -> &'a str {
-        let party = &self.parties[self.lead];
-        if party.rules.is_some() { &party.name } else { "the rule set retail" }
+        let side = &self.compared[self.lead];
+        if side.rules.is_some() { &side.name } else { "the rule set retail" }
     }
 
     fn point(&self, place: Place) -> Point {
@@ -96,8 +96,8 @@ impl<'a> Composer<'a> {
     }
 
     fn flood(&mut self) {
-        for (side, Party { name, .. }) in self.parties.iter().enumerate() {
-            let Some(Sighting { shapes, flood, cells, reached }) = self.sighting(side) else {
+        for (side, ComparedSide { name, .. }) in self.compared.iter().enumerate() {
+            let Some(OwnerView { shapes, flood, cells, reached }) = self.view(side) else {
                 self.scene.sides[side] = self.reported_side(side);
                 self.scene.notes.push(format!("The flood volumes of {name} are not known."));
                 continue;
@@ -106,7 +106,7 @@ impl<'a> Composer<'a> {
                 self.scene.notes.push(format!("Under {name} it is not in the world."));
             }
             let unplaced = || self.reported_side(side).shapes.filter(|_| self.scene.home.is_none());
-            self.scene.sides[side] = Side {
+            self.scene.sides[side] = SceneSide {
                 shapes: shapes.as_ref().map(|shapes| self.figure(shapes)).or_else(unplaced),
                 volumes: flood.as_ref().map(|(_, volumes)| self.figure(volumes)),
                 route: flood.as_ref().map(|(route, _)| route.name()),
@@ -115,7 +115,7 @@ impl<'a> Composer<'a> {
                 path: Vec::new(),
             };
         }
-        if (0..2).any(|side| self.sighting(side).is_none()) {
+        if (0..2).any(|side| self.view(side).is_none()) {
             self.note_borrowings();
         }
     }
@@ -131,10 +131,10 @@ impl<'a> Composer<'a> {
     }
 
     fn lead_shapes(&self) -> Option<&'a Placed> {
-        self.seen.sightings[self.lead].as_ref()?.shapes.as_ref()
+        self.data.views[self.lead].as_ref()?.shapes.as_ref()
     }
 
-    fn reported_side(&self, side: usize) -> Side {
+    fn reported_side(&self, side: usize) -> SceneSide {
         let lead = self.lead_shapes().map(|shapes| self.figure(shapes));
         let shapes = match self.shapes_change() {
             None => lead.clone(),
@@ -147,14 +147,14 @@ impl<'a> Composer<'a> {
                 pose.map(|pose| Figure { pose, solids })
             }
         };
-        let measured = self.seen.sightings[self.lead].as_ref().filter(|_| shapes == lead);
+        let measured = self.data.views[self.lead].as_ref().filter(|_| shapes == lead);
         let change = self.request.cells;
-        Side {
+        SceneSide {
             shapes,
             route: change.and_then(|change| change.routes[side]).map(Route::name),
             cells: change.map(|change| [&change.before, &change.after][side].to_vec()),
             reached: measured.map(|lead| lead.reached.clone()).unwrap_or_default(),
-            ..Side::default()
+            ..SceneSide::default()
         }
     }
 
@@ -182,43 +182,43 @@ impl<'a> Composer<'a> {
     }
 
     fn walk(&mut self) {
-        let seen = self.seen;
+        let data = self.data;
         // Before the step that differs, either side's steps are those of both.
-        if let Some(trail) = self.sighting(self.lead).map(|_| &seen.trails[self.lead])
+        if let Some(trail) = self.view(self.lead).map(|_| &data.trails[self.lead])
             && let Some(&[start, _]) = trail.later.first()
         {
-            self.scene.parting = Some(self.point(start));
+            self.scene.step_start = Some(self.point(start));
             let earlier = trail.earlier.iter().rev().map(|&[from, to]| [to, from]);
             self.scene.approach = self.runs(earlier, start, 0);
         }
         for side in 0..2 {
-            let Some(sighting) = self.sighting(side) else {
+            let Some(view) = self.view(side) else {
                 self.reported_walk(side);
                 continue;
             };
-            let steps = &seen.trails[side].later;
+            let steps = &data.trails[side].later;
             if let Some(&[start, _]) = steps.first() {
                 self.scene.sides[side].path = self.runs(steps.iter().copied(), start, 1);
             }
-            self.scene.sides[side].shapes = sighting.shapes.as_ref().map(|body| self.figure(body));
+            self.scene.sides[side].shapes = view.shapes.as_ref().map(|body| self.figure(body));
         }
         if let Some(MovesChange::Lines { .. }) = self.request.moves() {
             let note = "Format 1 digests 64 steps in a line, so the paths may part at any of them.";
             self.scene.notes.push(note.to_owned());
         }
-        let obstacles = seen.obstacles.iter().map(|(key, shapes)| (*key, self.figure(shapes)));
+        let obstacles = data.obstacles.iter().map(|(key, shapes)| (*key, self.figure(shapes)));
         self.scene.obstacles = obstacles.collect();
-        if !seen.obstacles.is_empty() && (0..2).any(|side| self.sighting(side).is_none()) {
+        if !data.obstacles.is_empty() && (0..2).any(|side| self.view(side).is_none()) {
             self.scene.notes.push(format!("The obstacles are those of {}.", self.lead_name()));
         }
     }
 
     fn reported_walk(&mut self, side: usize) {
-        let (name, ends) = (&self.parties[side].name, reported_ends(self.request, side));
+        let (name, ends) = (&self.compared[side].name, reported_ends(self.request, side));
         let is_stepwise = matches!(self.request.moves(), Some(MovesChange::Steps(_)));
         if let Some(&first) = ends.first() {
             let mut path = self.runs(ends.iter().map(|&end| [end, end]), first, 1);
-            if let Some(start) = self.scene.parting.filter(|_| is_stepwise) {
+            if let Some(start) = self.scene.step_start.filter(|_| is_stepwise) {
                 path[0].insert(0, start);
             }
             self.scene.sides[side].path = path;

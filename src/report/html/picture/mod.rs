@@ -5,7 +5,7 @@
 mod atlas;
 mod compose;
 mod plain;
-mod stage;
+mod scene_replay;
 
 use anyhow::Result;
 use floodmark_physics::Rules;
@@ -14,29 +14,29 @@ use floodmark_physics::results::StepKind;
 use floodmark_physics::world::World;
 
 pub use self::atlas::atlas;
-use self::stage::Seen;
+use self::scene_replay::SceneData;
 use super::scene::{Scene, Scenes, Topic};
 use crate::analysis::explain::{Explanation, Question};
 use crate::diff::{CellsChange, ChangedOwner, MovesChange};
 use crate::engine::Build;
 use crate::replay::spool::Spool;
-use crate::snapshot::When;
+use crate::snapshot::EventStamp;
 
 /// One of the two things that were compared.
-pub struct Party {
+pub struct ComparedSide {
     name: String,
     /// Only a rule set can be looked into.
     rules: Option<Rules>,
 }
 
-impl Party {
+impl ComparedSide {
     /// A baseline or a file.
     pub fn saved(name: &str) -> Self {
         Self { name: name.to_owned(), rules: None }
     }
 }
 
-impl From<&Build> for Party {
+impl From<&Build> for ComparedSide {
     fn from(build: &Build) -> Self {
         Self { name: build.to_string(), rules: build.rules() }
     }
@@ -46,7 +46,7 @@ impl From<&Build> for Party {
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     owner: OwnerKey,
-    when: When,
+    when: EventStamp,
     topic: Topic,
     /// What the sides reported, for those that cannot be looked into.
     changed: Option<&'a ChangedOwner>,
@@ -95,47 +95,49 @@ impl<'a> Request<'a> {
 pub fn replayed(
     world: &World,
     events: Result<Spool>,
-    parties: &[Party; 2],
+    compared: &[ComparedSide; 2],
     requests: &[Request],
 ) -> Scenes {
-    match events.and_then(|events| stage::watch(world, &events, parties, requests)) {
-        Ok(seen) => scenes(parties, requests, seen, None),
-        Err(error) => reported(parties, requests, &format!("The replay failed: {error:#}.")),
+    match events.and_then(|events| scene_replay::watch(world, &events, compared, requests)) {
+        Ok(data) => scenes(compared, requests, data, None),
+        Err(error) => reported(compared, requests, &format!("The replay failed: {error:#}.")),
     }
 }
 
 /// The owner as it is explained, and its step if it took one then. A lone build is both sides.
 pub fn explained(world: &World, events: Spool, explanation: &Explanation) -> Vec<Scene> {
-    let Explanation { question: Question { owner, cell, .. }, at, ref accounts, .. } = *explanation;
-    let parties = [&accounts[0], &accounts[accounts.len() - 1]]
-        .map(|account| Party { name: account.build.clone(), rules: Some(account.rules) });
-    let when = When { at: Some(at), count: None };
+    let Explanation { question: Question { owner, cell, .. }, at, ref by_build, .. } = *explanation;
+    let compared = [&by_build[0], &by_build[by_build.len() - 1]].map(|explained| ComparedSide {
+        name: explained.build.clone(),
+        rules: Some(explained.rules),
+    });
+    let when = EventStamp { at: Some(at), count: None };
     let request = |topic| Request { owner, when, topic, changed: None, cells: None };
-    let mut steps = accounts.iter().filter_map(|account| account.step.as_ref());
+    let mut steps = by_build.iter().filter_map(|explained| explained.step.as_ref());
     let walk = steps.find(|step| OwnerKey::from(step.mover) == owner).map(|step| {
         request(if step.kind == StepKind::Move { Topic::Walk } else { Topic::Placement })
     });
     let requests: Vec<_> = walk.into_iter().chain([request(Topic::Cells)]).collect();
     let mut scenes =
-        replayed(world, Ok(events), &parties, &requests).remove(&owner).unwrap_or_default();
+        replayed(world, Ok(events), &compared, &requests).remove(&owner).unwrap_or_default();
     scenes.iter_mut().for_each(|scene| scene.around.extend(cell));
     scenes
 }
 
 /// The scenes from what the sides reported and nothing else. `why` is a sentence.
-pub fn reported(parties: &[Party; 2], requests: &[Request], why: &str) -> Scenes {
-    scenes(parties, requests, requests.iter().map(|_| Seen::default()).collect(), Some(why))
+pub fn reported(compared: &[ComparedSide; 2], requests: &[Request], why: &str) -> Scenes {
+    scenes(compared, requests, requests.iter().map(|_| SceneData::default()).collect(), Some(why))
 }
 
 fn scenes(
-    parties: &[Party; 2],
+    compared: &[ComparedSide; 2],
     requests: &[Request],
-    seen: Vec<Seen>,
+    data: Vec<SceneData>,
     note: Option<&str>,
 ) -> Scenes {
     let mut scenes = Scenes::new();
-    for (request, seen) in requests.iter().zip(seen) {
-        let mut scene = compose::scene(request, parties, &seen);
+    for (request, data) in requests.iter().zip(data) {
+        let mut scene = compose::scene(request, compared, &data);
         scene.notes.extend(note.map(str::to_owned));
         scenes.entry(request.owner).or_default().push(scene);
     }

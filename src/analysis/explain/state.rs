@@ -10,29 +10,29 @@ use floodmark_physics::shapes::{CollisionShapes, PartBox, Reason, Volumes};
 use floodmark_physics::watch::{Decision, NotListedReason};
 use floodmark_physics::{Owner, Rules};
 
-use super::walk::{Finding, Walk};
-use super::witness::{FailedPlacement, Side};
+use super::decision_recorder::{FailedPlacement, WatchedRun};
+use super::walk::{CellFinding, Walk};
 use crate::replay::LastFlood;
 
 #[derive(Debug, Clone)]
-pub struct Standing {
+pub struct OwnerState {
     pub owner: Owner,
     /// Cells that its collision geometry reaches and that do not list it.
     pub uncovered: Vec<CellId>,
     pub shapes_chosen_by: Vec<&'static Switch>,
-    pub flood: Option<Flood>,
+    pub flood: Option<ExplainedFlood>,
     pub withheld: Option<NotListedReason>,
     /// If that is how its last pose was to come about.
     pub failed_placement: Option<FailedPlacement>,
     /// The cells that list it in the order of the walk, then others, nearest first.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<CellFinding>,
     /// The exit that came closest, if the walk took none.
     pub missed_exit: Option<Decision>,
 }
 
 /// An owner's last flood.
 #[derive(Debug, Clone)]
-pub struct Flood {
+pub struct ExplainedFlood {
     pub at: u64,
     pub route: Route,
     pub reason: Reason,
@@ -49,10 +49,10 @@ pub enum Volume {
     Part { slot: usize, model: ModelId, bounds: Aabb },
 }
 
-impl Standing {
+impl OwnerState {
     /// `wanted` are cells to account for even if no test was about them.
-    pub(super) fn new(side: &Side, key: OwnerKey, wanted: &[CellId]) -> Option<Self> {
-        let (space, testimony, walk) = (side.space(), side.testimony(key), Walk::new(side, key));
+    pub(super) fn new(side: &WatchedRun, key: OwnerKey, wanted: &[CellId]) -> Option<Self> {
+        let (space, flood_log, walk) = (side.space(), side.flood_log(key), Walk::new(side, key));
         let (owner, rules) = (space.owner(key)?, space.rules());
         let listed: Vec<_> = space.cells(key).collect();
         let mut uncovered = space.cells_reached(key);
@@ -61,14 +61,14 @@ impl Standing {
         let others = walk.cells_tested().chain(uncovered.iter().chain(wanted).copied());
         let others: BTreeSet<_> = others.filter(|cell| !listed.contains(cell)).collect();
         let mut missed: Vec<_> = others.into_iter().map(|cell| walk.finding(cell)).collect();
-        let shortfall = |finding: &Finding| finding.margin().map_or(0.0, f32::abs);
+        let shortfall = |finding: &CellFinding| finding.margin().map_or(0.0, f32::abs);
         missed.sort_by(|a, b| shortfall(a).total_cmp(&shortfall(b)));
 
         let emission: &[_] = if key.is_live() { &[SwitchId::Emission] } else { &[] };
         Some(Self {
             shapes_chosen_by: chosen_by(emission, owner, rules, |a, b| a.shapes == b.shapes),
-            flood: side.last_flood(key).map(|last| Flood::new(last, owner, rules)),
-            withheld: testimony.withheld,
+            flood: side.last_flood(key).map(|last| ExplainedFlood::new(last, owner, rules)),
+            withheld: flood_log.withheld,
             failed_placement: side.failed_placement(key),
             findings: listed.iter().map(|&cell| walk.finding(cell)).chain(missed).collect(),
             missed_exit: walk.exit().filter(|exit| !exit.passed),
@@ -77,7 +77,7 @@ impl Standing {
         })
     }
 
-    pub fn finding(&self, cell: CellId) -> Option<&Finding> {
+    pub fn finding(&self, cell: CellId) -> Option<&CellFinding> {
         self.findings.iter().find(|finding| finding.cell == cell)
     }
 
@@ -86,7 +86,7 @@ impl Standing {
     }
 }
 
-impl Flood {
+impl ExplainedFlood {
     fn new(&LastFlood { at, owner: ref then }: &LastFlood, now: &Owner, rules: &Rules) -> Self {
         let CollisionShapes { route, reason, ref volumes, .. } = then.form;
         let deciding: &[_] = match reason {

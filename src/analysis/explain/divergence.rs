@@ -1,4 +1,4 @@
-//! The decisions at which two rule sets part over one owner.
+//! The decisions at which two rule sets diverge over one owner.
 
 use floodmark_physics::id::CellId;
 use floodmark_physics::results::StepKind;
@@ -6,13 +6,13 @@ use floodmark_physics::rules::{Switch, SwitchId};
 use floodmark_physics::shapes::CollisionShapes;
 use floodmark_physics::watch::{NotListedReason, PassedOver, Tested};
 
-use super::standing::Standing;
-use super::step::{Meeting, Step};
-use super::{Account, same_shapes};
+use super::state::OwnerState;
+use super::step::{ExplainedStep, ObstacleTests};
+use super::{BuildExplanation, same_shapes};
 use crate::diff::Tolerance;
 
 #[derive(Debug, Clone)]
-pub struct Parting {
+pub struct Divergence {
     pub stage: Stage,
     /// Those of the switches that differ which bear on this stage.
     pub switches: Vec<&'static Switch>,
@@ -25,7 +25,7 @@ pub enum Stage {
     Presence,
     Shapes,
     /// The first obstacle to which the step answers otherwise, if it is down to one.
-    Step(StepKind, Option<Meeting>),
+    Step(StepKind, Option<ObstacleTests>),
     /// An earlier move or search left it elsewhere.
     Place,
     Route,
@@ -35,17 +35,20 @@ pub enum Stage {
     Cell(CellId),
 }
 
-pub(super) fn partings(sides: [&Account; 2], tolerance: Tolerance) -> Vec<Parting> {
+pub(super) fn divergences(sides: [&BuildExplanation; 2], tolerance: Tolerance) -> Vec<Divergence> {
     let differing = || sides[0].rules.differences(sides[1].rules);
     let named = |ids: &[SwitchId]| differing().filter(|switch| ids.contains(&switch.id)).collect();
-    let [Some(before), Some(after)] = sides.map(|side| side.standing.as_ref()) else {
-        return vec![Parting { stage: Stage::Presence, switches: named(&[SwitchId::OutdoorSeed]) }];
+    let [Some(before), Some(after)] = sides.map(|side| side.state.as_ref()) else {
+        return vec![Divergence {
+            stage: Stage::Presence,
+            switches: named(&[SwitchId::OutdoorSeed]),
+        }];
     };
     // The switches that change a side's form when they alone take the other side's value.
     let shaping = |same: &dyn Fn(&CollisionShapes, &CollisionShapes) -> bool| {
-        let changes = |switch: &Switch, own: usize, standing: &Standing| {
+        let changes = |switch: &Switch, own: usize, state: &OwnerState| {
             let rules = switch.set(sides[own].rules, switch.value(&sides[1 - own].rules).name);
-            let owner = &standing.owner;
+            let owner = &state.owner;
             rules
                 .is_some_and(|rules| !same(&CollisionShapes::new(&owner.look, &rules), &owner.form))
         };
@@ -54,8 +57,8 @@ pub(super) fn partings(sides: [&Account; 2], tolerance: Tolerance) -> Vec<Partin
             .collect()
     };
 
-    let mut partings = Vec::new();
-    let mut part = |stage, switches| partings.push(Parting { stage, switches });
+    let mut divergences = Vec::new();
+    let mut part = |stage, switches| divergences.push(Divergence { stage, switches });
     let alike =
         |a: &CollisionShapes, b: &CollisionShapes| same_shapes(&a.shapes, &b.shapes, tolerance);
     if !alike(&before.owner.form, &after.owner.form) {
@@ -65,9 +68,9 @@ pub(super) fn partings(sides: [&Account; 2], tolerance: Tolerance) -> Vec<Partin
     let steps = steps.filter(|(a, b)| tolerance.step_difference(&a.moved, &b.moved).is_some());
     if let Some((one, other)) = steps {
         let obstacle = first_obstacle([one, other]);
-        let meetings =
-            obstacle.iter().flat_map(|met| [one, other].map(|step| step.meeting_like(met)));
-        let skipping = meetings.flatten().flat_map(|met| &met.tallies).filter_map(|tally| {
+        let obstacles =
+            obstacle.iter().flat_map(|met| [one, other].map(|step| step.tests_like(met)));
+        let skipping = obstacles.flatten().flat_map(|met| &met.tallies).filter_map(|tally| {
             match tally.result {
                 Tested::PassedOver(PassedOver::ReachFilter) => Some(SwitchId::Reach),
                 Tested::PassedOver(PassedOver::PrimitiveUnderFlag) => Some(SwitchId::QueryDispatch),
@@ -92,31 +95,31 @@ pub(super) fn partings(sides: [&Account; 2], tolerance: Tolerance) -> Vec<Partin
             part(Stage::Volumes, shaping(&|a, b| a.volumes == b.volumes));
         }
     }
-    let only = |own: &Standing, other: &Standing| {
+    let only = |own: &OwnerState, other: &OwnerState| {
         own.listed().enumerate().find(|&(_, cell)| other.listed().all(|listed| listed != cell))
     };
     if let Some((_, cell)) = only(before, after).into_iter().chain(only(after, before)).min() {
         let is_hidden =
             [before, after].iter().any(|side| side.withheld == Some(NotListedReason::Hidden));
-        let switches = match partings.is_empty() {
+        let switches = match divergences.is_empty() {
             _ if is_hidden => named(&[SwitchId::Hidden]),
             true => named(&[SwitchId::Walk, SwitchId::OutdoorSeed]),
             false => Vec::new(),
         };
-        partings.push(Parting { stage: Stage::Cell(cell), switches });
+        divergences.push(Divergence { stage: Stage::Cell(cell), switches });
     }
-    partings
+    divergences
 }
 
-/// The first obstacle that objects to one move and does less to the other.
-fn first_obstacle(steps: [&Step; 2]) -> Option<Meeting> {
-    let objector = |side: usize, n| steps[side].objectors.get(n).map(|&i| &steps[side].meetings[i]);
-    let longest = steps[0].objectors.len().max(steps[1].objectors.len());
-    let is_felt_less = |side: usize, meeting: &Meeting| {
-        steps[1 - side].meeting_like(meeting).is_none_or(|other| other.effect() > meeting.effect())
+/// The first obstacle that hinders one move and does less to the other.
+fn first_obstacle(steps: [&ExplainedStep; 2]) -> Option<ObstacleTests> {
+    let blocker = |side: usize, n| steps[side].blockers.get(n).map(|&i| &steps[side].obstacles[i]);
+    let longest = steps[0].blockers.len().max(steps[1].blockers.len());
+    let is_felt_less = |side: usize, tested: &ObstacleTests| {
+        steps[1 - side].tests_like(tested).is_none_or(|other| other.effect() > tested.effect())
     };
     (0..longest)
-        .flat_map(|n| [0, 1].map(|side| objector(side, n).filter(|one| is_felt_less(side, one))))
+        .flat_map(|n| [0, 1].map(|side| blocker(side, n).filter(|one| is_felt_less(side, one))))
         .flatten()
         .next()
         .cloned()

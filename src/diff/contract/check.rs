@@ -5,13 +5,13 @@ use floodmark_physics::id::ModelId;
 use floodmark_physics::world::{Models, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Breach, Change, Contract, Ruling, ShapeKind};
-use crate::diff::{Aspect, ChangedOwner, Compared, Diff, Member, Options, ShapesChange};
+use super::{Breach, Change, Contract, ContractResult, ShapeKind};
+use crate::diff::{Aspect, ChangedOwner, Compared, ComparedOwner, Diff, Options, ShapesChange};
 use crate::observation::Reports;
-use crate::snapshot::Outfit;
+use crate::snapshot::SetupWithSwaps;
 use crate::support::text::{counted, grouped};
 
-pub struct Trial<'a> {
+pub struct ContractCheck<'a> {
     contract: &'a Contract,
     world: Option<&'a World>,
     options: &'a Options,
@@ -22,8 +22,8 @@ pub struct Trial<'a> {
     skipped_primitives: u64,
 }
 
-impl<'a> Trial<'a> {
-    /// `options` are those of the diffs, and keep the roster. There is a world if the contract
+impl<'a> ContractCheck<'a> {
+    /// `options` are those of the diffs, and list the owners. There is a world if the contract
     /// needs one.
     pub fn new(contract: &'a Contract, world: Option<&'a World>, options: &'a Options) -> Self {
         let matched = vec![0; contract.clauses.len()];
@@ -35,24 +35,24 @@ impl<'a> Trial<'a> {
     ///
     /// # Errors
     /// If the contract binds something that was not compared, or a record is damaged.
-    pub fn hear(&mut self, diff: &Diff, skipped_primitives: u64) -> Result<Vec<Breach>> {
+    pub fn add(&mut self, diff: &Diff, skipped_primitives: u64) -> Result<Vec<Breach>> {
         self.ensure_compared(diff.common)?;
         self.compared += diff.compared;
         self.skipped_primitives += skipped_primitives;
 
         let changed: FxHashMap<_, _> = diff.changed.iter().map(|one| (one.owner, one)).collect();
         let mut breaches = Vec::new();
-        for member in &diff.roster {
-            let changed = changed.get(&member.owner).copied();
-            let model = member.outfits.first().map(|outfit| outfit.model);
-            self.models.extend(member.outfits.iter().map(|outfit| outfit.model));
+        for compared in &diff.compared_owners {
+            let changed = changed.get(&compared.owner).copied();
+            let model = compared.setups.first().map(|setup| setup.model);
+            self.models.extend(compared.setups.iter().map(|setup| setup.model));
             let mut breach = |term, clause, message| {
-                breaches.push(Breach { term, clause, owner: Some(member.owner), model, message });
+                breaches.push(Breach { term, clause, owner: Some(compared.owner), model, message });
             };
             let mut unexpected = changed.map(ChangedOwner::aspects).unwrap_or_default();
             let mut first_match = None;
             for (number, clause) in (1..).zip(&self.contract.clauses) {
-                if self.matches(clause, member)? {
+                if self.matches(clause, compared)? {
                     self.matched[number - 1] += 1;
                     first_match.get_or_insert(number);
                     unexpected
@@ -91,7 +91,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Judges the terms that are about the whole run.
-    pub fn finish(self) -> Ruling {
+    pub fn finish(self) -> ContractResult {
         let unmatched = (1..).zip(&self.matched).filter(|(_, owners)| **owners == 0);
         let proves_nothing = "no owner matches it, so this run proves nothing about it";
         let mut breaches: Vec<_> = unmatched
@@ -113,7 +113,7 @@ impl<'a> Trial<'a> {
                 format!("the second build passed over {skipped} at query time, not {wanted}");
             breaches.push(of_no_owner("skipped-primitives", None, message));
         }
-        Ruling { contract: self.contract.name.clone(), matched: self.matched, breaches }
+        ContractResult { contract: self.contract.name.clone(), matched: self.matched, breaches }
     }
 
     /// A term about something that nobody looked at would hold whatever the builds do.
@@ -136,11 +136,11 @@ impl<'a> Trial<'a> {
         Ok(())
     }
 
-    fn matches(&self, clause: &Change, member: &Member) -> Result<bool> {
-        if !clause.owners.include(member.owner) {
+    fn matches(&self, clause: &Change, compared: &ComparedOwner) -> Result<bool> {
+        if !clause.owners.include(compared.owner) {
             return Ok(false);
         }
-        for Outfit { model, parts } in &member.outfits {
+        for SetupWithSwaps { model, parts } in &compared.setups {
             let is_included = match self.world {
                 Some(world) => clause.models.include(world, *model, parts)?,
                 None => clause.models.names(*model).context("a class of models needs a world")?,

@@ -13,7 +13,7 @@ use floodmark_physics::world::World;
 use floodmark_physics::{Answer, Owner, PosedShape, Rules, Space};
 use rustc_hash::FxHashMap;
 
-use super::{Party, Request, compose, plain};
+use super::{ComparedSide, Request, compose, plain};
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
 use crate::replay::{Cursor, LastFlood, LastFloods, RuleSetRun};
@@ -30,14 +30,14 @@ const OBSTACLE_REACH: f32 = 2.0;
 
 /// What the replays showed for one request.
 #[derive(Default)]
-pub struct Seen {
+pub struct SceneData {
     /// By side. If neither is a rule set, the second is from `retail` and speaks for no side.
-    pub sightings: [Option<Sighting>; 2],
+    pub views: [Option<OwnerView>; 2],
     pub trails: [Trail; 2],
     pub obstacles: Vec<(OwnerKey, Placed)>,
 }
 
-pub struct Sighting {
+pub struct OwnerView {
     /// `None` while it is out of the world.
     pub shapes: Option<Placed>,
     pub flood: Option<(Route, Placed)>,
@@ -67,7 +67,7 @@ pub struct Trail {
     pub later: Vec<[Place; 2]>,
 }
 
-struct Stage<'a> {
+struct SceneReplay<'a> {
     requests: &'a [Request<'a>],
     /// The event of each request.
     moments: Vec<u64>,
@@ -77,45 +77,45 @@ struct Stage<'a> {
     /// Each mover's requests whose trails are not complete.
     walkers: FxHashMap<OwnerKey, Vec<usize>>,
     most_steps: usize,
-    seen: Vec<Seen>,
+    data: Vec<SceneData>,
 }
 
 /// What there is to see for each request.
 pub fn watch(
     world: &World,
     events: &Spool,
-    parties: &[Party; 2],
+    compared: &[ComparedSide; 2],
     requests: &[Request],
-) -> Result<Vec<Seen>> {
+) -> Result<Vec<SceneData>> {
     let moments = requests.iter().map(|request| request.when.at.unwrap_or(NEVER)).collect();
-    let mut stage = Stage::new(Rerun::whole(world, events), parties, requests, moments);
-    let mut due: Vec<_> = stage.moments.iter().copied().zip(0..).collect();
+    let mut replay = SceneReplay::new(Rerun::whole(world, events), compared, requests, moments);
+    let mut due: Vec<_> = replay.moments.iter().copied().zip(0..).collect();
     due.sort_unstable();
     let mut due = due.into_iter().peekable();
-    while let Some(&Prepared { at: next, .. }) = stage.cursor.peek()? {
+    while let Some(&Prepared { at: next, .. }) = replay.cursor.peek()? {
         while let Some((_, index)) = due.next_if(|&(at, _)| at < next) {
-            stage.look(index);
+            replay.look(index);
         }
-        if due.peek().is_none() && stage.walkers.is_empty() {
+        if due.peek().is_none() && replay.walkers.is_empty() {
             break;
         }
-        stage.step()?;
+        replay.step()?;
     }
-    due.filter(|&(at, _)| at != NEVER).for_each(|(_, index)| stage.look(index));
-    Ok(stage.seen)
+    due.filter(|&(at, _)| at != NEVER).for_each(|(_, index)| replay.look(index));
+    Ok(replay.data)
 }
 
 /// The moment of a change that the baseline has after more events than the trace now holds.
 const NEVER: u64 = u64::MAX;
 
-impl<'a> Stage<'a> {
+impl<'a> SceneReplay<'a> {
     fn new(
         rerun: Rerun<'a>,
-        parties: &[Party; 2],
+        compared: &[ComparedSide; 2],
         requests: &'a [Request],
         moments: Vec<u64>,
     ) -> Self {
-        let rules = match parties.each_ref().map(|party| party.rules) {
+        let rules = match compared.each_ref().map(|side| side.rules) {
             [None, None] => [None, Some(Rules::RETAIL)],
             rules => rules,
         };
@@ -134,7 +134,7 @@ impl<'a> Stage<'a> {
             sides,
             most_steps: (STEPS_OF_ALL / walkers.len().max(1)).clamp(FEWEST_STEPS, MOST_STEPS),
             walkers,
-            seen: requests.iter().map(|_| Seen::default()).collect(),
+            data: requests.iter().map(|_| SceneData::default()).collect(),
         }
     }
 
@@ -156,7 +156,7 @@ impl<'a> Stage<'a> {
             let step = [start, if result.ok { result.place } else { start }];
             for &index in &self.walkers[&mover] {
                 let (moment, topic) = (self.moments[index], self.requests[index].topic);
-                let Trail { earlier, later } = &mut self.seen[index].trails[side];
+                let Trail { earlier, later } = &mut self.data[index].trails[side];
                 match (topic, kind) {
                     (Topic::Placement, StepKind::Placement) if at == moment => later.push(step),
                     (Topic::Walk, StepKind::Move) if at >= moment => later.push(step),
@@ -176,7 +176,7 @@ impl<'a> Stage<'a> {
         let Entry::Occupied(mut open) = self.walkers.entry(mover) else { return };
         open.get_mut().retain(|&index| {
             let most = if self.requests[index].topic == Topic::Walk { self.most_steps } else { 1 };
-            self.seen[index].trails.iter().all(|trail| trail.later.len() < most)
+            self.data[index].trails.iter().all(|trail| trail.later.len() < most)
         });
         if open.get().is_empty() {
             open.remove();
@@ -185,7 +185,7 @@ impl<'a> Stage<'a> {
 
     fn look(&mut self, index: usize) {
         let (request, at) = (&self.requests[index], self.moments[index]);
-        let (key, seen) = (request.owner, &mut self.seen[index]);
+        let (key, data) = (request.owner, &mut self.data[index]);
         for (&side, run) in zip(&self.sides, &self.cursor.runs) {
             let space = run.space();
             let shapes = space.owner(key).and_then(shapes_of);
@@ -194,15 +194,15 @@ impl<'a> Stage<'a> {
             let flood = flood.and_then(|LastFlood { owner, .. }| {
                 Some((owner.form.route, Placed::new(owner, plain::volumes(&owner.form.volumes))?))
             });
-            let reached = match &seen.sightings[0] {
+            let reached = match &data.views[0] {
                 _ if request.topic.is_step() => Vec::new(),
                 Some(other) if other.shapes == shapes => other.reached.clone(),
                 _ => open_cells_reached(space, key),
             };
-            seen.sightings[side] = Some(Sighting { shapes, flood, cells, reached });
+            data.views[side] = Some(OwnerView { shapes, flood, cells, reached });
         }
         if request.topic.is_step() {
-            self.seen[index].obstacles = self.obstacles(request);
+            self.data[index].obstacles = self.obstacles(request);
         }
     }
 

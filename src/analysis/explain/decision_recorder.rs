@@ -12,10 +12,10 @@ use super::step::Encounters;
 use crate::replay::rerun::Rerun;
 use crate::replay::{Cursor, EventWatcher, LastFlood, LastFloods, RuleSetRun};
 
-pub struct Witness {
+pub struct DecisionRecorder {
     floods: LastFloods,
     /// The owners of interest.
-    testimonies: FxHashMap<OwnerKey, Testimony>,
+    flood_logs: FxHashMap<OwnerKey, FloodLog>,
     flooding: Option<OwnerKey>,
     /// The event whose step is of interest.
     step_at: u64,
@@ -27,7 +27,7 @@ pub struct Witness {
 
 /// How an owner came by the cells that it has.
 #[derive(Default)]
-pub struct Testimony {
+pub struct FloodLog {
     pub decisions: Vec<Decision>,
     pub withheld: Option<NotListedReason>,
 }
@@ -48,28 +48,28 @@ pub enum PlacementFailure {
     NoRoom,
 }
 
-impl Watcher for Witness {
+impl Watcher for DecisionRecorder {
     fn flood_begins(&mut self, owner: &Owner) {
         self.floods.flood_begins(owner);
-        self.flooding = self.testimonies.get_mut(&owner.key).map(|testimony| {
-            *testimony = Testimony::default();
+        self.flooding = self.flood_logs.get_mut(&owner.key).map(|flood_log| {
+            *flood_log = FloodLog::default();
             owner.key
         });
     }
 
     fn decided(&mut self, decision: Decision) {
-        if let Some(testimony) = self.flooding.and_then(|key| self.testimonies.get_mut(&key)) {
-            testimony.decisions.push(decision);
+        if let Some(flood_log) = self.flooding.and_then(|key| self.flood_logs.get_mut(&key)) {
+            flood_log.decisions.push(decision);
         }
     }
 
     fn withheld(&mut self, owner: OwnerKey, why: NotListedReason) {
-        if let Some(testimony) = self.testimonies.get_mut(&owner) {
+        if let Some(flood_log) = self.flood_logs.get_mut(&owner) {
             if !matches!(why, NotListedReason::Unloaded(_) | NotListedReason::EmptyFlood) {
-                *testimony = Testimony::default();
+                *flood_log = FloodLog::default();
                 self.floods.forget(owner);
             }
-            testimony.withheld = Some(why);
+            flood_log.withheld = Some(why);
         }
     }
 
@@ -80,7 +80,7 @@ impl Watcher for Witness {
     }
 }
 
-impl EventWatcher for Witness {
+impl EventWatcher for DecisionRecorder {
     fn event_begins(&mut self, prepared: &Prepared) {
         self.floods.event_begins(prepared);
         let is_wanted = prepared.at == self.step_at && prepared.event.mover().is_some();
@@ -88,12 +88,12 @@ impl EventWatcher for Witness {
     }
 }
 
-pub type Side<'a> = RuleSetRun<'a, Witness>;
+pub type WatchedRun<'a> = RuleSetRun<'a, DecisionRecorder>;
 
-impl Side<'_> {
+impl WatchedRun<'_> {
     /// Of an owner that the replay was asked to watch.
-    pub fn testimony(&self, owner: OwnerKey) -> &Testimony {
-        &self.space().watcher.testimonies[&owner]
+    pub fn flood_log(&self, owner: OwnerKey) -> &FloodLog {
+        &self.space().watcher.flood_logs[&owner]
     }
 
     /// The flood that an owner's cells come from.
@@ -132,11 +132,11 @@ pub fn replay<'a>(
     rerun: Rerun<'a>,
     rules: &[Rules],
     owners: &'a FxHashSet<OwnerKey>,
-    after: &mut dyn FnMut(&Prepared, &[Side]),
-) -> Result<Vec<Side<'a>>> {
-    let watcher = || Witness {
+    after: &mut dyn FnMut(&Prepared, &[WatchedRun]),
+) -> Result<Vec<WatchedRun<'a>>> {
+    let watcher = || DecisionRecorder {
         floods: LastFloods::of(owners.iter().copied()),
-        testimonies: owners.iter().map(|&owner| (owner, Testimony::default())).collect(),
+        flood_logs: owners.iter().map(|&owner| (owner, FloodLog::default())).collect(),
         flooding: None,
         step_at: rerun.until,
         encounters: None,

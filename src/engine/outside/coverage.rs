@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use crate::observation::{Fact, Reports};
 use crate::support::text::{counted, listed};
 
-pub struct Promises<'w> {
+pub struct Coverage<'w> {
     world: &'w World,
     pub declared: Reports,
     live: Aspects,
@@ -25,12 +25,12 @@ pub struct Promises<'w> {
 struct Aspects {
     /// What the events call for.
     due: Reports,
-    heard: Reports,
+    reported: Reports,
 }
 
-impl<'w> Promises<'w> {
+impl<'w> Coverage<'w> {
     pub fn new(world: &'w World) -> Self {
-        let none = Aspects { due: Reports::empty(), heard: Reports::empty() };
+        let none = Aspects { due: Reports::empty(), reported: Reports::empty() };
         let unanswered = FxHashSet::default();
         Self { world, declared: Reports::empty(), live: none, statics: none, unanswered }
     }
@@ -56,13 +56,13 @@ impl<'w> Promises<'w> {
     }
 
     /// Notes a fact. False if the engine did not declare its kind.
-    pub fn hear(&mut self, at: u64, owner: OwnerKey, fact: &Fact) -> bool {
+    pub fn add(&mut self, at: u64, owner: OwnerKey, fact: &Fact) -> bool {
         if let Some((kind, _)) = fact.step() {
             self.unanswered.remove(&(at, owner, kind));
         }
         let aspects = if owner.is_live() { &mut self.live } else { &mut self.statics };
         if !matches!(fact, Fact::Gone | Fact::Misplaced(_)) {
-            aspects.heard |= fact.reports();
+            aspects.reported |= fact.reports();
         }
         self.declared.covers(owner, fact)
     }
@@ -89,8 +89,8 @@ impl<'w> Promises<'w> {
 
     fn silence(&self) -> Option<String> {
         let kinds = [(Reports::LIVE, "live", self.live), (Reports::STATIC, "static", self.statics)];
-        let silences = kinds.into_iter().filter_map(|(kind, name, Aspects { due, heard })| {
-            let lacking = (due & self.declared) - heard;
+        let silences = kinds.into_iter().filter_map(|(kind, name, Aspects { due, reported })| {
+            let lacking = (due & self.declared) - reported;
             (self.declared.contains(kind) && !lacking.is_empty())
                 .then(|| format!("the {} of {name} owners", listed(&lacking.names(), 5)))
         });
