@@ -25,7 +25,7 @@ impl WorldFolder {
             return Ok(scratch.path().to_owned());
         }
         let scratch = Scratch::within(&std::env::temp_dir(), "floodmark-world-")?;
-        write(world, scratch.path())?;
+        scratch.fill(|folder| write(world, folder))?;
         Ok(copy.insert(scratch).path().to_owned())
     }
 }

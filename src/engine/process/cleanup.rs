@@ -127,6 +127,16 @@ impl Scratch {
         &self.0
     }
 
+    /// Lets `write` fill it, while an interrupt waits: files that came after the removal would stay.
+    /// `write` must start no process.
+    ///
+    /// # Errors
+    /// Those of `write`.
+    pub fn fill(&self, write: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+        let _all = leftovers();
+        write(&self.0)
+    }
+
     pub fn keep(self) -> PathBuf {
         leftovers().folders.retain(|folder| *folder != self.0);
         self.0.clone()

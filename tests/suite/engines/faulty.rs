@@ -63,6 +63,25 @@ pub fn interrupt(project: &Project, command: &mut Command, name: &str) {
 }
 
 #[test]
+fn an_interrupt_while_the_world_is_copied_leaves_no_folder() {
+    let project = project("sleep 600");
+    let temporary = tempfile::tempdir().unwrap();
+    let is_empty = || temporary.path().read_dir().unwrap().next().is_none();
+    // The copy takes a few milliseconds, so each try is interrupted a little later.
+    for delay in 0..30 {
+        let mut command = project.command("replay traces/door.jsonl");
+        let mut floodmark = command.env("TMPDIR", temporary.path()).spawn().unwrap();
+        while is_empty() {
+            assert_eq!(floodmark.try_wait().unwrap(), None);
+        }
+        std::thread::sleep(Duration::from_micros(200 * delay));
+        assert!(signal("INT", &floodmark.id().to_string()));
+        assert_eq!(floodmark.wait().unwrap().code(), Some(130));
+        assert!(is_empty(), "after try {delay}");
+    }
+}
+
+#[test]
 fn a_crash_shows_the_end_of_standard_error_and_leaves_no_process() {
     let noise = r"seq 100000 >&2; printf 'boom \033[2J\n' >&2";
     for capture in ["traces/door.jsonl", "long.jsonl"] {
