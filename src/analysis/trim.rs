@@ -13,14 +13,14 @@ use floodmark_physics::id::OwnerKey;
 use rustc_hash::FxHashSet;
 
 use crate::capture::source::name;
-use crate::capture::{self, Entry, Header, Item, Location, Notes, Sink, trace};
+use crate::capture::{self, CapturedEvent, Header, Item, Location, Notes, Sink, trace};
 use crate::diff::verdict::Finding;
 use crate::diff::{Aspect, ChangedOwner, Filter, NothingCompared, Options, Pair, Selector};
 use crate::engine::builtin::is_past_limit;
 use crate::engine::{Build, EngineFailure};
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
-use crate::replay::{self, Comparing, Runner};
+use crate::replay::{self, Runner};
 
 /// The search ends once it has replayed this many events, and this many times the capture's.
 const LEAST_BUDGET: u64 = 2_000_000;
@@ -35,7 +35,7 @@ pub struct Trimmed {
     file: tempfile::NamedTempFile,
     pub events: u64,
     /// No single event can go. False if the search ended at its limit.
-    pub is_minimal: bool,
+    is_minimal: bool,
     /// What reading the capture found.
     pub notes: Notes,
     original: ChangedOwner,
@@ -43,9 +43,21 @@ pub struct Trimmed {
 }
 
 impl Trimmed {
-    /// The ways in which the owner differs in the short trace, and those in which it no longer does.
-    pub fn aspects(&self) -> (Vec<Aspect>, Vec<Aspect>) {
-        self.original.aspects().into_iter().partition(|one| self.replayed.aspects().contains(one))
+    /// The ways in which the owner still differs in the short trace.
+    pub fn aspects(&self) -> Vec<Aspect> {
+        let mut aspects = self.original.aspects();
+        aspects.retain(|one| self.replayed.aspects().contains(one));
+        aspects
+    }
+
+    /// Sentences on how it is longer, or shows less, than it might.
+    pub fn shortfalls(&self) -> Vec<String> {
+        let limit = "the search reached its limit; trim the result again to cut more";
+        let lost = self.original.aspects().into_iter().filter(|one| !self.aspects().contains(one));
+        let lost = (lost.map(Aspect::name)).map(|aspect| {
+            format!("the difference in {aspect} is cut away; --only {aspect} keeps it")
+        });
+        (!self.is_minimal).then(|| limit.to_owned()).into_iter().chain(lost).collect()
     }
 
     pub fn write(&self, out: &mut dyn Write) -> Result<()> {
@@ -200,14 +212,19 @@ impl Search<'_> {
             sink(Item::Header(Header { recorded: None, ..events.header }))?;
             for prepared in events.events() {
                 let Prepared { event, time, .. } = prepared?;
-                sink(Item::Event(Entry { event, time, at: None, location: Location::Nowhere }))?;
+                sink(Item::Event(CapturedEvent {
+                    event,
+                    time,
+                    at: None,
+                    location: Location::Nowhere,
+                }))?;
             }
             Ok(Notes::default())
         };
         let (Runner { world, replay, .. }, builds) = (self.runner, self.builds);
-        let mut comparing = Comparing { pair: Pair::new(self.options), builds, spool: None };
-        replay::run(world, builds, replay, &mut comparing, read)?;
-        Ok(comparing.pair.finish()?.changed.first().and_then(ChangedOwner::first_at))
+        let mut pair = Pair::of_builds(builds, self.options);
+        replay::run(world, builds, replay, &mut pair, read)?;
+        Ok(pair.finish()?.changed.first().and_then(ChangedOwner::first_at))
     }
 
     fn write(&self) -> Result<tempfile::NamedTempFile> {

@@ -1,6 +1,7 @@
 //! `floodmark replay`
 
 use std::path::PathBuf;
+use std::slice;
 
 use anyhow::Result;
 use clap::ValueEnum;
@@ -59,12 +60,13 @@ pub fn run(args: &Args) -> Result<Verdict> {
     match args.format {
         Format::Text => {
             let mut summary = Summary::default();
-            let (progress, is_rule_set) = (Progress::of([path]), build.rules().is_some());
-            let outcome = plan.one(progress, |runner| runner.run(path, &[build], &mut summary))?;
+            let outcome = plan.one(Progress::of([path]), |runner| {
+                runner.run(path, slice::from_ref(&build), &mut summary)
+            })?;
             output::remarks(&source, &outcome.notes);
             let (capture, flags) = (&path.display().to_string(), &args.replaying.flags());
-            let (summary, outcome) = (&summary, &outcome);
-            output::print(summary::Text { summary, capture, flags, outcome, is_rule_set })?;
+            let (summary, outcome, build) = (&summary, &outcome, &build);
+            output::print(summary::Text { summary, capture, flags, outcome, build })?;
         }
         Format::Jsonl => {
             let progress = Progress::beside_output(path);
@@ -74,11 +76,11 @@ pub fn run(args: &Args) -> Result<Verdict> {
             }
         }
         Format::Snapshot => {
-            let (record, outcome) = plan.one(Progress::of([path]), |runner| {
+            let (snapshot, outcome) = plan.one(Progress::of([path]), |runner| {
                 runner.record(path, &build, Recorder::default())
             })?;
             output::remarks_and_gaps(&source, &outcome.notes);
-            output::stream(|out| Ok(out.write_all(record.to_file().as_bytes())?))?;
+            output::stream(|out| Ok(out.write_all(snapshot.to_file().as_bytes())?))?;
         }
     }
     Ok(Verdict::Clean)

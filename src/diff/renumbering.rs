@@ -2,16 +2,24 @@
 //! That is drift, but the distances between those steps mean nothing.
 
 use super::Tolerance;
-use crate::snapshot::{Change, History, Step, What};
+use crate::observation::{FloodSet, Inventory};
+use crate::snapshot::{ChangeKind, History, HistoryChange, Step};
 
 /// Whether the two have the same results, whenever those come.
 pub(super) fn are_the_same_in_order([before, after]: [&History; 2], tolerance: Tolerance) -> bool {
     let is_same_step = |(old, new): (Step, Step)| {
         old.kind == new.kind && tolerance.step_difference(&old.result, &new.result).is_none()
     };
-    let is_same_change = |(old, new): (&Change, &Change)| match (&old.what, &new.what) {
-        (What::Cells { cells: old, .. }, What::Cells { cells: new, .. }) => old == new,
-        (What::Shapes { model, shapes: old }, What::Shapes { model: other, shapes: new }) => {
+    let is_same_change = |(old, new): (&HistoryChange, &HistoryChange)| match (&old.kind, &new.kind)
+    {
+        (
+            ChangeKind::Cells(FloodSet { cells: old, .. }),
+            ChangeKind::Cells(FloodSet { cells: new, .. }),
+        ) => old == new,
+        (
+            ChangeKind::Shapes(Inventory { model, shapes: old }),
+            ChangeKind::Shapes(Inventory { model: other, shapes: new }),
+        ) => {
             let is_same = |(old, new)| tolerance.shape_difference(old, new).is_none();
             (model, old.len()) == (other, new.len()) && old.iter().zip(new).all(is_same)
         }

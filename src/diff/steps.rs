@@ -1,11 +1,11 @@
 //! Two sides' moves and placements, compared one at a time so that none has to be kept.
 
-use floodmark_physics::geometry::{Vec3, land};
+use floodmark_physics::geometry::Vec3;
 use floodmark_physics::results::{Moved, StepKind};
 
 use super::Tolerance;
 use crate::observation::Reports;
-use crate::snapshot::{Step, Timeline, When};
+use crate::snapshot::{EventStamp, Step, Timeline};
 
 /// How many differing steps are kept for one mover, and past each mover's first, for all together.
 const MOST_FOR_A_MOVER: usize = 100;
@@ -24,7 +24,7 @@ pub struct StepChanges {
 #[derive(Debug, Clone, PartialEq)]
 pub struct StepChange {
     pub kind: StepKind,
-    pub when: When,
+    pub when: EventStamp,
     /// The step was worked out by floodmark rather than recorded.
     pub derived: bool,
     /// The first field of the results that differs; `moved` or `placed` if one side has none.
@@ -43,8 +43,7 @@ impl StepChange {
         let has_ends = |(a, b): &(&Moved, &Moved)| self.kind == StepKind::Move || (a.ok && b.ok);
         let (Moved { place: before, .. }, Moved { place: after, .. }) =
             self.both().filter(has_ends)?;
-        let shift = land::shift(after.cell.landblock(), before.cell.landblock());
-        Some(before.origin.distance(after.origin + shift))
+        Some(before.origin.distance(after.in_frame_of(before.cell.landblock())))
     }
 
     /// Degrees between the two values of the field, if both are directions or rotations.

@@ -1,29 +1,28 @@
 //! A whole stream of observations, from a file or an outside engine.
 
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Observation;
 use super::wire::{Line, Resolver};
+use crate::support::lines::BoundedLines;
 
 /// The longest line, in bytes.
-const LONGEST_LINE: u64 = 1 << 24;
+const LONGEST_LINE: usize = (1 << 24) - 1;
 
 /// Gives `Start`, facts whose `at` never falls, and `End`; or an error that names the line.
 pub struct Reader<R> {
-    input: R,
-    line: Vec<u8>,
-    number: u64,
+    lines: BoundedLines<R>,
     other_lines: u64,
-    stage: Stage,
+    phase: Phase,
     /// The second observation of the last line.
     waiting: Option<Observation>,
     capture: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Stage {
+enum Phase {
     BeforeStart,
     At(u64),
     Ended,
@@ -31,13 +30,11 @@ enum Stage {
 
 impl<R: BufRead> Reader<R> {
     pub fn new(input: R) -> Self {
-        let stage = Stage::BeforeStart;
+        let phase = Phase::BeforeStart;
         Self {
-            input,
-            line: Vec::new(),
-            number: 0,
+            lines: BoundedLines::new(input, LONGEST_LINE),
             other_lines: 0,
-            stage,
+            phase,
             waiting: None,
             capture: None,
         }
@@ -62,22 +59,19 @@ impl<R: BufRead> Reader<R> {
             return Ok(self.waiting.take());
         }
         loop {
-            self.line.clear();
-            self.number += 1;
-            let read = (&mut self.input).take(LONGEST_LINE).read_until(b'\n', &mut self.line);
-            if read.with_context(|| format!("line {}", self.number))? == 0 {
-                return match self.stage {
-                    Stage::Ended => Ok(None),
-                    Stage::BeforeStart => bail!("it holds no observations: there is no \"start\""),
-                    Stage::At(at) => bail!(
+            if !self.lines.advance().with_context(|| format!("line {}", self.lines.number()))? {
+                return match self.phase {
+                    Phase::Ended => Ok(None),
+                    Phase::BeforeStart => bail!("it holds no observations: there is no \"start\""),
+                    Phase::At(at) => bail!(
                         "line {}: the observations stop at event {at} with no \"end\"; the run \
                          failed or its output was cut off, so run it again",
-                        self.number - 1
+                        self.lines.number() - 1
                     ),
                 };
             }
             if let Some(found) =
-                self.parse(resolve).with_context(|| format!("line {}", self.number))?
+                self.parse(resolve).with_context(|| format!("line {}", self.lines.number()))?
             {
                 return Ok(Some(found));
             }
@@ -85,8 +79,9 @@ impl<R: BufRead> Reader<R> {
     }
 
     fn parse(&mut self, resolve: &mut Resolver) -> Result<Option<Observation>> {
-        ensure!((self.line.len() as u64) < LONGEST_LINE, "the line is longer than 16 MiB");
-        let line = self.line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(&self.line).trim_ascii();
+        ensure!(!self.lines.is_too_long(), "the line is longer than 16 MiB");
+        let line = self.lines.line();
+        let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line).trim_ascii();
         if !line.starts_with(b"{") {
             self.other_lines += u64::from(!line.is_empty());
             return Ok(None);
@@ -100,18 +95,18 @@ impl<R: BufRead> Reader<R> {
         }
         let observation;
         (observation, self.waiting) = line.into_observations(resolve)?;
-        self.stage = match (self.stage, &observation) {
-            (Stage::BeforeStart, Observation::Start { .. }) => Stage::At(0),
-            (Stage::BeforeStart, _) => bail!("the first observation must be \"start\""),
-            (Stage::Ended, _) => bail!("an observation follows \"end\""),
-            (Stage::At(_), Observation::Start { .. }) => bail!("there is a second \"start\""),
-            (Stage::At(last), Observation::Fact { at, .. } | Observation::End { at })
+        self.phase = match (self.phase, &observation) {
+            (Phase::BeforeStart, Observation::Start { .. }) => Phase::At(0),
+            (Phase::BeforeStart, _) => bail!("the first observation must be \"start\""),
+            (Phase::Ended, _) => bail!("an observation follows \"end\""),
+            (Phase::At(_), Observation::Start { .. }) => bail!("there is a second \"start\""),
+            (Phase::At(last), Observation::Fact { at, .. } | Observation::End { at })
                 if *at < last =>
             {
                 bail!("`at` falls from {last} to {at}; echo the `at` of the event being handled")
             }
-            (Stage::At(_), Observation::Fact { at, .. }) => Stage::At(*at),
-            (Stage::At(_), Observation::End { .. }) => Stage::Ended,
+            (Phase::At(_), Observation::Fact { at, .. }) => Phase::At(*at),
+            (Phase::At(_), Observation::End { .. }) => Phase::Ended,
         };
         Ok(Some(observation))
     }

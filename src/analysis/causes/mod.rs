@@ -23,9 +23,9 @@ use crate::diff::verdict::Finding;
 use crate::diff::{self, ChangedOwner, Diff, NothingCompared, Options};
 use crate::engine::Build;
 use crate::engine::builtin::is_past_limit;
-use crate::replay::Runner;
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
+use crate::replay::{Cursor, Runner};
 
 /// For how many of the capture's events a mover is followed past its first difference.
 const FOLLOWED: u64 = 10_000;
@@ -79,7 +79,8 @@ fn add(
             ..Options::default()
         };
         let changed = diff.changed.iter().map(|changed| (changed.owner, changed)).collect();
-        Inquiry { alone, together, sides, options, changed, movers: &movers }.blame(&switches)?
+        CauseSearch { alone, together, sides, options, changed, movers: &movers }
+            .blame(&switches)?
     };
     for changed in &mut diff.changed {
         let causes = switches.iter().zip(&found).filter(|(_, of)| of.contains(&changed.owner));
@@ -97,7 +98,7 @@ fn add(
 /// The loads and these owners' events other than steps, and those of them that are movers.
 fn cut(spool: &Spool, owners: &FxHashSet<OwnerKey>) -> Result<(Spool, FxHashSet<OwnerKey>)> {
     let (mut own_events, mut movers) = (Spool::default(), FxHashSet::default());
-    for prepared in spool.events_of(|id| owners.contains(&id.into())) {
+    for prepared in spool.events_of(Some(owners)) {
         let prepared = prepared?;
         movers.extend(prepared.event.mover().map(OwnerKey::from));
         if !matches!(prepared.event, Event::Move(_) | Event::Mark(_)) {
@@ -107,7 +108,7 @@ fn cut(spool: &Spool, owners: &FxHashSet<OwnerKey>) -> Result<(Spool, FxHashSet<
     Ok((own_events, movers))
 }
 
-struct Inquiry<'a> {
+struct CauseSearch<'a> {
     alone: Rerun<'a>,
     together: Rerun<'a>,
     sides: [Rules; 2],
@@ -116,19 +117,19 @@ struct Inquiry<'a> {
     movers: &'a FxHashSet<OwnerKey>,
 }
 
-impl Inquiry<'_> {
+impl CauseSearch<'_> {
     /// For each switch, the owners that it alters when either side takes the other's value.
     fn blame(&self, switches: &[&Switch]) -> Result<Vec<FxHashSet<OwnerKey>>> {
-        let records = [self.alone.record(self.sides[0])?, self.alone.record(self.sides[1])?];
+        let snapshots = [self.alone.record(self.sides[0])?, self.alone.record(self.sides[1])?];
         let blame_one = |switch: &&Switch| {
             let flipped = [0, 1].map(|side| {
                 let value = switch.value(&self.sides[1 - side]).name;
                 switch.set(self.sides[side], value).expect("a switch has its own values")
             });
             let mut owners = FxHashSet::default();
-            for (record, rules) in records.iter().zip(flipped) {
+            for (snapshot, rules) in snapshots.iter().zip(flipped) {
                 let other = self.alone.record(rules);
-                let found = other.and_then(|other| diff::compare(record, &other, &self.options));
+                let found = other.and_then(|other| diff::compare(snapshot, &other, &self.options));
                 let altered = changes(found)?.into_iter().filter(|one| self.counts_alone(one));
                 owners.extend(altered.map(|one| one.owner));
             }
@@ -189,16 +190,13 @@ fn judge_lost_cells(rerun: Rerun, after: Rules, owners: Vec<&mut ChangedOwner>) 
             losses.entry(change.when.at).or_default().push((*owner, change));
         }
     }
-    let (mut core, mut events) = (rerun.core(after), rerun.events().peekable());
+    let mut cursor = Cursor::new(rerun, &[after]);
     for (at, losses) in losses {
-        while let Some(next) = events.next_if(|next| !next.as_ref().is_ok_and(|e| Some(e.at) > at))
-        {
-            core.perform(&next?.event)?;
-        }
+        cursor.advance_to(at.unwrap_or(0))?;
         for (owner, change) in losses {
             let lost = change.removed().into_iter();
             change.still_reached =
-                Some(lost.filter(|&cell| core.space.geometry_reaches(owner, cell)).collect());
+                Some(lost.filter(|&cell| cursor.space().geometry_reaches(owner, cell)).collect());
         }
     }
     Ok(())

@@ -29,12 +29,12 @@ const MOST_NEIGHBOURS: usize = 16;
 
 /// Where a walk comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Side {
+pub enum Approach {
     Heading(&'static str),
     Cell(CellId),
 }
 
-impl std::fmt::Display for Side {
+impl std::fmt::Display for Approach {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Heading(name) => f.write_str(name),
@@ -45,7 +45,7 @@ impl std::fmt::Display for Side {
 
 /// A straight, level line at the owner.
 #[derive(Debug, Clone, Copy)]
-pub struct Line {
+pub struct WalkLine {
     pub start: Place,
     pub direction: Vec3,
     /// From the start to the point that is aimed at, and to the end.
@@ -61,7 +61,7 @@ pub struct Course {
     pub aim: Place,
     pub shapes: Vec<Aabb>,
     /// `None` where a human has no room to stand.
-    pub walks: Vec<(Side, Option<Line>)>,
+    pub walks: Vec<(Approach, Option<WalkLine>)>,
 }
 
 struct Surveyor<'a, 'w> {
@@ -116,11 +116,11 @@ impl Course {
         let headings = (0..).zip(HEADINGS).map(|(eighths, name)| {
             let outward = Frame::new(Vec3::ZERO, Rotation::facing(45.0 * f64::from(eighths), 0.0))
                 .rotate(Vec3::Y);
-            (Side::Heading(name), surveyor.line_along(outward))
+            (Approach::Heading(name), surveyor.line_along(outward))
         });
         let mut walks: Vec<_> = headings.collect();
         for (cell, border, inward) in surveyor.neighbours(owner.key)? {
-            walks.push((Side::Cell(cell), surveyor.line_out_of(cell, border, inward)));
+            walks.push((Approach::Cell(cell), surveyor.line_out_of(cell, border, inward)));
         }
         Ok(Self { walker, radius, aim, shapes, walks })
     }
@@ -128,20 +128,16 @@ impl Course {
     /// The walker's spawn, then for each walk a mark, a position and its steps.
     pub fn events(&self) -> Vec<Event> {
         let mut events = vec![spawn(self.walker)];
-        for (side, line) in self.walks.iter().filter_map(|(side, line)| Some((side, (*line)?))) {
-            let Line { start, direction, length, .. } = line;
+        for (approach, line) in
+            self.walks.iter().filter_map(|(approach, line)| Some((approach, (*line)?)))
+        {
+            let WalkLine { start, direction, length, .. } = line;
             let above = Place { origin: start.origin + Vec3::Z * DROP, ..start };
             let step =
                 |target| Event::from(Move { derived: true, ..Move::new(self.walker, target) });
             events.extend([
-                Event::Mark(format!("Probe from {side}")),
-                Event::Position(Position {
-                    id: self.walker,
-                    place: above,
-                    rotation: None,
-                    placement: None,
-                    search: false,
-                }),
+                Event::Mark(format!("Probe from {approach}")),
+                Position::new(self.walker, above).into(),
                 step(start.origin - Vec3::Z * DROP),
             ]);
             // Each target is in the frame of the landblock that the walker is in by then. Where
@@ -173,7 +169,7 @@ impl Surveyor<'_, '_> {
         reaches.fold(0.0, f32::max) + self.radius
     }
 
-    fn line_along(&mut self, outward: Vec3) -> Option<Line> {
+    fn line_along(&mut self, outward: Vec3) -> Option<WalkLine> {
         RUN_UPS.into_iter().find_map(|run_up| {
             let point = self.aim.origin + outward * (self.clearance(outward) + run_up);
             let start = self.stand(self.aim.cell, point)?;
@@ -182,18 +178,18 @@ impl Surveyor<'_, '_> {
         })
     }
 
-    fn line_out_of(&mut self, cell: CellId, border: Vec3, inward: Vec3) -> Option<Line> {
-        let shift = land::shift(self.aim.cell.landblock(), cell.landblock());
+    fn line_out_of(&mut self, cell: CellId, border: Vec3, inward: Vec3) -> Option<WalkLine> {
         INSETS.into_iter().find_map(|inset| {
-            let start = self.stand(cell, border + inward * inset + shift)?;
+            let inside = Place { origin: border + inward * inset, ..self.aim };
+            let start = self.stand(cell, inside.in_frame_of(cell.landblock()))?;
             self.line_from(start).filter(|_| start.cell == cell)
         })
     }
 
-    fn line_from(&self, start: Place) -> Option<Line> {
+    fn line_from(&self, start: Place) -> Option<WalkLine> {
         let toward = (self.aim.origin - self.in_aim_frame(start)).with_z(0.0);
         let (direction, to_aim) = (unit(toward)?, toward.length());
-        Some(Line {
+        Some(WalkLine {
             start,
             direction,
             to_aim,
@@ -202,7 +198,7 @@ impl Surveyor<'_, '_> {
     }
 
     fn in_aim_frame(&self, place: Place) -> Vec3 {
-        place.origin + land::shift(place.cell.landblock(), self.aim.cell.landblock())
+        place.in_frame_of(self.aim.cell.landblock())
     }
 
     /// A place on the ground at or near a point: on its own level, a stair lower, or the terrain.
@@ -235,7 +231,6 @@ impl Surveyor<'_, '_> {
     /// The cells that border on the owner's own or on one that lists it, nearest first. Each comes
     /// with its nearest point on that border, in the aim's frame, and the way into it from there.
     fn neighbours(&self, owner: OwnerKey) -> Result<Vec<(CellId, Vec3, Vec3)>> {
-        let home = self.aim.cell.landblock();
         let cells: BTreeSet<_> = self.core.space.cells(owner).chain([self.aim.cell]).collect();
         let mut found = Vec::new();
         for cell in cells {
@@ -246,7 +241,7 @@ impl Surveyor<'_, '_> {
             let (column, row) = cell.grid();
             let sides = [(0, 1), (1, 0), (0, -1), (-1, 0)].into_iter();
             for next in sides.filter_map(|(dx, dy)| CellId::from_grid(column + dx, row + dy)) {
-                let low = land::corner(next) + land::shift(next.landblock(), home);
+                let low = self.in_aim_frame(Place { cell: next, origin: land::corner(next) });
                 let nearest =
                     self.aim.origin.clamp(low, low + land::CELL_SIDE).with_z(self.aim.origin.z);
                 found.extend(unit(nearest - self.aim.origin).map(|inward| (next, nearest, inward)));
@@ -277,7 +272,7 @@ impl Surveyor<'_, '_> {
             let next = portal
                 .leads_to
                 .or_else(|| Some(land::look_up(cell.landblock(), foot + inward)?.0))?;
-            Some((next, foot + land::shift(cell.landblock(), self.aim.cell.landblock()), inward))
+            Some((next, self.in_aim_frame(Place { cell, origin: foot }), inward))
         });
         Ok(beyond.collect())
     }

@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use super::{Ending, Passage, Probe, Row};
 use crate::diff::describe;
-use crate::support::text::{BOLD, DIM, RED, counted, listed, printable};
+use crate::support::text::{BOLD, DIM, RED, columns, counted, json_line, listed, printable};
 
-const COLUMN: usize = 46;
+const WIDTHS: [usize; 2] = [12, 46];
 
 pub struct Table<'a> {
     pub probe: &'a Probe,
@@ -42,10 +42,7 @@ impl Display for Table<'_> {
         let Self { probe, rows, builds, next } = self;
         let model = describe::model(Some(probe.model), None);
         writeln!(f, "{BOLD}{} {model}{BOLD:#}, after event {}\n", probe.owner, probe.at)?;
-        let line = |from: &str, cells: Vec<String>| {
-            let cells: String = cells.iter().map(|cell| format!("{cell:<COLUMN$}")).collect();
-            format!("{from:<12}{cells}").trim_end().to_owned()
-        };
+        let line = |from: &str, cells: Vec<String>| columns(from, &cells, WIDTHS);
         writeln!(
             f,
             "{BOLD}{}{BOLD:#}",
@@ -54,9 +51,11 @@ impl Display for Table<'_> {
         let heading = format!("{:<9}  {:>7}  {:>7}  met", "result", "stops", "slide");
         writeln!(f, "{DIM}{}{DIM:#}", line("from", vec![heading; builds.len()]))?;
         for row in *rows {
-            let from = row.side.to_string();
+            let from = row.approach.to_string();
             match &row.walk {
-                None => writeln!(f, "{DIM}{from:<12}no room to stand{DIM:#}")?,
+                None => {
+                    writeln!(f, "{DIM}{}{DIM:#}", columns(&from, &["no room to stand"], WIDTHS))?
+                }
                 Some((_, endings)) if row.differs() => {
                     writeln!(
                         f,
@@ -87,11 +86,11 @@ impl Table<'_> {
     /// If it cannot be spelled.
     pub fn json(&self) -> serde_json::Result<String> {
         let walk = |row: &Row| Walk {
-            from: row.side.to_string(),
+            from: row.approach.to_string(),
             cell: row.walk.as_ref().map(|walk| walk.0.cell),
             origin: row.walk.as_ref().map(|walk| walk.0.origin.to_array()),
             differs: row.differs(),
-            results: row.walk.iter().flat_map(|walk| &walk.1).map(Outcome::from).collect(),
+            results: row.walk.iter().flat_map(|walk| &walk.1).map(JsonEnding::from).collect(),
         };
         let Probe { owner: id, model, at, .. } = *self.probe;
         let document = Document {
@@ -101,7 +100,7 @@ impl Table<'_> {
             builds: self.builds,
             walks: self.rows.iter().map(walk).collect(),
         };
-        Ok(printable(&serde_json::to_string(&document)?) + "\n")
+        json_line(&document)
     }
 }
 
@@ -120,11 +119,11 @@ struct Walk {
     cell: Option<CellId>,
     origin: Option<[f32; 3]>,
     differs: bool,
-    results: Vec<Outcome>,
+    results: Vec<JsonEnding>,
 }
 
 #[derive(Serialize)]
-struct Outcome {
+struct JsonEnding {
     result: &'static str,
     distance: f32,
     slide: f32,
@@ -132,7 +131,7 @@ struct Outcome {
     others: Vec<ObjectId>,
 }
 
-impl From<&Ending> for Outcome {
+impl From<&Ending> for JsonEnding {
     fn from(ending: &Ending) -> Self {
         let Ending { passage, distance, slide, met_owner, others } = ending.clone();
         Self { result: passage.name(), distance, slide, met_owner, others }

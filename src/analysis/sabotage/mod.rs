@@ -11,10 +11,13 @@ use floodmark_physics::id::OwnerKey;
 use floodmark_physics::rules::{SWITCHES, Switch, Value};
 use rayon::prelude::*;
 
+use crate::diff::verdict::Verdict;
 use crate::diff::{self, Options, Tolerance};
 use crate::engine::builtin::is_past_limit;
+use crate::project::captures::Capture;
+use crate::replay::Runner;
 use crate::replay::rerun::Rerun;
-use crate::snapshot::Record;
+use crate::snapshot::Snapshot;
 
 /// A value of a switch, put into a rule set that has another.
 pub struct Fault {
@@ -34,7 +37,7 @@ pub struct Notice {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Standing {
+pub enum FaultStatus {
     Noticed,
     Unnoticed,
     Excused,
@@ -50,15 +53,15 @@ impl Fault {
 
     /// The kind of object that would show it.
     pub fn hint(&self) -> &'static str {
-        hints::hint(self.switch.name, self.value.name)
+        hints::hint(self.switch.id, self.value.name)
     }
 
-    pub fn standing(&self) -> Standing {
+    pub fn status(&self) -> FaultStatus {
         match (&self.noticed, &self.excuse) {
-            (Some(_), None) => Standing::Noticed,
-            (Some(_), Some(_)) => Standing::NeedlessExcuse,
-            (None, None) => Standing::Unnoticed,
-            (None, Some(_)) => Standing::Excused,
+            (Some(_), None) => FaultStatus::Noticed,
+            (Some(_), Some(_)) => FaultStatus::NeedlessExcuse,
+            (None, None) => FaultStatus::Unnoticed,
+            (None, Some(_)) => FaultStatus::Excused,
         }
     }
 
@@ -102,12 +105,38 @@ impl Sabotage {
         Ok(Self { faults, traces: 0, errors: Vec::new() })
     }
 
-    /// Tries each fault that is still unnoticed on one trace, under each rule set, on the current
-    /// rayon pool. The result does not depend on the pool's size.
+    pub fn verdict(&self) -> Verdict {
+        let fails = [FaultStatus::Unnoticed, FaultStatus::NeedlessExcuse];
+        Verdict::drift_if(self.faults.iter().any(|fault| fails.contains(&fault.status())))
+            .unjudged_if(!self.errors.is_empty())
+    }
+
+    /// Tries the faults on the traces, on the current rayon pool. The result does not depend on the
+    /// pool's size. `progress` is told of each finished trace, with the number of all.
+    pub fn run(
+        &mut self,
+        runner: &Runner,
+        mut traces: Vec<Capture>,
+        tolerance: Tolerance,
+        progress: &dyn Fn(usize),
+    ) {
+        // Short traces go first, so that few faults are left to try on the long ones.
+        traces.sort_by_cached_key(|trace| trace.path.metadata().map_or(0, |file| file.len()));
+        for Capture { name, path } in &traces {
+            let tried = runner.spool(path).and_then(|(spool, _)| {
+                self.try_on(name, Rerun::whole(runner.world, &spool), tolerance)
+                    .with_context(|| path.display().to_string())
+            });
+            self.errors.extend(tried.err().map(|error| format!("{error:#}")));
+            progress(traces.len());
+        }
+    }
+
+    /// Tries each fault that is still unnoticed on one trace, under each rule set.
     ///
     /// # Errors
     /// If the trace cannot be replayed under one of the rule sets, or shows nothing.
-    pub fn try_on(&mut self, trace: &str, rerun: Rerun, tolerance: Tolerance) -> Result<()> {
+    fn try_on(&mut self, trace: &str, rerun: Rerun, tolerance: Tolerance) -> Result<()> {
         for (rule_set, rules) in Rules::SETS.into_iter().rev() {
             let open = self.faults.iter_mut().filter(|fault| fault.noticed.is_none());
             let open: Vec<_> = open.filter_map(|one| Some((one.planted_in(rules)?, one))).collect();
@@ -120,7 +149,7 @@ impl Sabotage {
                 let notice = |owner| Notice { trace: trace.to_owned(), rule_set, owner };
                 fault.noticed = match rerun.record(faulty) {
                     Err(error) if is_past_limit(&error) => Some(notice(None)),
-                    record => first_drift(&baseline, &record?, tolerance)?
+                    snapshot => first_drift(&baseline, &snapshot?, tolerance)?
                         .map(|owner| notice(Some(owner))),
                 };
                 anyhow::Ok(())
@@ -132,7 +161,11 @@ impl Sabotage {
 }
 
 /// As `check` compares.
-fn first_drift(baseline: &Record, run: &Record, tolerance: Tolerance) -> Result<Option<OwnerKey>> {
+fn first_drift(
+    baseline: &Snapshot,
+    run: &Snapshot,
+    tolerance: Tolerance,
+) -> Result<Option<OwnerKey>> {
     let diff = diff::compare(baseline, run, &Options { tolerance, ..Options::default() })?;
     Ok(diff.changed.first().map(|changed| changed.owner))
 }

@@ -13,10 +13,11 @@ use floodmark_physics::id::{LandblockId, ModelId, ObjectId, OwnerKey};
 use floodmark_physics::results::{Shape, StepKind};
 use rustc_hash::FxHashMap;
 
-use self::recorded_steps::Beside;
+use self::recorded_steps::RecordedStepDiff;
 use crate::capture::Header;
 use crate::diff::describe;
-use crate::observation::{Fact, Observation, RECORDED, Reports};
+use crate::engine::Build;
+use crate::observation::{Fact, Inventory, Observation, RECORDED, Reports};
 use crate::replay::{Listener, Outcome};
 use crate::support::text::{BOLD, argument, counted, file, grouped, listed, printable};
 
@@ -24,7 +25,6 @@ const MOST_SETUPS: usize = 10;
 
 #[derive(Default)]
 pub struct Summary {
-    build: String,
     landblocks: BTreeSet<LandblockId>,
     statics: FxHashMap<OwnerKey, Collision>,
     live: FxHashMap<ObjectId, ModelId>,
@@ -32,12 +32,12 @@ pub struct Summary {
     missing: BTreeSet<ObjectId>,
     /// What the capture's own results cover.
     recorded: Option<Reports>,
-    has_census: bool,
+    has_registrations: bool,
     floods: u64,
     /// By kind: how many steps went through, and how many failed.
     steps: [[u64; 2]; 2],
     /// If the capture holds the results of its steps.
-    beside: Option<Beside>,
+    step_diff: Option<RecordedStepDiff>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,13 +58,13 @@ struct Setup {
 impl Listener for Summary {
     fn header(&mut self, header: &Header) {
         let has_steps = header.recorded.is_some_and(|reports| reports.intersects(Reports::STEPS));
-        (self.recorded, self.has_census) = (header.recorded, header.has_census);
-        self.beside = has_steps.then(Beside::default);
+        (self.recorded, self.has_registrations) = (header.recorded, header.has_registrations);
+        self.step_diff = has_steps.then(RecordedStepDiff::default);
     }
 
     fn recorded(&mut self, at: u64, owner: OwnerKey, fact: &Fact) {
-        if let Some((beside, step)) = self.beside.as_mut().zip(fact.step()) {
-            beside.take(true, at, owner, step);
+        if let Some((step_diff, step)) = self.step_diff.as_mut().zip(fact.step()) {
+            step_diff.take(true, at, owner, step);
         }
     }
 
@@ -84,22 +84,25 @@ impl Listener for Summary {
 
     fn observation(&mut self, _: usize, observation: Observation) -> Result<()> {
         match observation {
-            Observation::Start { build, .. } => self.build = build,
             Observation::Fact { at, owner, ref fact }
                 if let Some(step @ (kind, result)) = fact.step() =>
             {
                 self.steps[kind as usize][usize::from(!result.ok)] += 1;
                 if self.recorded.is_some_and(|reports| reports.contains(Reports::of_step(kind))) {
-                    self.beside.iter_mut().for_each(|beside| beside.take(false, at, owner, step));
+                    self.step_diff
+                        .iter_mut()
+                        .for_each(|step_diff| step_diff.take(false, at, owner, step));
                 }
             }
-            Observation::Fact { owner, fact: Fact::Cells { .. }, .. } => {
+            Observation::Fact { owner, fact: Fact::Cells(_), .. } => {
                 self.floods += 1;
                 if !owner.is_live() {
                     self.statics.entry(owner).or_insert(Collision::NotReported);
                 }
             }
-            Observation::Fact { owner, fact: Fact::Shapes { model, shapes }, .. } => {
+            Observation::Fact {
+                owner, fact: Fact::Shapes(Inventory { model, shapes }), ..
+            } => {
                 if owner.is_live() {
                     let inventory = &mut self.setups.entry(model).or_default().inventory;
                     inventory.get_or_insert_with(|| describe::inventory(&shapes));
@@ -124,17 +127,18 @@ pub struct Text<'a> {
     /// Options that a further command needs to see the same thing, each after a space.
     pub flags: &'a str,
     pub outcome: &'a Outcome,
-    /// Only then does the outcome have counts.
-    pub is_rule_set: bool,
+    pub build: &'a Build,
 }
 
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let &Self { summary, capture, flags, outcome, is_rule_set } = self;
+        let &Self { summary, capture, flags, outcome, build } = self;
+        // Only then does the outcome have counts.
+        let is_rule_set = build.rules().is_some();
         writeln!(
             f,
             "{BOLD}{}{BOLD:#}   {}   {}, {}, {}",
-            printable(&summary.build),
+            printable(&build.to_string()),
             printable(capture),
             counted(outcome.events, "event"),
             counted(summary.live.len() as u64, "live owner"),
@@ -142,8 +146,8 @@ impl Display for Text<'_> {
         )?;
         summary.write_setups(f)?;
         summary.write_landblocks(f)?;
-        if let Some(beside) = summary.beside.as_ref().filter(|_| summary.build != RECORDED) {
-            beside.fmt(f)?;
+        if let Some(step_diff) = summary.step_diff.as_ref().filter(|_| *build != Build::Recorded) {
+            step_diff.fmt(f)?;
             outcome.notes.unrecorded.iter().try_for_each(|line| writeln!(f, "{line}"))?;
         }
 
@@ -185,12 +189,12 @@ impl Display for Text<'_> {
         }
         describe::gaps(&[&outcome.notes]).iter().try_for_each(|line| writeln!(f, "{line}"))?;
 
-        let other = if summary.build == "retail" { "openac" } else { "retail" };
+        let other = if *build == Build::retail() { "openac" } else { "retail" };
         let has_owners = !(summary.live.is_empty() && summary.statics.is_empty());
         let Some(capture) = file(capture).filter(|_| has_owners) else { return Ok(()) };
-        let build = argument(&summary.build);
         let has_own_results =
-            (summary.recorded.is_some() || summary.has_census) && build != RECORDED;
+            (summary.recorded.is_some() || summary.has_registrations) && *build != Build::Recorded;
+        let build = argument(&build.to_string());
         let (before, after) = if has_own_results { (RECORDED, &*build) } else { (&*build, other) };
         writeln!(f, "Next: floodmark diff {capture} --before {before} --after {after}{flags}")
     }

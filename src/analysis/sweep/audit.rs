@@ -2,12 +2,16 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use anyhow::{Context, Result};
+use floodmark_physics::world::{Models, World};
 use serde_json::{Map, Value as Json, json};
 
-use super::census::{Census, Figure, Value};
+use super::Selection;
+use super::census::{self, Census, Statistic, Value};
 use super::containment::{Containment, Miss};
 use crate::diff::describe;
 use crate::diff::verdict::Verdict;
+use crate::engine::Build;
 use crate::support::text::{BOLD, DIM, GREEN, Point, RED, counted, grouped, printable};
 
 const MOST_FAILURES: usize = 10;
@@ -25,24 +29,52 @@ pub struct Audit {
 }
 
 impl Audit {
+    /// Tests the `wanted` models at one scale.
+    ///
+    /// # Errors
+    /// If the build is no rule set, or the world's Setups cannot be listed.
+    pub fn of(
+        world: &World,
+        build: &Build,
+        wanted: &Models,
+        scale: f32,
+        requires_containment: bool,
+    ) -> Result<Self> {
+        let rules = build.rules().with_context(|| {
+            format!(
+                "{build} is no rule set, so it has no flood volumes to test; compare it with one by \
+                 --before and --after"
+            )
+        })?;
+        let Selection { models, errors } = Selection::new(world, wanted)?;
+        let totals = census::portal_totals(world.archive()).ok();
+        Ok(Self {
+            build: build.to_string(),
+            models: wanted.to_string(),
+            census: Census::of(&models),
+            containment: Containment::of(&models, &rules, scale),
+            is_retail: *wanted == Models::ALL && totals == Some(census::RETAIL_PORTAL),
+            requires_containment,
+            errors,
+        })
+    }
+
     /// Containment is required, and there was nothing to contain.
     pub fn is_of_nothing(&self) -> bool {
         self.requires_containment && self.containment.tested == 0
     }
 
     pub fn verdict(&self) -> Verdict {
-        if !self.errors.is_empty() || self.is_of_nothing() {
-            Verdict::Unjudged
-        } else if self.requires_containment && !self.containment.failures.is_empty() {
-            Verdict::Drift
-        } else {
-            Verdict::Clean
-        }
+        Verdict::drift_if(self.requires_containment && !self.containment.failures.is_empty())
+            .unjudged_if(!self.errors.is_empty() || self.is_of_nothing())
     }
 
     pub fn json(&self) -> Json {
-        let values = |figures: &[Figure]| -> Map<_, _> {
-            figures.iter().map(|figure| (figure.key.to_owned(), value(&figure.value))).collect()
+        let values = |statistics: &[Statistic]| -> Map<_, _> {
+            statistics
+                .iter()
+                .map(|statistic| (statistic.key.to_owned(), value(&statistic.value)))
+                .collect()
         };
         let Containment { scale, tested, failures, published } = &self.containment;
         let miss = |miss: &Miss| {
@@ -54,15 +86,14 @@ impl Audit {
                 "metres": decimal(miss.metres),
             })
         };
-        let census = self
-            .census
-            .all()
-            .filter_map(|figure| Some((figure.key.to_owned(), value(figure.published.as_ref()?))));
+        let census = self.census.all().filter_map(|statistic| {
+            Some((statistic.key.to_owned(), value(statistic.published.as_ref()?)))
+        });
         json!({
             "verdict": self.verdict().name(),
             "build": self.build,
             "models": self.models,
-            "census": values(&self.census.figures),
+            "census": values(&self.census.statistics),
             "extremes": values(&self.census.extremes),
             "containment": {
                 "scale": decimal(*scale),
@@ -80,22 +111,28 @@ impl Audit {
     }
 
     fn differing(&self) -> impl Iterator<Item = &'static str> {
-        self.census.all().filter(|figure| !figure.agrees()).map(|figure| figure.key)
+        self.census.all().filter(|statistic| !statistic.agrees()).map(|statistic| statistic.key)
     }
 
-    fn write_figure(&self, f: &mut Formatter, figure: &Figure) -> fmt::Result {
-        if let Value::Models(ids) = &figure.value {
-            return if ids.is_empty() { Ok(()) } else { writeln!(f, "{:14}{}", "", figure.value) };
+    fn write_statistic(&self, f: &mut Formatter, statistic: &Statistic) -> fmt::Result {
+        if let Value::Models(ids) = &statistic.value {
+            return if ids.is_empty() {
+                Ok(())
+            } else {
+                writeln!(f, "{:14}{}", "", statistic.value)
+            };
         }
-        write!(f, "{:>10}  ", figure.value)?;
+        write!(f, "{:>10}  ", statistic.value)?;
         if self.is_retail {
-            let published = figure.published.as_ref().map(Value::to_string).unwrap_or_default();
-            let (style, mark) = if figure.agrees() { (DIM, ' ') } else { (RED, '≠') };
+            let published = statistic.published.as_ref().map(Value::to_string).unwrap_or_default();
+            let (style, mark) = if statistic.agrees() { (DIM, ' ') } else { (RED, '≠') };
             write!(f, "{style}{mark}{published:>10}{style:#}  ")?;
         }
-        match figure.class {
-            Some(class) => writeln!(f, "Setups {:44}{DIM}{}{DIM:#}", figure.meaning, class.name()),
-            None => writeln!(f, "{}", figure.meaning),
+        match statistic.class {
+            Some(class) => {
+                writeln!(f, "Setups {:44}{DIM}{}{DIM:#}", statistic.meaning, class.name())
+            }
+            None => writeln!(f, "{}", statistic.meaning),
         }
     }
 
@@ -140,7 +177,7 @@ impl Display for Audit {
         if self.is_retail {
             writeln!(f, "{:>10}   {:>10}", "here", "published")?;
         }
-        self.census.all().try_for_each(|figure| self.write_figure(f, figure))?;
+        self.census.all().try_for_each(|statistic| self.write_statistic(f, statistic))?;
         match self.differing().count() {
             _ if !self.is_retail => {}
             0 => {

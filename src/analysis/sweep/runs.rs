@@ -7,8 +7,8 @@ use floodmark_physics::event::{Event, Prepared, Spawn};
 use floodmark_physics::id::{LandblockId, ModelId, ObjectId, OwnerKey};
 use floodmark_physics::world::{Models, World};
 
-use super::poses::Pose;
-use crate::capture::{Entry, Header, Item, Location, Notes, Sink};
+use super::poses::SweepPose;
+use crate::capture::{CapturedEvent, Header, Item, Location, Notes, Sink};
 use crate::diff::{Diff, NothingCompared, Options, Pair};
 use crate::engine::Build;
 use crate::observation::Observation;
@@ -25,7 +25,7 @@ pub struct Runs<'a> {
     pub options: &'a Options,
     /// All that the world has.
     pub landblocks: &'a BTreeSet<LandblockId>,
-    pub poses: &'a [Pose],
+    pub poses: &'a [SweepPose],
     pub models: &'a Models,
 }
 
@@ -45,7 +45,7 @@ impl Runs<'_> {
         let sites: Vec<_> = self.poses.iter().map(|pose| pose.place.cell.landblock()).collect();
         let placed = models.iter().flat_map(|&model| self.poses.iter().map(move |at| (model, at)));
         let events = (FIRST_ID..).map(ObjectId).zip(placed).flat_map(|(id, (model, pose))| {
-            let Pose { place, rotation, scale } = *pose;
+            let SweepPose { place, rotation, scale } = *pose;
             let spawn = Spawn { rotation, scale, ..Spawn::new(id, model, Some(place)) };
             [spawn.into(), Event::Despawn(id)]
         });
@@ -72,9 +72,9 @@ impl Runs<'_> {
     ) -> Result<Run> {
         let around = sites.iter().flat_map(|site| site.neighbours().chain([*site]));
         let loads: BTreeSet<_> = around.filter(|id| self.landblocks.contains(id)).collect();
-        let mut listener = Comparing {
+        let mut listener = OwnersInQuestion {
             runs: self,
-            pair: Pair::new(self.options),
+            pair: Pair::of_builds(self.builds, self.options),
             sites: is_of_statics.then_some(sites),
             statics: Vec::new(),
             unwanted: BTreeSet::new(),
@@ -86,7 +86,7 @@ impl Runs<'_> {
                 match self.world.landblock(id) {
                     // Only the last observation for one `at` counts, so with one number for all
                     // loads, no flood is compared before the neighbours are there.
-                    Ok(_) => sink(Item::Event(Entry {
+                    Ok(_) => sink(Item::Event(CapturedEvent {
                         event: Event::Load(id),
                         time: None,
                         at: Some(1),
@@ -110,7 +110,7 @@ impl Runs<'_> {
 }
 
 /// Compares only the owners in question, so that each static is counted by one run.
-struct Comparing<'a> {
+struct OwnersInQuestion<'a> {
     runs: &'a Runs<'a>,
     pair: Pair<'a>,
     /// The landblocks whose statics are in question; `None` if live owners are.
@@ -120,15 +120,15 @@ struct Comparing<'a> {
     unwanted: BTreeSet<OwnerKey>,
 }
 
-impl Comparing<'_> {
+impl OwnersInQuestion<'_> {
     fn is_site(&self, landblock: LandblockId) -> bool {
         self.sites.is_some_and(|sites| sites.binary_search(&landblock).is_ok())
     }
 }
 
-impl Listener for Comparing<'_> {
+impl Listener for OwnersInQuestion<'_> {
     fn event(&mut self, prepared: &Prepared) -> Result<()> {
-        self.pair.recorders.iter_mut().for_each(|recorder| recorder.event(prepared));
+        self.pair.event(prepared)?;
         let Runs { world, models, .. } = self.runs;
         if let Event::Load(id) = prepared.event
             && self.is_site(id)
@@ -154,6 +154,6 @@ impl Listener for Comparing<'_> {
             },
             _ => true,
         };
-        if is_wanted { self.pair.observe(side, observation) } else { Ok(()) }
+        if is_wanted { self.pair.observation(side, observation) } else { Ok(()) }
     }
 }

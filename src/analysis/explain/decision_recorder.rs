@@ -1,0 +1,167 @@
+//! A replay of the real core that notes what it decides about a few owners.
+
+use anyhow::{Context, Result};
+use floodmark_physics::event::{Place, Prepared};
+use floodmark_physics::id::OwnerKey;
+use floodmark_physics::results::StepKind;
+use floodmark_physics::watch::{Decision, Encounter, NotListedReason, Watcher};
+use floodmark_physics::{Answer, Owner, Rules};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::step::Encounters;
+use crate::replay::rerun::Rerun;
+use crate::replay::{Cursor, EventWatcher, LastFlood, LastFloods, RuleSetRun};
+
+pub struct DecisionRecorder {
+    floods: LastFloods,
+    /// The owners of interest.
+    flood_logs: FxHashMap<OwnerKey, FloodLog>,
+    flooding: Option<OwnerKey>,
+    /// The event whose step is of interest.
+    step_at: u64,
+    /// `Some` during and after that step.
+    pub encounters: Option<Encounters>,
+    /// Of each object whose last pose was to come from one.
+    failed_placements: FxHashMap<OwnerKey, FailedPlacement>,
+}
+
+/// How an owner came by the cells that it has.
+#[derive(Default)]
+pub struct FloodLog {
+    pub decisions: Vec<Decision>,
+    pub withheld: Option<NotListedReason>,
+}
+
+/// A placement search that did not put its object in a cell.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct FailedPlacement {
+    pub at: u64,
+    pub asked: Place,
+    pub cause: PlacementFailure,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PlacementFailure {
+    NotLoaded,
+    /// No cell holds the pose. The search calls that a success, and lists the object nowhere.
+    NoCell,
+    NoRoom,
+}
+
+impl Watcher for DecisionRecorder {
+    fn flood_begins(&mut self, owner: &Owner) {
+        self.floods.flood_begins(owner);
+        self.flooding = self.flood_logs.get_mut(&owner.key).map(|flood_log| {
+            *flood_log = FloodLog::default();
+            owner.key
+        });
+    }
+
+    fn decided(&mut self, decision: Decision) {
+        if let Some(flood_log) = self.flooding.and_then(|key| self.flood_logs.get_mut(&key)) {
+            flood_log.decisions.push(decision);
+        }
+    }
+
+    fn withheld(&mut self, owner: OwnerKey, why: NotListedReason) {
+        if let Some(flood_log) = self.flood_logs.get_mut(&owner) {
+            if !matches!(why, NotListedReason::Unloaded(_) | NotListedReason::EmptyFlood) {
+                *flood_log = FloodLog::default();
+                self.floods.forget(owner);
+            }
+            flood_log.withheld = Some(why);
+        }
+    }
+
+    fn met(&mut self, encounter: Encounter) {
+        if let Some(encounters) = &mut self.encounters {
+            encounters.add(encounter);
+        }
+    }
+}
+
+impl EventWatcher for DecisionRecorder {
+    fn event_begins(&mut self, prepared: &Prepared) {
+        self.floods.event_begins(prepared);
+        let is_wanted = prepared.at == self.step_at && prepared.event.mover().is_some();
+        self.encounters = is_wanted.then(Encounters::default);
+    }
+}
+
+pub type WatchedRun<'a> = RuleSetRun<'a, DecisionRecorder>;
+
+impl WatchedRun<'_> {
+    /// Of an owner that the replay was asked to watch.
+    pub fn flood_log(&self, owner: OwnerKey) -> &FloodLog {
+        &self.space().watcher.flood_logs[&owner]
+    }
+
+    /// The flood that an owner's cells come from.
+    pub fn last_flood(&self, owner: OwnerKey) -> Option<&LastFlood> {
+        self.space().watcher.floods.get(owner)
+    }
+
+    pub fn failed_placement(&self, owner: OwnerKey) -> Option<FailedPlacement> {
+        self.space().watcher.failed_placements.get(&owner).copied()
+    }
+
+    fn note_placement(&mut self, &Prepared { at, ref event, .. }: &Prepared) {
+        let Some((key, asked)) = event.object().map(OwnerKey::from).zip(event.place()) else {
+            return;
+        };
+        let space = self.space();
+        let cause = match self.answer.as_ref().map(Answer::step) {
+            Some((StepKind::Placement, placed)) if !placed.ok => Some(PlacementFailure::NoRoom),
+            Some((StepKind::Placement, _)) if space.owner(key).is_some_and(Owner::is_lost) => {
+                let is_loaded = space.ways_into(asked.cell).is_some();
+                Some(if is_loaded { PlacementFailure::NoCell } else { PlacementFailure::NotLoaded })
+            }
+            _ => None,
+        };
+        let failures = &mut self.core.space.watcher.failed_placements;
+        match cause {
+            Some(cause) => failures.insert(key, FailedPlacement { at, asked, cause }),
+            None => failures.remove(&key),
+        };
+    }
+}
+
+/// Replays under each rule set, watching `owners` and the last event's step. `after` is shown the
+/// last event of each number, which is the cause of any loads before it.
+pub fn replay<'a>(
+    rerun: Rerun<'a>,
+    rules: &[Rules],
+    owners: &'a FxHashSet<OwnerKey>,
+    after: &mut dyn FnMut(&Prepared, &[WatchedRun]),
+) -> Result<Vec<WatchedRun<'a>>> {
+    let watcher = || DecisionRecorder {
+        floods: LastFloods::of(owners.iter().copied()),
+        flood_logs: owners.iter().map(|&owner| (owner, FloodLog::default())).collect(),
+        flooding: None,
+        step_at: rerun.until,
+        encounters: None,
+        failed_placements: FxHashMap::default(),
+    };
+    let objects = (!meets_others(rerun, owners)?).then_some(owners);
+    let mut cursor = Cursor::watched(Rerun { objects, ..rerun }, rules, &watcher);
+    while let Some(&Prepared { at, .. }) = cursor.peek()?
+        && let Some(prepared) = cursor.step().with_context(|| format!("event {at}"))?
+    {
+        cursor.runs.iter_mut().for_each(|side| side.note_placement(&prepared));
+        if cursor.peek()?.is_none_or(|next| next.at != at) {
+            after(&prepared, &cursor.runs);
+        }
+    }
+    Ok(cursor.runs)
+}
+
+/// Whether other objects matter: only a move or a placement search meets them.
+fn meets_others(rerun: Rerun, owners: &FxHashSet<OwnerKey>) -> Result<bool> {
+    for prepared in rerun.events() {
+        let Prepared { at, event, .. } = prepared?;
+        if event.mover().is_some_and(|mover| at == rerun.until || owners.contains(&mover.into())) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
