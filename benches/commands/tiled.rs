@@ -120,7 +120,7 @@ pub fn describe(folder: &Path) -> String {
         let is_scenery = |key| matches!(key, floodmark_physics::id::StaticKey::Scenery { .. });
         listed += block.statics.iter().filter(|object| !is_scenery(object.key)).count();
         all += block.statics.len();
-        most_rooms = most_rooms.max(block.rooms().len());
+        most_rooms = most_rooms.max(block.env_cells().len());
     }
     format!(
         "{records} cell records, {listed} listed statics, {all} with scenery, up to {most_rooms} rooms in a landblock"

@@ -43,13 +43,13 @@ fn report<W: Watcher>(
     let (Change::Shapes(key) | Change::Cells(key) | Change::Gone(key)) = change;
     let fact = match (change, core.space.owner(key)) {
         (Change::Shapes(_), Some(owner)) => Fact::Shapes(Inventory {
-            model: owner.look.model.id,
-            shapes: owner.form.shapes.clone(),
+            model: owner.part_array.model.id,
+            shapes: owner.collision.shapes.clone(),
         }),
         (Change::Cells(_), Some(owner)) => {
             let cells = core.space.flood_set(key);
             Fact::Cells(FloodSet {
-                route: Some(if cells.is_empty() { Route::None } else { owner.form.route }),
+                route: Some(if cells.is_empty() { Route::None } else { owner.collision.route }),
                 cells,
             })
         }

@@ -125,10 +125,10 @@ fn spell_owner(space: &Space, owner: &Owner) -> Value {
     if !owner.key.is_live() {
         cells.sort();
     }
-    json!({"key": owner.key, "model": owner.look.model.id, "cell": owner.cell,
+    json!({"key": owner.key, "model": owner.part_array.model.id, "cell": owner.cell,
         "origin": owner.frame.origin.to_array(), "rotation": owner.frame.rotation().to_array(),
-        "scale": owner.look.scale, "route": owner.form.route.name(), "cells": cells,
-        "shapes": owner.form.shapes.iter().map(spell_shape).collect::<Vec<_>>()})
+        "scale": owner.part_array.scale, "route": owner.collision.route.name(), "cells": cells,
+        "shapes": owner.collision.shapes.iter().map(spell_shape).collect::<Vec<_>>()})
 }
 
 fn check_floods(core: &mut Simulation, cases: Vec<(Value, Value)>, at_least: usize) {

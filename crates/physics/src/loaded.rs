@@ -62,7 +62,7 @@ pub(super) struct PlacedBuilding {
 #[derive(Clone, Copy)]
 pub(super) enum Cell<'a> {
     Land(&'a Block),
-    Room(&'a Block, &'a EnvCell),
+    EnvCell(&'a Block, &'a EnvCell),
 }
 
 /// The land cell of a static or a building that `block` lists.
@@ -99,7 +99,7 @@ impl Loaded {
     pub fn cell(&self, id: CellId) -> Option<Cell<'_>> {
         let block = self.block(id.landblock())?;
         if id.is_indoor() {
-            block.content.room(id).map(|room| Cell::Room(block, room))
+            block.content.env_cell(id).map(|env_cell| Cell::EnvCell(block, env_cell))
         } else {
             Some(Cell::Land(block))
         }
@@ -116,12 +116,13 @@ impl Block {
 impl PlacedBuilding {
     fn new(building: &Arc<Building>, rules: &Rules) -> Self {
         let shell = building.model.clone().and_then(|model| {
-            let look = PartArray::new(model, 1.0, Some(StaticKey::LandblockObject { index: 0 }));
-            let parts = look.parts(rules);
+            let part_array =
+                PartArray::new(model, 1.0, Some(StaticKey::LandblockObject { index: 0 }));
+            let parts = part_array.parts(rules);
             let part = parts.first().filter(|part| part.slot == 0)?;
             Some(PosedTree {
-                tree: part.mesh.tree.clone()?,
-                frame: building.frame.child(part.stance.origin, part.stance.rotation),
+                tree: part.gfx_obj.tree.clone()?,
+                frame: building.frame.child(part.part_frame.origin, part.part_frame.rotation),
                 scale: part.default_scale,
             })
         });

@@ -20,7 +20,7 @@ const STAND_IN: Sphere = Sphere { centre: vec3(0.0, 0.0, 0.1), radius: 0.1 };
 #[derive(Debug, Clone)]
 pub struct Object {
     pub id: ObjectId,
-    pub look: PartArray,
+    pub part_array: PartArray,
     pub traits: Traits,
     pub rotation: Rotation,
 }
@@ -28,8 +28,8 @@ pub struct Object {
 #[derive(Debug, Clone)]
 pub struct Owner {
     pub key: OwnerKey,
-    pub look: PartArray,
-    pub form: CollisionShapes,
+    pub part_array: PartArray,
+    pub collision: CollisionShapes,
     pub traits: Traits,
     /// The seed of its flood; `None` while it is out of the world.
     pub cell: Option<CellId>,
@@ -41,7 +41,7 @@ pub struct Owner {
     /// The landblocks whose loading floods it again.
     pub(super) awaits: SmallVec<[LandblockId; 4]>,
     /// Its shapes as a mover meets them. Posing waits until there is a mover.
-    pub(super) solids: Vec<PosedShape>,
+    pub(super) posed_shapes: Vec<PosedShape>,
 }
 
 /// A shape in the frame of its owner's landblock.
@@ -62,22 +62,22 @@ pub struct PosedTree {
 impl Owner {
     pub(super) fn new(
         key: OwnerKey,
-        look: PartArray,
+        part_array: PartArray,
         traits: Traits,
         frame: Frame,
         rules: &Rules,
     ) -> Self {
         Self {
             key,
-            form: CollisionShapes::new(&look, rules),
-            look,
+            collision: CollisionShapes::new(&part_array, rules),
+            part_array,
             traits,
             cell: None,
             frame,
             footing: ContactState::default(),
             is_lost: false,
             awaits: SmallVec::new(),
-            solids: Vec::new(),
+            posed_shapes: Vec::new(),
         }
     }
 
@@ -92,7 +92,7 @@ impl Owner {
 
     /// What of it collides when it moves.
     pub fn body(&self) -> Body {
-        let (model, scale) = (&self.look.model, self.look.scale);
+        let (model, scale) = (&self.part_array.model, self.part_array.scale);
         let sphere = |index: usize| model.spheres.get(index).map(|sphere| sphere.scaled(scale));
         Body {
             foot: sphere(0).unwrap_or(STAND_IN),
@@ -103,9 +103,9 @@ impl Owner {
     }
 
     /// Each shape of its inventory, at its present pose.
-    pub fn solids(&self) -> impl Iterator<Item = PosedShape> {
-        let mut trees = self.form.trees.iter();
-        self.form.shapes.iter().filter_map(move |shape| {
+    pub fn posed_shapes(&self) -> impl Iterator<Item = PosedShape> {
+        let mut trees = self.collision.trees.iter();
+        self.collision.shapes.iter().filter_map(move |shape| {
             Some(match *shape {
                 Shape::Sphere(sphere) => PosedShape::Sphere(Sphere {
                     centre: self.frame.to_outer(sphere.centre),
@@ -132,29 +132,30 @@ impl Owner {
 
     /// Nobody stands on the spheres of a creature or a missile.
     pub(super) fn is_creature_like(&self) -> bool {
-        self.traits.contains(Traits::CREATURE) || self.look.state.has(State::MISSILE)
+        self.traits.contains(Traits::CREATURE) || self.part_array.state.has(State::MISSILE)
     }
 
     /// Whether movers pass over its cylinders and spheres.
     #[inline]
     pub(super) fn hides_primitives(&self, rules: &Rules) -> bool {
-        self.form.flag && rules.query_dispatch == QueryDispatch::Flag
+        self.collision.flag && rules.query_dispatch == QueryDispatch::Flag
     }
 
     /// Poses its shapes, and gives the bounds outside which a mover may skip it unseen.
     pub(super) fn pose(&mut self, rules: &Rules) -> Aabb {
-        let mut solids = std::mem::take(&mut self.solids);
-        solids.clear();
-        solids.extend(self.solids());
-        self.solids = solids;
+        let mut posed_shapes = std::mem::take(&mut self.posed_shapes);
+        posed_shapes.clear();
+        posed_shapes.extend(self.posed_shapes());
+        self.posed_shapes = posed_shapes;
 
         // Shapes that a rule passes over are counted at any distance, as the builds that have
         // those rules count them.
-        let has_primitive = self.solids.iter().any(|solid| !matches!(solid, PosedShape::Tree(_)));
+        let has_primitive =
+            self.posed_shapes.iter().any(|solid| !matches!(solid, PosedShape::Tree(_)));
         if rules.reach != Reach::None || (has_primitive && self.hides_primitives(rules)) {
             return Aabb::EVERYTHING;
         }
-        self.solids.iter().fold(Aabb::NOTHING, |bounds, solid| bounds.union(&solid.bounds()))
+        self.posed_shapes.iter().fold(Aabb::NOTHING, |bounds, solid| bounds.union(&solid.bounds()))
     }
 }
 

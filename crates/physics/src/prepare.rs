@@ -185,7 +185,9 @@ impl<'w> Preparer<'w> {
     /// The game ignores a swap to a part that it cannot load, so that is no error.
     fn need_parts(&mut self, parts: &[PartSwap]) -> Result<(), Error> {
         for &PartSwap { model, .. } in parts {
-            if self.found.needs.insert(Content::Model(model)) && self.world.mesh(model)?.is_none() {
+            if self.found.needs.insert(Content::Model(model))
+                && self.world.gfx_obj(model)?.is_none()
+            {
                 self.world
                     .note_fault(format!("the world lacks GfxObj {model}; swaps to it are ignored"));
             }
@@ -265,11 +267,11 @@ fn survey(block: &Landblock, Place { cell, origin }: Place) -> Option<Survey> {
         let is_stray = from_centre.cmpgt(Vec3::splat(half + STRAY_SLACK)).any();
         return CellId::is_valid(cell).then_some(Survey { sees_outside: true, is_stray });
     }
-    let room = block.room(cell)?;
-    let local = room.frame.to_local(origin);
+    let env_cell = block.env_cell(cell)?;
+    let local = env_cell.frame.to_local(origin);
     Some(Survey {
-        sees_outside: room.is_seen_outside,
-        is_stray: room.bounds().iter().any(|plane| plane.distance(local) < -STRAY_SLACK),
+        sees_outside: env_cell.is_seen_outside,
+        is_stray: env_cell.bounds().iter().any(|plane| plane.distance(local) < -STRAY_SLACK),
     })
 }
 

@@ -71,7 +71,7 @@ pub enum Volumes {
 /// A part as the box walk sees it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct PartBox {
-    pub stance: PartFrame,
+    pub part_frame: PartFrame,
     /// In the part's frame, like `gate`.
     pub bounds: Aabb,
     pub gate: Option<Sphere>,
@@ -83,9 +83,9 @@ pub struct PartBox {
 pub(super) struct Part<'a> {
     /// Its slot in the model.
     pub slot: usize,
-    pub mesh: &'a GfxObj,
+    pub gfx_obj: &'a GfxObj,
     faces_camera: bool,
-    pub stance: PartFrame,
+    pub part_frame: PartFrame,
     /// The factor that its default scale adds.
     pub default_scale: f32,
 }
@@ -131,9 +131,12 @@ impl PartArray {
             let default_scale = self.model.default_scales.get(slot).unwrap_or(&Vec3::ONE);
             (!self.drops_marker(named, rules)).then_some(Part {
                 slot,
-                mesh: self.detailed(named, rules)?,
+                gfx_obj: self.detailed(named, rules)?,
                 faces_camera: named.faces_camera,
-                stance: poses.iter().find_map(|pose| pose.get(slot).copied()).unwrap_or_default(),
+                part_frame: poses
+                    .iter()
+                    .find_map(|pose| pose.get(slot).copied())
+                    .unwrap_or_default(),
                 default_scale: match rules.default_scale {
                     DefaultScale::AllZ => default_scale.z,
                     DefaultScale::StaticX if self.is_live() => 1.0,
@@ -146,7 +149,7 @@ impl PartArray {
 
     /// The slot and GfxObj of each effective part, in the order of the box walk's volumes.
     pub fn part_models(&self, rules: &Rules) -> Vec<(usize, ModelId)> {
-        self.parts(rules).iter().map(|part| (part.slot, part.mesh.id)).collect()
+        self.parts(rules).iter().map(|part| (part.slot, part.gfx_obj.id)).collect()
     }
 
     /// Where a part looks for its frame: the first of these that has one.
@@ -171,20 +174,20 @@ impl PartArray {
     /// The mesh that physics reads for a named one; `None` if the part fails to load.
     fn detailed<'a>(&self, named: &'a GfxObj, rules: &Rules) -> Option<&'a GfxObj> {
         match (&named.first_level, rules.detail_level) {
-            (FirstLevel::Other(mesh), DetailLevel::Always) => Some(mesh),
-            (FirstLevel::Other(mesh), DetailLevel::Live) if self.is_live() => Some(mesh),
+            (FirstLevel::Other(gfx_obj), DetailLevel::Always) => Some(gfx_obj),
+            (FirstLevel::Other(gfx_obj), DetailLevel::Live) if self.is_live() => Some(gfx_obj),
             (FirstLevel::Missing, DetailLevel::Always) => None,
             _ => Some(named),
         }
     }
 
-    fn drops_marker(&self, mesh: &GfxObj, rules: &Rules) -> bool {
+    fn drops_marker(&self, gfx_obj: &GfxObj, rules: &Rules) -> bool {
         let dropped = match rules.markers {
             Markers::Dropped => true,
-            Markers::SolidKept => mesh.tree.is_none(),
+            Markers::SolidKept => gfx_obj.tree.is_none(),
             Markers::Kept => false,
         };
-        dropped && mesh.is_marker && self.is_cell_object()
+        dropped && gfx_obj.is_marker && self.is_cell_object()
     }
 
     fn is_cell_object(&self) -> bool {
@@ -203,7 +206,7 @@ impl PartArray {
 
     fn own_parts_have_bsp(&self, rules: &Rules) -> bool {
         let own = self.model.parts.iter().flatten();
-        own.filter_map(|named| self.detailed(named, rules)).any(|mesh| mesh.tree.is_some())
+        own.filter_map(|named| self.detailed(named, rules)).any(|gfx_obj| gfx_obj.tree.is_some())
     }
 
     fn primitives(&self, scale: f32, rules: &Rules) -> Vec<Shape> {
@@ -232,9 +235,9 @@ impl PartArray {
     }
 
     fn bsp_shape(&self, part: &Part, scaling: Scaling, rules: &Rules) -> Option<Shape> {
-        let root = part.mesh.tree.as_ref()?.bounds();
+        let root = part.gfx_obj.tree.as_ref()?.bounds();
         let scale = scaling.of_part(part);
-        let PartFrame { origin, rotation } = part.stance;
+        let PartFrame { origin, rotation } = part.part_frame;
         let centre = match rules.bounds_centre {
             BoundsCentre::Dropped => Vec3::ZERO,
             BoundsCentre::LiveOnly if !self.is_live() => Vec3::ZERO,
@@ -243,7 +246,7 @@ impl PartArray {
             BoundsCentre::Unrotated => Frame::new(origin, rotation).unrotate(root.centre * scale),
         };
         Some(Shape::Bsp(BspShape {
-            model: part.mesh.id,
+            model: part.gfx_obj.id,
             origin: origin * scaling.part_origins,
             rotation,
             scale,
@@ -261,36 +264,36 @@ struct Classes {
 
 /// A part array under a rule set, with its parts worked out.
 struct Emitter<'a> {
-    look: &'a PartArray,
+    part_array: &'a PartArray,
     rules: &'a Rules,
     parts: Vec<Part<'a>>,
 }
 
 impl Emitter<'_> {
     fn has_bsp_part(&self) -> bool {
-        self.parts.iter().any(|part| part.mesh.tree.is_some())
+        self.parts.iter().any(|part| part.gfx_obj.tree.is_some())
     }
 
     fn flag(&self) -> bool {
         match self.rules.flag {
-            _ if !self.look.is_live() => self.has_bsp_part(),
-            Flag::Wire => self.look.state.has(State::HAS_PHYSICS_BSP),
-            Flag::Derived => self.look.own_parts_have_bsp(self.rules),
+            _ if !self.part_array.is_live() => self.has_bsp_part(),
+            Flag::Wire => self.part_array.state.has(State::HAS_PHYSICS_BSP),
+            Flag::Derived => self.part_array.own_parts_have_bsp(self.rules),
         }
     }
 
     fn classes(&self, flag: bool) -> Classes {
         let exclusive = |bsp: bool| Classes { primitives: !bsp, bsp };
         match self.rules.emission {
-            _ if !self.look.is_live() => exclusive(flag),
+            _ if !self.part_array.is_live() => exclusive(flag),
             Emission::Additive => Classes { primitives: true, bsp: true },
             Emission::ByParts => exclusive(self.has_bsp_part()),
             Emission::ByFlag => exclusive(flag),
             Emission::BaseParts => {
-                Classes { primitives: !self.look.own_parts_have_bsp(self.rules), bsp: true }
+                Classes { primitives: !self.part_array.own_parts_have_bsp(self.rules), bsp: true }
             }
             Emission::PrimitivesFirst => {
-                exclusive(self.look.primitives(1.0, self.rules).is_empty())
+                exclusive(self.part_array.primitives(1.0, self.rules).is_empty())
             }
         }
     }
@@ -298,18 +301,18 @@ impl Emitter<'_> {
     fn shapes(&self, classes: Classes, scaling: Scaling) -> Vec<Shape> {
         let mut shapes = Vec::new();
         if classes.primitives {
-            shapes = self.look.primitives(scaling.volumes.unwrap_or(1.0), self.rules);
+            shapes = self.part_array.primitives(scaling.volumes.unwrap_or(1.0), self.rules);
         }
         if classes.bsp {
-            let emit = |part| self.look.bsp_shape(part, scaling, self.rules);
+            let emit = |part| self.part_array.bsp_shape(part, scaling, self.rules);
             shapes.extend(self.parts.iter().filter_map(emit));
         }
         shapes
     }
 
     fn flood_scaling(&self) -> Scaling {
-        let scale = self.look.scale;
-        match (self.rules.flood_scale, self.look.static_key) {
+        let scale = self.part_array.scale;
+        match (self.rules.flood_scale, self.part_array.static_key) {
             (FloodScale::Scaled, _) => Scaling { part_origins: scale, volumes: Some(scale) },
             // Scenery is given its scale only after it has been flooded.
             (_, Some(StaticKey::Scenery { .. })) => Scaling { part_origins: 1.0, volumes: None },
@@ -319,7 +322,7 @@ impl Emitter<'_> {
 
     fn flood(&self, shapes: &[Shape], emitted: Classes, flag: bool) -> (Reason, (Route, Volumes)) {
         let has_bsp = shapes.iter().any(|shape| matches!(shape, Shape::Bsp(_)));
-        let has_cylspheres = !self.look.model.cylinders.is_empty()
+        let has_cylspheres = !self.part_array.model.cylinders.is_empty()
             && shapes.iter().any(|shape| matches!(shape, Shape::Cylinder(_)));
         let bsp_first = match self.rules.priority {
             Priority::Cylinders => false,
@@ -347,10 +350,10 @@ impl Emitter<'_> {
     }
 
     fn fallback(&self, emitted: Classes) -> (Route, Volumes) {
-        match (self.look.is_live(), self.rules.live_fallback, self.rules.static_fallback) {
+        match (self.part_array.is_live(), self.rules.live_fallback, self.rules.static_fallback) {
             (true, LiveFallback::SortingSphere, _) => {
                 let scale = self.flood_scaling().volumes.unwrap_or(1.0);
-                let sphere = self.look.model.sorting_sphere.scaled(scale);
+                let sphere = self.part_array.model.sorting_sphere.scaled(scale);
                 (Route::SortingSphere, Volumes::Spheres(vec![sphere]))
             }
             (true, LiveFallback::Boxes, _) | (false, _, StaticFallback::Boxes) => self.boxes(),
@@ -373,18 +376,18 @@ impl Emitter<'_> {
         let scaling = self.flood_scaling();
         let walk = WalkRules::of(self.rules.walk);
         let part_box = |part: &Part| {
-            let (mesh, scale) = (part.mesh, scaling.of_part(part));
-            let gate = match &mesh.tree {
+            let (gfx_obj, scale) = (part.gfx_obj, scaling.of_part(part));
+            let gate = match &gfx_obj.tree {
                 Some(tree) => Some(tree.bounds()),
-                None if walk.gates_by_drawing_bounds => mesh.drawing_bounds,
-                None => Some(mesh.bounds.enclosing_sphere()),
+                None if walk.gates_by_drawing_bounds => gfx_obj.drawing_bounds,
+                None => Some(gfx_obj.bounds.enclosing_sphere()),
             };
             PartBox {
-                stance: PartFrame {
-                    origin: part.stance.origin * scaling.part_origins,
-                    ..part.stance
+                part_frame: PartFrame {
+                    origin: part.part_frame.origin * scaling.part_origins,
+                    ..part.part_frame
                 },
-                bounds: mesh.bounds.scaled(scale),
+                bounds: gfx_obj.bounds.scaled(scale),
                 gate: gate.map(|gate| gate.scaled(scale)),
                 faces_camera: walk.squares_camera_facing_parts && part.faces_camera,
             }
@@ -405,18 +408,20 @@ pub fn flood_sphere(shape: &Shape) -> Sphere {
 }
 
 impl CollisionShapes {
-    pub fn new(look: &PartArray, rules: &Rules) -> Self {
-        let emitter = Emitter { look, rules, parts: look.parts(rules) };
+    pub fn new(part_array: &PartArray, rules: &Rules) -> Self {
+        let emitter = Emitter { part_array, rules, parts: part_array.parts(rules) };
         let flag = emitter.flag();
-        if emitter.parts.is_empty() && look.vanishes_without_parts(rules) {
+        if emitter.parts.is_empty() && part_array.vanishes_without_parts(rules) {
             let (route, reason, volumes) = (Route::None, Reason::Marker, Volumes::None);
             return Self { shapes: Vec::new(), trees: Vec::new(), flag, route, reason, volumes };
         }
         let classes = emitter.classes(flag);
-        let shapes = emitter
-            .shapes(classes, Scaling { part_origins: look.scale, volumes: Some(look.scale) });
+        let shapes = emitter.shapes(
+            classes,
+            Scaling { part_origins: part_array.scale, volumes: Some(part_array.scale) },
+        );
         let emitted = emitter.parts.iter().filter(|_| classes.bsp);
-        let trees = emitted.filter_map(|part| part.mesh.tree.clone()).collect();
+        let trees = emitted.filter_map(|part| part.gfx_obj.tree.clone()).collect();
         let (reason, (route, volumes)) = emitter.flood(&shapes, classes, flag);
         Self { shapes, trees, flag, route, reason, volumes }
     }
@@ -426,6 +431,6 @@ impl PartBox {
     /// The part's frame, given its owner's.
     #[inline]
     pub fn frame(&self, owner: &Frame) -> Frame {
-        owner.child(self.stance.origin, self.stance.rotation)
+        owner.child(self.part_frame.origin, self.part_frame.rotation)
     }
 }

@@ -96,7 +96,7 @@ impl<'w, W: Watcher> Simulation<'w, W> {
 
     /// What a mover collides with, in the owner's frame. Empty for an unknown owner.
     pub fn shapes(&self, owner: impl Into<OwnerKey>) -> &[Shape] {
-        self.space.owner(owner.into()).map_or(&[], |owner| &owner.form.shapes)
+        self.space.owner(owner.into()).map_or(&[], |owner| &owner.collision.shapes)
     }
 
     /// The cells that list an owner, ascending.
@@ -183,7 +183,7 @@ impl<'w, W: Watcher> Simulation<'w, W> {
         let model = self.world.model(spawn.setup)?;
         let model = model.ok_or(Error::Missing(Missing::Setup(spawn.setup)))?;
         let fresh = PartArray::new(model, spawn.scale, None);
-        let look = PartArray {
+        let part_array = PartArray {
             swaps: self.world.swaps(&spawn.parts)?,
             state: spawn.state.unwrap_or(fresh.state),
             placement: spawn.placement,
@@ -194,6 +194,6 @@ impl<'w, W: Watcher> Simulation<'w, W> {
             },
             ..fresh
         };
-        Ok(Object { id: spawn.id, look, traits: spawn.traits, rotation: spawn.rotation })
+        Ok(Object { id: spawn.id, part_array, traits: spawn.traits, rotation: spawn.rotation })
     }
 }

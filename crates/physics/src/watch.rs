@@ -117,7 +117,7 @@ pub enum Obstacle {
     Restriction,
     Terrain,
     /// The EnvCell's own floor and walls.
-    Room,
+    EnvCell,
     /// The shell of the building on the land cell.
     Shell,
     /// An owner, or the shape with this index in its inventory.

@@ -49,8 +49,9 @@ pub(super) fn divergences(sides: [&BuildExplanation; 2], tolerance: Tolerance) -
         let changes = |switch: &Switch, own: usize, state: &OwnerState| {
             let rules = switch.set(sides[own].rules, switch.value(&sides[1 - own].rules).name);
             let owner = &state.owner;
-            rules
-                .is_some_and(|rules| !same(&CollisionShapes::new(&owner.look, &rules), &owner.form))
+            rules.is_some_and(|rules| {
+                !same(&CollisionShapes::new(&owner.part_array, &rules), &owner.collision)
+            })
         };
         differing()
             .filter(|switch| changes(switch, 0, before) || changes(switch, 1, after))
@@ -61,7 +62,7 @@ pub(super) fn divergences(sides: [&BuildExplanation; 2], tolerance: Tolerance) -
     let mut part = |stage, switches| divergences.push(Divergence { stage, switches });
     let alike =
         |a: &CollisionShapes, b: &CollisionShapes| same_shapes(&a.shapes, &b.shapes, tolerance);
-    if !alike(&before.owner.form, &after.owner.form) {
+    if !alike(&before.owner.collision, &after.owner.collision) {
         part(Stage::Shapes, shaping(&alike));
     }
     let steps = sides[0].step.as_ref().zip(sides[1].step.as_ref());
@@ -91,7 +92,7 @@ pub(super) fn divergences(sides: [&BuildExplanation; 2], tolerance: Tolerance) -
     if let (Some(one), Some(other)) = (&before.flood, &after.flood) {
         if one.route != other.route {
             part(Stage::Route, shaping(&|a, b| a.route == b.route));
-        } else if before.owner.form.volumes != after.owner.form.volumes {
+        } else if before.owner.collision.volumes != after.owner.collision.volumes {
             part(Stage::Volumes, shaping(&|a, b| a.volumes == b.volumes));
         }
     }

@@ -56,8 +56,12 @@ impl History {
         self.missing = self.missing.or(missing.filter(|_| is_own));
         let condition = |side: &WatchedRun| {
             let owner = side.space().owner(key)?;
-            let shapes = owner.form.shapes.clone();
-            Some(Condition { state: owner.look.state, shapes, cells: side.space().flood_set(key) })
+            let shapes = owner.collision.shapes.clone();
+            Some(Condition {
+                state: owner.part_array.state,
+                shapes,
+                cells: side.space().flood_set(key),
+            })
         };
         let now: Vec<_> = sides.iter().map(condition).collect();
         let floods = sides.iter().filter_map(|side| side.last_flood(key));

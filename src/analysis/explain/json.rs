@@ -145,13 +145,13 @@ impl<'a> JsonState<'a> {
         let findings =
             state.findings.iter().filter(|one| asked.is_none_or(|cell| cell == one.cell));
         Self {
-            model: owner.look.model.id,
+            model: owner.part_array.model.id,
             cell: owner.cell,
             origin: owner.place().map(|place| vector(place.origin)),
-            state: owner.look.state,
-            has_physics_bsp: owner.form.flag,
+            state: owner.part_array.state,
+            has_physics_bsp: owner.collision.flag,
             reached_but_not_listed: &state.uncovered,
-            shapes: owner.form.shapes.iter().map(wire::Shape::from).collect(),
+            shapes: owner.collision.shapes.iter().map(wire::Shape::from).collect(),
             shapes_chosen_by: settings(&state.shapes_chosen_by),
             flood: state.flood.as_ref().map(|flood| JsonFlood {
                 at: flood.at,
@@ -285,7 +285,7 @@ impl From<&step::ObstacleTests> for JsonObstacle {
             kind: match tested.obstacle {
                 Obstacle::Restriction => "restriction",
                 Obstacle::Terrain => "terrain",
-                Obstacle::Room => "room",
+                Obstacle::EnvCell => "room",
                 Obstacle::Shell => "building",
                 Obstacle::Owner(..) => "owner",
             },

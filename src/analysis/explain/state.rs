@@ -88,7 +88,7 @@ impl OwnerState {
 
 impl ExplainedFlood {
     fn new(&LastFlood { at, owner: ref then }: &LastFlood, now: &Owner, rules: &Rules) -> Self {
-        let CollisionShapes { route, reason, ref volumes, .. } = then.form;
+        let CollisionShapes { route, reason, ref volumes, .. } = then.collision;
         let deciding: &[_] = match reason {
             Reason::BspFirst | Reason::BspOnly => &[SwitchId::Priority, SwitchId::BspFlood],
             Reason::Cylspheres => &[SwitchId::Priority],
@@ -113,11 +113,11 @@ impl ExplainedFlood {
             volumes: match volumes {
                 Volumes::Spheres(spheres) => spheres.iter().map(sphere).collect(),
                 Volumes::Boxes(parts) => {
-                    parts.iter().zip(then.look.part_models(rules)).map(part).collect()
+                    parts.iter().zip(then.part_array.part_models(rules)).map(part).collect()
                 }
                 Volumes::None => Vec::new(),
             },
-            is_stale: *volumes != now.form.volumes,
+            is_stale: *volumes != now.collision.volumes,
         }
     }
 }
@@ -133,7 +133,9 @@ fn chosen_by(
         SWITCHES.iter().partition(|switch| ids.contains(&switch.id));
     let matters = |switch: &&Switch| {
         let mut changed = switch.values.iter().filter_map(|value| switch.set(*rules, value.name));
-        changed.any(|changed| !same(&CollisionShapes::new(&owner.look, &changed), &owner.form))
+        changed.any(|changed| {
+            !same(&CollisionShapes::new(&owner.part_array, &changed), &owner.collision)
+        })
     };
     named.into_iter().chain(others.into_iter().filter(matters)).collect()
 }

@@ -92,7 +92,9 @@ impl ExplainedStep {
         };
         let Encounters { obstacles, blockers } = side.space().watcher.encounters.as_ref()?;
         let with_model = |tested: &ObstacleTests| ObstacleTests {
-            model: tested.owner().and_then(|key| Some(side.space().owner(key)?.look.model.id)),
+            model: tested
+                .owner()
+                .and_then(|key| Some(side.space().owner(key)?.part_array.model.id)),
             ..tested.clone()
         };
         Some(Self {

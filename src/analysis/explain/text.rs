@@ -34,7 +34,7 @@ pub struct Text<'a> {
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let Explanation { question, at, choice, by_build, .. } = self.explanation;
-        let model = self.states().next().map(|(_, state)| state.owner.look.model.id);
+        let model = self.states().next().map(|(_, state)| state.owner.part_array.model.id);
         let model = describe::model(model, self.explanation.name_of(question.owner));
         let chosen = match choice {
             EventChoice::Asked => "",
@@ -145,15 +145,15 @@ impl Text<'_> {
             return writeln!(f, "there is no such owner");
         };
         let (owner, rules) = (&state.owner, &explained.rules);
-        let scale = Some(owner.look.scale).filter(|&scale| scale != 1.0);
+        let scale = Some(owner.part_array.scale).filter(|&scale| scale != 1.0);
         let scale = scale.map(|scale| format!(", scale {scale}")).unwrap_or_default();
         writeln!(f, "{}{scale}", words::place(owner.place()))?;
 
-        let flag = if owner.form.flag { "set" } else { "clear" };
+        let flag = if owner.collision.flag { "set" } else { "clear" };
         writeln!(
             f,
             "Shapes: {}; HAS_PHYSICS_BSP counts as {flag}",
-            describe::inventory(&owner.form.shapes)
+            describe::inventory(&owner.collision.shapes)
         )?;
         if !owner.key.is_live() {
             writeln!(
@@ -162,7 +162,7 @@ impl Text<'_> {
             )?;
         }
         settings(f, &state.shapes_chosen_by, rules)?;
-        let shapes = owner.form.shapes.iter().enumerate();
+        let shapes = owner.collision.shapes.iter().enumerate();
         lines(f, shapes.map(|(n, shape)| format!("shape {n}: {}", ShapeText(shape))), MOST_LINES)?;
 
         flood(f, state, rules)?;
@@ -240,7 +240,7 @@ fn uncovered(f: &mut Formatter, explained: &BuildExplanation, state: &OwnerState
     }
     if state.owner.cell.is_none() {
         writeln!(f, "Under {build} it is not in the world.")?;
-    } else if state.owner.form.shapes.is_empty() {
+    } else if state.owner.collision.shapes.is_empty() {
         writeln!(f, "Under {build} it has no collision geometry.")?;
     } else if state.owner.is_lost() {
         writeln!(f, "Under {build} it is listed nowhere, and its moves fail.")?;
@@ -284,7 +284,7 @@ fn answer(stage: &Stage, explained: &BuildExplanation) -> String {
     let (flood, step) = (state.flood.as_ref(), explained.step.as_ref());
     let said = match stage {
         Stage::Presence => Some("present".to_owned()),
-        Stage::Shapes => match &state.owner.form.shapes[..] {
+        Stage::Shapes => match &state.owner.collision.shapes[..] {
             [shape] => Some(ShapeText(shape).to_string()),
             shapes => Some(describe::inventory(shapes)),
         },

@@ -201,7 +201,7 @@ pub fn obstacle(tested: &ObstacleTests) -> String {
     match tested.obstacle {
         Obstacle::Restriction => format!("the house that bars {cell}"),
         Obstacle::Terrain => format!("the terrain of {cell}"),
-        Obstacle::Room => format!("the floor and walls of {cell}"),
+        Obstacle::EnvCell => format!("the floor and walls of {cell}"),
         Obstacle::Shell => format!("the building on {cell}"),
         Obstacle::Owner(key, _) => key.to_string(),
     }

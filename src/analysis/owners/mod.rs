@@ -169,9 +169,9 @@ fn sightings(
             });
             let sighting = Sighting {
                 key,
-                model: owner.look.model.id,
+                model: owner.part_array.model.id,
                 name: if let Event::Spawn(spawn) = &event { spawn.name.clone() } else { name },
-                state: owner.look.state,
+                state: owner.part_array.state,
                 place: owner.place().or(place),
                 is_in_world: owner.cell.is_some(),
                 missing: missing.or(lacked).filter(|_| key.is_live() && owner.cell.is_none()),
@@ -191,7 +191,7 @@ fn centre_of(world: &World, cell: CellId) -> Result<Place> {
     if !cell.is_indoor() {
         return Ok(Place { cell, origin: land::corner(cell) + land::CELL_SIDE / 2.0 });
     }
-    let room = block.room(cell).with_context(lacking)?;
+    let room = block.env_cell(cell).with_context(lacking)?;
     let centre = Aabb::around(room.faces().flatten()).enclosing_sphere().centre;
     Ok(Place { cell, origin: room.frame.to_outer(centre) })
 }

@@ -99,8 +99,11 @@ impl Course {
         walker: ObjectId,
     ) -> Result<Self> {
         let place = owner.place().context("the owner is not in the world")?;
-        let outlines: Vec<_> =
-            owner.solids().map(|solid| outline(&solid)).filter(|balls| !balls.is_empty()).collect();
+        let outlines: Vec<_> = owner
+            .posed_shapes()
+            .map(|solid| outline(&solid))
+            .filter(|balls| !balls.is_empty())
+            .collect();
         let shapes: Vec<_> = outlines.iter().map(|outline| bounds(outline)).collect();
         // The middle of a scattered object can be empty, so aim at its largest shape.
         let size = |shape: &&Aabb| (shape.max - shape.min).length();
@@ -205,7 +208,7 @@ impl Surveyor<'_, '_> {
     fn stand(&mut self, cell: CellId, point: Vec3) -> Option<Place> {
         let heights = [Some(point.z + DROP), Some(point.z - 1.2), self.terrain_height(cell, point)];
         heights.into_iter().flatten().find_map(|z| {
-            let place = self.core.space.find_room(
+            let place = self.core.space.find_placement(
                 self.walker,
                 Place { cell, origin: point.with_z(z) },
                 PlacementMode::Nearby,
@@ -258,7 +261,7 @@ impl Surveyor<'_, '_> {
     /// The foot of each upright portal of a room. Nobody walks in through a hatch.
     fn beyond_portals(&self, cell: CellId) -> Result<Vec<(CellId, Vec3, Vec3)>> {
         let block = self.world.landblock(cell.landblock())?;
-        let Some(room) = block.as_ref().and_then(|block| block.room(cell)) else {
+        let Some(room) = block.as_ref().and_then(|block| block.env_cell(cell)) else {
             return Ok(Vec::new());
         };
         let faces: Vec<_> = room.faces().collect();

@@ -116,7 +116,7 @@ impl Probe {
             "nothing probed: a human has no ground to stand on around {key}; write the walk as a trace instead"
         );
         events.extend(course.events());
-        Ok(Self { owner: key, model: owner.look.model.id, at, course, events })
+        Ok(Self { owner: key, model: owner.part_array.model.id, at, course, events })
     }
 
     /// Takes each build through the walks.

@@ -54,7 +54,7 @@ pub fn choose(world: &World, landblocks: &BTreeSet<LandblockId>) -> Vec<SweepPos
     }
     for (is_exit, metres, heading, scale) in INDOORS {
         let place = sound().find_map(|block| {
-            block.rooms().iter().find_map(|room| {
+            block.env_cells().iter().find_map(|room| {
                 let mut portals = room.portals.iter().filter(|p| p.leads_to.is_none() == is_exit);
                 portals.find_map(|portal| before_doorway(room, portal, metres))
             })

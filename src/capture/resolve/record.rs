@@ -38,7 +38,7 @@ impl SessionFrame {
                 )
             })?;
             let block = world.landblock(landblock)?;
-            let Some(room) = block.as_ref().and_then(|block| block.room(cell)) else {
+            let Some(room) = block.as_ref().and_then(|block| block.env_cell(cell)) else {
                 return Ok(None);
             };
             // A room's origin need not be near its walls.

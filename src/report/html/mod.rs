@@ -153,7 +153,9 @@ impl<'a> Page<'a> {
         let owner = OwnerRow {
             id,
             name: explanation.name_of(id).map(printable),
-            model: by_build.iter().find_map(|one| Some(one.state.as_ref()?.owner.look.model.id)),
+            model: by_build
+                .iter()
+                .find_map(|one| Some(one.state.as_ref()?.owner.part_array.model.id)),
             captures: Vec::new(),
             causes: Vec::new(),
             change: String::new(),

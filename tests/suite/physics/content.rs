@@ -73,7 +73,7 @@ fn the_default_state_poses_by_the_first_frame_of_its_first_clip() {
         for (rules, heights) in [("retail", retail), ("openac", openac)] {
             let mut stage = Stage::new(&world, rules);
             stage.spawn(PROP, setup, outdoors([12.0; 3]));
-            let height = |key| match stage.owner(key).form.shapes[..] {
+            let height = |key| match stage.owner(key).collision.shapes[..] {
                 [Shape::Bsp(bsp)] => bsp.origin.z,
                 ref other => panic!("{other:?}"),
             };
@@ -156,7 +156,7 @@ fn portals_need_neither_the_exact_flag_nor_the_order_of_their_structure() {
 
     let stage = Stage::new(&world, "retail");
     let block = stage.world.landblock(TOWN).unwrap().unwrap();
-    assert_eq!(block.room(west).unwrap().portals[1].leads_to, Some(east));
+    assert_eq!(block.env_cell(west).unwrap().portals[1].leads_to, Some(east));
     let cells = [0, 1, 2].map(|index| stage.cells(cell_object(west, index)));
     assert_eq!(cells, [[west.0, east.0], [west.0, east.0], [west.0, 0xA9B4_0001]]);
 }

@@ -80,5 +80,5 @@ fn kinds(stage: &Stage, key: impl Into<OwnerKey>) -> String {
         Shape::Cylinder(_) => "cylinder",
         Shape::Sphere(_) => "sphere",
     };
-    stage.owner(key).form.shapes.iter().map(kind).collect::<Vec<_>>().join(" ")
+    stage.owner(key).collision.shapes.iter().map(kind).collect::<Vec<_>>().join(" ")
 }

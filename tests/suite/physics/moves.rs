@@ -64,7 +64,7 @@ fn a_turn_is_blended_spherically_over_the_strides_unless_the_mover_turns_freely(
         assert_near(heading(&stage), expected);
     }
     let mut stage = with_static(wall(), State::MISSILE);
-    let bare_part = stage.owner(FIRST_OBJECT).look.model.id;
+    let bare_part = stage.owner(FIRST_OBJECT).part_array.model.id;
     stage.run(Spawn { state: Some(State::MISSILE), ..Spawn::new(MOVER, bare_part, None) });
     assert!(stage.step(turning(14.6)).collision_normal.is_some());
     assert_near(heading(&stage), at_120);
@@ -82,7 +82,7 @@ fn turning_alone_is_progress() {
 #[test]
 fn a_mover_with_no_spheres_has_an_unscaled_foot_of_ten_centimetres() {
     let mut stage = with_static(wall(), WEIGHTLESS);
-    let bare_part = stage.owner(FIRST_OBJECT).look.model.id;
+    let bare_part = stage.owner(FIRST_OBJECT).part_array.model.id;
     stage.run(Spawn { scale: 3.0, ..Spawn::new(MOVER, bare_part, None) });
     let moved = stage.step(fly(outdoors([13.8, 12.0, 2.0]), [13.95, 12.0, 2.0]));
     assert_near(moved.place.origin, [13.875, 12.0, 2.0]);

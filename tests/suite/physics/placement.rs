@@ -19,7 +19,7 @@ fn with_human(world: &WorldBuilder) -> Stage {
 
 #[track_caller]
 fn check(stage: &mut Stage, asked: Place, room: PlacementMode, expected: Option<Place>) {
-    let found = stage.core.space.find_room(MOVER, asked, room);
+    let found = stage.core.space.find_placement(MOVER, asked, room);
     assert_eq!(found.map(|place| place.cell), expected.map(|place| place.cell));
     assert_near(found.unwrap_or_default().origin, expected.unwrap_or_default().origin);
 }

@@ -159,7 +159,7 @@ pub type Inventories = BTreeMap<OwnerKey, (Vec<Shape>, BTreeSet<CellId>)>;
 
 pub fn inventories<W: Watcher>(space: &Space<W>) -> Inventories {
     let entry = |key, shapes| (key, (shapes, space.cells(key).collect()));
-    space.owners().map(|owner| entry(owner.key, owner.form.shapes.clone())).collect()
+    space.owners().map(|owner| entry(owner.key, owner.collision.shapes.clone())).collect()
 }
 
 fn follow(told: &mut Inventories, observation: Observation) -> anyhow::Result<()> {

@@ -13,7 +13,7 @@ use crate::support::world::at;
 const SPOT: [f32; 3] = [12.0, 12.0, 0.0];
 
 fn bsp(stage: &Stage, key: impl Into<OwnerKey>) -> BspShape {
-    match stage.owner(key).form.shapes[..] {
+    match stage.owner(key).collision.shapes[..] {
         [Shape::Bsp(bsp)] => bsp,
         ref other => panic!("{other:?}"),
     }

@@ -47,7 +47,9 @@ fn the_last_swap_that_can_be_made_wins() {
     let mut stage = with_prop(&world, "retail", own);
     stage
         .run(Event::Appearance(PROP, swaps.map(|(index, model)| PartSwap { index, model }).into()));
-    assert!(matches!(stage.owner(PROP).form.shapes[..], [Shape::Bsp(bsp)] if bsp.model == last));
+    assert!(
+        matches!(stage.owner(PROP).collision.shapes[..], [Shape::Bsp(bsp)] if bsp.model == last)
+    );
 }
 
 #[test]
@@ -170,7 +172,7 @@ fn detail_level_replaces_the_part_of_a_live_object_and_of_a_static() {
     {
         let stage = with_prop(&world, &format!("retail+detail-level={value}"), named);
         let actual =
-            [PROP.into(), FIRST_OBJECT].map(|key| match stage.owner(key).form.shapes[..] {
+            [PROP.into(), FIRST_OBJECT].map(|key| match stage.owner(key).collision.shapes[..] {
                 [Shape::Bsp(bsp)] => (bsp.model, stage.cells(key).len()),
                 ref other => panic!("{other:?}"),
             });

@@ -23,7 +23,7 @@ fn around(cell: u32) -> Stage {
     let (mut stage, cell) = (Stage::empty(super::archive(), "retail"), CellId(cell));
     let exists = |id: &LandblockId| stage.world.landblock(*id).unwrap();
     let home = exists(&cell.landblock());
-    let has_cell = home.is_some_and(|home| !cell.is_indoor() || home.room(cell).is_some());
+    let has_cell = home.is_some_and(|home| !cell.is_indoor() || home.env_cell(cell).is_some());
     assert!(has_cell, "these data files have no cell {cell}");
     let neighbours: Vec<_> =
         cell.landblock().neighbours().filter(|id| exists(id).is_some()).collect();
@@ -38,7 +38,7 @@ fn around(cell: u32) -> Stage {
 fn flood_of(model: u32, cell: u32) -> Vec<u32> {
     let (stage, cell) = (around(cell), CellId(cell));
     let found = stage.core.space.owners().filter(|owner| {
-        owner.look.model.id == ModelId(model)
+        owner.part_array.model.id == ModelId(model)
             && owner.key.landblock() == Some(cell.landblock())
             && (!cell.is_indoor() || owner.cell == Some(cell))
     });
@@ -65,8 +65,10 @@ fn sphere_cell_sets() {
         let mut stage = around(seed);
         let mut model = Setup::default();
         model.sorting_sphere = BALL.foot;
-        let (look, place) = (PartArray::new(model.into(), 1.0, None), within(CellId(seed), centre));
-        let ball = Object { id: PROP, look, traits: Traits::empty(), rotation: Rotation::IDENTITY };
+        let (part_array, place) =
+            (PartArray::new(model.into(), 1.0, None), within(CellId(seed), centre));
+        let ball =
+            Object { id: PROP, part_array, traits: Traits::empty(), rotation: Rotation::IDENTITY };
         stage.core.space.spawn(ball, Some(place), false).unwrap();
         stage.cells(PROP)
     };

@@ -24,7 +24,7 @@ pub struct PosedBox {
 struct Crossing<'a> {
     edge: CellEdge,
     /// `plane` is in its space.
-    room: &'a EnvCell,
+    env_cell: &'a EnvCell,
     plane: &'a Plane,
     /// Carries a part into the room's landblock.
     shift: Vec3,
@@ -48,19 +48,20 @@ impl PosedBox {
     }
 
     #[inline]
-    fn gate_in(&mut self, room: &EnvCell, shift: Vec3) -> Option<Sphere> {
+    fn gate_in(&mut self, env_cell: &EnvCell, shift: Vec3) -> Option<Sphere> {
         let gate = self.gate?;
-        if self.local_gate.0 != room.id {
-            self.local_gate = (room.id, room.frame.to_local(gate.centre + shift));
+        if self.local_gate.0 != env_cell.id {
+            self.local_gate = (env_cell.id, env_cell.frame.to_local(gate.centre + shift));
         }
         Some(Sphere { centre: self.local_gate.1, ..gate })
     }
 
     /// Always refitted from the part's own box, never from one that was refitted before.
     #[inline]
-    fn bounds_in(&mut self, room: &EnvCell, shift: Vec3) -> WideBox {
-        if self.local_bounds.0 != room.id {
-            self.local_bounds = (room.id, self.bounds.seen_from(&room.frame, shift).bounds());
+    fn bounds_in(&mut self, env_cell: &EnvCell, shift: Vec3) -> WideBox {
+        if self.local_bounds.0 != env_cell.id {
+            self.local_bounds =
+                (env_cell.id, self.bounds.seen_from(&env_cell.frame, shift).bounds());
         }
         self.local_bounds.1
     }
@@ -81,8 +82,8 @@ impl<W: Watcher> Flood<'_, W> {
         let mut next = 0;
         while let Some(&cell) = self.cells.get(next) {
             match self.loaded.cell(cell) {
-                Some(Cell::Room(block, room)) => {
-                    let reached_outdoors = self.boxes_leave_room(block, room, parts);
+                Some(Cell::EnvCell(block, env_cell)) => {
+                    let reached_outdoors = self.boxes_leave_env_cell(block, env_cell, parts);
                     if reached_outdoors {
                         awaited = self.land_under_boxes(cell, parts)?;
                     }
@@ -159,10 +160,15 @@ impl<W: Watcher> Flood<'_, W> {
     }
 
     /// Adds the rooms behind a room's portals, and says whether it is time to add the land cells.
-    fn boxes_leave_room(&mut self, block: &Block, room: &EnvCell, parts: &mut [PosedBox]) -> bool {
-        let shift = self.shift_into(room.id);
+    fn boxes_leave_env_cell(
+        &mut self,
+        block: &Block,
+        env_cell: &EnvCell,
+        parts: &mut [PosedBox],
+    ) -> bool {
+        let shift = self.shift_into(env_cell.id);
         let mut reached_outdoors = false;
-        for (index, portal) in room.portals.iter().enumerate() {
+        for (index, portal) in env_cell.portals.iter().enumerate() {
             let is_settled = match portal.leads_to {
                 None => reached_outdoors || self.went_outdoors,
                 Some(other) => self.has(other),
@@ -170,14 +176,16 @@ impl<W: Watcher> Flood<'_, W> {
             if is_settled || self.skips(portal) {
                 continue;
             }
-            let edge = CellEdge { from: room.id, to: portal.leads_to, portal: Some(index) };
+            let edge = CellEdge { from: env_cell.id, to: portal.leads_to, portal: Some(index) };
             let other = portal.leads_to.and_then(|other| self.neighbour(block, other));
             let rejects_tangent = self.rules.rejects_tangent_gates;
-            let crossing = Crossing { edge, room, plane: &portal.outward, shift, rejects_tangent };
+            let crossing =
+                Crossing { edge, env_cell, plane: &portal.outward, shift, rejects_tangent };
             let passes = parts.iter_mut().enumerate().any(|(volume, part)| {
                 self.box_crosses(crossing, volume, part)
-                    && other
-                        .is_none_or(|other| self.box_reaches_room(edge, volume, part, other, shift))
+                    && other.is_none_or(|other| {
+                        self.box_reaches_env_cell(edge, volume, part, other, shift)
+                    })
             });
             match portal.leads_to {
                 None => reached_outdoors = passes,
@@ -199,22 +207,23 @@ impl<W: Watcher> Flood<'_, W> {
         let from = self.cells[visiting];
         let shift = self.shift_into(from);
         for (index, entrance) in building.entrances.iter().enumerate() {
-            let Some(room) = self.neighbour(block, entrance.cell) else { continue };
-            let Some(portal) = room.portals.get(entrance.portal) else { continue };
-            if self.cells[..visiting].contains(&room.id) {
+            let Some(env_cell) = self.neighbour(block, entrance.cell) else { continue };
+            let Some(portal) = env_cell.portals.get(entrance.portal) else { continue };
+            if self.cells[..visiting].contains(&env_cell.id) {
                 continue;
             }
-            let edge = CellEdge { from, to: Some(room.id), portal: Some(index) };
+            let edge = CellEdge { from, to: Some(env_cell.id), portal: Some(index) };
             let inward = portal.outward.flipped();
-            let crossing = Crossing { edge, room, plane: &inward, shift, rejects_tangent: false };
+            let crossing =
+                Crossing { edge, env_cell, plane: &inward, shift, rejects_tangent: false };
             let passes = parts.iter_mut().enumerate().any(|(volume, part)| {
                 self.box_crosses(crossing, volume, part)
-                    && self.box_reaches_room(edge, volume, part, room, shift)
+                    && self.box_reaches_env_cell(edge, volume, part, env_cell, shift)
             });
             if passes {
                 // The game lists this room's neighbours ahead of the next entrance.
-                self.add(room.id);
-                self.boxes_leave_room(block, room, parts);
+                self.add(env_cell.id);
+                self.boxes_leave_env_cell(block, env_cell, parts);
             }
         }
     }
@@ -223,8 +232,8 @@ impl<W: Watcher> Flood<'_, W> {
     /// The test is one-sided: a box that is wholly beyond the plane passes.
     #[inline]
     fn box_crosses(&mut self, crossing: Crossing, volume: usize, part: &mut PosedBox) -> bool {
-        let Crossing { edge, room, plane, shift, rejects_tangent } = crossing;
-        let Some(gate) = part.gate_in(room, shift) else {
+        let Crossing { edge, env_cell, plane, shift, rejects_tangent } = crossing;
+        let Some(gate) = part.gate_in(env_cell, shift) else {
             return self.decide(Test::Gate, edge, Some(volume), None, false);
         };
         let margin = plane.distance(gate.centre) + (gate.radius + EPSILON);
@@ -232,22 +241,27 @@ impl<W: Watcher> Flood<'_, W> {
         if !self.decide(Test::Gate, edge, Some(volume), Some(margin), !is_short) {
             return false;
         }
-        let margin = part.bounds_in(room, shift).farthest_beyond(plane) + EPSILON;
+        let margin = part.bounds_in(env_cell, shift).farthest_beyond(plane) + EPSILON;
         let is_short = margin < 0.0;
         self.decide(Test::PortalPlane, edge, Some(volume), Some(margin), !is_short)
     }
 
     #[inline]
-    fn box_reaches_room(
+    fn box_reaches_env_cell(
         &mut self,
         edge: CellEdge,
         volume: usize,
         part: &mut PosedBox,
-        room: &EnvCell,
+        env_cell: &EnvCell,
         shift: Vec3,
     ) -> bool {
-        let bounds = part.bounds_in(room, shift);
-        self.within_bounds(edge, volume, room.wide_bounds().margins_of_box(&bounds, EPSILON), 0.0)
+        let bounds = part.bounds_in(env_cell, shift);
+        self.within_bounds(
+            edge,
+            volume,
+            env_cell.wide_bounds().margins_of_box(&bounds, EPSILON),
+            0.0,
+        )
     }
 }
 

@@ -84,8 +84,8 @@ impl<'a, W: Watcher> Flood<'a, W> {
     fn neighbour<'b>(&self, block: &'b Block, cell: CellId) -> Option<&'b EnvCell> {
         block
             .content
-            .room(cell)
-            .filter(|room| !(self.rules.skips_unbounded_rooms && room.bounds().is_empty()))
+            .env_cell(cell)
+            .filter(|env_cell| !(self.rules.skips_unbounded_rooms && env_cell.bounds().is_empty()))
     }
 
     #[inline]

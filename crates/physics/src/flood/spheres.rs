@@ -38,7 +38,9 @@ impl<W: Watcher> Flood<'_, W> {
         let mut next = 0;
         while let Some(&cell) = self.cells.get(next) {
             match self.loaded.cell(cell) {
-                Some(Cell::Room(block, room)) => self.spheres_leave_room(block, room, spheres),
+                Some(Cell::EnvCell(block, env_cell)) => {
+                    self.spheres_leave_env_cell(block, env_cell, spheres)
+                }
                 Some(Cell::Land(block)) => {
                     if let Some(placed) = block.building(cell) {
                         buildings = buildings.max(self.spheres_enter(
@@ -58,12 +60,12 @@ impl<W: Watcher> Flood<'_, W> {
 
     /// Cuts a static's list down to its own EnvCell and the cells that this can see.
     pub fn prune(&mut self) {
-        let Some(Cell::Room(_, room)) = self.loaded.cell(self.seed) else { return };
+        let Some(Cell::EnvCell(_, env_cell)) = self.loaded.cell(self.seed) else { return };
         for index in (0..self.cells.len()).rev() {
             let cell = self.cells[index];
-            let is_kept = cell == room.id || room.visible().any(|visible| visible == cell);
+            let is_kept = cell == env_cell.id || env_cell.visible().any(|visible| visible == cell);
             if !is_kept {
-                self.decide(Test::Visible, CellEdge::direct(room.id, cell), None, None, false);
+                self.decide(Test::Visible, CellEdge::direct(env_cell.id, cell), None, None, false);
                 self.cells.remove(index);
             }
         }
@@ -124,21 +126,22 @@ impl<W: Watcher> Flood<'_, W> {
         }
     }
 
-    fn spheres_leave_room(&mut self, block: &Block, room: &EnvCell, spheres: &[Sphere]) {
-        let shift = self.sphere_shift(room.id);
+    fn spheres_leave_env_cell(&mut self, block: &Block, env_cell: &EnvCell, spheres: &[Sphere]) {
+        let shift = self.sphere_shift(env_cell.id);
         let mut reached_outdoors = false;
-        for (index, portal) in room.portals.iter().enumerate() {
-            let edge = CellEdge { from: room.id, to: portal.leads_to, portal: Some(index) };
+        for (index, portal) in env_cell.portals.iter().enumerate() {
+            let edge = CellEdge { from: env_cell.id, to: portal.leads_to, portal: Some(index) };
             match portal.leads_to {
                 None if reached_outdoors || self.went_outdoors => {}
                 None => {
-                    reached_outdoors = self.spheres_at_portal(edge, room, portal, spheres, shift)
+                    reached_outdoors =
+                        self.spheres_at_portal(edge, env_cell, portal, spheres, shift)
                 }
                 Some(other) if self.has(other) || self.skips(portal) => {}
                 Some(other) => {
                     let reaches = match self.neighbour(block, other) {
-                        Some(other) => self.spheres_reach_room(edge, other, spheres, shift),
-                        None => self.spheres_at_portal(edge, room, portal, spheres, shift),
+                        Some(other) => self.spheres_reach_env_cell(edge, other, spheres, shift),
+                        None => self.spheres_at_portal(edge, env_cell, portal, spheres, shift),
                     };
                     if reaches {
                         self.cells.push(other);
@@ -147,7 +150,7 @@ impl<W: Watcher> Flood<'_, W> {
             }
         }
         if reached_outdoors {
-            self.land_under_spheres(room.id, spheres);
+            self.land_under_spheres(env_cell.id, spheres);
         }
     }
 
@@ -157,7 +160,7 @@ impl<W: Watcher> Flood<'_, W> {
     fn spheres_at_portal(
         &mut self,
         edge: CellEdge,
-        room: &EnvCell,
+        env_cell: &EnvCell,
         portal: &Portal,
         spheres: &[Sphere],
         shift: Vec3,
@@ -165,7 +168,7 @@ impl<W: Watcher> Flood<'_, W> {
         let is_exit = edge.to.is_none();
         let padding = if is_exit { EPSILON } else { self.rules.unloaded_portal_padding };
         spheres.iter().enumerate().any(|(volume, sphere)| {
-            let beyond = portal.outward.distance(room.frame.to_local(sphere.centre + shift));
+            let beyond = portal.outward.distance(env_cell.frame.to_local(sphere.centre + shift));
             let gap = if is_exit { beyond.abs() } else { -beyond };
             let margin = (sphere.radius + padding) - gap;
             self.decide(Test::PortalPlane, edge, Some(volume), Some(margin), margin > 0.0)
@@ -173,21 +176,21 @@ impl<W: Watcher> Flood<'_, W> {
     }
 
     #[inline]
-    fn spheres_reach_room(
+    fn spheres_reach_env_cell(
         &mut self,
         edge: CellEdge,
-        room: &EnvCell,
+        env_cell: &EnvCell,
         spheres: &[Sphere],
         shift: Vec3,
     ) -> bool {
         let least = self.rules.least_sphere_margin;
         spheres.iter().enumerate().any(|(volume, sphere)| {
-            let centre = room.frame.to_local(sphere.centre + shift);
+            let centre = env_cell.frame.to_local(sphere.centre + shift);
             let reach = sphere.radius + CELL_PADDING;
             self.within_bounds(
                 edge,
                 volume,
-                room.wide_bounds().margins_of_point(centre, reach),
+                env_cell.wide_bounds().margins_of_point(centre, reach),
                 least,
             )
         })
@@ -204,11 +207,11 @@ impl<W: Watcher> Flood<'_, W> {
         let mut entered = Buildings::Passed;
         for (index, entrance) in building.entrances.iter().enumerate() {
             let edge = CellEdge { from, to: Some(entrance.cell), portal: Some(index) };
-            if let Some(room) = self.neighbour(block, entrance.cell)
-                && self.spheres_reach_room(edge, room, spheres, shift)
+            if let Some(env_cell) = self.neighbour(block, entrance.cell)
+                && self.spheres_reach_env_cell(edge, env_cell, spheres, shift)
             {
                 entered = Buildings::Entered;
-                self.add(room.id);
+                self.add(env_cell.id);
             }
         }
         entered

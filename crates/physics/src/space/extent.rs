@@ -28,7 +28,7 @@ struct Extent<'a> {
     landblocks: Vec<LandblockId>,
     bounds: Aabb,
     /// The rooms that its bounds touch, with their planes.
-    rooms: Vec<(&'a EnvCell, Vec<Plane>)>,
+    env_cells: Vec<(&'a EnvCell, Vec<Plane>)>,
 }
 
 impl<W: Watcher> Space<W> {
@@ -43,7 +43,7 @@ impl<W: Watcher> Space<W> {
     pub fn cells_reached(&self, key: OwnerKey) -> Vec<CellId> {
         let Some(extent) = self.extent(key) else { return Vec::new() };
         let outdoors = extent.landblocks.iter().flat_map(|id| (1..=64).map(|low| id.cell(low)));
-        let near = outdoors.chain(extent.rooms.iter().map(|(room, _)| room.id));
+        let near = outdoors.chain(extent.env_cells.iter().map(|(env_cell, _)| env_cell.id));
         let mut cells: Vec<_> = near.filter(|&cell| self.is_reached(&extent, cell)).collect();
         cells.sort_unstable();
         cells
@@ -53,12 +53,13 @@ impl<W: Watcher> Space<W> {
         let owner = self.owner(key)?;
         let seed = owner.cell?;
         let home = seed.landblock();
-        let polygons: Vec<_> = owner.solids().flat_map(|solid| polygons_of(&solid)).collect();
+        let polygons: Vec<_> = owner.posed_shapes().flat_map(|solid| polygons_of(&solid)).collect();
         let bounds = Aabb::around(polygons.iter().flatten().copied().chain([owner.frame.origin]));
 
         // A dungeon's coordinates say nothing of where it is on the map.
         let is_dungeon = self.loaded.block(home).is_some_and(|block| {
-            seed.is_indoor() && !block.content.rooms().iter().any(|room| room.is_seen_outside)
+            seed.is_indoor()
+                && !block.content.env_cells().iter().any(|env_cell| env_cell.is_seen_outside)
         });
         let [(west, south), (east, north)] = [bounds.min, bounds.max].map(|corner| {
             let (column, row) = land::grid_at(home, corner);
@@ -71,26 +72,26 @@ impl<W: Watcher> Space<W> {
 
         let ball = bounds.enclosing_sphere();
         let others = landblocks.iter().copied().filter(|&id| id != home);
-        let rooms = (others.chain([home]).filter_map(|id| self.loaded.block(id)))
-            .flat_map(|block| block.content.rooms())
-            .filter(|room| room.is_seen_outside || room.id.landblock() == home)
+        let env_cells = (others.chain([home]).filter_map(|id| self.loaded.block(id)))
+            .flat_map(|block| block.content.env_cells())
+            .filter(|env_cell| env_cell.is_seen_outside || env_cell.id.landblock() == home)
             // No mover is ever in a room that has no portal.
-            .filter(|room| room.id == seed || !room.portals.is_empty())
-            .filter(|room| {
-                let centre = ball.centre + land::shift(home, room.id.landblock());
-                let centre = room.frame.to_local(centre);
-                !room.bounds().is_empty()
-                    && room.bounds().iter().all(|plane| plane.distance(centre) > -ball.radius)
+            .filter(|env_cell| env_cell.id == seed || !env_cell.portals.is_empty())
+            .filter(|env_cell| {
+                let centre = ball.centre + land::shift(home, env_cell.id.landblock());
+                let centre = env_cell.frame.to_local(centre);
+                !env_cell.bounds().is_empty()
+                    && env_cell.bounds().iter().all(|plane| plane.distance(centre) > -ball.radius)
             })
-            .map(|room| (room, planes_of(room, home)))
+            .map(|env_cell| (env_cell, planes_of(env_cell, home)))
             .collect();
-        Some(Extent { home, polygons, landblocks, bounds, rooms })
+        Some(Extent { home, polygons, landblocks, bounds, env_cells })
     }
 
     fn is_reached(&self, extent: &Extent, cell: CellId) -> bool {
         match self.loaded.cell(cell) {
-            Some(Cell::Room(..)) => extent.rooms.iter().any(|(room, planes)| {
-                room.id == cell && extent.parts_within(planes).next().is_some()
+            Some(Cell::EnvCell(..)) => extent.env_cells.iter().any(|(env_cell, planes)| {
+                env_cell.id == cell && extent.parts_within(planes).next().is_some()
             }),
             Some(Cell::Land(block)) if extent.landblocks.contains(&cell.landblock()) => {
                 let shift = land::shift(cell.landblock(), extent.home);
@@ -102,7 +103,7 @@ impl<W: Watcher> Space<W> {
                 let far = near + land::CELL_SIDE;
                 let sides = [(near, Vec3::X), (near, Vec3::Y), (far, -Vec3::X), (far, -Vec3::Y)];
                 let column = sides.map(|(corner, inwards)| Plane::through(corner, inwards));
-                extent.parts_within(&column).any(|part| extent.leaves_every_room(part))
+                extent.parts_within(&column).any(|part| extent.leaves_every_env_cell(part))
             }
             _ => false,
         }
@@ -121,14 +122,14 @@ impl Extent<'_> {
         let planes = [side(a, b), side(b, c), side(c, a), Plane::of_polygon(&ground)];
         let corners = self.bounds.corners();
         planes.iter().all(|plane| corners.iter().any(|&corner| plane.distance(corner) > 0.0))
-            && self.parts_within(&planes).any(|part| self.leaves_every_room(part))
+            && self.parts_within(&planes).any(|part| self.leaves_every_env_cell(part))
     }
 
     /// Takes each room away from a polygon in turn, and says whether anything is left.
-    fn leaves_every_room(&self, polygon: Polygon) -> bool {
+    fn leaves_every_env_cell(&self, polygon: Polygon) -> bool {
         let mut pieces = vec![(polygon, 0)];
         while let Some((mut piece, index)) = pieces.pop() {
-            let Some((_, planes)) = self.rooms.get(index) else { return true };
+            let Some((_, planes)) = self.env_cells.get(index) else { return true };
             if within(&piece, planes, -DEPTH).is_none() {
                 pieces.push((piece, index + 1));
                 continue;
@@ -143,13 +144,13 @@ impl Extent<'_> {
     }
 }
 
-fn planes_of(room: &EnvCell, home: LandblockId) -> Vec<Plane> {
-    let origin = room.frame.origin + land::shift(room.id.landblock(), home);
+fn planes_of(env_cell: &EnvCell, home: LandblockId) -> Vec<Plane> {
+    let origin = env_cell.frame.origin + land::shift(env_cell.id.landblock(), home);
     let carry = |plane: &Plane| {
-        let normal = room.frame.rotate(plane.normal);
+        let normal = env_cell.frame.rotate(plane.normal);
         Plane { normal, d: plane.d - normal.dot(origin) }
     };
-    room.bounds().iter().map(carry).collect()
+    env_cell.bounds().iter().map(carry).collect()
 }
 
 /// The part of a polygon that is at least `depth` in front of every plane, if any is.

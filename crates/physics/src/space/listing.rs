@@ -102,7 +102,7 @@ impl<W: Watcher> Space<W> {
         self.watcher.flood_begins(owner);
         let mut flood =
             Flood::new(&self.loaded, self.walk_rules, seed, &mut self.walk, &mut self.watcher);
-        match &owner.form.volumes {
+        match &owner.collision.volumes {
             Volumes::None => return Ok(Walked::No),
             Volumes::Spheres(spheres) => {
                 let pose = |sphere: &Sphere| Sphere {
@@ -210,7 +210,7 @@ impl<W: Watcher> Space<W> {
 
     #[inline]
     pub(super) fn is_suspended(&self, owner: &Owner) -> bool {
-        self.rules.hidden == Hidden::Suspended && owner.look.state.has(State::HIDDEN)
+        self.rules.hidden == Hidden::Suspended && owner.part_array.state.has(State::HIDDEN)
     }
 
     #[inline]

@@ -172,15 +172,16 @@ impl<W: Watcher> Space<W> {
     /// The cells from which a walk can enter a room: its neighbours, and the land cells of the
     /// buildings that lead into it. `None` for a cell that is not loaded.
     pub fn ways_into(&self, cell: CellId) -> Option<Vec<CellId>> {
-        let Cell::Room(block, _) = self.loaded.cell(cell)? else { return Some(Vec::new()) };
+        let Cell::EnvCell(block, _) = self.loaded.cell(cell)? else { return Some(Vec::new()) };
         let outdoors = (1..=64).map(|low| cell.landblock().cell(low)).filter(|&land| {
             block
                 .building(land)
                 .is_some_and(|placed| placed.building.entrances.iter().any(|way| way.cell == cell))
         });
-        let rooms = block.content.rooms().iter();
-        let rooms = rooms.filter(|room| room.portals.iter().any(|way| way.leads_to == Some(cell)));
-        Some(outdoors.chain(rooms.map(|room| room.id)).collect())
+        let env_cells = block.content.env_cells().iter();
+        let env_cells = env_cells
+            .filter(|env_cell| env_cell.portals.iter().any(|way| way.leads_to == Some(cell)));
+        Some(outdoors.chain(env_cells.map(|env_cell| env_cell.id)).collect())
     }
 
     /// What has changed since [`Self::forget_changes`], in order.
@@ -220,10 +221,16 @@ impl<W: Watcher> Space<W> {
                 _ => outdoor_seed(id, object.frame.origin, &self.rules),
             };
             if seed.is_some() {
-                let look = PartArray::new(object.model.clone(), object.scale, Some(object.key));
+                let part_array =
+                    PartArray::new(object.model.clone(), object.scale, Some(object.key));
                 let key = OwnerKey::Static(id, object.key);
-                let slot =
-                    self.add(Owner::new(key, look, Traits::empty(), object.frame, &self.rules));
+                let slot = self.add(Owner::new(
+                    key,
+                    part_array,
+                    Traits::empty(),
+                    object.frame,
+                    &self.rules,
+                ));
                 self.owners[slot].cell = seed;
                 self.calc_cross_cells(slot, Cause::Birth)?;
             }
@@ -267,12 +274,12 @@ impl<W: Watcher> Space<W> {
         place: Option<Place>,
         search: bool,
     ) -> Result<Option<Box<Moved>>, LimitError> {
-        let Object { id, look, traits, rotation } = object;
+        let Object { id, part_array, traits, rotation } = object;
         if let Some(replaced) = self.owners.slot(id.into()) {
             self.remove(replaced);
         }
         let frame = Frame::new(Vec3::ZERO, rotation);
-        let slot = self.add(Owner::new(id.into(), look, traits, frame, &self.rules));
+        let slot = self.add(Owner::new(id.into(), part_array, traits, frame, &self.rules));
         let mut placed = None;
         match place {
             Some(place) if search => placed = Some(self.place(slot, place, rotation)),
@@ -288,9 +295,9 @@ impl<W: Watcher> Space<W> {
     pub fn position(&mut self, position: &Position) -> Result<Option<Box<Moved>>, LimitError> {
         let Some(slot) = self.owners.slot(position.id.into()) else { return Ok(None) };
         if let Some(placement) = position.placement
-            && placement != self.owners[slot].look.placement
+            && placement != self.owners[slot].part_array.placement
         {
-            self.restyle(slot, |look| look.placement = placement);
+            self.restyle(slot, |part_array| part_array.placement = placement);
         }
         let rotation = position.rotation.unwrap_or(self.owners[slot].frame.rotation());
         let mut placed = None;
@@ -307,7 +314,7 @@ impl<W: Watcher> Space<W> {
     /// Replaces an object's state word. Its shapes follow; its cells stay.
     pub fn set_state(&mut self, id: ObjectId, state: State) {
         let Some(slot) = self.owners.slot(id.into()) else { return };
-        self.restyle(slot, |look| look.state = state);
+        self.restyle(slot, |part_array| part_array.state = state);
         if self.is_suspended(&self.owners[slot]) {
             self.unlist(slot, NotListedReason::Hidden);
         }
@@ -316,7 +323,7 @@ impl<W: Watcher> Space<W> {
     /// Replaces an object's part swaps. Its shapes follow; its cells wait for the next flood.
     pub fn set_swaps(&mut self, id: ObjectId, swaps: Vec<(u32, Arc<GfxObj>)>) {
         if let Some(slot) = self.owners.slot(id.into()) {
-            self.restyle(slot, |look| look.swaps = swaps);
+            self.restyle(slot, |part_array| part_array.swaps = swaps);
         }
     }
 
@@ -366,12 +373,12 @@ impl<W: Watcher> Space<W> {
     /// Changes how an owner looks and emits its shapes again, without flooding.
     fn restyle(&mut self, slot: Slot, change: impl FnOnce(&mut PartArray)) {
         let owner = &mut self.owners[slot];
-        change(&mut owner.look);
-        let form = CollisionShapes::new(&owner.look, &self.rules);
-        if form.shapes != owner.form.shapes {
+        change(&mut owner.part_array);
+        let collision = CollisionShapes::new(&owner.part_array, &self.rules);
+        if collision.shapes != owner.collision.shapes {
             self.changes.push(Change::Shapes(owner.key));
         }
-        owner.form = form;
+        owner.collision = collision;
         self.mark_unposed(slot);
     }
 }

@@ -60,7 +60,12 @@ impl<W: Watcher> Space<W> {
     }
 
     /// Where the placement search would put an object. `None` if it finds no room.
-    pub fn find_room(&mut self, id: ObjectId, place: Place, mode: PlacementMode) -> Option<Place> {
+    pub fn find_placement(
+        &mut self,
+        id: ObjectId,
+        place: Place,
+        mode: PlacementMode,
+    ) -> Option<Place> {
         let slot = self.owners.slot(id.into())?;
         let rotation = self.owners[slot].frame.rotation();
         self.search(slot, place, rotation, mode).map(|end| end.place)
@@ -74,7 +79,8 @@ impl<W: Watcher> Space<W> {
             shadows.map(|shadow| shadow.owner).filter(|&other| other != slot).collect();
         others.into_iter().any(|other| {
             let owner = &self.owners[other];
-            let Some(place) = owner.place().filter(|_| !owner.look.state.has(State::STATIC)) else {
+            let Some(place) = owner.place().filter(|_| !owner.part_array.state.has(State::STATIC))
+            else {
                 return false;
             };
             let (mover, rotation) = (Mover::of(other, owner), owner.frame.rotation());

@@ -64,10 +64,10 @@ impl<'a, W: Watcher> Transition<'a, W> {
     fn find_env_collisions(&mut self, id: CellId, cell: Cell<'a>) -> TransitionState {
         let (block, pass) = (id.landblock(), self.path.pass());
         match cell {
-            Cell::Room(_, room) => {
-                let space = TreeSpace { frame: &room.frame, block, scale: 1.0 };
-                let outcome = self.test_tree(room.tree().layout(), &space, pass, true);
-                self.met(id, Obstacle::Room, pass, outcome)
+            Cell::EnvCell(_, env_cell) => {
+                let space = TreeSpace { frame: &env_cell.frame, block, scale: 1.0 };
+                let outcome = self.test_tree(env_cell.tree().layout(), &space, pass, true);
+                self.met(id, Obstacle::EnvCell, pass, outcome)
             }
             Cell::Land(loaded) => {
                 let outcome = self.validate_walkable(id, &loaded.content.terrain);
@@ -89,7 +89,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
     #[inline]
     fn check_entry_restrictions(&mut self, id: CellId, cell: Cell) -> TransitionState {
         let house = match cell {
-            Cell::Room(_, room) => room.restriction,
+            Cell::EnvCell(_, env_cell) => env_cell.restriction,
             Cell::Land(block) => block.content.restriction(id),
         };
         house.map_or(TransitionState::Ok, |house| {
@@ -202,7 +202,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         for &id in self.cell_array.iter() {
             let centre = self.path.centre(FOOT) - self.path.shift_from(id.landblock());
             match self.around.loaded.cell(id) {
-                Some(Cell::Room(_, room)) if room.contains(centre) => return Some(id),
+                Some(Cell::EnvCell(_, env_cell)) if env_cell.contains(centre) => return Some(id),
                 Some(Cell::Land(block)) if block.content.terrain.under(id, centre).is_some() => {
                     home = Some(id);
                 }

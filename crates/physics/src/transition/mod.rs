@@ -124,9 +124,9 @@ impl Mover {
         Self {
             slot,
             body: owner.body(),
-            state: owner.look.state,
+            state: owner.part_array.state,
             traits: owner.traits,
-            turns_freely: owner.look.model.turns_freely,
+            turns_freely: owner.part_array.model.turns_freely,
             aim: None,
         }
     }

@@ -48,7 +48,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
     pub fn stands_in(&mut self, owner: Slot) -> bool {
         self.path.insert_type = InsertType::Placement;
         let owner = &self.around.owners[owner];
-        let state = owner.look.state.with(State::ETHEREAL, false);
+        let state = owner.part_array.state.with(State::ETHEREAL, false);
         (state.has(State::STATIC) || !self.object.mover.state.has(State::ETHEREAL))
             && self.exemption(owner, state, false).is_none()
             && self.test_shapes(self.path.check_pos.id, owner, Pass::Overlap) != TransitionState::Ok
@@ -70,10 +70,10 @@ impl<'a, W: Watcher> Transition<'a, W> {
     }
 
     fn test_owner(&mut self, cell: CellId, owner: &'a Owner) -> TransitionState {
-        let is_static = owner.look.state.has(State::STATIC);
-        let is_intangible = owner.look.state.has(State::ETHEREAL)
+        let is_static = owner.part_array.state.has(State::STATIC);
+        let is_intangible = owner.part_array.state.has(State::ETHEREAL)
             || (self.object.mover.state.has(State::ETHEREAL) && !is_static);
-        if let Some(why) = self.exemption(owner, owner.look.state, is_intangible) {
+        if let Some(why) = self.exemption(owner, owner.part_array.state, is_intangible) {
             self.passed_over(cell, Obstacle::Owner(owner.key, None), why);
             return TransitionState::Ok;
         }
@@ -131,11 +131,11 @@ impl<'a, W: Watcher> Transition<'a, W> {
     fn test_shapes(&mut self, cell: CellId, owner: &'a Owner, pass: Pass) -> TransitionState {
         let Some(block) = owner.cell.map(CellId::landblock) else { return TransitionState::Ok };
         let rules = self.around.rules;
-        for (index, solid) in owner.solids.iter().enumerate() {
+        for (index, solid) in owner.posed_shapes.iter().enumerate() {
             let obstacle = Obstacle::Owner(owner.key, Some(index));
             let shift = self.path.shift_from(block);
             if rules.reach != Reach::None
-                && self.is_out_of_reach(solid, &owner.form.shapes[index], shift)
+                && self.is_out_of_reach(solid, &owner.collision.shapes[index], shift)
             {
                 self.counts.reach_filtered += 1;
                 self.passed_over(cell, obstacle, PassedOver::ReachFilter);

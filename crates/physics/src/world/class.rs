@@ -24,7 +24,8 @@ pub struct Makeup {
 
 impl Makeup {
     pub fn of(model: &Setup, swaps: &[(u32, Arc<GfxObj>)]) -> Self {
-        let bsp_part = |(_, mesh): (_, &GfxObj)| Some((mesh.id, mesh.tree.as_ref()?.bounds()));
+        let bsp_part =
+            |(_, gfx_obj): (_, &GfxObj)| Some((gfx_obj.id, gfx_obj.tree.as_ref()?.bounds()));
         Self {
             cylspheres: model.cylinders.len(),
             spheres: model.spheres.len(),

@@ -16,7 +16,7 @@ pub struct Landblock {
     /// In the order in which the game registers them.
     pub statics: Vec<Static>,
     /// Ascending. Records left over from removed content are here too, without their objects.
-    rooms: Vec<EnvCell>,
+    env_cells: Vec<EnvCell>,
     restrictions: Vec<(CellId, ObjectId)>,
     /// The records read for it, apart from those of `models`.
     pub(super) sources: Vec<RecordId>,
@@ -49,22 +49,25 @@ pub struct Entrance {
 }
 
 impl Landblock {
-    pub fn rooms(&self) -> &[EnvCell] {
-        &self.rooms
+    pub fn env_cells(&self) -> &[EnvCell] {
+        &self.env_cells
     }
 
     #[inline]
-    pub fn room(&self, id: CellId) -> Option<&EnvCell> {
+    pub fn env_cell(&self, id: CellId) -> Option<&EnvCell> {
         // Rooms are numbered without gaps, except in a damaged or edited file.
-        match self.rooms.get(usize::from(id.low().wrapping_sub(CellId::FIRST_INDOOR))) {
-            Some(room) if room.id == id => Some(room),
-            _ => self.search_room(id),
+        match self.env_cells.get(usize::from(id.low().wrapping_sub(CellId::FIRST_INDOOR))) {
+            Some(env_cell) if env_cell.id == id => Some(env_cell),
+            _ => self.search_env_cell(id),
         }
     }
 
     #[cold]
-    fn search_room(&self, id: CellId) -> Option<&EnvCell> {
-        self.rooms.binary_search_by_key(&id, |room| room.id).ok().map(|index| &self.rooms[index])
+    fn search_env_cell(&self, id: CellId) -> Option<&EnvCell> {
+        self.env_cells
+            .binary_search_by_key(&id, |env_cell| env_cell.id)
+            .ok()
+            .map(|index| &self.env_cells[index])
     }
 
     /// The cell that the game picks for a place that is named in this landblock: the first room
@@ -74,10 +77,11 @@ impl Landblock {
         if !place.cell.is_indoor() {
             return place.outdoors();
         }
-        let named = self.room(place.cell)?;
-        let mut near = std::iter::once(named).chain(named.visible().filter_map(|id| self.room(id)));
-        match near.find(|room| room.contains(centre)) {
-            Some(room) => Some(Place { cell: room.id, ..place }),
+        let named = self.env_cell(place.cell)?;
+        let mut near =
+            std::iter::once(named).chain(named.visible().filter_map(|id| self.env_cell(id)));
+        match near.find(|env_cell| env_cell.contains(centre)) {
+            Some(env_cell) => Some(Place { cell: env_cell.id, ..place }),
             None => place.outdoors().filter(|_| named.is_seen_outside),
         }
     }
@@ -90,7 +94,7 @@ impl Landblock {
 
     /// No walk lists more of its EnvCells than this, dangling portals included.
     pub fn reach(&self) -> usize {
-        self.rooms.iter().map(|room| 1 + room.portals.len()).sum()
+        self.env_cells.iter().map(|env_cell| 1 + env_cell.portals.len()).sum()
     }
 }
 
@@ -127,7 +131,7 @@ impl World {
             terrain: Terrain::new(record, &region.heights),
             buildings: Vec::new(),
             statics: Vec::new(),
-            rooms: Vec::new(),
+            env_cells: Vec::new(),
             restrictions: Vec::new(),
             sources: vec![source, RecordId::portal(dat::Region::ID)],
             models: Vec::new(),
@@ -180,14 +184,14 @@ impl World {
                 block.id
             ));
         }
-        block.rooms.reserve_exact(ids.len());
+        block.env_cells.reserve_exact(ids.len());
         for id in ids.into_iter().map(CellId) {
             let source = RecordId::cell(id.0);
             let Some(mut record) = self.archive.get::<dat::EnvCell>(id.0)? else { continue };
             block.sources.extend([source, RecordId::portal(record.environment)]);
             let objects = std::mem::take(&mut record.objects);
-            let Some(room) = self.build_room(id, record)? else { continue };
-            block.rooms.push(room);
+            let Some(env_cell) = self.build_env_cell(id, record)? else { continue };
+            block.env_cells.push(env_cell);
             if id.0 - first.0 < listed {
                 self.add_objects(block, source, &objects, |index| StaticKey::CellObject {
                     cell: id.low(),
@@ -236,15 +240,19 @@ impl World {
     }
 
     fn note_dangling_portals(&self, block: &Landblock) {
-        for room in &block.rooms {
-            for to in room.portals.iter().filter_map(|portal| portal.leads_to) {
-                self.followed(RecordId::cell(room.id.0), RecordId::cell(to.0), block.room(to));
+        for env_cell in &block.env_cells {
+            for to in env_cell.portals.iter().filter_map(|portal| portal.leads_to) {
+                self.followed(
+                    RecordId::cell(env_cell.id.0),
+                    RecordId::cell(to.0),
+                    block.env_cell(to),
+                );
             }
         }
         for Entrance { cell, portal } in
             block.buildings.iter().flat_map(|building| &building.entrances)
         {
-            if block.room(*cell).is_none_or(|room| *portal >= room.portals.len()) {
+            if block.env_cell(*cell).is_none_or(|env_cell| *portal >= env_cell.portals.len()) {
                 self.note_fault(format!(
                     "a building leads to portal {portal} of EnvCell {cell}, which the world lacks"
                 ));

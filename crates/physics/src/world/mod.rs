@@ -5,12 +5,12 @@
 
 mod cache;
 mod class;
+mod env_cell;
 mod landblock;
-mod model;
 mod motion;
 mod needs;
-mod room;
 mod scenery;
+mod setup;
 mod terrain;
 mod tree;
 
@@ -20,11 +20,11 @@ use std::sync::{Arc, Mutex};
 
 use self::cache::Cache;
 pub use self::class::{Class, Makeup, Models};
+use self::env_cell::Structure;
+pub use self::env_cell::{EnvCell, Portal};
 pub use self::landblock::{Building, Entrance, Landblock, Static};
-pub use self::model::{FirstLevel, GfxObj, PartFrame, Setup};
 pub use self::motion::DefaultState;
-use self::room::Structure;
-pub use self::room::{EnvCell, Portal};
+pub use self::setup::{FirstLevel, GfxObj, PartFrame, Setup};
 pub use self::terrain::Terrain;
 pub use self::tree::{BspTree, Face, Kind, Layout, Node, NodeId};
 use crate::dat::{self, Archive, DataError, RecordId, Result, StoredFrame};
@@ -43,7 +43,7 @@ pub struct World {
     scenes: Cache<u32, Option<Arc<dat::Scene>>>,
     environments: Cache<u32, Option<Arc<[Arc<Structure>]>>>,
     /// By id, and by whether its degrade table was followed.
-    meshes: Cache<(ModelId, bool), Option<Arc<GfxObj>>>,
+    gfx_objs: Cache<(ModelId, bool), Option<Arc<GfxObj>>>,
     models: Cache<ModelId, Option<Arc<Setup>>>,
     motions: Cache<MotionTableId, motion::Lookup>,
     landblocks: Cache<LandblockId, Option<Arc<Landblock>>>,
@@ -60,11 +60,13 @@ impl World {
             region: Cache::unbounded(),
             scenes: Cache::unbounded(),
             environments: Cache::unbounded(),
-            meshes: Cache::unbounded(),
+            gfx_objs: Cache::unbounded(),
             models: Cache::unbounded(),
             motions: Cache::unbounded(),
             landblocks: Cache::bounded(CACHED_LANDBLOCK_ITEMS, |landblock| {
-                landblock.as_ref().map_or(1, |block| 16 + block.rooms().len() + block.statics.len())
+                landblock
+                    .as_ref()
+                    .map_or(1, |block| 16 + block.env_cells().len() + block.statics.len())
             }),
             hashes: Cache::unbounded(),
             record_hashes: Cache::unbounded(),

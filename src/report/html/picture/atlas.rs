@@ -36,7 +36,7 @@ pub fn atlas<'a>(world: Option<&World>, scenes: impl Iterator<Item = &'a mut Sce
         atlas.cells.extend(outline.map(|outline| (cell, outline)));
     }
     for model in models {
-        if let Some(tree) = world.mesh(model).ok().flatten().and_then(|mesh| mesh.tree.clone()) {
+        if let Some(tree) = world.gfx_obj(model).ok().flatten().and_then(|mesh| mesh.tree.clone()) {
             atlas.parts.insert(model, atlas.meshes.put(plain::mesh(tree.polygons())));
         }
     }
@@ -65,7 +65,9 @@ fn neighbours(world: Option<&World>, cell: CellId) -> Vec<CellId> {
             .collect();
     }
     let block = world.and_then(|world| landblock(world, cell));
-    let Some(room) = block.as_ref().and_then(|block| block.room(cell)) else { return Vec::new() };
+    let Some(room) = block.as_ref().and_then(|block| block.env_cell(cell)) else {
+        return Vec::new();
+    };
     let outdoors = land::look_up(cell.landblock(), room.frame.origin).map(|(under, _)| under);
     room.portals.iter().filter_map(|portal| portal.leads_to.or(outdoors)).collect()
 }
@@ -75,7 +77,7 @@ fn outline(block: &Landblock, cell: CellId, atlas: &mut Atlas) -> Option<Outline
         let ground = block.terrain.triangles(cell);
         return Some(Outline::Land(ground.map(|triangle| triangle.map(plain::point))));
     }
-    let room = block.room(cell)?;
+    let room = block.env_cell(cell)?;
     let portals = room.portals.iter().filter(|portal| portal.is_sound());
     Some(Outline::Room(
         atlas.meshes.put(plain::mesh(room.faces())),

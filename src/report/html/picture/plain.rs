@@ -48,8 +48,12 @@ pub fn shapes(shapes: &[Shape]) -> Vec<Solid> {
 }
 
 pub fn volumes(volumes: &Volumes) -> Vec<Solid> {
-    let of_part = |PartBox { stance, bounds, .. }: &PartBox| {
-        Solid::Box(pose(stance.origin, stance.rotation), point(bounds.min), point(bounds.max))
+    let of_part = |PartBox { part_frame, bounds, .. }: &PartBox| {
+        Solid::Box(
+            pose(part_frame.origin, part_frame.rotation),
+            point(bounds.min),
+            point(bounds.max),
+        )
     };
     match volumes {
         Volumes::Spheres(spheres) => spheres.iter().map(sphere).collect(),

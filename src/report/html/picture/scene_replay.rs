@@ -192,7 +192,10 @@ impl<'a> SceneReplay<'a> {
             let cells = space.flood_set(key).into_vec();
             let flood = space.watcher.get(key).filter(|flood| flood.at == at || !cells.is_empty());
             let flood = flood.and_then(|LastFlood { owner, .. }| {
-                Some((owner.form.route, Placed::new(owner, plain::volumes(&owner.form.volumes))?))
+                Some((
+                    owner.collision.route,
+                    Placed::new(owner, plain::volumes(&owner.collision.volumes))?,
+                ))
             });
             let reached = match &data.views[0] {
                 _ if request.topic.is_step() => Vec::new(),
@@ -256,7 +259,7 @@ fn open_cells_reached(space: &Space<LastFloods>, key: OwnerKey) -> Vec<CellId> {
 }
 
 fn shapes_of(owner: &Owner) -> Option<Placed> {
-    Placed::new(owner, plain::shapes(&owner.form.shapes))
+    Placed::new(owner, plain::shapes(&owner.collision.shapes))
 }
 
 /// From the bounds of an owner's shapes to the nearest of some places.
@@ -269,5 +272,5 @@ fn distance(owner: &Owner, places: &[Place]) -> f32 {
             (bounds.min - point).max(point - bounds.max).max(Vec3::ZERO).length()
         })
     };
-    owner.solids().flat_map(to_solid).fold(f32::INFINITY, f32::min)
+    owner.posed_shapes().flat_map(to_solid).fold(f32::INFINITY, f32::min)
 }

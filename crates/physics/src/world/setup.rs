@@ -73,7 +73,7 @@ impl GfxObj {
     pub fn nearest_level(&self) -> Option<&Self> {
         match &self.first_level {
             FirstLevel::Same => Some(self),
-            FirstLevel::Other(mesh) => Some(mesh),
+            FirstLevel::Other(gfx_obj) => Some(gfx_obj),
             FirstLevel::Missing => None,
         }
     }
@@ -104,16 +104,17 @@ impl Setup {
         self.trees().next().is_some()
     }
 
-    fn of_one_part(mesh: Arc<GfxObj>) -> Self {
-        let gate =
-            |mesh: &GfxObj| mesh.tree.as_ref().map(|tree| tree.bounds()).or(mesh.drawing_bounds);
+    fn of_one_part(gfx_obj: Arc<GfxObj>) -> Self {
+        let gate = |gfx_obj: &GfxObj| {
+            gfx_obj.tree.as_ref().map(|tree| tree.bounds()).or(gfx_obj.drawing_bounds)
+        };
         Self {
-            id: mesh.id,
+            id: gfx_obj.id,
             placements: vec![(0, vec![PartFrame::default()])],
-            sorting_sphere: mesh.nearest_level().and_then(gate).unwrap_or_default(),
+            sorting_sphere: gfx_obj.nearest_level().and_then(gate).unwrap_or_default(),
             turns_freely: true,
-            claims_bsp: mesh.tree.is_some(),
-            parts: vec![Some(mesh)],
+            claims_bsp: gfx_obj.tree.is_some(),
+            parts: vec![Some(gfx_obj)],
             ..Self::default()
         }
     }
@@ -127,33 +128,34 @@ impl World {
             let model = if id.is_setup() {
                 self.archive.get(id.0)?.map(|setup| self.build_setup(id, setup)).transpose()?
             } else {
-                self.mesh(id)?.map(Setup::of_one_part)
+                self.gfx_obj(id)?.map(Setup::of_one_part)
             };
             Ok(model.map(Arc::new))
         })
     }
 
     /// A GfxObj, if the world has it.
-    pub fn mesh(&self, id: ModelId) -> Result<Option<Arc<GfxObj>>> {
-        self.mesh_at_level(id, true)
+    pub fn gfx_obj(&self, id: ModelId) -> Result<Option<Arc<GfxObj>>> {
+        self.gfx_obj_at_level(id, true)
     }
 
     /// Each swap's slot and mesh. A swap to a part that cannot be loaded is ignored.
     pub fn swaps(&self, parts: &[PartSwap]) -> Result<Vec<(u32, Arc<GfxObj>)>> {
-        let load = |part: &PartSwap| Ok(self.mesh(part.model)?.map(|mesh| (part.index, mesh)));
+        let load =
+            |part: &PartSwap| Ok(self.gfx_obj(part.model)?.map(|gfx_obj| (part.index, gfx_obj)));
         parts.iter().filter_map(|part| load(part).transpose()).collect()
     }
 
-    fn mesh_at_level(&self, id: ModelId, follows_table: bool) -> Result<Option<Arc<GfxObj>>> {
+    fn gfx_obj_at_level(&self, id: ModelId, follows_table: bool) -> Result<Option<Arc<GfxObj>>> {
         if !id.is_gfx_obj() {
             return Ok(None);
         }
-        self.meshes.get((id, follows_table), || {
+        self.gfx_objs.get((id, follows_table), || {
             let Some(record) = self.archive.get::<dat::GfxObj>(id.0)? else { return Ok(None) };
             let source = RecordId::portal(id.0);
             let positions = record.vertices.positions;
             ensure_finite(source, [positions.iter().sum::<Vec3>().element_sum()])?;
-            let mut mesh = GfxObj {
+            let mut gfx_obj = GfxObj {
                 id,
                 bounds: Aabb::around(positions.iter().copied()),
                 tree: (record.physics_tree)
@@ -164,26 +166,27 @@ impl World {
                 is_marker: false,
                 sources: vec![source],
             };
-            let gate = mesh.tree.as_ref().map(|tree| tree.bounds()).or(mesh.drawing_bounds);
+            let gate = gfx_obj.tree.as_ref().map(|tree| tree.bounds()).or(gfx_obj.drawing_bounds);
             ensure_finite(source, gate.iter().flat_map(sphere_numbers))?;
             if let Some(table) = record.degrade_table.filter(|_| follows_table) {
-                self.follow_degrade_table(&mut mesh, table)?;
+                self.follow_degrade_table(&mut gfx_obj, table)?;
             }
-            Ok(Some(Arc::new(mesh)))
+            Ok(Some(Arc::new(gfx_obj)))
         })
     }
 
-    fn follow_degrade_table(&self, mesh: &mut GfxObj, id: u32) -> Result<()> {
-        mesh.sources.push(RecordId::portal(id));
+    fn follow_degrade_table(&self, gfx_obj: &mut GfxObj, id: u32) -> Result<()> {
+        gfx_obj.sources.push(RecordId::portal(id));
         let levels = self.archive.get::<dat::DegradeInfo>(id)?.map(|table| table.levels);
         let Some(levels @ [first, ..]) = levels.as_deref() else { return Ok(()) };
-        mesh.faces_camera = first.mode != 1;
-        mesh.is_marker = first.distances[2] == 0.0 && levels.iter().any(|level| level.model.0 == 0);
-        if first.model != mesh.id {
+        gfx_obj.faces_camera = first.mode != 1;
+        gfx_obj.is_marker =
+            first.distances[2] == 0.0 && levels.iter().any(|level| level.model.0 == 0);
+        if first.model != gfx_obj.id {
             let (table, level) = (RecordId::portal(id), RecordId::portal(first.model.0));
-            mesh.sources.push(level);
-            let other = self.followed(table, level, self.mesh_at_level(first.model, false)?);
-            mesh.first_level = other.map_or(FirstLevel::Missing, FirstLevel::Other);
+            gfx_obj.sources.push(level);
+            let other = self.followed(table, level, self.gfx_obj_at_level(first.model, false)?);
+            gfx_obj.first_level = other.map_or(FirstLevel::Missing, FirstLevel::Other);
         }
         Ok(())
     }
@@ -194,9 +197,9 @@ impl World {
         let mut sources = vec![source];
         let mut parts = Vec::with_capacity(setup.parts.len());
         for part in &setup.parts {
-            let (record, mesh) = (RecordId::portal(part.0), self.mesh(*part)?);
-            sources.extend(mesh.is_none().then_some(record));
-            parts.push(self.followed(source, record, mesh));
+            let (record, gfx_obj) = (RecordId::portal(part.0), self.gfx_obj(*part)?);
+            sources.extend(gfx_obj.is_none().then_some(record));
+            parts.push(self.followed(source, record, gfx_obj));
         }
         let poses = (0..).map_while(|index| setup.placements.get(index)).map(<[_]>::to_vec);
         let animation = setup.default_animation.map(|id| self.animation(source, id, &mut sources));

@@ -94,7 +94,11 @@ impl EnvCell {
 
 impl World {
     /// `None` if the world lacks its structure.
-    pub(super) fn build_room(&self, id: CellId, record: dat::EnvCell) -> Result<Option<EnvCell>> {
+    pub(super) fn build_env_cell(
+        &self,
+        id: CellId,
+        record: dat::EnvCell,
+    ) -> Result<Option<EnvCell>> {
         let source = RecordId::cell(id.0);
         let structures = self.structures(record.environment)?;
         let Some(structure) =
