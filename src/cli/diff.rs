@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use floodmark_physics::world::World;
 
 use super::args::{Comparing, Replaying, TwoBuilds};
-use super::plan::{Plan, world_if_any};
+use super::plan::Plan;
 use crate::analysis::causes;
 use crate::capture;
 use crate::diff::contract::ContractCheck;
@@ -91,7 +91,7 @@ fn of_files(args: &Args, project: &Project, options: &Options) -> Result<Compare
     };
     let (contract, html) = (args.comparing.contract(None)?, &args.comparing.html);
     let reading = || {
-        let world = world_if_any(args.replaying.world.as_deref())?;
+        let world = project.world_if_any(args.replaying.world.as_deref())?;
         Ok(capture::Options { world, ..args.replaying.reading.options() })
     };
     let finding = files::compare([before, after], reading, options);
@@ -106,7 +106,9 @@ fn of_files(args: &Args, project: &Project, options: &Options) -> Result<Compare
     }
     let scenes = html.scenes_of_files(&report.captures[0], report.sides.names());
     // A world only adds to the pictures, so one that cannot be opened is done without.
-    let world =
-        html.page.as_ref().and_then(|_| world_if_any(args.replaying.world.as_deref()).ok()?);
+    let world = html
+        .page
+        .as_ref()
+        .and_then(|_| project.world_if_any(args.replaying.world.as_deref()).ok()?);
     Ok((report, vec![scenes], world))
 }

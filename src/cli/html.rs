@@ -9,8 +9,8 @@ use crate::analysis::explain::text::Text;
 use crate::diff::verdict::{CaptureResult, Report};
 use crate::project::output::Output;
 use crate::replay::spool::Spool;
-use crate::report::html::Page;
-use crate::report::html::picture::{self, ComparedSide, Request};
+use crate::report::html;
+use crate::report::html::picture::{self, ComparedSide};
 use crate::report::html::scene::Scenes;
 use crate::support::files;
 
@@ -30,22 +30,16 @@ impl Html {
         world: &World,
         events: impl FnOnce() -> Result<Spool>,
     ) -> Scenes {
-        match self.requests(result, true) {
-            requests if requests.is_empty() => Scenes::new(),
-            requests => picture::replayed(world, events(), compared, &requests),
+        if self.page.is_some() {
+            picture::of_capture(result, compared, world, events)
+        } else {
+            Scenes::new()
         }
     }
 
     /// The same for two files that were compared with no capture.
     pub fn scenes_of_files(&self, result: &CaptureResult, names: [&str; 2]) -> Scenes {
-        let why = "The files were compared without a capture. Any rooms, ground and polygons are \
-                   from the world that this command was given.";
-        picture::reported(&names.map(ComparedSide::saved), &self.requests(result, false), why)
-    }
-
-    fn requests<'a>(&self, result: &'a CaptureResult, has_capture: bool) -> Vec<Request<'a>> {
-        let finding = result.finding().filter(|_| self.page.is_some());
-        finding.map_or(Vec::new(), |found| Request::of_changes(&found.diff.changed, has_capture))
+        if self.page.is_some() { picture::of_files(result, names) } else { Scenes::new() }
     }
 
     /// # Errors
@@ -55,22 +49,14 @@ impl Html {
     }
 
     /// Writes the page, if one is wanted. `scenes` are those of each capture.
-    pub fn write(
-        &self,
-        report: &Report,
-        mut scenes: Vec<Scenes>,
-        world: Option<&World>,
-    ) -> Result<()> {
+    pub fn write(&self, report: &Report, scenes: Vec<Scenes>, world: Option<&World>) -> Result<()> {
         let Some(page) = &self.page else { return Ok(()) };
-        let atlas = picture::atlas(world, scenes.iter_mut().flat_map(Scenes::values_mut).flatten());
-        files::write(page, Page::of_report(report, &scenes, &atlas).render()?.as_bytes())
+        files::write(page, html::of_report(report, scenes, world)?.as_bytes())
     }
 
     /// Writes the page of one explained owner, if one is wanted.
     pub fn write_one(&self, text: &Text, world: &World, events: Spool) -> Result<()> {
         let Some(page) = &self.page else { return Ok(()) };
-        let mut scenes = picture::explained(world, events, text.explanation);
-        let atlas = picture::atlas(Some(world), scenes.iter_mut());
-        files::write(page, Page::of_explanation(text, &scenes, &atlas).render()?.as_bytes())
+        files::write(page, html::of_explanation(text, world, events)?.as_bytes())
     }
 }

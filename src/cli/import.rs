@@ -8,7 +8,6 @@ use anyhow::{Context, Result};
 
 use super::args::{Replaying, flag};
 use super::output;
-use super::plan::world_if_any;
 use super::progress::Progress;
 use super::reading::Reading;
 use crate::capture::{self, Notes, Source, trace};
@@ -45,11 +44,12 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let source = Source::from(&args.capture);
-    let world = match world_if_any(args.world.as_deref()) {
-        // Most captures need none, so a project's world may be out of reach.
-        Err(_) if args.world.is_none() => None,
-        world => world?,
-    };
+    let world =
+        match Project::find().and_then(|project| project.world_if_any(args.world.as_deref())) {
+            // Most captures need none, so a project's world may be out of reach.
+            Err(_) if args.world.is_none() => None,
+            world => world?,
+        };
     let has_world = world.is_some();
     let import = |out: &mut dyn Write| {
         let progress = Progress::of([&args.capture]).for_one_file();

@@ -52,12 +52,6 @@ impl CorpusPlan {
     }
 }
 
-/// The world, if one is named anywhere, for a command that can often do without.
-pub fn world_if_any(flag: Option<&Path>) -> Result<Option<Arc<World>>> {
-    let source = Project::find()?.world(flag).ok();
-    source.map(|source| Ok(Arc::new(World::new(source.open()?)))).transpose()
-}
-
 impl Plan {
     pub fn new(project: &Project, args: &Replaying) -> Result<Self> {
         let plan =

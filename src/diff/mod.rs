@@ -50,7 +50,7 @@ pub struct NothingCompared;
 pub struct Options {
     pub tolerance: Tolerance,
     pub filter: Filter,
-    /// Fill in [`Diff::compared_owner`].
+    /// Fill in [`Diff::compared_owners`].
     pub lists_owners: bool,
 }
 

@@ -14,10 +14,11 @@ pub mod workflow;
 use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use floodmark_physics::dat::Archive;
+use floodmark_physics::world::World;
 use serde::Deserialize;
 
 use crate::diff::Tolerance;
@@ -128,6 +129,14 @@ impl Project {
                  the synthetic world)"
             ),
         }
+    }
+
+    /// That world, open, for a command that can often do without one.
+    ///
+    /// # Errors
+    /// If one is named, and cannot be read.
+    pub fn world_if_any(&self, flag: Option<&Path>) -> Result<Option<Arc<World>>> {
+        self.world(flag).ok().map(|source| Ok(Arc::new(World::new(source.open()?)))).transpose()
     }
 
     /// The build that `--build` names, else `floodmark.toml`, else `worktree` if there is an

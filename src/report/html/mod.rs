@@ -11,6 +11,7 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use floodmark_physics::id::{ModelId, OwnerKey};
+use floodmark_physics::world::World;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
@@ -21,6 +22,7 @@ use super::text::Text;
 use crate::analysis::explain;
 use crate::diff::verdict::{CaptureResult, Finding, Judgement, Report};
 use crate::diff::{Aspect, ChangedOwner, describe};
+use crate::replay::spool::Spool;
 use crate::support::text::printable;
 
 const MARKUP: &str = include_str!("page.html");
@@ -39,9 +41,26 @@ const MODULES: [&str; 7] = [
 /// With more changed owners than this, their shapes and steps are drawn but not listed.
 const MOST_IN_DETAIL: usize = 500;
 
+/// The page of a report. `scenes` are those of each capture.
+pub fn of_report(
+    report: &Report,
+    mut scenes: Vec<Scenes>,
+    world: Option<&World>,
+) -> Result<String> {
+    let atlas = picture::atlas(world, scenes.iter_mut().flat_map(Scenes::values_mut).flatten());
+    Page::of_report(report, &scenes, &atlas).render()
+}
+
+/// The page of one explained owner, with no verdict.
+pub fn of_explanation(text: &explain::text::Text, world: &World, events: Spool) -> Result<String> {
+    let mut scenes = picture::explained(world, events, text.explanation);
+    let atlas = picture::atlas(Some(world), scenes.iter_mut());
+    Page::of_explanation(text, &scenes, &atlas).render()
+}
+
 /// All that a page says.
 #[derive(Serialize)]
-pub struct Page<'a> {
+struct Page<'a> {
     /// What to call before and after, or the one build.
     sides: Vec<String>,
     verdict: Option<&'static str>,
@@ -79,8 +98,7 @@ struct OwnerRow {
 }
 
 impl<'a> Page<'a> {
-    /// `scenes` are those of each capture.
-    pub fn of_report<'r>(report: &'r Report, scenes: &'a [Scenes], atlas: &'a Atlas) -> Self {
+    fn of_report<'r>(report: &'r Report, scenes: &'a [Scenes], atlas: &'a Atlas) -> Self {
         let text = Text { report, flags: "" };
         let mut breaches = BTreeMap::<_, Vec<_>>::new();
         for (capture, breach) in report.breaches() {
@@ -142,12 +160,7 @@ impl<'a> Page<'a> {
         }
     }
 
-    /// A page of one owner, with no verdict.
-    pub fn of_explanation(
-        text: &explain::text::Text,
-        scenes: &'a [Scene],
-        atlas: &'a Atlas,
-    ) -> Self {
+    fn of_explanation(text: &explain::text::Text, scenes: &'a [Scene], atlas: &'a Atlas) -> Self {
         let (explanation, mut interners) = (text.explanation, wire::Interners::default());
         let (id, by_build) = (explanation.question.owner, &explanation.by_build);
         let owner = OwnerRow {
@@ -174,7 +187,7 @@ impl<'a> Page<'a> {
         }
     }
 
-    pub fn render(&self) -> Result<String> {
+    fn render(&self) -> Result<String> {
         let script = bundle(&MODULES)?;
         let [script_hash, style_hash] =
             [&script, STYLE].map(|text: &str| BASE64_STANDARD.encode(Sha256::digest(text)));

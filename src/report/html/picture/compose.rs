@@ -25,7 +25,7 @@ struct Composer<'a> {
     scene: Scene,
 }
 
-pub fn scene(request: &Request, compared: &[ComparedSide; 2], data: &SceneData) -> Scene {
+pub(super) fn scene(request: &Request, compared: &[ComparedSide; 2], data: &SceneData) -> Scene {
     let placed = data.views.iter().rev().flatten().filter_map(|one| one.shapes.as_ref());
     let placed = placed.map(|shapes| shapes.place.cell);
     let ends = (0..2).filter_map(|side| Some(reported_ends(request, side).first()?.cell));
@@ -53,7 +53,7 @@ pub fn scene(request: &Request, compared: &[ComparedSide; 2], data: &SceneData) 
 }
 
 /// Where a side said that the steps which differ ended.
-pub fn reported_ends(request: &Request, side: usize) -> Vec<Place> {
+pub(super) fn reported_ends(request: &Request, side: usize) -> Vec<Place> {
     match request.moves() {
         None => Vec::new(),
         Some(MovesChange::Steps(steps)) => (once(&steps.first).chain(&steps.further))
@@ -68,7 +68,7 @@ pub fn reported_ends(request: &Request, side: usize) -> Vec<Place> {
 }
 
 /// The objects that either side said the step touched.
-pub fn reported_hits(request: &Request) -> Vec<ObjectId> {
+pub(super) fn reported_hits(request: &Request) -> Vec<ObjectId> {
     let Some(MovesChange::Steps(StepChanges { first, .. })) = request.moves() else {
         return Vec::new();
     };

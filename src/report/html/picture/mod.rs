@@ -17,6 +17,7 @@ pub use self::atlas::atlas;
 use self::scene_replay::SceneData;
 use super::scene::{Scene, Scenes, Topic};
 use crate::analysis::explain::{Explanation, Question};
+use crate::diff::verdict::CaptureResult;
 use crate::diff::{CellsChange, ChangedOwner, MovesChange};
 use crate::engine::Build;
 use crate::replay::spool::Spool;
@@ -44,7 +45,7 @@ impl From<&Build> for ComparedSide {
 
 /// A scene that is wanted.
 #[derive(Clone, Copy)]
-pub struct Request<'a> {
+struct Request<'a> {
     owner: OwnerKey,
     when: EventStamp,
     topic: Topic,
@@ -54,10 +55,10 @@ pub struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    /// The scenes that show how these owners changed. With a capture, one of cells has the shapes.
-    pub fn of_changes(changed: &'a [ChangedOwner], has_capture: bool) -> Vec<Self> {
+    /// The scenes that show how the owners changed. With a capture, one of cells has the shapes.
+    fn of_changes(result: &'a CaptureResult, has_capture: bool) -> Vec<Self> {
         let mut requests = Vec::new();
-        for changed in changed {
+        for changed in result.finding().into_iter().flat_map(|found| &found.diff.changed) {
             let mut want = |topic, when, cells| {
                 let (owner, changed) = (changed.owner, Some(changed));
                 requests.push(Self { owner, when, topic, changed, cells });
@@ -90,9 +91,29 @@ impl<'a> Request<'a> {
     }
 }
 
+/// The scenes of a capture's changed owners. Only if there are any are `events` asked for.
+pub fn of_capture(
+    result: &CaptureResult,
+    compared: &[ComparedSide; 2],
+    world: &World,
+    events: impl FnOnce() -> Result<Spool>,
+) -> Scenes {
+    match Request::of_changes(result, true) {
+        requests if requests.is_empty() => Scenes::new(),
+        requests => replayed(world, events(), compared, &requests),
+    }
+}
+
+/// The same for two files that were compared with no capture.
+pub fn of_files(result: &CaptureResult, names: [&str; 2]) -> Scenes {
+    let why = "The files were compared without a capture. Any rooms, ground and polygons are from \
+               the world that this command was given.";
+    reported(&names.map(ComparedSide::saved), &Request::of_changes(result, false), why)
+}
+
 /// The scenes as a replay of `events` shows them. If that fails they hold what the sides reported,
 /// and say so: a picture never changes a verdict.
-pub fn replayed(
+fn replayed(
     world: &World,
     events: Result<Spool>,
     compared: &[ComparedSide; 2],
@@ -125,7 +146,7 @@ pub fn explained(world: &World, events: Spool, explanation: &Explanation) -> Vec
 }
 
 /// The scenes from what the sides reported and nothing else. `why` is a sentence.
-pub fn reported(compared: &[ComparedSide; 2], requests: &[Request], why: &str) -> Scenes {
+fn reported(compared: &[ComparedSide; 2], requests: &[Request], why: &str) -> Scenes {
     scenes(compared, requests, requests.iter().map(|_| SceneData::default()).collect(), Some(why))
 }
 

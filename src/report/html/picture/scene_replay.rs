@@ -81,7 +81,7 @@ struct SceneReplay<'a> {
 }
 
 /// What there is to see for each request.
-pub fn watch(
+pub(super) fn watch(
     world: &World,
     events: &Spool,
     compared: &[ComparedSide; 2],
