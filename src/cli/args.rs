@@ -194,7 +194,7 @@ impl Corpus {
 #[command(next_help_heading = "Comparing")]
 pub struct Comparing {
     /// Compare only these: owners, Setups, landblocks, `live`, `static`, or the aspects
-    /// `presence`, `shapes`, `cells`, `moves` and `placements`
+    /// `presence`, `shapes`, `cells`, `moves`, `placements` and `ticks`
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     pub only: Vec<Selector>,
     /// Leave these out; takes the same as --only

@@ -27,6 +27,7 @@ pub struct ChangedOwner {
     pub floods_differing: u64,
     pub moves: Option<MovesChange>,
     pub placements: Option<MovesChange>,
+    pub ticks: Option<MovesChange>,
     /// The start of each named case in which it differs.
     pub cases: Vec<Mark>,
     /// It has no shape on either side, and no step of it differs, so no mover can feel the change.
@@ -50,6 +51,7 @@ impl ChangedOwner {
             floods_differing: 0,
             moves: None,
             placements: None,
+            ticks: None,
             cases: Vec::new(),
             is_harmless: false,
             is_renumbered: false,
@@ -57,17 +59,18 @@ impl ChangedOwner {
         }
     }
 
-    /// Its changes of placements and of moves, the earlier first.
+    /// Its changes of placements, moves and ticks, the earliest first.
     pub fn steps(&self) -> impl Iterator<Item = &MovesChange> {
-        let mut both = [&self.placements, &self.moves];
-        both.sort_by_key(|change| change.as_ref().map(|one| (one.when().at, one.when().count)));
-        both.into_iter().flatten()
+        let mut kinds = [&self.placements, &self.moves, &self.ticks];
+        kinds.sort_by_key(|change| change.as_ref().map(|one| (one.when().at, one.when().count)));
+        kinds.into_iter().flatten()
     }
 
     pub(super) fn steps_mut(&mut self, kind: StepKind) -> &mut Option<MovesChange> {
         match kind {
             StepKind::Placement => &mut self.placements,
             StepKind::Move => &mut self.moves,
+            StepKind::Tick => &mut self.ticks,
         }
     }
 
@@ -97,7 +100,7 @@ impl ChangedOwner {
         moments.into_iter().filter_map(|when| when?.at).min()
     }
 
-    /// The event at which its moves or placements first differ.
+    /// The event at which its steps first differ.
     pub fn steps_at(&self) -> Option<u64> {
         self.steps().find_map(|change| change.when().at)
     }
@@ -115,6 +118,7 @@ impl ChangedOwner {
             Aspect::Cells => self.cells.is_some(),
             Aspect::Moves => self.moves.is_some(),
             Aspect::Placements => self.placements.is_some(),
+            Aspect::Ticks => self.ticks.is_some(),
         };
         Aspect::ALL.into_iter().filter(differs).collect()
     }

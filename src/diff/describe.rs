@@ -182,6 +182,8 @@ pub fn step(change: &StepChange) -> String {
         StepKind::Placement => "placement",
         StepKind::Move if change.derived => "derived step",
         StepKind::Move => "step",
+        StepKind::Tick if change.derived => "derived tick",
+        StepKind::Tick => "tick",
     };
     let (field, Some((before, after))) =
         (change.field, change.before.as_ref().zip(change.after.as_ref()))
@@ -204,6 +206,9 @@ pub fn step(change: &StepChange) -> String {
         {
             format!("{step} differs in {field} by {longer:.3} in length")
         }
+        ("velocity", ..) if let Some((one, other)) = before.velocity.zip(after.velocity) => {
+            format!("{step} differs in velocity by {}/s", metres(one.distance(other)))
+        }
         ("contact", ..) if let Some(apart) = heights.filter(|&apart| apart > 0.0) => {
             format!("{step} differs in contact by {}", metres(apart))
         }
@@ -223,6 +228,8 @@ pub fn results(change: &StepChange) -> [String; 2] {
             "rotation" => Some(
                 side.rotation.map_or("unchanged".to_owned(), |own| Quaternion(own).to_string()),
             ),
+            "velocity" => Some(normal(side.velocity)),
+            "state" => side.state.map(|state| state.to_string()),
             "hit" if side.hit.len() > MOST_IDS => {
                 Some(listed(&Vec::from_iter(side.hit.iter().map(ToString::to_string)), usize::MAX))
             }
@@ -244,7 +251,8 @@ pub fn result(kind: StepKind, moved: &Moved) -> String {
         (StepKind::Placement, false) => return "failed, found no room".to_owned(),
         (StepKind::Placement, true) => return ends,
         (StepKind::Move, false) => return format!("failed, stays at {place}"),
-        (StepKind::Move, true) => {}
+        (StepKind::Tick, _) if moved.hit.is_empty() => return ends,
+        (StepKind::Move | StepKind::Tick, _) => {}
     }
     let objects: Vec<_> = moved.hit.iter().map(ToString::to_string).collect();
     let hit = match (objects.is_empty(), moved.collision_normal) {

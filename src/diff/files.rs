@@ -11,7 +11,7 @@ use super::client_log::two_logs;
 use super::verdict::Finding;
 use crate::capture::source::name;
 use crate::capture::{self, Notes, Source};
-use crate::observation::{Fact, Observation, RECORDED, Reader, wire};
+use crate::observation::{Observation, RECORDED, Reader, wire};
 use crate::support::text::counted;
 use crate::{diff, snapshot};
 
@@ -128,12 +128,17 @@ fn observe<'a>(
             Some(observation) => {
                 match &observation {
                     Observation::Start { build, .. } => builds[side].clone_from(build),
-                    Observation::Fact { at, fact: Fact::Moved(moved), .. } => ensure!(
-                        moved.unknown.is_empty() || builds[side] == RECORDED,
-                        "{}: the move of event {at} has `unknown`, which only a recording may; \
-                         give every field of a move",
-                        in_file()
-                    ),
+                    Observation::Fact { at, fact, .. }
+                        if let Some((kind, result)) = fact.step() =>
+                    {
+                        ensure!(
+                            result.unknown.is_empty() || builds[side] == RECORDED,
+                            "{}: the {noun} of event {at} has `unknown`, which only a recording may; \
+                         give every field of a {noun}",
+                            in_file(),
+                            noun = kind.noun()
+                        )
+                    }
                     Observation::Fact { .. } => {}
                     Observation::End { at } => ends[side] = *at,
                 }

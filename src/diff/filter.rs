@@ -46,7 +46,7 @@ impl FromStr for Selector {
         };
         selector.ok_or_else(|| {
             "give an owner (0x7A9B4010, 0xA9B4FFFE#3), a Setup (0x020019FF), a landblock (0xA9B4), \
-             live, static, presence, shapes, cells, moves or placements"
+             live, static, presence, shapes, cells, moves, placements or ticks"
                 .to_owned()
         })
     }

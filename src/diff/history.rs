@@ -1,5 +1,7 @@
 //! One owner's two histories, walked side by side.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use floodmark_physics::event::Missing;
 use floodmark_physics::id::{CellId, ModelId, OwnerKey};
@@ -9,14 +11,17 @@ use super::cases::CaseSets;
 use super::matching::{Clocks, Matching, Time};
 use super::pair::Tallies;
 use super::renumbering::are_the_same_in_order;
-use super::steps::{Comparer, Tally};
+use super::steps::{Comparer, Context, MoverTally};
+use super::unticked::{covers, lone_ticking_side, span_of};
 use super::{
     Aspect, CellsChange, ChangedOwner, Compared, MovesChange, Options, Presence, PresenceChange,
     ShapesChange,
 };
 use crate::observation::{FloodSet, Inventory, Misplacement, Reports};
 use crate::snapshot::format1::{self, MoveLine};
-use crate::snapshot::{ChangeKind, EventStamp, History, HistoryChange, Snapshot, Step, Timeline};
+use crate::snapshot::{
+    ChangeKind, EventStamp, History, HistoryChange, Snapshot, Step, Ticking, Timeline,
+};
 
 /// What the owners of two snapshots share.
 pub(super) struct Comparison<'a> {
@@ -24,6 +29,8 @@ pub(super) struct Comparison<'a> {
     common: Reports,
     matching: Matching,
     timeline: Option<&'a Timeline>,
+    /// `Some` if only one side has ticks.
+    ticking: Option<&'a Ticking>,
     comparer: Comparer,
     /// If the steps were compared as they came, and are not in the snapshots.
     tallies: Option<Tallies>,
@@ -65,8 +72,12 @@ impl<'a> Comparison<'a> {
         tallies: Option<Tallies>,
         options: &'a Options,
     ) -> Result<Self> {
+        // A run knows its ticks by their events, which a baseline does not.
+        let ticking = lone_ticking_side([before.reports, after.reports])
+            .map(|side| &if after.timeline.is_some() { after } else { sides[side] }.ticking);
         Ok(Self {
             options,
+            ticking,
             common: before.reports & after.reports,
             matching: Matching::of(sides)?,
             timeline: after.timeline.as_ref(),
@@ -91,18 +102,21 @@ impl<'a> Comparison<'a> {
             Findings { changed, compared: Compared::default(), cases: CaseSets::default() };
         let clocks = Clocks::new(owner, histories, self.matching, self.timeline);
 
-        let mut sides = [0, 1].map(|side| self.side(histories[side], side, &clocks));
-        while let Some(moment) = next_moment(&mut sides) {
-            self.moment(&moment, &sides, &clocks, &mut found);
-        }
+        let tally = self.tally(owner, histories, &clocks);
+        let left_out = self.ticking.map(|all| tally.unticked.spans(all, owner)).unwrap_or_default();
+        self.changes(histories, &clocks, &left_out, &mut found);
         // An owner that stays as it was through a case has been compared in it all the same.
-        if found.compared.is_evidence() {
-            found.cases.run.extend(self.timeline.iter().flat_map(|all| all.cases_of(owner)));
+        if let Some(timeline) = self.timeline.filter(|_| found.compared.is_evidence()) {
+            let is_left_out = |case: &usize| {
+                let events = timeline.events_of(*case);
+                span_of(&left_out, events.start).is_some_and(|span| span.end >= events.end)
+            };
+            found.cases.run.extend(timeline.cases_of(owner).filter(|case| !is_left_out(case)));
         }
         if self.matching == Matching::Format1Counts {
             self.digests(histories, &clocks, &mut found);
         } else {
-            self.steps(histories, &clocks, &mut found);
+            self.steps(tally, &mut found);
         }
 
         let Findings { mut changed, mut compared, mut cases } = found;
@@ -124,6 +138,48 @@ impl<'a> Comparison<'a> {
         }
         self.cases.add(cases);
         (is_changed.then_some(changed), compared)
+    }
+
+    /// Compares presence, shapes and cells at each moment that is not left out.
+    fn changes(
+        &self,
+        histories: [&History; 2],
+        clocks: &Clocks,
+        left_out: &[Range<u64>],
+        found: &mut Findings,
+    ) {
+        let mut sides = [0, 1].map(|side| self.side(histories[side], side, clocks));
+        // Where the span ends that the latest moment fell in. What differs then must not pass.
+        let mut resumes_at = None;
+        loop {
+            let next = next_stamp(&mut sides);
+            let at =
+                next.filter(|_| !left_out.is_empty()).and_then(|when| clocks.complete(when).at);
+            if let Some(end) = resumes_at.take_if(|end| at.is_none_or(|at| at >= *end))
+                && at != Some(end)
+                && self.timeline.is_some()
+            {
+                let when = EventStamp { at: Some(end), count: None };
+                self.moment(
+                    &ChangedAspects { when, shapes: true, cells: true },
+                    &sides,
+                    clocks,
+                    found,
+                );
+            }
+            let Some(mut moment) = next_moment(&mut sides) else { return };
+            if covers(left_out, at) {
+                resumes_at = at
+                    .and_then(|at| span_of(left_out, at))
+                    .map(|span| span.end)
+                    .filter(|&end| end < u64::MAX);
+                continue;
+            }
+            if at.is_some_and(|at| left_out.binary_search_by_key(&at, |span| span.end).is_ok()) {
+                (moment.shapes, moment.cells) = (true, true);
+            }
+            self.moment(&moment, &sides, clocks, found);
+        }
     }
 
     fn is_shapeless(&self, histories: [&History; 2]) -> bool {
@@ -226,16 +282,13 @@ impl<'a> Comparison<'a> {
         })
     }
 
-    fn steps(&mut self, histories: [&History; 2], clocks: &Clocks, found: &mut Findings) {
-        let tallies = match &mut self.tallies {
-            Some(tallies) => tallies.remove(&found.changed.owner).unwrap_or_default(),
-            None => self.tally_steps(histories, clocks),
-        };
-        for (kind, tally) in std::iter::zip(StepKind::ALL, tallies) {
+    fn steps(&mut self, tally: MoverTally, found: &mut Findings) {
+        for (kind, tally) in std::iter::zip(StepKind::ALL, tally.kinds) {
             if !self.compares(kind.into()) {
                 continue;
             }
             found.compared.add_steps(kind, tally.succeeded, tally.failed);
+            found.compared.unticked_steps += tally.unticked;
             found.cases.run.extend(tally.cases_run);
             found.cases.differing.extend(tally.cases_differing);
             self.lone_rotation = [0, 1].map(|n| self.lone_rotation[n] || tally.lone_rotation[n]);
@@ -243,8 +296,15 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn tally_steps(&mut self, histories: [&History; 2], clocks: &Clocks) -> [Tally; 2] {
-        let mut tallies = <[Tally; 2]>::default();
+    fn tally(&mut self, owner: OwnerKey, histories: [&History; 2], clocks: &Clocks) -> MoverTally {
+        if let Some(tallies) = &mut self.tallies {
+            return tallies.remove(&owner).unwrap_or_default();
+        }
+        let mut tally = MoverTally::default();
+        if self.matching == Matching::Format1Counts {
+            return tally;
+        }
+        let context = Context { timeline: self.timeline, ticking: self.ticking };
         let mut sides = [0, 1].map(|side| {
             let keyed = move |step: Step| ((clocks.time(side, step.when), step.kind), step);
             histories[side].steps.iter().map(keyed).peekable()
@@ -256,10 +316,10 @@ impl<'a> Comparison<'a> {
                 alone.when = clocks.complete(alone.when);
             }
             if self.common.contains(Reports::of_step(key.1)) {
-                self.comparer.compare(&mut tallies[key.1 as usize], steps, self.timeline);
+                self.comparer.compare(owner, &mut tally, steps, context);
             }
         }
-        tallies
+        tally
     }
 
     /// Moves as format 1 holds them.
@@ -318,6 +378,13 @@ fn note_cells(
         changed.emptied.get_or_insert_with(change);
     }
     true
+}
+
+/// When [`next_moment`] will be, by the clocks of a side that changes then.
+fn next_stamp(sides: &mut [SideState; 2]) -> Option<EventStamp> {
+    let next =
+        sides.iter_mut().filter_map(|side| side.changes.peek().map(|next| (next.0, next.1.when)));
+    next.min_by_key(|(key, when)| (*key, when.at.is_none())).map(|(_, when)| when)
 }
 
 /// Applies both sides' changes at the earliest key that either has left.

@@ -17,6 +17,7 @@ mod steps;
 #[cfg(test)]
 mod tests;
 mod tolerance;
+mod unticked;
 pub mod verdict;
 
 use std::collections::BTreeSet;
@@ -102,9 +103,14 @@ pub struct Compared {
     /// Those that went through on some side.
     pub moves: u64,
     pub placements: u64,
+    pub ticks: u64,
     /// Those that failed on both, which shows nothing of what a mover can meet.
     pub failed_moves: u64,
     pub failed_placements: u64,
+    /// Those of an object that is in no cell.
+    pub failed_ticks: u64,
+    /// Steps that were left out, because only one side has ticks.
+    pub unticked_steps: u64,
 }
 
 impl Compared {
@@ -112,6 +118,7 @@ impl Compared {
         let counts = match kind {
             StepKind::Placement => (&mut self.placements, &mut self.failed_placements),
             StepKind::Move => (&mut self.moves, &mut self.failed_moves),
+            StepKind::Tick => (&mut self.ticks, &mut self.failed_ticks),
         };
         *counts.0 += succeeded;
         *counts.1 += failed;
@@ -124,6 +131,7 @@ impl Compared {
             Aspect::Cells => self.floods,
             Aspect::Moves => self.moves,
             Aspect::Placements => self.placements,
+            Aspect::Ticks => self.ticks,
         }
     }
 
@@ -139,6 +147,8 @@ impl std::ops::AddAssign for Compared {
         self.floods += other.floods;
         self.add_steps(StepKind::Move, other.moves, other.failed_moves);
         self.add_steps(StepKind::Placement, other.placements, other.failed_placements);
+        self.add_steps(StepKind::Tick, other.ticks, other.failed_ticks);
+        self.unticked_steps += other.unticked_steps;
     }
 }
 
@@ -151,6 +161,7 @@ pub enum Aspect {
     Cells,
     Moves,
     Placements,
+    Ticks,
 }
 
 impl From<StepKind> for Aspect {
@@ -158,13 +169,14 @@ impl From<StepKind> for Aspect {
         match kind {
             StepKind::Placement => Self::Placements,
             StepKind::Move => Self::Moves,
+            StepKind::Tick => Self::Ticks,
         }
     }
 }
 
 impl Aspect {
-    pub const ALL: [Self; 5] =
-        [Self::Presence, Self::Shapes, Self::Cells, Self::Moves, Self::Placements];
+    pub const ALL: [Self; 6] =
+        [Self::Presence, Self::Shapes, Self::Cells, Self::Moves, Self::Placements, Self::Ticks];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -173,6 +185,7 @@ impl Aspect {
             Self::Cells => "cells",
             Self::Moves => "moves",
             Self::Placements => "placements",
+            Self::Ticks => "ticks",
         }
     }
 
@@ -189,6 +202,7 @@ impl Aspect {
             Self::Cells => Reports::CELLS,
             Self::Moves => Reports::MOVES,
             Self::Placements => Reports::PLACEMENTS,
+            Self::Ticks => Reports::TICKS,
         }
     }
 }
@@ -295,7 +309,8 @@ fn of_headers(before: &Snapshot, after: &Snapshot, filter: &Filter) -> Result<Di
         let content = one.content.keys().filter(|content| !other.content.contains_key(content));
         content.copied().filter(|_| filter.is_empty()).collect()
     };
-    let cannot_hold = if after.is_format_1 { Reports::PLACEMENTS } else { Reports::empty() };
+    let cannot_hold =
+        if after.is_format_1 { Reports::PLACEMENTS | Reports::TICKS } else { Reports::empty() };
     Ok(Diff {
         common: common - Reports::ROTATIONS,
         left_out: (before.reports | after.reports) - common,

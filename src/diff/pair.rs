@@ -4,14 +4,14 @@ use anyhow::Result;
 use floodmark_physics::id::OwnerKey;
 use rustc_hash::FxHashMap;
 
-use super::steps::{Comparer, Tally};
+use super::steps::{Comparer, Context, MoverTally};
+use super::unticked::lone_ticking_side;
 use super::{Diff, Options, compare_with_steps};
 use crate::engine::Build;
 use crate::observation::{Observation, Reports};
 use crate::snapshot::{Recorder, Step};
 
-/// Each mover's tallies, by the kind of step.
-pub(super) type Tallies = FxHashMap<OwnerKey, [Tally; 2]>;
+pub(super) type Tallies = FxHashMap<OwnerKey, MoverTally>;
 
 /// Side 0 is before and side 1 is after. Either may run ahead of the other.
 pub struct Pair<'a> {
@@ -58,28 +58,28 @@ impl<'a> Pair<'a> {
 
     /// Compares the steps that both sides have got past.
     fn match_steps(&mut self) {
-        let [before, after] = &mut self.recorders;
+        let [before, after] = &self.recorders;
         let Some((one, other)) = before.reports().zip(after.reports()) else { return };
         let (common, tolerance) = (one & other, self.options.tolerance);
         let comparer = self.comparer.get_or_insert_with(|| Comparer::new(tolerance, [one, other]));
         let reached = Some(before.reached().min(after.reached()));
-        let ((before, timeline), (after, _)) = (before.steps(), after.steps());
-        let mut queues = [before, after];
+        let ticking_side = lone_ticking_side([one, other]);
         let key = |(owner, step): &(OwnerKey, Step)| (step.when.at, *owner, step.kind);
-        for queue in &mut queues {
-            while queue
-                .pop_front_if(|(_, step)| !common.contains(Reports::of_step(step.kind)))
-                .is_some()
-            {}
+        let is_compared = |kind| common.contains(Reports::of_step(kind));
+        for queue in self.recorders.each_mut().map(Recorder::steps) {
+            while queue.pop_front_if(|(_, step)| !is_compared(step.kind)).is_some() {}
         }
         while let Some(next @ (at, owner, kind)) =
-            queues.iter().filter_map(|queue| queue.front()).map(key).min()
+            self.recorders.iter_mut().filter_map(|side| side.steps().front().map(key)).min()
             && at < reached
         {
-            let sides = queues.each_mut().map(|queue| queue.pop_front_if(|one| key(one) == next));
-            if common.contains(Reports::of_step(kind)) {
-                let tally = &mut self.tallies.entry(owner).or_default()[kind as usize];
-                comparer.compare(tally, sides.map(|side| side.map(|(_, step)| step)), timeline);
+            let take =
+                |side: &mut Recorder| Some(side.steps().pop_front_if(|one| key(one) == next)?.1);
+            let sides = self.recorders.each_mut().map(take);
+            if is_compared(kind) {
+                let ticking = ticking_side.map(|side| self.recorders[side].ticking());
+                let context = Context { timeline: self.recorders[0].timeline(), ticking };
+                comparer.compare(owner, self.tallies.entry(owner).or_default(), sides, context);
             }
         }
     }

@@ -1,11 +1,13 @@
-//! Two sides' moves and placements, compared one at a time so that none has to be kept.
+//! Two sides' moves, ticks and placements, compared one at a time so that none has to be kept.
 
 use floodmark_physics::geometry::Vec3;
+use floodmark_physics::id::OwnerKey;
 use floodmark_physics::results::{Moved, StepKind};
 
 use super::Tolerance;
+use super::unticked::Unticked;
 use crate::observation::Reports;
-use crate::snapshot::{EventStamp, Step, Timeline};
+use crate::snapshot::{EventStamp, Step, Ticking, Timeline};
 
 /// How many differing steps are kept for one mover, and past each mover's first, for all together.
 const MOST_FOR_A_MOVER: usize = 100;
@@ -27,7 +29,7 @@ pub struct StepChange {
     pub when: EventStamp,
     /// The step was worked out by floodmark rather than recorded.
     pub derived: bool,
-    /// The first field of the results that differs; `moved` or `placed` if one side has none.
+    /// The first field of the results that differs; the name of the answer if one side has none.
     pub field: &'static str,
     pub before: Option<Box<Moved>>,
     pub after: Option<Box<Moved>>,
@@ -68,6 +70,22 @@ impl StepChange {
     }
 }
 
+/// What one mover's steps came to.
+#[derive(Default)]
+pub(super) struct MoverTally {
+    /// By [`StepKind`].
+    pub kinds: [Tally; StepKind::ALL.len()],
+    pub unticked: Unticked,
+}
+
+/// The events around a step, as far as they are known.
+#[derive(Clone, Copy)]
+pub(super) struct Context<'a> {
+    pub timeline: Option<&'a Timeline>,
+    /// `Some` if only one side has ticks.
+    pub ticking: Option<&'a Ticking>,
+}
+
 /// What one mover's steps of one kind came to.
 #[derive(Default)]
 pub(super) struct Tally {
@@ -75,6 +93,8 @@ pub(super) struct Tally {
     /// Those that went through on some side, and those that failed on both.
     pub succeeded: u64,
     pub failed: u64,
+    /// Those that were left out, because only one side has ticks.
+    pub unticked: u64,
     /// Ascending: the cases with a step that went through, and those with one that differs.
     pub cases_run: Vec<usize>,
     pub cases_differing: Vec<usize>,
@@ -98,23 +118,28 @@ impl Comparer {
     #[inline]
     pub fn compare(
         &mut self,
-        tally: &mut Tally,
+        mover: OwnerKey,
+        MoverTally { kinds, unticked }: &mut MoverTally,
         mut sides: [Option<Step>; 2],
-        timeline: Option<&Timeline>,
+        Context { timeline, ticking }: Context,
     ) {
+        let Some(&Step { kind, when, derived, .. }) = sides.iter().flatten().next_back() else {
+            return;
+        };
+        let tally = &mut kinds[kind as usize];
         let field = match &mut sides {
             [Some(before), Some(after)] => {
                 self.drop_lone_rotation([&mut before.result, &mut after.result], tally);
                 self.tolerance.step_difference(&before.result, &after.result)
             }
-            [Some(step), None] | [None, Some(step)] => {
-                Some(crate::observation::answer_name(step.kind))
-            }
-            [None, None] => return,
+            _ => Some(crate::observation::answer_name(kind)),
         };
-        let Some(&Step { kind, when, derived, .. }) = sides.iter().flatten().next_back() else {
+        if ticking
+            .is_some_and(|ticking| unticked.leaves_out(ticking, mover, &sides, field.is_some()))
+        {
+            tally.unticked += 1;
             return;
-        };
+        }
         let case = timeline.zip(when.at).map(|(timeline, at)| timeline.case(at));
         let note_case = |cases: &mut Vec<usize>| {
             cases.extend(case.filter(|case| cases.last() != Some(case)));

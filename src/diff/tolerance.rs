@@ -15,6 +15,9 @@ const NORMALS: f32 = 0.002;
 /// How far two scales, or the parts of two rotations, may be apart.
 const FACTORS: f32 = 0.001;
 
+/// Velocities may be apart by this many times the tolerance, each second.
+const VELOCITIES: f32 = 2.0;
+
 /// How many metres apart two lengths may be. With 0, all numbers must be equal.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(try_from = "f32")]
@@ -132,14 +135,20 @@ impl Tolerance {
         let contacts = a.contact.zip(b.contact);
         let same_contact = contacts
             .map_or(a.contact == b.contact, |(one, other)| self.same_contact(one, other, a.place));
+        let same_velocity = (a.velocity.zip(b.velocity))
+            .map_or(a.velocity == b.velocity, |(one, other)| {
+                one.abs_diff_eq(other, VELOCITIES * self.metres())
+            });
         // A failed step has none of the later fields, though it is known to have met no surface.
         let failed = !a.ok || !b.ok;
         let lacks = |field| (a.unknown | b.unknown).contains(field);
         first_differing([
             ("ok", lacks(Unknown::OK) || a.ok == b.ok),
-            ("cell", a.place.cell == b.place.cell),
+            ("cell", lacks(Unknown::CELL) || a.place.cell == b.place.cell),
             ("origin", self.same_point(a.place.origin, b.place.origin)),
-            ("rotation", failed || same_rotation),
+            ("rotation", failed || lacks(Unknown::ROTATION) || same_rotation),
+            ("velocity", lacks(Unknown::VELOCITY) || same_velocity),
+            ("state", lacks(Unknown::STATE) || a.state == b.state),
             ("hit", failed || lacks(Unknown::HIT) || a.hit == b.hit),
             ("contact", failed || lacks(Unknown::CONTACT) || same_contact),
             (

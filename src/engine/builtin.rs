@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use floodmark_physics::event::Prepared;
-use floodmark_physics::results::{Route, StepKind};
+use floodmark_physics::results::Route;
 use floodmark_physics::watch::Watcher;
 use floodmark_physics::{Answer, Change, Counts, Simulation};
 
@@ -27,8 +27,7 @@ pub fn observe<W: Watcher>(
     out: &mut Observer,
 ) -> Result<()> {
     if let Some(Answer { mover, kind, result }) = answer {
-        let fact = if kind == StepKind::Move { Fact::Moved(result) } else { Fact::Placed(result) };
-        out(Observation::Fact { at, owner: mover.into(), fact })?;
+        out(Observation::Fact { at, owner: mover.into(), fact: Fact::answer(kind, result) })?;
     }
     core.space.changes().iter().try_for_each(|&change| report(core, at, change, out))
 }
@@ -49,7 +48,7 @@ fn report<W: Watcher>(
         (Change::Cells(_), Some(owner)) => {
             let cells = core.space.flood_set(key);
             Fact::Cells(FloodSet {
-                route: Some(if cells.is_empty() { Route::None } else { owner.collision.route }),
+                route: Some(if cells.is_empty() { Route::None } else { owner.route() }),
                 cells,
             })
         }

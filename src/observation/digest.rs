@@ -15,6 +15,9 @@ impl CaptureDigest {
         let place = event.place().unwrap_or_default();
         let (target, setup) = match event {
             Event::Move(step) => (step.target.to_array(), 0),
+            Event::Velocity(new) => (new.velocity.to_array(), 0),
+            Event::Motion(motion) => ([motion.speed; 3], motion.command.0),
+            Event::Tick(tick) => ([tick.dt; 3], 0),
             Event::Spawn(spawn) => ([0.0; 3], spawn.setup.0),
             _ => ([0.0; 3], 0),
         };

@@ -6,6 +6,7 @@ mod reader;
 pub mod registrations;
 pub mod spelling;
 pub mod statics;
+mod step_wire;
 pub mod wire;
 
 use floodmark_physics::geometry::Vec3;
@@ -43,6 +44,8 @@ pub enum Fact {
     Moved(Box<Moved>),
     /// The answer to a placement search, which has only `ok`, `place` and `contact`.
     Placed(Box<Moved>),
+    /// An object's own values after a tick.
+    Ticked(Box<Moved>),
     Misplaced(Misplacement),
     Gone,
 }
@@ -75,15 +78,26 @@ pub fn answer_name(kind: StepKind) -> &'static str {
     match kind {
         StepKind::Placement => "placed",
         StepKind::Move => "moved",
+        StepKind::Tick => "ticked",
     }
 }
 
 impl Fact {
-    /// The result, if it is that of a move or a placement.
+    pub fn answer(kind: StepKind, result: Moved) -> Self {
+        let result = Box::new(result);
+        match kind {
+            StepKind::Placement => Self::Placed(result),
+            StepKind::Move => Self::Moved(result),
+            StepKind::Tick => Self::Ticked(result),
+        }
+    }
+
+    /// The result, if it is that of a move, a placement or a tick.
     pub fn step(&self) -> Option<(StepKind, &Moved)> {
         match self {
             Self::Moved(result) => Some((StepKind::Move, result)),
             Self::Placed(result) => Some((StepKind::Placement, result)),
+            Self::Ticked(result) => Some((StepKind::Tick, result)),
             _ => None,
         }
     }
@@ -95,6 +109,7 @@ impl Fact {
             Self::Cells(_) => Reports::CELLS,
             Self::Moved(_) => Reports::MOVES,
             Self::Placed(_) => Reports::PLACEMENTS,
+            Self::Ticked(_) => Reports::TICKS,
             Self::Misplaced(_) | Self::Gone => Reports::STATE,
         }
     }
@@ -104,7 +119,7 @@ impl Fact {
     pub fn ensure_finite(&self) -> anyhow::Result<()> {
         let finite = match self {
             Self::Shapes(inventory) => inventory.shapes.iter().all(Shape::is_finite),
-            Self::Moved(result) | Self::Placed(result) => result.is_finite(),
+            Self::Moved(result) | Self::Placed(result) | Self::Ticked(result) => result.is_finite(),
             Self::Misplaced(Misplacement { origin, expected }) => {
                 origin.is_finite() && expected.is_none_or(Vec3::is_finite)
             }
@@ -123,10 +138,11 @@ bitflags::bitflags! {
         const CELLS = 1 << 1;
         const MOVES = 1 << 2;
         const PLACEMENTS = 1 << 3;
-        const LIVE = 1 << 4;
-        const STATIC = 1 << 5;
+        const TICKS = 1 << 4;
+        const LIVE = 1 << 5;
+        const STATIC = 1 << 6;
         /// A move that gives no rotation did not turn the mover. Version 1 did not promise that.
-        const ROTATIONS = 1 << 6;
+        const ROTATIONS = 1 << 7;
     }
 }
 
@@ -134,7 +150,7 @@ impl Reports {
     /// The facts that stay in force until they change.
     pub const STATE: Self = Self::SHAPES.union(Self::CELLS);
     /// The facts that answer one event.
-    pub const STEPS: Self = Self::MOVES.union(Self::PLACEMENTS);
+    pub const STEPS: Self = Self::MOVES.union(Self::PLACEMENTS).union(Self::TICKS);
     /// Every kind of fact.
     pub const ASPECTS: Self = Self::STATE.union(Self::STEPS);
     /// Every kind of owner.
@@ -159,6 +175,7 @@ impl Reports {
         match kind {
             StepKind::Placement => Self::PLACEMENTS,
             StepKind::Move => Self::MOVES,
+            StepKind::Tick => Self::TICKS,
         }
     }
 

@@ -139,6 +139,8 @@ mod tests {
 {"obs":"moved","at":7,"id":"0x80000001","ok":true,"cell":"0xA9B40118","origin":[65.3,132.4,94.0],"rotation":[0.0,0.0,0.0,1.0],"contact":null,"sliding":null,"collision_normal":null,"hit":[]}
 {"obs":"placed","at":7,"id":"0x80000002","ok":true,"cell":"0xA9B40031","origin":[156.2,14.667,98.005],"contact":null}
 {"obs":"placed","at":7,"id":"0x80000003","ok":false}
+{"obs":"ticked","at":7,"id":"0x80000004","cell":"0xA9B40031","origin":[150.0,12.0,99.2],"rotation":[1.0,0.0,0.0,0.0],"velocity":[0.0,0.0,-3.1],"state":"0x00400408","contact":null,"sliding":null,"hit":[]}
+{"obs":"ticked","at":7,"id":"0x80000005","origin":[150.0,12.0,99.2],"velocity":[0.0,0.0,-3.1],"unknown":["contact","sliding","hit","cell","rotation","state"]}
 {"obs":"misplaced","at":7,"id":"0xA9B4FFFF#extra.0","origin":[1.0,2.0,3.0],"expected":null}
 {"obs":"gone","at":8,"id":"0x80000001"}
 {"obs":"end","at":10}
@@ -184,6 +186,7 @@ Done."#;
             (&step("moved", r#""sliding_normal":null"#), "write `sliding`"),
             (&step("placed", r#""contcat":null"#), "write `contact`"),
             (&step("moved", r#""hit":[],"hits":3,"strides":2"#), "no \"end\""),
+            (&step("ticked", r#""rotation":[1,0,0,0],"state":0"#), "missing field `velocity`"),
             (r#"{"obs":"placed","at":3,"id":1,"ok":true}"#, "missing field `cell`"),
             (r#"{"obs":"gone","at":3,"id":1}"#, "no \"end\""),
             (r#"{"obs":"gone","at":1,"id":1}"#, "falls from 2 to 1"),

@@ -4,15 +4,16 @@ use std::io::Write;
 use std::mem::{Discriminant, discriminant};
 
 use anyhow::{Context, Result, bail, ensure};
-use floodmark_physics::event::Place;
 use floodmark_physics::geometry::{Cylinder, Rotation, Sphere, Vec3};
-use floodmark_physics::id::{CellId, LandblockId, ModelId, ObjectId, OwnerKey};
-use floodmark_physics::results::{self, BspShape, Cells, Route, StepKind, Unknown};
+use floodmark_physics::id::{CellId, LandblockId, ModelId, OwnerKey};
+use floodmark_physics::results::{self, BspShape, Cells, Route};
 use schemars::JsonSchema;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 use super::near_miss::{self, OwnFields};
-use super::spelling::{WireContact, number, quaternion, vector};
+use super::spelling::{number, quaternion, vector};
+pub use super::step_wire::StepResult;
+use super::step_wire::{Moved, Placed, Ticked};
 use super::{Fact, FloodSet, Inventory, Misplacement, Observation, Reports};
 
 const VERSION: u32 = 2;
@@ -30,7 +31,7 @@ pub enum Line {
         version: Option<u32>,
         #[serde(default)]
         build: String,
-        /// Any of `shapes`, `cells`, `moves` and `placements`. If left out, all of them, or at
+        /// Any of `shapes`, `cells`, `moves`, `placements` and `ticks`. If left out, all of them, or at
         /// version 1 the first three.
         #[serde(skip_serializing_if = "Option::is_none")]
         reports: Option<Vec<String>>,
@@ -70,6 +71,15 @@ pub enum Line {
         id: OwnerKey,
         #[serde(flatten)]
         placed: Placed,
+        #[serde(flatten, skip_serializing)]
+        #[schemars(skip)]
+        own: OwnFields,
+    },
+    Ticked {
+        at: u64,
+        id: OwnerKey,
+        #[serde(flatten)]
+        ticked: Ticked,
         #[serde(flatten, skip_serializing)]
         #[schemars(skip)]
         own: OwnFields,
@@ -138,82 +148,6 @@ pub enum Shape {
     },
 }
 
-/// When `ok` is false, only `cell` and `origin` go with it.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[schemars(extend("anyOf" = [{"required": ["ok"]}, {"required": ["unknown"]}]))]
-pub struct Moved {
-    /// Needed, unless `unknown` names it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    ok: Option<bool>,
-    cell: CellId,
-    origin: Point,
-    /// `[w, x, y, z]` at the end of a move that turns the mover.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    rotation: Option<[f32; 4]>,
-    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
-    contact: Option<Option<WireContact>>,
-    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
-    sliding: Option<Option<Point>>,
-    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
-    collision_normal: Option<Option<Point>>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    hit: Option<Vec<ObjectId>>,
-    /// The fields that a recording does not hold. An engine may not have any.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    unknown: Vec<Field>,
-}
-
-/// When `ok` is false, nothing goes with it.
-#[derive(Debug, Serialize, Deserialize, JsonSchema)]
-#[schemars(extend("if" = {"properties": {"ok": {"const": true}}}, "then" = {"required": ["cell", "origin"]}))]
-pub struct Placed {
-    ok: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    cell: Option<CellId>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    origin: Option<Point>,
-    #[serde(default, deserialize_with = "given", skip_serializing_if = "Option::is_none")]
-    contact: Option<Option<WireContact>>,
-}
-
-/// The result of a move or of a placement, as the line of its kind spells it.
-#[derive(Debug, Serialize)]
-#[serde(untagged)]
-pub enum StepResult {
-    Moved(Moved),
-    Placed(Placed),
-}
-
-impl StepResult {
-    pub fn new(kind: StepKind, result: &results::Moved) -> Self {
-        match kind {
-            StepKind::Move => Self::Moved(result.into()),
-            StepKind::Placement => Self::Placed(result.into()),
-        }
-    }
-}
-
-/// Tells `null` from a field that is left out.
-fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(field: D) -> Result<Option<T>, D::Error> {
-    T::deserialize(field).map(Some)
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Field {
-    Ok,
-    Contact,
-    Sliding,
-    Hit,
-}
-
-const FIELDS: [(Field, Unknown); 4] = [
-    (Field::Ok, Unknown::OK),
-    (Field::Contact, Unknown::CONTACT),
-    (Field::Sliding, Unknown::SLIDING),
-    (Field::Hit, Unknown::HIT),
-];
-
 /// A static that a line names by where it stands.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct StaticName {
@@ -271,6 +205,7 @@ impl From<&Observation> for Line {
             }
             Fact::Moved(moved) => Self::Moved { at, id, moved: (&**moved).into(), own },
             Fact::Placed(placed) => Self::Placed { at, id, placed: (&**placed).into(), own },
+            Fact::Ticked(ticked) => Self::Ticked { at, id, ticked: (&**ticked).into(), own },
             Fact::Misplaced(Misplacement { origin, expected }) => {
                 Self::Misplaced { at, id, origin: vector(*origin), expected: expected.map(vector) }
             }
@@ -346,6 +281,9 @@ impl Line {
             }
             Self::Placed { at, id, placed, own } => {
                 (at, id.into(), Fact::Placed(Box::new(placed.into_result(&own)?)))
+            }
+            Self::Ticked { at, id, ticked, own } => {
+                (at, id.into(), Fact::Ticked(Box::new(ticked.into_result(&own)?)))
             }
             Self::Misplaced { at, id, origin, expected } => {
                 let (origin, expected) = (origin.into(), expected.map(Vec3::from));
@@ -467,83 +405,6 @@ impl TryFrom<Shape> for results::Shape {
             Shape::Sphere { origin, radius } => {
                 Self::Sphere(Sphere { centre: origin.into(), radius })
             }
-        })
-    }
-}
-
-impl From<&results::Moved> for Moved {
-    fn from(moved: &results::Moved) -> Self {
-        let ok = moved.ok;
-        let has = |field| ok && !moved.unknown.contains(field);
-        let unknown = FIELDS.into_iter().filter(|pair| moved.unknown.contains(pair.1));
-        Self {
-            ok: (!moved.unknown.contains(Unknown::OK)).then_some(ok),
-            cell: moved.place.cell,
-            origin: vector(moved.place.origin),
-            rotation: moved.rotation.map(quaternion),
-            contact: has(Unknown::CONTACT).then(|| moved.contact.map(Into::into)),
-            sliding: has(Unknown::SLIDING).then(|| moved.sliding.map(vector)),
-            collision_normal: ok.then(|| moved.collision_normal.map(vector)),
-            hit: has(Unknown::HIT).then(|| moved.hit.to_vec()),
-            unknown: unknown.map(|pair| pair.0).collect(),
-        }
-    }
-}
-
-impl Moved {
-    fn into_result(self, own: &OwnFields) -> Result<results::Moved> {
-        ensure!(self.ok.is_some() || self.unknown.contains(&Field::Ok), "missing field `ok`");
-        let place = Place { cell: self.cell, origin: self.origin.into() };
-        if self.ok == Some(false) {
-            return Ok(results::Moved::failed(place));
-        }
-        let optional = [
-            ("rotation", self.rotation.is_some()),
-            ("contact", self.contact.is_some()),
-            ("sliding", self.sliding.is_some()),
-            ("collision_normal", self.collision_normal.is_some()),
-            ("hit", self.hit.is_some()),
-        ];
-        near_miss::refuse(own, &optional)?;
-        let unknown = FIELDS.into_iter().filter(|pair| self.unknown.contains(&pair.0));
-        Ok(results::Moved {
-            unknown: unknown.map(|pair| pair.1).collect(),
-            ok: true,
-            place,
-            rotation: self.rotation.map(Rotation::from),
-            contact: self.contact.flatten().map(Into::into),
-            sliding: self.sliding.flatten().map(Vec3::from),
-            collision_normal: self.collision_normal.flatten().map(Vec3::from),
-            hit: self.hit.unwrap_or_default().into(),
-        })
-    }
-}
-
-impl From<&results::Moved> for Placed {
-    fn from(&results::Moved { ok, place, contact, .. }: &results::Moved) -> Self {
-        Self {
-            ok,
-            cell: ok.then_some(place.cell),
-            origin: ok.then(|| vector(place.origin)),
-            contact: ok.then(|| contact.map(Into::into)),
-        }
-    }
-}
-
-impl Placed {
-    fn into_result(self, own: &OwnFields) -> Result<results::Moved> {
-        if !self.ok {
-            return Ok(results::Moved::default());
-        }
-        near_miss::refuse(own, &[("contact", self.contact.is_some())])?;
-        let cell = self.cell.context("missing field `cell`")?;
-        let origin = self.origin.context("missing field `origin`")?.into();
-        let contact = self.contact.flatten().map(Into::into);
-        Ok(results::Moved {
-            ok: true,
-            place: Place { cell, origin },
-            contact,
-            ..Default::default()
         })
     }
 }

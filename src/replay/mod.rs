@@ -208,6 +208,13 @@ fn add_findings(found: &Findings, notes: &mut Notes) {
             found.strays, found.places
         ));
     }
+    if found.not_packed > 0 {
+        notes.caveats.push(format!(
+            "This pack lacks the animations for {} of the motions and derived ticks, which were \
+             left out; pack again from the full data files.",
+            found.not_packed
+        ));
+    }
     if found.has_derived_moves {
         notes.caveats.push("Some moves were derived by floodmark, not recorded.".to_owned());
     }

@@ -10,10 +10,11 @@ pub const IMITATION: &str = "a rule set is floodmark's imitation of a build. Add
     floodmark.toml, or put a log of floodmark's recorder in traces/";
 
 /// `5 owners, 9 floods and 12 moves`
-pub fn compared(Compared { owners, floods, moves, placements, .. }: Compared) -> String {
+pub fn compared(Compared { owners, floods, moves, placements, ticks, .. }: Compared) -> String {
     let mut parts =
         vec![counted(owners, "owner"), counted(floods, "flood"), counted(moves, "move")];
     parts.extend((placements > 0).then(|| counted(placements, "placement")));
+    parts.extend((ticks > 0).then(|| counted(ticks, "tick")));
     listed(&parts, parts.len())
 }
 
@@ -55,13 +56,19 @@ pub fn limits(report: &Report) -> Vec<String> {
             "Left out: {name}{owners} not compared, since a side does not report them."
         ));
     }
+    if let steps @ 1.. = report.compared().unticked_steps {
+        sentences.push(format!(
+            "Left out: {} of objects that ticks had moved, or of movers that met one.",
+            counted(steps, "step")
+        ));
+    }
     if report.has_grown() {
         let sentence =
             "The build reports more than a baseline holds. Accepting it again guards that too.";
         sentences.push(sentence.to_owned());
     }
     if diffs().any(|diff| diff.has_format_1) {
-        let sentence = "A snapshot of format 1 holds no placements, and moves only as exact digests. \
+        let sentence = "A snapshot of format 1 holds no placements or ticks, and moves only as exact digests. \
             Accepting it again upgrades it.";
         sentences.push(sentence.to_owned());
     }
@@ -85,8 +92,14 @@ fn left_out(diff: &Diff) -> Reports {
     ((Reports::ASPECTS | Reports::OWNERS) - diff.common) | diff.left_out
 }
 
-fn failed(Compared { failed_moves, failed_placements, .. }: Compared) -> Option<String> {
-    let counts = [(failed_moves, "failed move"), (failed_placements, "failed placement")];
+fn failed(
+    Compared { failed_moves, failed_placements, failed_ticks, .. }: Compared,
+) -> Option<String> {
+    let counts = [
+        (failed_moves, "failed move"),
+        (failed_placements, "failed placement"),
+        (failed_ticks, "unplaced tick"),
+    ];
     let counts = counts.into_iter().filter(|&(count, _)| count > 0);
     let parts: Vec<_> = counts.map(|(count, noun)| counted(count, noun)).collect();
     (!parts.is_empty())

@@ -90,8 +90,12 @@ struct Totals {
     floods: u64,
     moves: u64,
     placements: u64,
+    ticks: u64,
     failed_moves: u64,
     failed_placements: u64,
+    failed_ticks: u64,
+    /// Steps that were left out, because only one side has ticks.
+    unticked_steps: u64,
     cases: u64,
     cases_differing: u64,
     cases_not_run: u64,
@@ -99,16 +103,29 @@ struct Totals {
 
 impl Totals {
     fn new(compared: Compared, cases: Cases) -> Self {
-        let Compared { owners, floods, moves, placements, failed_moves, failed_placements, .. } =
-            compared;
+        let Compared {
+            owners,
+            floods,
+            moves,
+            placements,
+            ticks,
+            failed_moves,
+            failed_placements,
+            failed_ticks,
+            unticked_steps,
+            ..
+        } = compared;
         let Cases { all: cases, differing: cases_differing, not_run: cases_not_run } = cases;
         Self {
             owners,
             floods,
             moves,
             placements,
+            ticks,
             failed_moves,
             failed_placements,
+            failed_ticks,
+            unticked_steps,
             cases,
             cases_differing,
             cases_not_run,
@@ -212,6 +229,8 @@ struct Changed<'a> {
     moves: Option<Moves<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     placements: Option<Moves<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ticks: Option<Moves<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     causes: &'a [String],
 }
@@ -241,6 +260,7 @@ impl<'a> Changed<'a> {
             emptied: changed.emptied.as_ref().map(|change| Cells::new(changed, change)),
             moves: changed.moves.as_ref().map(|change| Moves::new(changed, change)),
             placements: changed.placements.as_ref().map(|change| Moves::new(changed, change)),
+            ticks: changed.ticks.as_ref().map(|change| Moves::new(changed, change)),
             causes: &changed.causes,
         }
     }

@@ -317,6 +317,9 @@ impl Text<'_> {
         if let owners @ 1.. = count(|changed| changed.placements.is_some()) {
             write!(f, "; the placements of {} differ", counted(owners, "owner"))?;
         }
+        if let owners @ 1.. = count(|changed| changed.ticks.is_some()) {
+            write!(f, "; the ticks of {} differ", counted(owners, "owner"))?;
+        }
         writeln!(f, ".")?;
 
         if let owners @ 1.. = count(ChangedOwner::lost_a_reached_cell) {

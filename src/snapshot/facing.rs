@@ -60,6 +60,11 @@ impl Facing {
         self.otherwise = self.now;
     }
 
+    pub fn ticked(&mut self, ticked: &Moved) {
+        self.now = ticked.rotation.unwrap_or(self.now);
+        self.otherwise = self.now;
+    }
+
     /// `reports_turns`: the build gives a rotation whenever a move changes it.
     #[inline]
     pub fn moved(&mut self, at: u64, moved: &mut Moved, reports_turns: bool) {

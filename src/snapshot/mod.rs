@@ -6,6 +6,7 @@
 mod facing;
 pub mod format1;
 mod parse;
+mod poses;
 mod print;
 mod recorder;
 #[cfg(test)]
@@ -13,6 +14,7 @@ pub(crate) mod script;
 mod steps;
 #[cfg(test)]
 mod tests;
+mod ticking;
 mod timeline;
 mod words;
 
@@ -26,6 +28,7 @@ pub use self::parse::{LARGEST, parse, read};
 pub use self::print::{ContactText, ShapeText};
 pub use self::recorder::Recorder;
 pub use self::steps::{Step, Steps};
+pub use self::ticking::Ticking;
 pub use self::timeline::{Mark, Timeline};
 use crate::observation::{FloodSet, Inventory, Misplacement, Reports};
 
@@ -45,6 +48,8 @@ pub struct Snapshot {
     pub content: BTreeMap<Content, u64>,
     /// If it was recorded beside its events. Not part of the text.
     pub timeline: Option<Timeline>,
+    /// Not part of the text, which tells only which owners tick at all.
+    pub ticking: Ticking,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -155,8 +160,8 @@ impl History {
 impl Snapshot {
     /// A snapshot with no content hashes and no events.
     pub fn new(reports: Reports, owners: BTreeMap<OwnerKey, History>) -> Self {
-        let content = BTreeMap::new();
-        Self { reports, is_recording: false, is_format_1: false, owners, content, timeline: None }
+        let (is_recording, is_format_1, content, timeline, ticking) = Default::default();
+        Self { reports, is_recording, is_format_1, owners, content, timeline, ticking }
     }
 
     pub fn has_results(&self) -> bool {

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::io::Read;
+use std::num::NonZeroU32;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use floodmark_physics::event::{Contact, Content, Missing, Place};
@@ -10,15 +11,20 @@ use floodmark_physics::geometry::Plane;
 use floodmark_physics::id::{CellId, ModelId, OwnerKey};
 use floodmark_physics::results::{Moved, StepKind, Unknown};
 
+use super::steps::TickValues;
+use super::ticking::Effect;
 use super::words::{Lines, Words, unexpected};
 use super::{
     CaseStart, ChangeKind, EventStamp, History, HistoryChange, OwnCount, Snapshot, Step, VERSION,
-    format1,
+    format1, poses,
 };
 use crate::observation::{FloodSet, Inventory, Misplacement, Reports};
 
 /// The largest snapshot, in bytes.
 pub const LARGEST: u64 = 1 << 30;
+
+/// The most ticks that a snapshot's `times` may stand for, which is about as many as it could spell.
+const MOST_REPEATS: u64 = 30_000_000;
 
 /// As [`parse`], from UTF-8 bytes, with advice in its errors.
 ///
@@ -43,6 +49,7 @@ pub fn parse(text: &str) -> Result<Snapshot> {
 
 fn record(lines: &mut Lines) -> Result<Snapshot> {
     let (mut snapshot, mut words) = header(lines)?;
+    let mut repeats = 0;
     while !words.take("content") {
         if !snapshot.is_format_1 {
             words.expect("owner")?;
@@ -50,10 +57,13 @@ fn record(lines: &mut Lines) -> Result<Snapshot> {
         let owner: OwnerKey = words.value("an owner")?;
         ensure!(!snapshot.owners.contains_key(&owner), "{owner} is listed twice");
         let history;
-        (history, words) = OwnerLines::read(&snapshot, words, lines)?;
+        (history, words) = OwnerLines::read(&snapshot, &mut repeats, words, lines)?;
         ensure!(history.has_results() || !history.changes.is_empty(), "{owner} has no lines");
         if history.has_results() {
             ensure_declared(snapshot.reports, Reports::kind_of(owner))?;
+        }
+        if history.steps.has(StepKind::Tick) {
+            snapshot.ticking.add(0, owner, Effect::Ticks);
         }
         snapshot.owners.insert(owner, history);
     }
@@ -107,13 +117,16 @@ fn ensure_declared(declared: Reports, any_of: Reports) -> Result<()> {
 /// The lines of one owner so far.
 struct OwnerLines<'r> {
     snapshot: &'r Snapshot,
+    /// How many ticks the file's `times` have stood for so far.
+    repeats: &'r mut u64,
     history: History,
     count: OwnCount,
     /// The one that its shapes last had.
     model: Option<ModelId>,
     last_step: Option<(OwnCount, StepKind)>,
-    /// The last step, until the lines that amend it are over.
-    step: Option<Step>,
+    /// The last step, until the lines that amend it are over, and how many like it there are.
+    step: Option<(Step, u32)>,
+    tick: TickValues,
     /// What a step has unless such a line says otherwise.
     cell: CellId,
     contact: Option<Contact>,
@@ -124,6 +137,7 @@ impl<'r> OwnerLines<'r> {
     /// `words` follow the owner's key. Also gives the line after the owner's last.
     fn read<'a>(
         snapshot: &'r Snapshot,
+        repeats: &'r mut u64,
         mut words: Words<'a>,
         lines: &mut Lines<'a>,
     ) -> Result<(History, Words<'a>)> {
@@ -131,14 +145,25 @@ impl<'r> OwnerLines<'r> {
         let has_model = words.take("setup") || words.take("gfxobj");
         let model = has_model.then(|| words.value("a model")).transpose()?;
         let history = History { name, model, ..History::default() };
-        let (count, last_step, step, cell, contact, unknown) = Default::default();
-        let mut owner =
-            Self { snapshot, history, count, model, last_step, step, cell, contact, unknown };
+        let (count, last_step, step, tick, cell, contact, unknown) = Default::default();
+        let mut owner = Self {
+            snapshot,
+            repeats,
+            history,
+            count,
+            model,
+            last_step,
+            step,
+            tick,
+            cell,
+            contact,
+            unknown,
+        };
         loop {
             words.end()?;
             words = lines.next()?;
             if !owner.line(&mut words)? {
-                owner.end_step();
+                owner.end_step()?;
                 return Ok((owner.history, words));
             }
         }
@@ -177,12 +202,15 @@ impl<'r> OwnerLines<'r> {
     }
 
     fn timed_line(&mut self, words: &mut Words) -> Result<()> {
-        self.end_step();
+        self.end_step()?;
         let verb = self.advance(words)?;
         let (kind, derived) = match verb {
             "move" => (StepKind::Move, false),
             "walk" => (StepKind::Move, true),
             "place" => (StepKind::Placement, false),
+            "tick" => (StepKind::Tick, false),
+            "derived" if words.take("tick") => (StepKind::Tick, true),
+            "poses" => return self.poses(words),
             "case" => {
                 let name = words.name()?.context("the case has no name")?.into();
                 self.history.cases.push(CaseStart { name, events_before: self.count.events });
@@ -191,25 +219,66 @@ impl<'r> OwnerLines<'r> {
             _ => return self.change(verb, words),
         };
         ensure_declared(self.snapshot.reports, Reports::of_step(kind))?;
-        let last = self.last_step.replace((self.count, kind));
-        ensure!(last < self.last_step, "the event has such a step already");
-        let result = result(kind, words)?;
-        self.step = Some(Step { kind, when: self.when(), derived, is_lost: false, result });
+        ensure!(self.last_step < Some((self.count, kind)), "the event has such a step already");
+        let mut result = result(kind, words)?;
+        let times = if kind == StepKind::Tick { self.tick(&mut result, words)? } else { 1 };
+        let events = self.count.events.checked_add(times - 1).context("the count is too large")?;
+        self.last_step = Some((OwnCount { events, ..self.count }, kind));
+        self.step =
+            Some((Step { kind, when: self.when(), derived, is_lost: false, result }, times));
+        Ok(())
+    }
+
+    /// Reads what only a tick's line has, and gives the number of ticks that it stands for.
+    fn tick(&mut self, result: &mut Moved, words: &mut Words) -> Result<u32> {
+        ensure!(result.ok && result.collision_normal.is_none(), "a tick has no such result");
+        result.rotation = result.rotation.or(self.tick.rotation);
+        result.velocity = words.optional("velocity")?.or(self.tick.velocity);
+        let state = words.take("state").then(|| words.value("a state word")).transpose()?;
+        result.state = state.or(self.tick.state);
+        if !words.take("times") {
+            return Ok(1);
+        }
+        let times: NonZeroU32 = words.value("a number of ticks")?;
+        *self.repeats += u64::from(times.get());
+        ensure!(*self.repeats <= MOST_REPEATS, "it has more than {MOST_REPEATS} repeated ticks");
+        Ok(times.get())
+    }
+
+    /// Each frame is the shapes before it, with some moved.
+    fn poses(&mut self, words: &mut Words) -> Result<()> {
+        let mut changes = self.history.changes.iter().rev().map(|change| &change.kind);
+        let Some(ChangeKind::Shapes(inventory)) =
+            changes.find(|kind| matches!(kind, ChangeKind::Shapes(_) | ChangeKind::Gone))
+        else {
+            bail!("\"poses\" follows no shapes");
+        };
+        let mut inventory = inventory.clone();
+        loop {
+            poses::read(words, &mut inventory.shapes)?;
+            let kind = ChangeKind::Shapes(inventory.clone());
+            self.history.changes.push(HistoryChange { when: self.when(), kind });
+            if !words.peek().starts_with('+') {
+                return Ok(());
+            }
+            self.add_events(words.word())?;
+        }
+    }
+
+    fn add_events(&mut self, word: &str) -> Result<()> {
+        let events = add(self.count.events.into(), word)?.try_into()?;
+        self.count = OwnCount { events, loads: 0, late: 0 };
         Ok(())
     }
 
     /// Reads how much later the line is than the one above it, and gives the word after that.
     fn advance<'a>(&mut self, words: &mut Words<'a>) -> Result<&'a str> {
-        let (count, mut word) = (&mut self.count, words.word());
-        let add = |count: u64, word: &str| {
-            let more = word.strip_prefix('+').and_then(|digits| digits.parse().ok());
-            let sum = more.filter(|&more| more > 0).and_then(|more| count.checked_add(more));
-            sum.ok_or_else(|| unexpected(word, "a count such as +3"))
-        };
+        let mut word = words.word();
         if word.starts_with('+') {
-            let events = add(count.events.into(), word)?.try_into()?;
-            (*count, word) = (OwnCount { events, loads: 0, late: 0 }, words.word());
+            self.add_events(word)?;
+            word = words.word();
         }
+        let count = &mut self.count;
         if word == "load" {
             let loads = add(count.loads.into(), words.word())?.try_into()?;
             (*count, word) = (OwnCount { loads, late: 0, ..*count }, words.word());
@@ -274,8 +343,8 @@ impl<'r> OwnerLines<'r> {
         Ok(())
     }
 
-    fn end_step(&mut self) {
-        let Some(mut step) = self.step.take() else { return };
+    fn end_step(&mut self) -> Result<()> {
+        let Some((mut step, times)) = self.step.take() else { return Ok(()) };
         let result = &mut step.result;
         if result.ok {
             (result.contact, result.unknown) = (self.contact, self.unknown);
@@ -283,9 +352,36 @@ impl<'r> OwnerLines<'r> {
         if result.ok || step.kind == StepKind::Move {
             result.place.cell = self.cell;
         }
+        if step.kind == StepKind::Tick {
+            let unknown = self.unknown;
+            result.rotation = known(result.rotation, unknown, Unknown::ROTATION)?;
+            result.velocity = known(result.velocity, unknown, Unknown::VELOCITY)?;
+            result.state = known(result.state, unknown, Unknown::STATE)?;
+            self.tick = TickValues::of(result);
+        }
         self.history.visit(&step);
+        for _ in 1..times {
+            self.history.steps.push(step.clone());
+            step.when.count.iter_mut().for_each(|count| count.events += 1);
+        }
         self.history.steps.push(step);
+        Ok(())
     }
+}
+
+/// A value of a tick, which it must have unless that is unknown.
+fn known<T>(value: Option<T>, unknown: Unknown, field: Unknown) -> Result<Option<T>> {
+    if unknown.contains(field) {
+        return Ok(None);
+    }
+    value.map(Some).with_context(|| format!("the tick above has no {}", field.names().concat()))
+}
+
+/// A count, after a word such as `+3`.
+fn add(count: u64, word: &str) -> Result<u64> {
+    let more = word.strip_prefix('+').and_then(|digits| digits.parse().ok());
+    let sum = more.filter(|&more| more > 0).and_then(|more| count.checked_add(more));
+    sum.ok_or_else(|| unexpected(word, "a count such as +3"))
 }
 
 /// What a step's own line says of it.
@@ -318,6 +414,7 @@ fn content(lines: &mut Lines) -> Result<BTreeMap<Content, u64>> {
             "end" => return words.end().map(|()| hashes),
             "setup" | "gfxobj" => Content::Model(words.value("a model")?),
             "motion-table" => Content::MotionTable(words.value("a motion table")?),
+            "animation" => Content::Animation(words.value("an animation")?),
             "landblock" => Content::Landblock(words.value("a landblock")?),
             other => return Err(unexpected(other, "a content hash or \"end\"")),
         };

@@ -7,7 +7,10 @@ use floodmark_physics::geometry::{Rotation, Vec3};
 use floodmark_physics::id::{CellId, ModelId};
 use floodmark_physics::results::{Moved, Shape, StepKind, Unknown};
 
-use super::{CaseStart, ChangeKind, History, HistoryChange, OwnCount, Snapshot, Step, VERSION};
+use super::steps::TickValues;
+use super::{
+    CaseStart, ChangeKind, History, HistoryChange, OwnCount, Snapshot, Step, VERSION, poses,
+};
 use crate::observation::{FloodSet, Inventory, Misplacement, Reports};
 use crate::support::text::{Number, Point, Quaternion, quoted};
 
@@ -48,19 +51,36 @@ impl Display for History {
         }
         writeln!(f)?;
 
-        let (count, cell, contact, unknown) = Default::default();
+        let (count, cell, contact, unknown, tick, shapes, open_poses) = Default::default();
         let (cases, model) = (&self.cases[..], self.model);
-        let mut lines = OwnerLines { f, cases, count, model, cell, contact, unknown };
+        let mut lines =
+            OwnerLines { f, cases, count, model, cell, contact, unknown, tick, shapes, open_poses };
         let mut changes = self.changes.iter().peekable();
-        for step in self.steps.iter() {
+        let mut steps = self.steps.iter().peekable();
+        while let Some(step) = steps.next() {
             while let Some(change) = changes.next_if(|next| next.when.count < step.when.count) {
                 lines.change(change)?;
             }
-            lines.step(&step)?;
+            let mut times = 1;
+            while steps.next_if(|later| repeats(&step, later, times)).is_some() {
+                times += 1;
+            }
+            lines.step(&step, times)?;
         }
         changes.try_for_each(|change| lines.change(change))?;
-        lines.cases_before(u32::MAX)
+        lines.cases_before(u32::MAX)?;
+        lines.end_poses()
     }
+}
+
+/// Whether a step is a tick with the same result as `first`, that many own events after it.
+fn repeats(first: &Step, later: &Step, events: u32) -> bool {
+    let own = |step: &Step| {
+        step.when.count.filter(|count| count.is_own_event()).map(|count| count.events)
+    };
+    (first.kind, later.kind) == (StepKind::Tick, StepKind::Tick)
+        && own(first).is_some_and(|first| first.checked_add(events) == own(later))
+        && (first.derived, &first.result) == (later.derived, &later.result)
 }
 
 /// Writes one owner's lines, each of which says only what the lines above it do not.
@@ -73,14 +93,40 @@ struct OwnerLines<'a, 'f> {
     cell: CellId,
     contact: Option<Contact>,
     unknown: Unknown,
+    tick: TickValues,
+    shapes: Option<&'a Inventory>,
+    /// How many frames are on a `poses` line that has not ended.
+    open_poses: usize,
 }
 
-impl OwnerLines<'_, '_> {
+impl<'a> OwnerLines<'a, '_> {
+    fn end_poses(&mut self) -> fmt::Result {
+        if std::mem::take(&mut self.open_poses) > 0 { writeln!(self.f) } else { Ok(()) }
+    }
+
+    /// Adds a frame to the open `poses` line, or begins one.
+    fn pose(&mut self, count: OwnCount, old: &Inventory, new: &Inventory) -> fmt::Result {
+        self.cases_before(count.events)?;
+        let goes_on = (1..poses::FRAMES_IN_A_LINE).contains(&self.open_poses)
+            && count.is_own_event()
+            && count > self.count;
+        if goes_on {
+            write!(self.f, " +{}", count.events - self.count.events)?;
+            self.count = count;
+        } else {
+            self.begin(Some(count))?;
+            self.f.write_str("poses")?;
+        }
+        self.open_poses += 1;
+        poses::write(self.f, old, new)
+    }
+
     fn cases_before(&mut self, events: u32) -> fmt::Result {
         while let [case, later @ ..] = self.cases
             && case.events_before < events
         {
             self.cases = later;
+            self.end_poses()?;
             if case.events_before > self.count.events {
                 self.advance(OwnCount { events: case.events_before, loads: 0, late: 0 })?;
             } else {
@@ -115,10 +161,22 @@ impl OwnerLines<'_, '_> {
     fn begin(&mut self, count: Option<OwnCount>) -> fmt::Result {
         let count = count.unwrap_or_default();
         self.cases_before(count.events)?;
+        self.end_poses()?;
         self.advance(count)
     }
 
-    fn change(&mut self, change: &HistoryChange) -> fmt::Result {
+    fn change(&mut self, change: &'a HistoryChange) -> fmt::Result {
+        match &change.kind {
+            ChangeKind::Shapes(new) => {
+                if let Some(old) =
+                    self.shapes.replace(new).filter(|old| poses::is_another_pose(old, new))
+                {
+                    return self.pose(change.when.count.unwrap_or_default(), old, new);
+                }
+            }
+            ChangeKind::Gone => self.shapes = None,
+            _ => {}
+        }
         self.begin(change.when.count)?;
         let f = &mut *self.f;
         match &change.kind {
@@ -143,7 +201,7 @@ impl OwnerLines<'_, '_> {
         writeln!(f)
     }
 
-    fn step(&mut self, Step { kind, when, derived, result, .. }: &Step) -> fmt::Result {
+    fn step(&mut self, Step { kind, when, derived, result, .. }: &Step, times: u32) -> fmt::Result {
         self.begin(when.count)?;
         let f = &mut *self.f;
         let verb = match kind {
@@ -151,11 +209,27 @@ impl OwnerLines<'_, '_> {
             StepKind::Placement => "place",
             StepKind::Move if *derived => "walk",
             StepKind::Move => "move",
+            StepKind::Tick if *derived => "derived tick",
+            StepKind::Tick => "tick",
         };
         // No brackets: this line is most of a long capture's baseline.
         let [x, y, z] = result.place.origin.to_array().map(Number);
         write!(f, "{verb} {x} {y} {z}")?;
         write_findings(f, result)?;
+        if *kind == StepKind::Tick {
+            write_tick(
+                f,
+                std::mem::replace(&mut self.tick, TickValues::of(result)),
+                result,
+                times,
+            )?;
+        } else {
+            result
+                .rotation
+                .iter()
+                .try_for_each(|&turn| write!(f, " rotation {}", Quaternion(turn)))?;
+        }
+        writeln!(f)?;
         if std::mem::replace(&mut self.cell, result.place.cell) != self.cell {
             writeln!(f, "{SAME_MOMENT}in {}", self.cell)?;
         }
@@ -170,10 +244,9 @@ impl OwnerLines<'_, '_> {
     }
 }
 
-/// The rest of a step's line.
 fn write_findings(f: &mut Formatter, result: &Moved) -> fmt::Result {
     if !result.ok {
-        return writeln!(f, " failed");
+        return f.write_str(" failed");
     }
     if !result.hit.is_empty() {
         f.write_str(" hit")?;
@@ -182,8 +255,21 @@ fn write_findings(f: &mut Formatter, result: &Moved) -> fmt::Result {
     for (label, normal) in [("normal", result.collision_normal), ("sliding", result.sliding)] {
         normal.iter().try_for_each(|&normal| write!(f, " {label} {}", Point(normal)))?;
     }
-    result.rotation.iter().try_for_each(|&turn| write!(f, " rotation {}", Quaternion(turn)))?;
-    writeln!(f)
+    Ok(())
+}
+
+/// What differs from the tick before, and how many ticks in a row have this result.
+fn write_tick(f: &mut Formatter, last: TickValues, result: &Moved, times: u32) -> fmt::Result {
+    if let Some(rotation) = result.rotation.filter(|&own| Some(own) != last.rotation) {
+        write!(f, " rotation {}", Quaternion(rotation))?;
+    }
+    if let Some(velocity) = result.velocity.filter(|&own| Some(own) != last.velocity) {
+        write!(f, " velocity {}", Point(velocity))?;
+    }
+    if let Some(state) = result.state.filter(|&own| Some(own) != last.state) {
+        write!(f, " state {state}")?;
+    }
+    if times > 1 { write!(f, " times {times}") } else { Ok(()) }
 }
 
 fn write_shapes(f: &mut Formatter, other_model: Option<ModelId>, shapes: &[Shape]) -> fmt::Result {

@@ -10,6 +10,7 @@ use floodmark_physics::results::{Moved, StepKind};
 use rustc_hash::FxHashMap;
 
 use super::facing::{Facing, Turn};
+use super::ticking::{Effect, Ticking};
 use super::{
     ChangeKind, EventStamp, History, HistoryChange, SetupWithSwaps, Snapshot, Step, Timeline,
 };
@@ -30,6 +31,7 @@ pub struct Recorder {
     /// The events that the observations have reached, and those that they have not.
     timeline: Timeline,
     ahead: VecDeque<(u64, Subject)>,
+    ticking: Ticking,
     /// The `at` whose facts are arriving, and the slots that hold some.
     open_at: u64,
     open: Vec<u32>,
@@ -49,6 +51,7 @@ struct ObjectEvent {
     slot: u32,
     derived: bool,
     turn: Turn,
+    effect: Effect,
     missing: Option<Missing>,
 }
 
@@ -59,7 +62,7 @@ struct Slot {
     /// That of its latest spawn.
     setup: Option<ModelId>,
     facing: Facing,
-    /// Its latest derived move.
+    /// Its latest derived move or tick.
     derived_at: Option<u64>,
     /// Which of `history.changes` are in force: its misplacement, shapes and cells.
     in_force: [Option<usize>; 3],
@@ -73,7 +76,7 @@ struct Facts {
     /// In the order of [`Slot::in_force`].
     state: [Option<ChangeKind>; 3],
     /// By [`StepKind`].
-    steps: [Option<Box<Moved>>; 2],
+    steps: [Option<Box<Moved>>; StepKind::ALL.len()],
 }
 
 impl Recorder {
@@ -99,9 +102,18 @@ impl Recorder {
         self.reports
     }
 
-    /// The steps not yet taken, ascending by `at`, owner and kind, and the events so far.
-    pub fn steps(&mut self) -> (&mut VecDeque<(OwnerKey, Step)>, Option<&Timeline>) {
-        (self.handed_over.get_or_insert_default(), self.saw_events.then_some(&self.timeline))
+    /// The steps not yet taken, ascending by `at`, owner and kind.
+    pub fn steps(&mut self) -> &mut VecDeque<(OwnerKey, Step)> {
+        self.handed_over.get_or_insert_default()
+    }
+
+    /// The events that the observations have reached, if it is given events.
+    pub fn timeline(&self) -> Option<&Timeline> {
+        self.saw_events.then_some(&self.timeline)
+    }
+
+    pub fn ticking(&self) -> &Ticking {
+        &self.ticking
     }
 
     /// Every observation with a lower `at` than this is in the snapshot.
@@ -145,8 +157,8 @@ impl Recorder {
             history.setups.insert(SetupWithSwaps { model, parts: parts.clone() });
         }
         history.landblocks.extend(event.place().map(|place| place.cell.landblock()));
-        let (derived, turn) = (matches!(event, Event::Move(step) if step.derived), Turn::of(event));
-        ObjectEvent { id, slot, derived, turn, missing }
+        let (derived, turn, effect) = (event.is_derived(), Turn::of(event), Effect::of(event));
+        ObjectEvent { id, slot, derived, turn, effect, missing }
     }
 
     /// # Errors
@@ -197,7 +209,7 @@ impl Recorder {
         });
         let snapshot = Snapshot::new(self.reports.unwrap_or(Reports::empty()), owners.collect());
         let timeline = self.saw_events.then_some(timeline);
-        Snapshot { is_recording: self.is_recording, timeline, ..snapshot }
+        Snapshot { is_recording: self.is_recording, timeline, ticking: self.ticking, ..snapshot }
     }
 
     fn slot(&mut self, owner: OwnerKey) -> u32 {
@@ -220,6 +232,7 @@ impl Recorder {
             Fact::Cells(set) => *cells = Some(ChangeKind::Cells(set)),
             Fact::Moved(result) => return facts.answer(StepKind::Move, result),
             Fact::Placed(result) => return facts.answer(StepKind::Placement, result),
+            Fact::Ticked(result) => return facts.answer(StepKind::Tick, result),
             Fact::Gone => (facts.gone, facts.state) = (true, Default::default()),
         }
         Ok(())
@@ -230,6 +243,7 @@ impl Recorder {
             match subject {
                 Subject::Object(event) => {
                     self.timeline.add_event(at, event.id);
+                    self.ticking.add(at, event.id.into(), event.effect);
                     self.slots[event.slot as usize].take_event(at, &event, &self.timeline);
                 }
                 Subject::Landblock(id) => self.timeline.add_load(at, id),
@@ -248,18 +262,30 @@ impl Recorder {
             let count = self.saw_events.then(|| self.timeline.count(slot.owner, at));
             let when = EventStamp { at: Some(at), count };
             let Some(Facts { gone, state, steps }) = slot.open.take() else { continue };
+            if !self.saw_events {
+                // Observations alone tell of a spawn only when the object was gone before it.
+                let has = |kind: StepKind| steps[kind as usize].is_some();
+                let effect = match () {
+                    () if has(StepKind::Tick) => Effect::Ticks,
+                    () if gone => Effect::Remakes,
+                    () if has(StepKind::Placement) => Effect::Repositions,
+                    () => Effect::None,
+                };
+                self.ticking.add(at, slot.owner, effect);
+            }
             slot.change(when, gone, state);
             for (kind, result) in std::iter::zip(StepKind::ALL, steps) {
                 let Some(mut result) = result else { continue };
                 match kind {
                     _ if !self.saw_events => {}
                     StepKind::Placement => slot.facing.placed(result.ok),
+                    StepKind::Tick => slot.facing.ticked(&result),
                     StepKind::Move => {
                         slot.facing.moved(at, &mut result, reports.contains(Reports::ROTATIONS));
                     }
                 }
-                let derived = kind == StepKind::Move && slot.derived_at == Some(at);
-                let is_lost = kind == StepKind::Placement
+                let derived = kind != StepKind::Placement && slot.derived_at == Some(at);
+                let is_lost = kind != StepKind::Move
                     && reports.contains(Reports::CELLS)
                     && result.contact.is_none()
                     && !slot.is_listed();

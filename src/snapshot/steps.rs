@@ -1,22 +1,37 @@
-//! One owner's moves and placements, kept small: a long walk has millions.
+//! One owner's moves, ticks and placements, kept small: a long walk has millions.
 
 use std::mem::take;
 
-use floodmark_physics::geometry::Vec3;
+use floodmark_physics::geometry::{Rotation, Vec3};
+use floodmark_physics::id::State;
 use floodmark_physics::results::{Moved, StepKind};
 
 use super::EventStamp;
 
-/// The answer to one move or placement.
+/// The answer to one move, tick or placement.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Step {
     pub kind: StepKind,
     pub when: EventStamp,
     /// floodmark worked the step out; it was not recorded.
     pub derived: bool,
-    /// A placement that is `ok`, but left its mover in no cell. Not part of the text.
+    /// A placement or a tick that is `ok`, but left its mover in no cell. Not part of the text.
     pub is_lost: bool,
     pub result: Moved,
+}
+
+/// What a tick's line leaves out when the tick before had the same.
+#[derive(Clone, Copy, Default)]
+pub(super) struct TickValues {
+    pub rotation: Option<Rotation>,
+    pub velocity: Option<Vec3>,
+    pub state: Option<State>,
+}
+
+impl TickValues {
+    pub fn of(&Moved { rotation, velocity, state, .. }: &Moved) -> Self {
+        Self { rotation, velocity, state }
+    }
 }
 
 /// In order of time.
@@ -49,6 +64,10 @@ impl Steps {
 
     pub fn len(&self) -> usize {
         self.entries.len()
+    }
+
+    pub fn has(&self, kind: StepKind) -> bool {
+        self.shared.iter().any(|step| step.kind == kind)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,6 +1,7 @@
 //! When each owner had its events, which relates the capture's numbers to the owner's own count and
 //! to the cases.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use floodmark_physics::id::{LandblockId, ObjectId, OwnerKey};
@@ -76,6 +77,12 @@ impl Timeline {
     #[inline]
     pub fn case(&self, at: u64) -> usize {
         self.marks.partition_point(|mark| mark.at <= at)
+    }
+
+    /// The numbers of a case's events.
+    pub fn events_of(&self, case: usize) -> Range<u64> {
+        let start = case.checked_sub(1).map_or(0, |mark| self.marks[mark].at);
+        start..self.marks.get(case).map_or(u64::MAX, |mark| mark.at)
     }
 
     /// Each case in which an owner has events.

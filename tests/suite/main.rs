@@ -11,6 +11,7 @@ mod layers;
 mod logs;
 mod physics;
 mod retail;
+mod scenarios;
 mod shared;
 mod support;
 #[cfg(unix)]

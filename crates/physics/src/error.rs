@@ -3,7 +3,7 @@
 use crate::dat::DataError;
 use crate::event::Missing;
 use crate::id::OwnerKey;
-use crate::limits::{MAX_FLOOD_CELLS, MAX_STRIDES, Violation};
+use crate::limits::{MAX_FLOOD_CELLS, MAX_FRAMES, MAX_STRIDES, Violation};
 
 /// Why an event was not carried out.
 #[derive(Debug, thiserror::Error)]
@@ -38,4 +38,9 @@ pub enum LimitError {
          {radius} m; split it, or use a position event"
     )]
     MoveTooLong { length: f32, radius: f32 },
+    /// An animation's rate, times the motion's speed, is absurd.
+    #[error(
+        "a tick would play more than {MAX_FRAMES} frames of animation; lower the motion's `speed`"
+    )]
+    AnimationTooFast,
 }

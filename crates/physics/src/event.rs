@@ -5,13 +5,15 @@
 use std::fmt;
 
 use crate::geometry::{Plane, Rotation, Sphere, Vec3, land};
-use crate::id::{CellId, LandblockId, ModelId, MotionTableId, ObjectId, State};
+use crate::id::{
+    AnimationId, CellId, Command, LandblockId, ModelId, MotionTableId, ObjectId, State,
+};
 
 /// The placement that a newly made object selects.
 pub const RESTING: u32 = 0x65;
 
-/// One thing that happened. [`Spawn`], [`Position`] and [`Move`] have constructors and convert
-/// into it; the other kinds are made by their variants.
+/// One thing that happened. The kinds that hold a struct are made by its `new`, and it converts
+/// into an event.
 ///
 /// ```
 /// use floodmark_physics::{CellId, Event, ModelId, ObjectId, Place, Position, Rules, Simulation, Spawn, State, World};
@@ -39,6 +41,12 @@ pub enum Event {
     Position(Position),
     /// Resolves one step.
     Move(Box<Move>),
+    /// Sets an object's velocity and spin, and wakes it.
+    Velocity(Velocity),
+    /// Plays a command of an object's motion table.
+    Motion(Motion),
+    /// Advances one object through time.
+    Tick(Tick),
     /// Replaces the state word. Cells stay.
     State(ObjectId, State),
     /// Replaces the whole list of part swaps. Cells stay.
@@ -60,6 +68,9 @@ impl Event {
             Self::Spawn(_) => "spawn",
             Self::Position(_) => "position",
             Self::Move(_) => "move",
+            Self::Velocity(_) => "velocity",
+            Self::Motion(_) => "motion",
+            Self::Tick(_) => "tick",
             Self::State(..) => "state",
             Self::Appearance(..) => "appearance",
             Self::Withdraw(_) => "withdraw",
@@ -74,7 +85,10 @@ impl Event {
             Self::Spawn(spawn) => Some(spawn.id),
             Self::Position(position) => Some(position.id),
             Self::Move(step) => Some(step.id),
-            Self::State(id, _)
+            Self::Velocity(Velocity { id, .. })
+            | Self::Motion(Motion { id, .. })
+            | Self::Tick(Tick { id, .. })
+            | Self::State(id, _)
             | Self::Appearance(id, _)
             | Self::Withdraw(id)
             | Self::Despawn(id) => Some(*id),
@@ -82,13 +96,23 @@ impl Event {
         }
     }
 
-    /// The object, if the event has it meet obstacles: in a step, or in a placement search.
+    /// The object, if the event has it meet obstacles: in a move, a tick or a placement search.
     pub fn mover(&self) -> Option<ObjectId> {
         match self {
             Self::Move(step) => Some(step.id),
+            Self::Tick(tick) => Some(tick.id),
             Self::Spawn(spawn) if spawn.search && spawn.place.is_some() => Some(spawn.id),
             Self::Position(position) if position.search => Some(position.id),
             _ => None,
+        }
+    }
+
+    /// Whether it is a move or a tick that floodmark worked out.
+    pub fn is_derived(&self) -> bool {
+        match self {
+            Self::Move(step) => step.derived,
+            Self::Tick(tick) => tick.derived,
+            _ => false,
         }
     }
 
@@ -148,6 +172,16 @@ pub struct Spawn {
     /// Run the placement search instead of using the pose as given.
     pub search: bool,
     pub traits: Traits,
+    /// In metres a second, along the world's axes.
+    pub velocity: Vec3,
+    /// Spin, in radians a second about the world's axes.
+    pub omega: Vec3,
+    /// `None`, or a value outside 0 to 1, leaves it at 0.95.
+    pub friction: Option<f32>,
+    /// The game limits it to 0 to 0.1. `None` leaves it at 0.05.
+    pub elasticity: Option<f32>,
+    /// The substate that it is made in, such as a door that stands open.
+    pub motion: Option<Command>,
 }
 
 impl Spawn {
@@ -166,6 +200,11 @@ impl Spawn {
             name: None,
             search: false,
             traits: Traits::empty(),
+            velocity: Vec3::ZERO,
+            omega: Vec3::ZERO,
+            friction: None,
+            elasticity: None,
+            motion: None,
         }
     }
 }
@@ -183,6 +222,17 @@ pub enum MotionTable {
     OfSetup,
     None,
     Named(MotionTableId),
+}
+
+impl MotionTable {
+    /// The table that it means, given the Setup's default.
+    pub(crate) fn of(self, default: Option<MotionTableId>) -> Option<MotionTableId> {
+        match self {
+            Self::OfSetup => default,
+            Self::None => None,
+            Self::Named(table) => Some(table),
+        }
+    }
 }
 
 /// Puts another GfxObj in one slot of a Setup.
@@ -205,6 +255,8 @@ bitflags::bitflags! {
         const BYPASS = 1 << 5;
         /// A house that refuses entry to players.
         const BARRED = 1 << 6;
+        /// A corpse, a storage chest or a house's hook, which takes a pose with no search.
+        const AS_SENT = 1 << 7;
     }
 }
 
@@ -272,6 +324,88 @@ impl Move {
 impl From<Move> for Event {
     fn from(step: Move) -> Self {
         Self::Move(Box::new(step))
+    }
+}
+
+/// A new velocity and spin for an object.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Velocity {
+    pub id: ObjectId,
+    /// In metres a second, along the world's axes. The game cuts it to a length of 50.
+    pub velocity: Vec3,
+    /// In radians a second about the world's axes.
+    pub omega: Vec3,
+}
+
+impl Velocity {
+    /// With no spin.
+    pub fn new(id: ObjectId, velocity: Vec3) -> Self {
+        Self { id, velocity, omega: Vec3::ZERO }
+    }
+}
+
+impl From<Velocity> for Event {
+    fn from(velocity: Velocity) -> Self {
+        Self::Velocity(velocity)
+    }
+}
+
+/// A style and a substate for an object to go into. Its parts follow from the next tick on.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Motion {
+    pub id: ObjectId,
+    pub command: Command,
+    pub style: Command,
+    /// Multiplies the rate of the substate's animations.
+    pub speed: f32,
+}
+
+impl Motion {
+    /// Out of combat, at the table's own speed.
+    pub fn new(id: ObjectId, command: Command) -> Self {
+        Self { id, command, style: Command::NON_COMBAT, speed: 1.0 }
+    }
+}
+
+impl From<Motion> for Event {
+    fn from(motion: Motion) -> Self {
+        Self::Motion(motion)
+    }
+}
+
+/// One physics frame of one object: animation, gravity, friction, spin and collisions.
+///
+/// ```
+/// use floodmark_physics::{CellId, ModelId, ObjectId, Place, Rules, Simulation, Spawn, Tick, World};
+///
+/// let world = World::sample();
+/// let mut retail = Simulation::new(&world, Rules::RETAIL);
+/// let (id, above_the_floor) = (ObjectId(0x5000_0001), Place::new(CellId(0xA9B4_0101), [131.2, 5.5, 98.4]));
+/// retail.apply(Spawn::new(id, ModelId::HUMAN, Some(above_the_floor)))?;
+/// for _ in 0..30 {
+///     retail.apply(Tick::new(id, 1.0 / 30.0))?;
+/// }
+/// assert!((retail.place(id).unwrap().origin.z - 98.005).abs() < 0.001);
+/// # Ok::<(), floodmark_physics::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Tick {
+    pub id: ObjectId,
+    /// In seconds: above 0, and at most 0.2.
+    pub dt: f32,
+    /// Worked out by floodmark from a capture's clock.
+    pub derived: bool,
+}
+
+impl Tick {
+    pub fn new(id: ObjectId, dt: f32) -> Self {
+        Self { id, dt, derived: false }
+    }
+}
+
+impl From<Tick> for Event {
+    fn from(tick: Tick) -> Self {
+        Self::Tick(tick)
     }
 }
 
@@ -350,6 +484,8 @@ pub enum Content {
     MotionTable(MotionTableId),
     /// A landblock with its interiors and statics.
     Landblock(LandblockId),
+    /// One that a motion or a tick plays.
+    Animation(AnimationId),
 }
 
 impl fmt::Display for Content {
@@ -358,6 +494,7 @@ impl fmt::Display for Content {
             Self::Model(id) => write!(f, "{} {id}", id.kind()),
             Self::MotionTable(id) => write!(f, "motion-table {id}"),
             Self::Landblock(id) => write!(f, "landblock {id}"),
+            Self::Animation(id) => write!(f, "animation {id}"),
         }
     }
 }

@@ -201,15 +201,54 @@ impl ModelId {
     }
 }
 
+word! {
+    /// A motion command: a style such as `0x8000003D`, or a substate such as a door's On.
+    Command
+}
+word! {
+    /// An Animation (`0x03……`).
+    AnimationId
+}
+
+impl Command {
+    /// The style of whatever is not in combat.
+    pub const NON_COMBAT: Self = Self(0x8000_003D);
+    /// The substate of standing still.
+    pub const READY: Self = Self(0x4100_0003);
+    /// The substate of an open door.
+    pub const ON: Self = Self(0x4000_000B);
+    /// The substate of a shut door.
+    pub const OFF: Self = Self(0x4000_000C);
+
+    /// Whether it names a lasting state within a style.
+    pub fn is_substate(self) -> bool {
+        self.0 & 0x4000_0000 != 0
+    }
+
+    /// Whether it is only the 16 bits that the game's protocol sends. The object's motion table
+    /// has the rest.
+    pub fn is_low_half(self) -> bool {
+        self.0 <= 0xFFFF
+    }
+}
+
 impl State {
     pub const STATIC: Self = Self(0x1);
     pub const ETHEREAL: Self = Self(0x4);
+    pub const REPORT_COLLISIONS: Self = Self(0x8);
     pub const IGNORE_COLLISIONS: Self = Self(0x10);
     pub const MISSILE: Self = Self(0x40);
+    pub const ALIGN_PATH: Self = Self(0x100);
+    pub const PATH_CLIPPED: Self = Self(0x200);
     pub const GRAVITY: Self = Self(0x400);
+    pub const PARTICLE_EMITTER: Self = Self(0x1000);
     pub const HIDDEN: Self = Self(0x4000);
     pub const HAS_PHYSICS_BSP: Self = Self(0x1_0000);
+    pub const INELASTIC: Self = Self(0x2_0000);
+    pub const REPORT_AS_ENVIRONMENT: Self = Self(0x20_0000);
     pub const EDGE_SLIDE: Self = Self(0x40_0000);
+    pub const SLEDDING: Self = Self(0x80_0000);
+    pub const FROZEN: Self = Self(0x100_0000);
     /// What a new object has before the server's first word.
     pub const FRESH: Self = Self(0x40_0C08);
 

@@ -1,5 +1,5 @@
 //! Asheron's Call physics as the retail client has it: the data files, an object's shapes, the
-//! cells that list it, and movement.
+//! cells that list it, movement and time.
 //!
 //! It is meant for the tests of a client or a server. Open a [`World`], give events to a
 //! [`Simulation`] under some [`Rules`], and hold your own engine to what it says.
@@ -23,8 +23,10 @@
 //! reads a clock. What is listed here is supported. The hidden modules serve the `floodmark`
 //! command, and change freely.
 
+mod animation;
 #[doc(hidden)]
 pub mod dat;
+mod dynamics;
 mod error;
 #[doc(hidden)]
 pub mod event;
@@ -60,6 +62,7 @@ pub mod world;
 pub use self::api::*;
 #[doc(hidden)]
 pub use self::{
+    dynamics::Dynamics,
     owner::{Object, Owner, PosedShape},
     simulation::Answer,
     space::{Change, Counts, Space},
@@ -73,11 +76,14 @@ pub mod api {
         dat::{DataError, RecordId},
         error::{Error, LimitError},
         event::{
-            Body, Contact, ContactState, ContactState as Footing, Event, Missing, MotionTable,
-            Move, PartSwap, Place, Position, Spawn, Start, Traits,
+            Body, Contact, ContactState, ContactState as Footing, Event, Missing, Motion,
+            MotionTable, Move, PartSwap, Place, Position, Spawn, Start, Tick, Traits, Velocity,
         },
         geometry::{Cylinder, Plane, Rotation, Sphere, Vec3},
-        id::{CellId, LandblockId, ModelId, MotionTableId, ObjectId, OwnerKey, State, StaticKey},
+        id::{
+            CellId, Command, LandblockId, ModelId, MotionTableId, ObjectId, OwnerKey, State,
+            StaticKey,
+        },
         limits::Violation,
         results::{BspShape, Moved, Shape, Unknown},
         rules::{Rules, UnknownRule},

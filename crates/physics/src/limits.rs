@@ -1,9 +1,9 @@
 //! What an event may hold. The limits are far above real use, and keep one flood from asking for
 //! millions of cells.
 
-use crate::event::{Body, ContactState, Event, Move, Place, Spawn};
+use crate::event::{Body, ContactState, Event, Motion, Move, Place, Spawn};
 use crate::geometry::{Rotation, Vec3};
-use crate::id::{CellId, ModelId};
+use crate::id::{CellId, Command, ModelId};
 
 /// Every reader of JSON keeps such a number exact, and counting on from it cannot overflow.
 pub const MAX_EVENT_NUMBER: u64 = 1 << 53;
@@ -13,6 +13,14 @@ pub const MAX_COORDINATE: f32 = 100_000.0;
 /// In metres: the radii, offsets and step heights of a `body`.
 pub const MAX_BODY_LENGTH: f32 = 100.0;
 pub const MAX_STALL: u8 = 3;
+/// In seconds. The client cuts a longer time into several ticks.
+pub const MAX_DT: f32 = 0.2;
+/// In metres or radians a second, along each axis.
+pub const MAX_VELOCITY: f32 = 100_000.0;
+/// The factor by which a motion may speed up its animations.
+pub const MAX_SPEED: f32 = 1000.0;
+/// The most frames of animation that one tick may play.
+pub const MAX_FRAMES: u32 = 100_000;
 /// The most land cells that one flood may ask for: a square 1.5 km across.
 pub const MAX_FLOOD_CELLS: i64 = 4096;
 /// The most strides, each as long as the foot's radius, that one move may take.
@@ -34,6 +42,10 @@ pub enum Violation {
     Size { field: &'static str, limit: f32 },
     #[error("`{field}` must be finite, and between -{limit} and {limit}")]
     Range { field: &'static str, limit: f32 },
+    #[error(
+        "{0} is not a substate; give a command with bit 0x40000000, such as 0x4000000B (On) or 0x4000000C (Off)"
+    )]
+    Command(Command),
     #[error("`stall` must be between 0 and {MAX_STALL}")]
     Stall,
     #[error("`at` is over the limit of {MAX_EVENT_NUMBER}; count from 1, or leave it out")]
@@ -49,6 +61,9 @@ pub fn admit(event: &mut Event) -> Result<(), Violation> {
         Event::Spawn(spawn) => admit_spawn(spawn),
         Event::Position(position) => admit_pose(position.place, position.rotation.as_mut()),
         Event::Move(step) => admit_move(step),
+        Event::Velocity(new) => check_velocities(new.velocity, new.omega),
+        Event::Motion(motion) => check_motion(motion),
+        Event::Tick(tick) => check_size("dt", tick.dt, MAX_DT),
         _ => Ok(()),
     }
 }
@@ -63,7 +78,30 @@ pub fn check_model(setup: ModelId, scale: f32) -> Result<(), Violation> {
 fn admit_spawn(spawn: &mut Spawn) -> Result<(), Violation> {
     check_model(spawn.setup, spawn.scale)?;
     spawn.place.map_or(Ok(()), check_place)?;
+    check_velocities(spawn.velocity, spawn.omega)?;
+    for (field, value) in [("friction", spawn.friction), ("elasticity", spawn.elasticity)] {
+        check_range(field, Vec3::splat(value.unwrap_or_default()), MAX_VELOCITY)?;
+    }
+    spawn.motion.map_or(Ok(()), check_command)?;
     admit_rotation(&mut spawn.rotation)
+}
+
+fn check_velocities(velocity: Vec3, omega: Vec3) -> Result<(), Violation> {
+    check_range("velocity", velocity, MAX_VELOCITY)?;
+    check_range("omega", omega, MAX_VELOCITY)
+}
+
+fn check_motion(motion: &Motion) -> Result<(), Violation> {
+    check_command(motion.command)?;
+    check_size("speed", motion.speed, MAX_SPEED)
+}
+
+fn check_command(command: Command) -> Result<(), Violation> {
+    if command.is_substate() || command.is_low_half() {
+        Ok(())
+    } else {
+        Err(Violation::Command(command))
+    }
 }
 
 pub fn admit_pose(place: Place, rotation: Option<&mut Rotation>) -> Result<(), Violation> {
@@ -73,7 +111,7 @@ pub fn admit_pose(place: Place, rotation: Option<&mut Rotation>) -> Result<(), V
 
 pub fn admit_move(step: &mut Move) -> Result<(), Violation> {
     check_range("target", step.target, MAX_COORDINATE)?;
-    check_range("velocity", step.velocity, MAX_COORDINATE)?;
+    check_range("velocity", step.velocity, MAX_VELOCITY)?;
     step.rotation.as_mut().map_or(Ok(()), admit_rotation)?;
     step.body.as_ref().map_or(Ok(()), check_body)?;
     let Some(from) = &mut step.from else { return Ok(()) };

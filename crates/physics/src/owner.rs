@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
+use crate::animation::Animator;
+use crate::dynamics::Dynamics;
 use crate::event::{Body, ContactState, Place, Traits};
 use crate::geometry::{Aabb, Cylinder, EPSILON, Frame, Rotation, Sphere, Vec3, vec3};
-use crate::id::{CellId, LandblockId, ObjectId, OwnerKey, State};
-use crate::results::Shape;
+use crate::id::{CellId, LandblockId, MotionTableId, ObjectId, OwnerKey, State};
+use crate::results::{Route, Shape};
 use crate::rules::{QueryDispatch, Reach, Rules};
 use crate::shapes::{CollisionShapes, PartArray};
-use crate::transition::TransitionEnd;
 use crate::world::BspTree;
 
 /// The foot of a mover whose Setup has no spheres. It is never scaled.
@@ -23,6 +24,16 @@ pub struct Object {
     pub part_array: PartArray,
     pub traits: Traits,
     pub rotation: Rotation,
+    pub dynamics: Dynamics,
+    pub motion_table: Option<MotionTableId>,
+}
+
+impl Object {
+    /// At rest, unturned, with no traits and no motion table.
+    pub fn new(id: ObjectId, part_array: PartArray) -> Self {
+        let (traits, rotation, dynamics) = Default::default();
+        Self { id, part_array, traits, rotation, dynamics, motion_table: None }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -36,12 +47,27 @@ pub struct Owner {
     /// In the frame of `cell`'s landblock.
     pub frame: Frame,
     pub footing: ContactState,
+    pub dynamics: Dynamics,
+    pub(super) motion_table: Option<MotionTableId>,
+    /// Made at the first motion or tick, since most objects never get one.
+    pub(super) animator: Option<Box<Animator>>,
+    /// Its cells are the last cell list of a step, and not what a flood would give.
+    pub(super) has_carried_cells: bool,
     /// It moved to where no loaded cell is, and waits there for a load or a new position.
     pub(super) is_lost: bool,
     /// The landblocks whose loading floods it again.
     pub(super) awaits: SmallVec<[LandblockId; 4]>,
     /// Its shapes as a mover meets them. Posing waits until there is a mover.
     pub(super) posed_shapes: Vec<PosedShape>,
+}
+
+/// Where an owner is, in or out of the world.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct OwnerPose {
+    pub cell: Option<CellId>,
+    pub origin: Vec3,
+    pub rotation: Rotation,
+    pub is_lost: bool,
 }
 
 /// A shape in the frame of its owner's landblock.
@@ -75,6 +101,10 @@ impl Owner {
             cell: None,
             frame,
             footing: ContactState::default(),
+            dynamics: Dynamics::default(),
+            motion_table: None,
+            animator: None,
+            has_carried_cells: false,
             is_lost: false,
             awaits: SmallVec::new(),
             posed_shapes: Vec::new(),
@@ -85,9 +115,27 @@ impl Owner {
         self.cell.map(|cell| Place { cell, origin: self.frame.origin })
     }
 
+    #[inline]
+    pub(super) fn pose(&self) -> OwnerPose {
+        let Self { cell, is_lost, .. } = *self;
+        OwnerPose { cell, origin: self.frame.origin, rotation: self.frame.rotation(), is_lost }
+    }
+
+    #[inline]
+    pub(super) fn set_pose(&mut self, place: Place, rotation: Rotation) {
+        self.frame = Frame::new(place.origin, rotation);
+        (self.cell, self.is_lost) = (Some(place.cell), false);
+    }
+
     /// Its last placement or move ended in no cell.
     pub fn is_lost(&self) -> bool {
         self.is_lost
+    }
+
+    /// How its present flood set was found.
+    #[inline]
+    pub fn route(&self) -> Route {
+        if self.has_carried_cells { Route::Carried } else { self.collision.route }
     }
 
     /// What of it collides when it moves.
@@ -124,12 +172,6 @@ impl Owner {
         })
     }
 
-    pub(super) fn arrive(&mut self, end: &TransitionEnd) {
-        self.frame = Frame::new(end.place.origin, end.rotation);
-        self.cell = Some(end.place.cell);
-        (self.footing, self.is_lost) = (end.footing, !end.has_cell);
-    }
-
     /// Nobody stands on the spheres of a creature or a missile.
     pub(super) fn is_creature_like(&self) -> bool {
         self.traits.contains(Traits::CREATURE) || self.part_array.state.has(State::MISSILE)
@@ -142,7 +184,7 @@ impl Owner {
     }
 
     /// Poses its shapes, and gives the bounds outside which a mover may skip it unseen.
-    pub(super) fn pose(&mut self, rules: &Rules) -> Aabb {
+    pub(super) fn pose_shapes(&mut self, rules: &Rules) -> Aabb {
         let mut posed_shapes = std::mem::take(&mut self.posed_shapes);
         posed_shapes.clear();
         posed_shapes.extend(self.posed_shapes());

@@ -4,24 +4,32 @@ use smallvec::SmallVec;
 
 use crate::event::{Contact, Event, Place};
 use crate::geometry::{Cylinder, Rotation, Sphere, Vec3};
-use crate::id::{CellId, ModelId, ObjectId};
+use crate::id::{CellId, ModelId, ObjectId, State};
 
 /// A flood set: ascending, and empty for an owner that is listed nowhere.
 pub type Cells = SmallVec<[CellId; 4]>;
+
+/// Live objects that a mover touched, in order of first touch.
+pub type Hits = SmallVec<[ObjectId; 4]>;
 
 /// The kinds of event that a mover answers with where it ends up.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum StepKind {
     Placement,
     Move,
+    Tick,
 }
 
 impl StepKind {
-    pub const ALL: [Self; 2] = [Self::Placement, Self::Move];
+    pub const ALL: [Self; 3] = [Self::Placement, Self::Move, Self::Tick];
 
     /// The mover, and the kind of answer that the event calls for.
     pub fn of(event: &Event) -> Option<(ObjectId, Self)> {
-        let kind = if matches!(event, Event::Move(_)) { Self::Move } else { Self::Placement };
+        let kind = match event {
+            Event::Move(_) => Self::Move,
+            Event::Tick(_) => Self::Tick,
+            _ => Self::Placement,
+        };
         Some((event.mover()?, kind))
     }
 
@@ -29,6 +37,7 @@ impl StepKind {
         match self {
             Self::Placement => "placement",
             Self::Move => "move",
+            Self::Tick => "tick",
         }
     }
 }
@@ -86,13 +95,24 @@ pub enum Route {
     Cylspheres,
     SortingSphere,
     ShapeSpheres,
+    /// The last cell list of a step or a placement search.
+    Carried,
+    /// A particle emitter's own cell.
+    OwnCell,
     /// The owner is not listed.
     None,
 }
 
 impl Route {
-    pub const ALL: [Self; 5] =
-        [Self::Box, Self::Cylspheres, Self::SortingSphere, Self::ShapeSpheres, Self::None];
+    pub const ALL: [Self; 7] = [
+        Self::Box,
+        Self::Cylspheres,
+        Self::SortingSphere,
+        Self::ShapeSpheres,
+        Self::Carried,
+        Self::OwnCell,
+        Self::None,
+    ];
 
     pub fn name(self) -> &'static str {
         match self {
@@ -100,25 +120,30 @@ impl Route {
             Self::Cylspheres => "cylspheres",
             Self::SortingSphere => "sorting-sphere",
             Self::ShapeSpheres => "shape-spheres",
+            Self::Carried => "carried",
+            Self::OwnCell => "own-cell",
             Self::None => "none",
         }
     }
 }
 
-/// The answer to one `move`, or to one placement search.
+/// The answer to one move, tick or placement search.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Moved {
     /// A blocked mover is still `ok`. When this is false the mover stays at `place`, its start, and
     /// the other fields are empty and not compared.
     pub ok: bool,
     pub place: Place,
-    /// The mover's rotation at the end, if the move was to turn it.
+    /// The mover's rotation at the end of a tick, or of a move that was to turn it.
     pub rotation: Option<Rotation>,
     pub contact: Option<Contact>,
     pub sliding: Option<Vec3>,
     pub collision_normal: Option<Vec3>,
     /// Live objects touched, in order of first touch.
     pub hit: SmallVec<[ObjectId; 4]>,
+    /// The velocity and the state word at the end of a tick.
+    pub velocity: Option<Vec3>,
+    pub state: Option<State>,
     pub unknown: Unknown,
 }
 
@@ -130,6 +155,10 @@ bitflags::bitflags! {
         const CONTACT = 1 << 1;
         const SLIDING = 1 << 2;
         const HIT = 1 << 3;
+        const CELL = 1 << 4;
+        const ROTATION = 1 << 5;
+        const VELOCITY = 1 << 6;
+        const STATE = 1 << 7;
     }
 }
 
@@ -143,11 +172,11 @@ impl Unknown {
 impl Moved {
     pub fn is_finite(&self) -> bool {
         let plane = self.contact.unwrap_or_default().plane;
-        let normals = [Some(plane.normal), self.sliding, self.collision_normal];
+        let vectors = [Some(plane.normal), self.sliding, self.collision_normal, self.velocity];
         self.place.origin.is_finite()
-            && self.rotation.is_none_or(|turn| turn.to_array().into_iter().all(f32::is_finite))
+            && self.rotation.is_none_or(Rotation::is_finite)
             && plane.d.is_finite()
-            && normals.into_iter().flatten().all(Vec3::is_finite)
+            && vectors.into_iter().flatten().all(Vec3::is_finite)
     }
 
     pub fn failed(start: Place) -> Self {

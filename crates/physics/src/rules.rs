@@ -120,12 +120,12 @@ switches! {
     }
     walk: Walk "walk" "The details of the walk from cell to cell" {
         Acdream "acdream" "Spheres enter buildings in other landblocks, unloaded seeds and anchors flood, parts without a BSP are gated by their box, and an empty flood changes nothing",
-        Retail "retail" "Spheres stay out of buildings in other landblocks, unloaded seeds and anchors do not flood, camera-facing parts span a square, and an empty flood unlists",
+        Retail "retail" "Spheres stay out of buildings in other landblocks, unloaded seeds and anchors do not flood, camera-facing parts span a square, particle emitters stay in their own cell, and an empty flood unlists",
     }
     pose: Pose "pose" "Which frames the parts stand in" {
         Resting "resting" "The server's motion table, else the Resting placement",
         Selected "selected" "The server's motion table, else the selected placement",
-        Playing "playing" "The first frame of the default state or animation, else the selected placement",
+        Playing "playing" "The current frame of the animation that is playing, else the selected placement",
     }
     default_scale: DefaultScale "default-scale" "How a part's default scale enters its BSP shape" {
         StaticX "static-x" "Its x component, for statics only",
@@ -147,7 +147,11 @@ switches! {
     }
     hidden: Hidden "hidden" "Whether a hidden object stays in its cells" {
         Suspended "suspended" "It is listed nowhere until it is shown and moved",
-        Listed "listed" "It stays listed",
+        Listed "listed" "It stays listed, and ignores collisions",
+    }
+    after_step: AfterStep "after-step" "Where a live object without HAS_PHYSICS_BSP is listed after a step or a placement search" {
+        Reflood "reflood" "It is flooded afresh, like any other",
+        Carried "carried" "In the last cell list of the step, which comes from its first two spheres",
     }
     query_dispatch: QueryDispatch "query-dispatch" "Whether a mover tests the primitives of an owner with HAS_PHYSICS_BSP" {
         Flag "flag" "It passes over them",
@@ -164,7 +168,6 @@ impl Rules {
     /// The September 2013 game client.
     pub const RETAIL: Self = Self {
         emission: Emission::ByFlag,
-        flag: Flag::Derived,
         live_fallback: LiveFallback::SortingSphere,
         flood_scale: FloodScale::Authored,
         degenerate: Degenerate::Authored,
@@ -175,6 +178,7 @@ impl Rules {
         detail_level: DetailLevel::Always,
         markers: Markers::Kept,
         outdoor_seed: OutdoorSeed::LookedUp,
+        after_step: AfterStep::Carried,
         ..Self::OPENAC
     };
 
@@ -226,6 +230,7 @@ impl Rules {
         markers: Markers::Dropped,
         outdoor_seed: OutdoorSeed::Clamped,
         hidden: Hidden::Suspended,
+        after_step: AfterStep::Reflood,
         query_dispatch: QueryDispatch::Flag,
         reach: Reach::PartOrigin,
     };

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 
-use crate::id::{CellId, LandblockId, ModelId, MotionTableId, ObjectId, OwnerKey, State};
+use crate::id::{CellId, Command, LandblockId, ModelId, MotionTableId, ObjectId, OwnerKey, State};
 
 const WORD: &str = "(0[xX][0-9a-fA-F]{1,8}|[0-9]{1,10})";
 
@@ -34,6 +34,7 @@ ids! {
     ModelId: "", "A Setup or a GfxObj, such as 0x020000B9.";
     MotionTableId: "", "A MotionTable, such as 0x09000001.";
     ObjectId: "", "The server's id for a live object.";
+    Command: "", "A motion command, such as 0x4000000B.";
     State: "", "A physics state word.";
     OwnerKey: r"(#[0-9]+(\.[0-9]+\.[0-9]+)?|#extra\.[0-9]+)?", "A live object's id, or a static's key such as 0xA9B4FFFE#3.";
 }

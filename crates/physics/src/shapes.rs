@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::animation::AnimationFrame;
 use crate::event::RESTING;
 use crate::flood::WalkRules;
 use crate::geometry::{Aabb, Cylinder, Frame, Sphere, Vec3, vec3};
@@ -24,8 +25,18 @@ pub struct PartArray {
     pub placement: u32,
     /// The default state of a live object's motion table.
     pub motion: Option<Arc<DefaultState>>,
+    pub playing: Playing,
     /// `None` for a live object.
     pub static_key: Option<StaticKey>,
+}
+
+/// Where its animation has last posed an object's parts.
+#[derive(Debug, Clone)]
+pub enum Playing {
+    /// In the first frame of its default state or animation, as when it was made.
+    FirstFrame,
+    Frame(AnimationFrame),
+    Nothing,
 }
 
 /// What a rule set makes of a [`PartArray`], in the owner's frame.
@@ -57,6 +68,8 @@ pub enum Reason {
     Shapeless,
     /// `markers` dropped every part.
     Marker,
+    /// It is a particle emitter without HAS_PHYSICS_BSP.
+    Emitter,
 }
 
 /// What a flood measures, in the owner's frame.
@@ -64,6 +77,8 @@ pub enum Reason {
 pub enum Volumes {
     Spheres(Vec<Sphere>),
     Boxes(Vec<PartBox>),
+    /// The owner is listed in its own cell alone.
+    OwnCell,
     /// The owner is not flooded at all.
     None,
 }
@@ -116,6 +131,7 @@ impl PartArray {
             swaps: Vec::new(),
             scale,
             placement: RESTING,
+            playing: Playing::FirstFrame,
             static_key,
         }
     }
@@ -158,8 +174,13 @@ impl PartArray {
         let motion = self.motion.as_deref();
         let placement = |key| model.placement(key).or_else(|| model.placement(0));
         if rules.pose == Pose::Playing {
-            let playing = motion.map(|state| &state.first_played[..]);
-            let pose = playing.or(model.default_animation.as_deref());
+            let pose = match &self.playing {
+                Playing::FirstFrame => {
+                    motion.map(|state| &state.first_played[..]).or(model.default_pose.as_deref())
+                }
+                Playing::Frame(frame) => Some(frame.pose()),
+                Playing::Nothing => None,
+            };
             return [pose.or_else(|| placement(self.placement)).unwrap_or_default(), &[]];
         }
         let placed = if rules.pose == Pose::Selected && self.is_live() {
@@ -263,13 +284,13 @@ struct Classes {
 }
 
 /// A part array under a rule set, with its parts worked out.
-struct Emitter<'a> {
+struct ShapeBuilder<'a> {
     part_array: &'a PartArray,
     rules: &'a Rules,
     parts: Vec<Part<'a>>,
 }
 
-impl Emitter<'_> {
+impl ShapeBuilder<'_> {
     fn has_bsp_part(&self) -> bool {
         self.parts.iter().any(|part| part.gfx_obj.tree.is_some())
     }
@@ -335,6 +356,11 @@ impl Emitter<'_> {
         };
         if shapes.is_empty() && self.rules.shapeless == Shapeless::Unregistered {
             (Reason::Shapeless, (Route::None, Volumes::None))
+        } else if !flag
+            && self.part_array.state.has(State::PARTICLE_EMITTER)
+            && WalkRules::of(self.rules.walk).keeps_emitters_in_own_cell
+        {
+            (Reason::Emitter, (Route::OwnCell, Volumes::OwnCell))
         } else if bsp_first {
             (Reason::BspFirst, from_bsp(Classes { primitives: false, ..emitted }))
         } else if has_cylspheres {
@@ -408,21 +434,27 @@ pub fn flood_sphere(shape: &Shape) -> Sphere {
 }
 
 impl CollisionShapes {
+    /// Whether another pose of the parts could change it.
+    #[inline]
+    pub(super) fn follows_parts(&self) -> bool {
+        !self.trees.is_empty() || matches!(self.volumes, Volumes::Boxes(_))
+    }
+
     pub fn new(part_array: &PartArray, rules: &Rules) -> Self {
-        let emitter = Emitter { part_array, rules, parts: part_array.parts(rules) };
-        let flag = emitter.flag();
-        if emitter.parts.is_empty() && part_array.vanishes_without_parts(rules) {
+        let builder = ShapeBuilder { part_array, rules, parts: part_array.parts(rules) };
+        let flag = builder.flag();
+        if builder.parts.is_empty() && part_array.vanishes_without_parts(rules) {
             let (route, reason, volumes) = (Route::None, Reason::Marker, Volumes::None);
             return Self { shapes: Vec::new(), trees: Vec::new(), flag, route, reason, volumes };
         }
-        let classes = emitter.classes(flag);
-        let shapes = emitter.shapes(
+        let classes = builder.classes(flag);
+        let shapes = builder.shapes(
             classes,
             Scaling { part_origins: part_array.scale, volumes: Some(part_array.scale) },
         );
-        let emitted = emitter.parts.iter().filter(|_| classes.bsp);
+        let emitted = builder.parts.iter().filter(|_| classes.bsp);
         let trees = emitted.filter_map(|part| part.gfx_obj.tree.clone()).collect();
-        let (reason, (route, volumes)) = emitter.flood(&shapes, classes, flag);
+        let (reason, (route, volumes)) = builder.flood(&shapes, classes, flag);
         Self { shapes, trees, flag, route, reason, volumes }
     }
 }

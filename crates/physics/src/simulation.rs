@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::event::{ContactState, Event, Missing, MotionTable, Place, Spawn};
+use crate::event::{ContactState, Event, Missing, Place, Spawn};
 use crate::geometry::Rotation;
 use crate::id::{CellId, ObjectId, OwnerKey};
 use crate::prepare::Preparer;
@@ -10,7 +10,7 @@ use crate::results::{Moved, Shape, StepKind};
 use crate::shapes::PartArray;
 use crate::watch::Watcher;
 use crate::world::World;
-use crate::{Error, Object, Rules, Space, limits};
+use crate::{Dynamics, Error, Object, Rules, Space, limits};
 
 /// Takes events one at a time, as `floodmark replay` does, and says what each owner then has.
 pub struct Simulation<'w, W = ()> {
@@ -22,12 +22,12 @@ pub struct Simulation<'w, W = ()> {
     pub space: Space<W>,
 }
 
-/// Where a move or a placement search left its object.
+/// Where a move, a tick or a placement search left its object.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Answer {
     pub mover: ObjectId,
     pub kind: StepKind,
-    pub result: Box<Moved>,
+    pub result: Moved,
 }
 
 impl Answer {
@@ -42,7 +42,7 @@ impl<'w> Simulation<'w> {
         Self::watched(world, rules, ())
     }
 
-    /// Carries out an event, and gives the answer if it is a move. An update for an object that
+    /// Carries out an event, and gives the answer if it is a move or a tick. An update for an object that
     /// was never spawned does nothing.
     ///
     /// # Errors
@@ -91,7 +91,7 @@ impl<'w, W: Watcher> Simulation<'w, W> {
             Ok(())
         });
         self.preparer = Some(preparer);
-        done.map(|()| answer.filter(|one| one.kind == StepKind::Move).map(|one| *one.result))
+        done.map(|()| answer.filter(|one| one.kind != StepKind::Placement).map(|one| one.result))
     }
 
     /// What a mover collides with, in the owner's frame. Empty for an unknown owner.
@@ -155,11 +155,16 @@ impl<'w, W: Watcher> Simulation<'w, W> {
                 return Ok(self.space.position(to)?.map(|end| placed(to.id, end)));
             }
             Event::Move(step) => {
-                let result = Box::new(self.space.step(step)?);
+                let result = self.space.step(step)?;
                 return Ok(Some(Answer { mover: step.id, kind: StepKind::Move, result }));
             }
+            Event::Tick(tick) => {
+                let result = self.space.tick(self.world, tick)?;
+                return Ok(Some(Answer { mover: tick.id, kind: StepKind::Tick, result }));
+            }
             Event::Spawn(spawn) => {
-                let end = self.space.spawn(self.object(spawn)?, spawn.place, spawn.search)?;
+                self.space.create(self.world, self.object(spawn)?, spawn.motion)?;
+                let end = self.space.enter_world(spawn.id, spawn.place, spawn.search)?;
                 return Ok(end.map(|end| placed(spawn.id, end)));
             }
             Event::Load(id) => {
@@ -170,6 +175,8 @@ impl<'w, W: Watcher> Simulation<'w, W> {
                 )?;
             }
             Event::Unload(id) => self.space.unload(*id),
+            Event::Velocity(velocity) => self.space.set_velocity(velocity),
+            Event::Motion(motion) => self.space.motion(self.world, motion)?,
             Event::State(id, state) => self.space.set_state(*id, *state),
             Event::Appearance(id, parts) => self.space.set_swaps(*id, self.world.swaps(parts)?),
             Event::Withdraw(id) => self.space.withdraw(*id),
@@ -182,18 +189,20 @@ impl<'w, W: Watcher> Simulation<'w, W> {
     fn object(&self, spawn: &Spawn) -> Result<Object, Error> {
         let model = self.world.model(spawn.setup)?;
         let model = model.ok_or(Error::Missing(Missing::Setup(spawn.setup)))?;
+        let motion_table = spawn.motion_table.of(model.default_motion_table);
         let fresh = PartArray::new(model, spawn.scale, None);
         let part_array = PartArray {
             swaps: self.world.swaps(&spawn.parts)?,
             state: spawn.state.unwrap_or(fresh.state),
             placement: spawn.placement,
-            motion: match spawn.motion_table {
-                MotionTable::OfSetup => fresh.motion.clone(),
-                MotionTable::None => None,
-                MotionTable::Named(table) => self.world.default_state(table)?,
-            },
+            motion: motion_table
+                .map(|table| self.world.default_state(table))
+                .transpose()?
+                .flatten(),
             ..fresh
         };
-        Ok(Object { id: spawn.id, part_array, traits: spawn.traits, rotation: spawn.rotation })
+        let dynamics = Dynamics::of(spawn, part_array.state);
+        let Spawn { id, traits, rotation, .. } = *spawn;
+        Ok(Object { id, part_array, traits, rotation, dynamics, motion_table })
     }
 }

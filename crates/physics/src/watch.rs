@@ -3,6 +3,7 @@
 //! Every hook is behind [`Watcher::ON`], so the default watcher, `()`, compiles to nothing.
 
 use crate::Owner;
+use crate::geometry::Sphere;
 use crate::id::{CellId, LandblockId, OwnerKey};
 use crate::transition::{Pass, TransitionState};
 
@@ -14,6 +15,10 @@ pub trait Watcher {
 
     /// An owner is about to be flooded at its present pose. The decisions that follow are its.
     fn flood_begins(&mut self, _owner: &Owner) {}
+
+    /// A mover is about to be listed in the last cell list of its step. The decisions that follow
+    /// are those of that list: a sphere walk of `body`, which is in the frame of `seed`'s landblock.
+    fn carried_flood_begins(&mut self, _mover: OwnerKey, _seed: CellId, _body: &[Sphere]) {}
 
     /// A flood took a decision.
     fn decided(&mut self, _decision: Decision) {}

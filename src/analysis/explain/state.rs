@@ -95,6 +95,7 @@ impl ExplainedFlood {
             Reason::Fallback if then.key.is_live() => &[SwitchId::LiveFallback],
             Reason::Fallback => &[SwitchId::StaticFallback],
             Reason::Shapeless => &[SwitchId::Shapeless],
+            Reason::Emitter => &[SwitchId::Walk],
             Reason::Marker => &[SwitchId::Markers],
         };
         let sphere = |sphere: &Sphere| {
@@ -115,7 +116,7 @@ impl ExplainedFlood {
                 Volumes::Boxes(parts) => {
                     parts.iter().zip(then.part_array.part_models(rules)).map(part).collect()
                 }
-                Volumes::None => Vec::new(),
+                Volumes::OwnCell | Volumes::None => Vec::new(),
             },
             is_stale: *volumes != now.collision.volumes,
         }

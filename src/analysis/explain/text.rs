@@ -175,6 +175,7 @@ impl Text<'_> {
         let (kind, towards) = match step.kind {
             StepKind::Placement => ("Placement", "at"),
             StepKind::Move => (if step.derived { "Derived move" } else { "Move" }, "towards"),
+            StepKind::Tick => (if step.derived { "Derived tick" } else { "Tick" }, "towards"),
         };
         let is_lost =
             step.kind == StepKind::Placement && own == mover.into() && state.owner.is_lost();

@@ -58,6 +58,8 @@ pub fn route(route: Route) -> &'static str {
         Route::Cylspheres => "the sphere walk over the cylspheres",
         Route::SortingSphere => "the sphere walk over the sorting sphere",
         Route::ShapeSpheres => "the sphere walk over the shapes' bounding spheres",
+        Route::Carried => "the last cell list of its step",
+        Route::OwnCell => "its own cell alone",
         Route::None => "no walk",
     }
 }
@@ -69,6 +71,7 @@ pub fn reason(reason: Reason) -> &'static str {
         Reason::BspOnly => "it has a BSP and no cylsphere",
         Reason::Fallback => "it has no BSP and no cylsphere",
         Reason::Shapeless => "it has no shapes",
+        Reason::Emitter => "it is a particle emitter without HAS_PHYSICS_BSP",
         Reason::Marker => "it is an editor's marker",
     }
 }

@@ -17,6 +17,7 @@ pub(super) fn hint(switch: SwitchId, value: &str) -> &'static str {
         (Priority, _) => {
             "a live object with a cylinder and a BSP part, of which only one crosses a cell's border"
         }
+        (AfterStep, _) => "a walk of a scaled creature that ends beside a cell's border",
         (BspFlood, _) => "a long, thin BSP object that stands beside a cell's border",
         (BoundsCentre, "unscaled") => "a scaled object with an off-centre BSP part",
         (BoundsCentre, "unrotated") => "an object with an off-centre BSP part that is turned",

@@ -35,7 +35,7 @@ pub struct Summary {
     has_registrations: bool,
     floods: u64,
     /// By kind: how many steps went through, and how many failed.
-    steps: [[u64; 2]; 2],
+    steps: [[u64; 2]; StepKind::ALL.len()],
     /// If the capture holds the results of its steps.
     step_diff: Option<RecordedStepDiff>,
 }
@@ -153,7 +153,7 @@ impl Display for Text<'_> {
 
         writeln!(f)?;
         if !is_rule_set {
-            let [[placements, _], [moves, _]] = summary.steps;
+            let [[placements, _], [moves, _], _] = summary.steps;
             let counts =
                 [(summary.floods, "flood set"), (moves, "move"), (placements, "placement")];
             writeln!(f, "Reported {}.", listed(&counts.map(|(n, noun)| counted(n, noun)), 3))?;

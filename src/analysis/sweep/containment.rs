@@ -87,7 +87,7 @@ fn distance_from(volumes: &Volumes) -> impl Fn(Vec3) -> f32 {
     let (spheres, boxes) = match volumes {
         Volumes::Spheres(spheres) => (&spheres[..], Vec::new()),
         Volumes::Boxes(parts) => (&[][..], parts.iter().map(framed).collect()),
-        Volumes::None => (&[][..], Vec::new()),
+        Volumes::OwnCell | Volumes::None => (&[][..], Vec::new()),
     };
     move |point| {
         let to_spheres = spheres.iter().map(|one| (point - one.centre).length() - one.radius);

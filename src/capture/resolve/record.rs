@@ -204,7 +204,6 @@ impl Record {
         unknown.set(Unknown::SLIDING, body.is_none());
         unknown.set(Unknown::CONTACT, body.is_none() && result.is_on_ground);
         Moved {
-            rotation: None,
             ok: true,
             place: frame.place(result.cell_id, result.position),
             // In the air, the body's plane is one that it only remembers.
@@ -212,8 +211,8 @@ impl Record {
                 .and_then(|body| frame.contact(body, result.cell_id)),
             sliding: body.and_then(wire::Body::sliding),
             collision_normal: result.collision_normal_valid.then(|| result.collision_normal.into()),
-            hit: Default::default(),
             unknown,
+            ..Moved::default()
         }
     }
 }

@@ -3,11 +3,11 @@
 use std::fmt;
 
 use floodmark_physics::event::{
-    Body, ContactState, Event, MotionTable, Move, PartSwap, Place, Position, RESTING, Spawn, Start,
-    Traits,
+    Body, ContactState, Event, Motion, MotionTable, Move, PartSwap, Place, Position, RESTING,
+    Spawn, Start, Tick, Traits, Velocity,
 };
 use floodmark_physics::geometry::Sphere;
-use floodmark_physics::id::ModelId;
+use floodmark_physics::id::{Command, ModelId};
 use floodmark_physics::limits::{self, Violation};
 use serde::Deserialize;
 use serde_json::error::Category;
@@ -124,6 +124,22 @@ fn convert(line: &mut Line, location: Location) -> Result<Parsed, Problem> {
             search: line.place.take().unwrap_or_default(),
         }),
         Ev::Move => step(line)?.into(),
+        Ev::Velocity => Event::Velocity(Velocity {
+            id: need!(line.id),
+            velocity: need!(line.velocity).into(),
+            omega: line.omega.take().unwrap_or_default().into(),
+        }),
+        Ev::Motion => Event::Motion(Motion {
+            id: need!(line.id),
+            command: need!(line.command),
+            style: line.style.take().unwrap_or(Command::NON_COMBAT),
+            speed: line.speed.take().unwrap_or(1.0),
+        }),
+        Ev::Tick => Event::Tick(Tick {
+            id: need!(line.id),
+            dt: need!(line.dt),
+            derived: line.derived.take().unwrap_or_default(),
+        }),
         Ev::State => Event::State(need!(line.id), need!(line.state)),
         Ev::Appearance => Event::Appearance(need!(line.id), swaps(need!(line.parts))),
         Ev::Withdraw => Event::Withdraw(need!(line.id)),
@@ -180,6 +196,11 @@ fn spawn(line: &mut Line) -> Result<Spawn, Problem> {
         name: line.name.take(),
         search: line.place.take().unwrap_or_default(),
         traits: line.traits.take().into_iter().flatten().map(meaning).collect::<Result<_, _>>()?,
+        velocity: line.velocity.take().unwrap_or_default().into(),
+        omega: line.omega.take().unwrap_or_default().into(),
+        friction: line.friction.take(),
+        elasticity: line.elasticity.take(),
+        motion: line.motion.take(),
     })
 }
 

@@ -2,7 +2,9 @@
 //! column numbers in errors.
 
 use floodmark_physics::event::Traits;
-use floodmark_physics::id::{CellId, LandblockId, ModelId, MotionTableId, ObjectId, State};
+use floodmark_physics::id::{
+    CellId, Command, LandblockId, ModelId, MotionTableId, ObjectId, State,
+};
 use schemars::{JsonSchema, Schema, schema_for};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::json;
@@ -47,6 +49,15 @@ line! {
     rotation: [f32; 4],
     target: [f32; 3],
     velocity: [f32; 3],
+    omega: [f32; 3],
+    /// In seconds.
+    dt: f32,
+    command: Command,
+    style: Command,
+    speed: f32,
+    friction: f32,
+    elasticity: f32,
+    motion: Command,
     aim: ObjectId,
     scale: f32,
     state: State,
@@ -73,12 +84,15 @@ line! {
 
 /// The schema of a [`Line`], with the fields that each event must have.
 pub fn schema() -> Schema {
-    let required: [(&[Ev], &[&str]); 9] = [
+    let required: [(&[Ev], &[&str]); 12] = [
         (&[Ev::Trace], &["version"]),
         (&[Ev::Load, Ev::Unload], &["landblock"]),
         (&[Ev::Spawn], &["id", "setup"]),
         (&[Ev::Position], &["id", "cell", "origin"]),
         (&[Ev::Move], &["id", "target"]),
+        (&[Ev::Velocity], &["id", "velocity"]),
+        (&[Ev::Motion], &["id", "command"]),
+        (&[Ev::Tick], &["id", "dt"]),
         (&[Ev::State], &["id", "state"]),
         (&[Ev::Appearance], &["id", "parts"]),
         (&[Ev::Withdraw, Ev::Despawn], &["id"]),
@@ -102,6 +116,9 @@ fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Op
 pub(super) enum Ev {
     Position,
     Move,
+    Tick,
+    Velocity,
+    Motion,
     Spawn,
     State,
     Appearance,
@@ -130,13 +147,14 @@ pub(super) enum Trait {
     Impenetrable,
     Bypass,
     Barred,
+    AsSent,
     /// Known only so that it can be refused by name.
     #[serde(alias = "viewer")]
     Camera,
 }
 
 impl Trait {
-    pub(super) const MEANINGS: [(Self, Traits); 7] = [
+    pub(super) const MEANINGS: [(Self, Traits); 8] = [
         (Self::Creature, Traits::CREATURE),
         (Self::Player, Traits::PLAYER),
         (Self::Pk, Traits::PK),
@@ -144,6 +162,7 @@ impl Trait {
         (Self::Impenetrable, Traits::IMPENETRABLE),
         (Self::Bypass, Traits::BYPASS),
         (Self::Barred, Traits::BARRED),
+        (Self::AsSent, Traits::AS_SENT),
     ];
 }
 

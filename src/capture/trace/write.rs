@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Seek, Write};
 use anyhow::Context;
 use floodmark_physics::event::{Body, Event, MotionTable, Move, PartSwap, RESTING, Spawn, Start};
 use floodmark_physics::geometry::{Rotation, Vec3};
-use floodmark_physics::id::ModelId;
+use floodmark_physics::id::{Command, ModelId};
 
 use super::VERSION;
 use super::wire::{self, Ev, Landblocks, Line, Trait};
@@ -116,6 +116,20 @@ fn spell(event: &Event) -> Line {
             ..Line::new(Ev::Position)
         },
         Event::Move(step) => spell_move(step),
+        Event::Velocity(new) => Line {
+            velocity: Some(vector(new.velocity)),
+            omega: unless(Vec3::ZERO, new.omega).map(vector),
+            ..Line::new(Ev::Velocity)
+        },
+        Event::Motion(motion) => Line {
+            command: Some(motion.command),
+            style: unless(Command::NON_COMBAT, motion.style),
+            speed: unless(1.0, motion.speed),
+            ..Line::new(Ev::Motion)
+        },
+        Event::Tick(tick) => {
+            Line { dt: Some(tick.dt), derived: unless(false, tick.derived), ..Line::new(Ev::Tick) }
+        }
         Event::State(_, state) => Line { state: Some(*state), ..Line::new(Ev::State) },
         Event::Appearance(_, parts) => {
             Line { parts: Some(spell_parts(parts)), ..Line::new(Ev::Appearance) }
@@ -145,6 +159,11 @@ fn spell_spawn(spawn: &Spawn) -> Line {
         name: spawn.name.clone(),
         place: unless(false, spawn.search),
         traits: unless(Vec::new(), traits.map(|(name, _)| name).collect()),
+        velocity: unless(Vec3::ZERO, spawn.velocity).map(vector),
+        omega: unless(Vec3::ZERO, spawn.omega).map(vector),
+        friction: spawn.friction.map(number),
+        elasticity: spawn.elasticity.map(number),
+        motion: spawn.motion,
         ..Line::new(Ev::Spawn)
     }
 }

@@ -80,10 +80,10 @@ impl<'w> Coverage<'w> {
         let skipped = self.unanswered.iter().filter(|step| step.2 == kind && self.answers(kind));
         let (at, owner, _) = skipped.clone().min()?;
         Some(format!(
-            "gave no \"{}\" for {}, first for {owner} at event {at}; answer every one, with \
-             \"ok\":false if it failed",
+            "gave no \"{}\" for {}, first for {owner} at event {at}; answer every one{}",
             crate::observation::answer_name(kind),
-            counted(skipped.count() as u64, kind.noun())
+            counted(skipped.count() as u64, kind.noun()),
+            if kind == StepKind::Tick { "" } else { ", with \"ok\":false if it failed" }
         ))
     }
 

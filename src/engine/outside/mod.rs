@@ -20,7 +20,7 @@ use self::pipes::{PipeMessage, Pipes};
 use super::process::{ProcessGroup, Program};
 use super::world_folder::WorldFolder;
 use super::{Engine, Observer};
-use crate::observation::{Fact, Observation};
+use crate::observation::Observation;
 use crate::support::text::{counted, printable};
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(60);
@@ -145,10 +145,14 @@ impl<'w> Outside<'w> {
             Observation::Fact { at, .. } if at > given => Err(self.failure(format_args!(
                 "reported on event {at}, which it has not been given; echo each line's `at`"
             ))),
-            Observation::Fact { at, fact: Fact::Moved(moved), .. } if !moved.unknown.is_empty() => {
+            Observation::Fact { at, ref fact, .. }
+                if let Some((kind, result)) = fact.step()
+                    && !result.unknown.is_empty() =>
+            {
+                let noun = kind.noun();
                 Err(self.failure(format_args!(
                     "wrote `unknown` at event {at}, which only a recording may; give every field \
-                     of a move, or take \"moves\" out of \"reports\""
+                     of a {noun}, or take \"{noun}s\" out of \"reports\""
                 )))
             }
             Observation::Fact { at, owner, ref fact } => {

@@ -3,7 +3,9 @@
 use floodmark_physics::dat::reader::{Parsed, Reader};
 use floodmark_physics::event::*;
 use floodmark_physics::geometry::{Plane, Rotation, Sphere, Vec3};
-use floodmark_physics::id::{CellId, LandblockId, ModelId, MotionTableId, ObjectId, State};
+use floodmark_physics::id::{
+    CellId, Command, LandblockId, ModelId, MotionTableId, ObjectId, State,
+};
 
 pub(super) trait Codec: Sized {
     fn put(&self, out: &mut Vec<u8>);
@@ -76,6 +78,7 @@ numbers!(u8, u16, u32, u64, f32, f64);
 
 structs! {
     CellId { 0 }
+    Command { 0 }
     LandblockId { 0 }
     ModelId { 0 }
     MotionTableId { 0 }
@@ -88,10 +91,14 @@ structs! {
     Place { cell, origin }
     PartSwap { index, model }
     Spawn {
-        id, setup, place, rotation, scale, state, motion_table, placement, parts, name, search, traits
+        id, setup, place, rotation, scale, state, motion_table, placement, parts, name, search,
+        traits, velocity, omega, friction, elasticity, motion
     }
     Position { id, place, rotation, placement, search }
     Move { id, target, velocity, rotation, aim, body, from, derived }
+    Velocity { id, velocity, omega }
+    Motion { id, command, style, speed }
+    Tick { id, dt, derived }
     Body { foot, head, step_up, step_down }
     Start { place, rotation, footing }
     ContactState { contact, on_walkable, sliding, stall }
@@ -105,7 +112,8 @@ enums! {
     Missing { 0 Setup(id), 1 Cell(id) }
     Event {
         0 Load(id), 1 Unload(id), 2 Spawn(spawn), 3 Position(position), 4 Move(step),
-        5 State(id, state), 6 Appearance(id, parts), 7 Withdraw(id), 8 Despawn(id), 9 Mark(name)
+        5 State(id, state), 6 Appearance(id, parts), 7 Withdraw(id), 8 Despawn(id), 9 Mark(name),
+        10 Velocity(velocity), 11 Motion(motion), 12 Tick(tick)
     }
 }
 

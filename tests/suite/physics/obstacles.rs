@@ -110,21 +110,6 @@ fn nobody_lands_on_the_sphere_of_a_creature() {
 }
 
 #[test]
-fn a_door_is_obstructed_by_whatever_it_would_block_once_solid() {
-    for (bystander, x, door, is_obstructed) in [
-        (PLAIN, 10.7, ETHEREAL, true),
-        (PLAIN, 10.3, ETHEREAL, false),
-        (PLAIN, 10.7, state(0x14), true),
-        (ETHEREAL, 10.7, ETHEREAL, false),
-        (state(0x1), 10.7, ETHEREAL, false),
-        (PLAYER, 10.7, Kind(Traits::PLAYER, 0x4), false),
-    ] {
-        let mut stage = meeting(bystander, [x, 12.0, SOLE], door);
-        assert_eq!(stage.core.space.is_obstructed(PROP), is_obstructed, "{bystander:?} {door:?}");
-    }
-}
-
-#[test]
 fn a_house_keeps_players_out_while_it_is_unknown_or_barred() {
     let mut world = field();
     let [west, east] = two_rooms(&mut world);

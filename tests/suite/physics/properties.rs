@@ -168,7 +168,7 @@ fn follow(told: &mut Inventories, observation: Observation) -> anyhow::Result<()
         Fact::Shapes(now) => told.entry(owner).or_default().0 = now.shapes,
         Fact::Cells(now) => told.entry(owner).or_default().1 = now.cells.into_iter().collect(),
         Fact::Gone => drop(told.remove(&owner)),
-        Fact::Moved(_) | Fact::Placed(_) | Fact::Misplaced(_) => {}
+        Fact::Moved(_) | Fact::Placed(_) | Fact::Ticked(_) | Fact::Misplaced(_) => {}
     }
     Ok(())
 }

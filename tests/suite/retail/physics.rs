@@ -1,8 +1,8 @@
 //! Floods, cell picks and collisions that OpenAC's tests expect of the real world.
 
 use floodmark_physics::Object;
-use floodmark_physics::event::{Body, Event, Traits};
-use floodmark_physics::geometry::{Rotation, Sphere, Vec3, vec3};
+use floodmark_physics::event::{Body, Event};
+use floodmark_physics::geometry::{Sphere, Vec3, vec3};
 use floodmark_physics::id::{CellId, LandblockId, ModelId, OwnerKey};
 use floodmark_physics::shapes::PartArray;
 use floodmark_physics::world::Setup;
@@ -67,9 +67,8 @@ fn sphere_cell_sets() {
         model.sorting_sphere = BALL.foot;
         let (part_array, place) =
             (PartArray::new(model.into(), 1.0, None), within(CellId(seed), centre));
-        let ball =
-            Object { id: PROP, part_array, traits: Traits::empty(), rotation: Rotation::IDENTITY };
-        stage.core.space.spawn(ball, Some(place), false).unwrap();
+        stage.core.space.create(stage.world, Object::new(PROP, part_array), None).unwrap();
+        stage.core.space.enter_world(PROP, Some(place), false).unwrap();
         stage.cells(PROP)
     };
     let room = cells(0xA9B4_013F, [132.5935, 16.350_428, 94.48]);

@@ -17,15 +17,17 @@ fn answers(folder: &str) -> Answers {
 #[test]
 #[ignore = "needs ../shared"]
 fn the_committed_answers_are_the_small_worlds() {
-    let (copy, source) = (Answers::small(), answers("small"));
+    let copy = Answers::small();
     let files =
         walkdir::WalkDir::new(&copy.folder).into_iter().map(|file| file.unwrap().into_path());
     let name = |path: std::path::PathBuf| {
         Some(path.strip_prefix(&copy.folder).ok()?.to_str()?.strip_suffix(".jsonl.zst")?.to_owned())
     };
     let names: Vec<_> = files.filter_map(name).collect();
-    assert_eq!(names.len(), 13);
+    assert_eq!(names.len(), 17);
     for name in names {
+        let is_compressed = name.starts_with("walks") || name.starts_with("ticks");
+        let source = Answers { is_compressed, ..answers("small") };
         assert!(copy.bytes(&name) == source.bytes(&name), "{name}");
     }
 }

@@ -62,7 +62,7 @@ impl Stage {
             self.run(Spawn::new(step.id, ModelId::HUMAN, None));
         }
         match self.core.perform(&step.into()).unwrap() {
-            Some(Answer { kind: StepKind::Move, result: moved, .. }) => *moved,
+            Some(Answer { kind: StepKind::Move, result: moved, .. }) => moved,
             other => panic!("a move gave {other:?}"),
         }
     }

@@ -123,7 +123,9 @@ impl<W: Watcher> Flood<'_, W> {
 
         let span = |part: &PosedBox| match part.gate {
             gate if part.faces_camera => {
-                WideBox::around(origin.into(), origin.into(), gate.map_or(0.0, |gate| gate.radius))
+                // Quirk: the origin is taken to be in the anchor's landblock, unshifted.
+                let own = part.bounds.origin() + land::shift(anchor.landblock(), home);
+                WideBox::around(own.into(), own.into(), gate.map_or(0.0, |gate| gate.radius))
             }
             _ => part.bounds.bounds(),
         };

@@ -74,7 +74,7 @@ impl<'a, W: Watcher> Flood<'a, W> {
     }
 
     #[inline]
-    fn add_seed(&mut self) {
+    pub fn add_seed(&mut self) {
         self.decide(Test::Seed, CellEdge::direct(self.seed, self.seed), None, None, true);
         self.cells.push(self.seed);
     }

@@ -24,6 +24,8 @@ pub struct WalkRules {
     pub gates_by_drawing_bounds: bool,
     /// Outdoors, a part that faces the camera spans a square.
     pub squares_camera_facing_parts: bool,
+    /// A particle emitter without HAS_PHYSICS_BSP is listed in its own cell alone.
+    pub keeps_emitters_in_own_cell: bool,
     /// Added to a sphere's radius at a portal to a cell that is not loaded.
     pub unloaded_portal_padding: f32,
     /// How far a padded sphere must reach inside a room's planes.
@@ -41,6 +43,7 @@ impl WalkRules {
         rejects_tangent_gates: false,
         gates_by_drawing_bounds: true,
         squares_camera_facing_parts: true,
+        keeps_emitters_in_own_cell: true,
         unloaded_portal_padding: EPSILON,
         least_sphere_margin: f32::MIN_POSITIVE,
     };
@@ -55,6 +58,7 @@ impl WalkRules {
         rejects_tangent_gates: true,
         gates_by_drawing_bounds: false,
         squares_camera_facing_parts: false,
+        keeps_emitters_in_own_cell: false,
         unloaded_portal_padding: 0.02,
         least_sphere_margin: 0.0,
     };

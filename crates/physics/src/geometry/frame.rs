@@ -1,7 +1,7 @@
 //! Rotations and frames. Every rotation of a vector goes through [`Frame`]'s matrix.
 
 use super::wide::{f32x4, lanes, spread, vector};
-use super::{Aabb, EPSILON, Lanes, Vec3, WideBox};
+use super::{Aabb, EPSILON, Lanes, Vec3, WideBox, unit};
 
 /// A quaternion, kept as it was given: the game's own are only nearly of unit length.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -82,6 +82,28 @@ impl Rotation {
             + f32x4::splat(y) * f32x4::from_array([-b.y, b.z, b.w, -b.x])
             + f32x4::splat(z) * f32x4::from_array([-b.z, -b.y, b.x, b.w]);
         Self::from(product.to_array()).normalised()
+    }
+
+    /// `Frame::grotate`: turned further about an outer axis, by as many radians as that is long.
+    #[inline]
+    #[must_use]
+    pub fn turned_by(self, turn: Vec3) -> Self {
+        let Some(axis) = unit(turn) else { return self };
+        let (sin, w) = libm::sincosf(turn.length() * 0.5);
+        let Vec3 { x, y, z } = axis * sin;
+        Self { w, x, y, z }.after(self)
+    }
+
+    /// `Frame::set_vector_heading`: points +y along a direction, without roll. `None` if the
+    /// direction is too short to have one.
+    pub fn aimed_along(direction: Vec3) -> Option<Self> {
+        let [x, y, z] = unit(direction)?.to_array().map(f64::from);
+        let heading = (450.0 - libm::atan2(y, x).to_degrees()) % 360.0;
+        Some(Self::facing(heading, libm::asin(z.clamp(-1.0, 1.0))))
+    }
+
+    pub fn is_finite(self) -> bool {
+        self.to_array().into_iter().all(f32::is_finite)
     }
 
     /// The game's spherical blend towards `end`, at a fraction `t` of the way.

@@ -77,10 +77,11 @@ impl Sphere {
         Self { centre: self.centre * scale, radius: self.radius * scale }
     }
 
+    /// As the game tests bounds, with its tolerance on the squared distance.
     #[inline]
     pub fn overlaps(&self, other: &Self) -> bool {
         let reach = self.radius + other.radius;
-        (self.centre - other.centre).length_squared() < reach * reach
+        (self.centre - other.centre).length_squared() - reach * reach < EPSILON
     }
 }
 

@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 
 use super::{Change, Space};
 use crate::flood::{Flood, PosedBox, TooWide};
-use crate::geometry::Sphere;
+use crate::geometry::{Frame, Sphere};
 use crate::id::{CellId, LandblockId, State};
+use crate::owner::OwnerPose;
 use crate::registry::Slot;
 use crate::results::Cells;
 use crate::rules::Hidden;
@@ -31,28 +32,37 @@ enum Walked {
 }
 
 impl<W: Watcher> Space<W> {
-    /// Floods an owner where `moves` leaves it, if that says it moved.
+    /// Floods an owner that has just been given a pose.
     #[inline]
-    pub(super) fn relocate(
+    pub(super) fn flood_at_new_pose(
         &mut self,
         slot: Slot,
-        moves: impl FnOnce(&mut Self) -> bool,
+        before: OwnerPose,
+        cause: Cause,
     ) -> Result<(), LimitError> {
-        let owner = &self.owners[slot];
-        let kept_if_empty =
-            self.walk_rules.abandons_empty_floods.then_some((owner.cell, owner.frame));
-        if !moves(self) {
-            return Ok(());
-        }
-        self.calc_cross_cells(slot, Cause::Motion)?;
-        if self.walk.is_empty()
+        self.calc_cross_cells(slot, cause)?;
+        if self.walk_rules.abandons_empty_floods
+            && self.walk.is_empty()
             && self.registry.cells(slot).len() > 0
-            && let Some(pose) = kept_if_empty
         {
             let owner = &mut self.owners[slot];
-            (owner.cell, owner.frame) = pose;
+            (owner.cell, owner.frame) = (before.cell, Frame::new(before.origin, before.rotation));
         }
         Ok(())
+    }
+
+    /// Lists a mover in its step's last cell list, `self.walk`. If that is empty its cells stay.
+    #[inline]
+    pub(super) fn list_carried(&mut self, slot: Slot, cause: Cause) {
+        if self.walk.is_empty() && cause != Cause::Birth {
+            return self.mark_unposed(slot);
+        }
+        self.counts.floods += 1;
+        let mut awaits = Landblocks::new();
+        self.add_unloaded_landblocks(self.owners[slot].cell.unwrap_or_default(), &mut awaits);
+        self.await_only(slot, &awaits);
+        self.owners[slot].has_carried_cells = true;
+        self.list(slot, cause);
     }
 
     /// Walks from an owner's seed and lists it in the cells found, which stay in `self.walk`.
@@ -67,9 +77,8 @@ impl<W: Watcher> Space<W> {
             self.withhold(slot, NotListedReason::EmptyFlood);
             return Ok(());
         }
-        if !awaits.is_empty() || !self.owners[slot].awaits.is_empty() {
-            self.await_only(slot, &awaits);
-        }
+        self.await_only(slot, &awaits);
+        self.owners[slot].has_carried_cells = false;
         self.list(slot, cause);
         Ok(())
     }
@@ -104,6 +113,7 @@ impl<W: Watcher> Space<W> {
             Flood::new(&self.loaded, self.walk_rules, seed, &mut self.walk, &mut self.watcher);
         match &owner.collision.volumes {
             Volumes::None => return Ok(Walked::No),
+            Volumes::OwnCell => flood.add_seed(),
             Volumes::Spheres(spheres) => {
                 let pose = |sphere: &Sphere| Sphere {
                     centre: owner.frame.to_outer(sphere.centre),
@@ -128,6 +138,13 @@ impl<W: Watcher> Space<W> {
             }
         }
         self.counts.floods += 1;
+        self.add_unloaded_landblocks(seed, awaits);
+        Ok(Walked::Yes)
+    }
+
+    /// Those of the cells of `self.walk`, but for the seed's own.
+    #[inline]
+    fn add_unloaded_landblocks(&self, seed: CellId, awaits: &mut Landblocks) {
         for block in self.walk.iter().map(|cell| cell.landblock()) {
             if block != seed.landblock()
                 && self.loaded.block(block).is_none()
@@ -136,7 +153,6 @@ impl<W: Watcher> Space<W> {
                 awaits.push(block);
             }
         }
-        Ok(Walked::Yes)
     }
 
     /// Lists an owner in the cells of `self.walk`.
@@ -164,9 +180,7 @@ impl<W: Watcher> Space<W> {
         self.withhold(slot, why);
         self.walk.clear();
         self.list(slot, Cause::Motion);
-        if !self.owners[slot].awaits.is_empty() {
-            self.await_only(slot, &[]);
-        }
+        self.await_only(slot, &[]);
     }
 
     /// Takes an owner out of a landblock that is going, until it comes back. In retail an owner
@@ -196,7 +210,14 @@ impl<W: Watcher> Space<W> {
         self.await_only(slot, &awaits);
     }
 
+    #[inline]
     pub(super) fn await_only(&mut self, slot: Slot, blocks: &[LandblockId]) {
+        if !blocks.is_empty() || !self.owners[slot].awaits.is_empty() {
+            self.change_awaits(slot, blocks);
+        }
+    }
+
+    fn change_awaits(&mut self, slot: Slot, blocks: &[LandblockId]) {
         let owner = &mut self.owners[slot];
         for block in owner.awaits.drain(..) {
             self.waiting.remove(&(block, owner.key, slot));

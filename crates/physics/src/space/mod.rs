@@ -3,6 +3,8 @@
 mod extent;
 mod listing;
 mod motion;
+mod tick;
+mod write_back;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -10,19 +12,19 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::listing::Cause;
-use crate::LimitError;
-use crate::event::{Place, Position, Traits};
+use crate::event::{Motion, Place, Position, Traits};
 use crate::flood::{PosedBox, WalkRules};
 use crate::geometry::{Frame, Sphere, Vec3};
-use crate::id::{CellId, LandblockId, ObjectId, OwnerKey, State, StaticKey};
+use crate::id::{CellId, Command, LandblockId, ObjectId, OwnerKey, State, StaticKey};
 use crate::loaded::{Cell, Loaded, outdoor_seed};
 use crate::owner::{Object, Owner};
 use crate::registry::{ShadowRegistry, Slot};
 use crate::results::{Cells, Moved};
-use crate::rules::Rules;
+use crate::rules::{Hidden, Rules};
 use crate::shapes::{CollisionShapes, PartArray};
 use crate::watch::{NotListedReason, Watcher};
-use crate::world::{GfxObj, Landblock};
+use crate::world::{GfxObj, Landblock, World};
+use crate::{Error, LimitError};
 
 /// The loaded landblocks and every owner in them, under one rule set.
 ///
@@ -71,6 +73,7 @@ pub enum Change {
 pub struct Counts {
     pub floods: u64,
     pub moves: u64,
+    pub ticks: u64,
     /// Cylinders and spheres that movers passed over because of HAS_PHYSICS_BSP.
     pub skipped_primitives: u64,
     /// Shapes that the reach filter cut.
@@ -238,8 +241,14 @@ impl<W: Watcher> Space<W> {
         let first = (id, OwnerKey::Live(ObjectId(0)), 0);
         let waiting = self.waiting.range(first..).take_while(|entry| entry.0 == id);
         for slot in waiting.map(|entry| entry.2).collect::<Vec<_>>() {
-            self.owners[slot].is_lost = false;
-            self.calc_cross_cells(slot, Cause::Load)?;
+            let owner = &self.owners[slot];
+            match owner.place().filter(|_| owner.is_lost) {
+                // It arrived before its landblock, and is placed now.
+                Some(place) => {
+                    drop(self.place(slot, place, owner.frame.rotation(), Cause::Motion)?)
+                }
+                None => self.calc_cross_cells(slot, Cause::Load)?,
+            }
         }
         Ok(())
     }
@@ -266,54 +275,78 @@ impl<W: Watcher> Space<W> {
         self.registry.release(id);
     }
 
-    /// Makes or replaces a live object, and with a place puts it in the world. `search` runs the
-    /// placement search, whose answer is given; an object that finds no room stays out.
-    pub fn spawn(
+    /// Makes or replaces a live object, out of the world. [`Self::enter_world`] must follow.
+    pub fn create(
         &mut self,
+        world: &World,
         object: Object,
-        place: Option<Place>,
-        search: bool,
-    ) -> Result<Option<Box<Moved>>, LimitError> {
-        let Object { id, part_array, traits, rotation } = object;
+        motion: Option<Command>,
+    ) -> Result<(), Error> {
+        let Object { id, mut part_array, traits, rotation, dynamics, motion_table } = object;
+        part_array.state = self.state_after(State(0), part_array.state);
+        let frame = Frame::new(Vec3::ZERO, rotation);
+        let fresh = Owner::new(id.into(), part_array, traits, frame, &self.rules);
+        let mut owner = Owner { dynamics, motion_table, ..fresh };
+        if let Some(command) = motion {
+            owner.animator(world)?.start_in(world, &Motion::new(id, command))?;
+        }
         if let Some(replaced) = self.owners.slot(id.into()) {
             self.remove(replaced);
         }
-        let frame = Frame::new(Vec3::ZERO, rotation);
-        let slot = self.add(Owner::new(id.into(), part_array, traits, frame, &self.rules));
-        let mut placed = None;
-        match place {
-            Some(place) if search => placed = Some(self.place(slot, place, rotation)),
-            Some(place) => self.put(slot, place, rotation),
-            None => {}
-        }
-        self.calc_cross_cells(slot, Cause::Birth).map(|()| placed)
+        let slot = self.add(owner);
+        self.update_parts(slot);
+        Ok(())
     }
 
-    /// Puts an object at a pose and floods it, and gives the answer of a placement search. One that
-    /// finds no room stays as it was.
+    /// Gives a new object its first cells, which are none without a place. `search` runs the
+    /// placement search, whose answer is given; an object that finds no room stays out.
+    pub fn enter_world(
+        &mut self,
+        id: ObjectId,
+        place: Option<Place>,
+        search: bool,
+    ) -> Result<Option<Moved>, LimitError> {
+        let Some(slot) = self.owners.slot(id.into()) else { return Ok(None) };
+        let rotation = self.owners[slot].frame.rotation();
+        match place {
+            Some(place) if search => self.place(slot, place, rotation, Cause::Birth).map(Some),
+            Some(place) => self.put(slot, place, rotation, Cause::Birth).map(|()| None),
+            None => self.calc_cross_cells(slot, Cause::Birth).map(|()| None),
+        }
+    }
+
+    /// Puts an object at a pose and lists it, and gives the answer of a placement search.
     #[inline]
-    pub fn position(&mut self, position: &Position) -> Result<Option<Box<Moved>>, LimitError> {
+    pub fn position(&mut self, position: &Position) -> Result<Option<Moved>, LimitError> {
         let Some(slot) = self.owners.slot(position.id.into()) else { return Ok(None) };
         if let Some(placement) = position.placement
             && placement != self.owners[slot].part_array.placement
         {
             self.restyle(slot, |part_array| part_array.placement = placement);
         }
-        let rotation = position.rotation.unwrap_or(self.owners[slot].frame.rotation());
-        let mut placed = None;
-        self.relocate(slot, |space| {
-            if position.search {
-                return placed.insert(space.place(slot, position.place, rotation)).ok;
-            }
-            space.put(slot, position.place, rotation);
-            true
-        })?;
-        Ok(placed)
+        let owner = &mut self.owners[slot];
+        owner.dynamics.wake(owner.part_array.state);
+        let rotation = position.rotation.unwrap_or(owner.frame.rotation());
+        if position.search {
+            self.place(slot, position.place, rotation, Cause::Motion).map(Some)
+        } else {
+            self.put(slot, position.place, rotation, Cause::Motion).map(|()| None)
+        }
+    }
+
+    /// `set_hidden`: a word that turns Hidden on or off also changes how collisions are reported.
+    fn state_after(&self, old: State, new: State) -> State {
+        let is_hidden = new.has(State::HIDDEN);
+        if self.rules.hidden == Hidden::Suspended || is_hidden == old.has(State::HIDDEN) {
+            return new;
+        }
+        new.with(State::IGNORE_COLLISIONS, is_hidden).with(State::REPORT_COLLISIONS, !is_hidden)
     }
 
     /// Replaces an object's state word. Its shapes follow; its cells stay.
     pub fn set_state(&mut self, id: ObjectId, state: State) {
         let Some(slot) = self.owners.slot(id.into()) else { return };
+        let state = self.state_after(self.owners[slot].part_array.state, state);
         self.restyle(slot, |part_array| part_array.state = state);
         if self.is_suspended(&self.owners[slot]) {
             self.unlist(slot, NotListedReason::Hidden);
@@ -375,8 +408,9 @@ impl<W: Watcher> Space<W> {
         let owner = &mut self.owners[slot];
         change(&mut owner.part_array);
         let collision = CollisionShapes::new(&owner.part_array, &self.rules);
-        if collision.shapes != owner.collision.shapes {
-            self.changes.push(Change::Shapes(owner.key));
+        let change = Change::Shapes(owner.key);
+        if collision.shapes != owner.collision.shapes && self.changes.last() != Some(&change) {
+            self.changes.push(change);
         }
         owner.collision = collision;
         self.mark_unposed(slot);

@@ -1,62 +1,64 @@
-//! Handing an owner to a [`Transition`], and writing the answer back.
+//! Moves and placements: handing an owner to a [`Transition`].
 
 use super::Space;
+use super::listing::Cause;
 use crate::LimitError;
-use crate::event::{ContactState, Move, Place};
-use crate::geometry::{Frame, Rotation};
+use crate::event::{ContactState, Move, Place, Start, Traits};
+use crate::geometry::Rotation;
 use crate::id::{ObjectId, State};
 use crate::registry::Slot;
 use crate::results::Moved;
+use crate::rules::AfterStep;
 use crate::transition::{
-    MoveOutcome, Mover, PlacementMode, Surroundings, Transition, TransitionEnd,
+    MoveOutcome, Mover, PlacementMode, PlacementOutcome, Surroundings, Transition, TransitionEnd,
 };
 use crate::watch::Watcher;
 
-/// A step's answer, and what is to be written back unless it failed.
-struct Resolved {
-    moved: Moved,
-    end: Option<TransitionEnd>,
+/// What the resolver made of a step.
+pub(super) enum Resolution {
+    Ended(TransitionEnd),
+    /// The mover stays here.
+    Failed(Place),
 }
 
-impl Resolved {
-    fn failed(start: Place) -> Self {
-        Self { moved: Moved::failed(start), end: None }
+impl Resolution {
+    #[inline]
+    fn into_answer(self, step: &Move) -> Moved {
+        match self {
+            Self::Ended(end) => end.into_answer(step.rotation.is_some()),
+            Self::Failed(start) => Moved::failed(start),
+        }
     }
 }
 
 impl<W: Watcher> Space<W> {
-    /// Resolves a step, leaves the mover where it ends with the footing that it has there, and
-    /// floods it.
+    /// Resolves a step and writes it back. One that fails changes nothing, though the mover is
+    /// still put where the step says that it started.
     pub fn step(&mut self, step: &Move) -> Result<Moved, LimitError> {
         let Some(slot) = self.owners.slot(step.id.into()) else { return Ok(Moved::default()) };
-        let Resolved { moved, end } = self.resolve_step(slot, step)?;
-        self.relocate(slot, |space| {
-            let owner = &mut space.owners[slot];
-            if let Some(from) = &step.from {
-                owner.frame =
-                    Frame::new(from.place.origin, from.rotation.unwrap_or(owner.frame.rotation()));
-                (owner.cell, owner.footing, owner.is_lost) =
-                    (Some(from.place.cell), from.footing, false);
+        self.counts.moves += 1;
+        let resolution = self.resolve_step(slot, step)?;
+        let before = self.owners[slot].pose();
+        if let Some(from) = &step.from {
+            self.start_from(slot, from);
+        }
+        match &resolution {
+            Resolution::Ended(end) => {
+                self.owners[slot].dynamics.velocity = step.velocity;
+                self.set_position_internal(slot, end, before, Cause::Motion)?;
             }
-            match end {
-                Some(end) => owner.arrive(&end),
-                None => {
-                    owner.frame = Frame::new(
-                        owner.frame.origin,
-                        step.rotation.unwrap_or(owner.frame.rotation()),
-                    )
-                }
-            }
-            true
-        })?;
-        Ok(moved)
+            Resolution::Failed(_) if self.owners[slot].pose() == before => {}
+            Resolution::Failed(_) => self.flood_at_new_pose(slot, before, Cause::Motion)?,
+        }
+        Ok(resolution.into_answer(step))
     }
 
     /// The answer that [`Self::step`] would give. The mover stays as it is.
     #[inline]
     pub fn resolve(&mut self, step: &Move) -> Result<Moved, LimitError> {
         let Some(slot) = self.owners.slot(step.id.into()) else { return Ok(Moved::default()) };
-        Ok(self.resolve_step(slot, step)?.moved)
+        self.counts.moves += 1;
+        Ok(self.resolve_step(slot, step)?.into_answer(step))
     }
 
     /// Where the placement search would put an object. `None` if it finds no room.
@@ -68,12 +70,12 @@ impl<W: Watcher> Space<W> {
     ) -> Option<Place> {
         let slot = self.owners.slot(id.into())?;
         let rotation = self.owners[slot].frame.rotation();
-        self.search(slot, place, rotation, mode).map(|end| end.place)
+        let (outcome, end) = self.search(slot, place, rotation, mode);
+        (outcome == PlacementOutcome::Placed).then_some(end.place)
     }
 
-    /// Whether a live object stands inside this one, which in the game keeps a door from closing.
-    pub fn is_obstructed(&mut self, id: ObjectId) -> bool {
-        let Some(slot) = self.owners.slot(id.into()) else { return false };
+    /// `ethereal_check_for_collisions`: whether a live object stands inside this one.
+    pub(super) fn is_obstructed(&mut self, slot: Slot) -> bool {
         let shadows = self.registry.cells(slot).flat_map(|cell| self.registry.shadows(cell));
         let others: Vec<Slot> =
             shadows.map(|shadow| shadow.owner).filter(|&other| other != slot).collect();
@@ -88,60 +90,121 @@ impl<W: Watcher> Space<W> {
         })
     }
 
-    /// Gives an owner a pose, without flooding it.
-    #[inline]
-    pub(super) fn put(&mut self, slot: Slot, place: Place, rotation: Rotation) {
+    fn start_from(&mut self, slot: Slot, from: &Start) {
         let owner = &mut self.owners[slot];
-        owner.frame = Frame::new(place.origin, rotation);
-        (owner.cell, owner.footing, owner.is_lost) =
-            (Some(place.cell), ContactState::default(), false);
+        owner.set_pose(from.place, from.rotation.unwrap_or(owner.frame.rotation()));
+        owner.footing = from.footing;
     }
 
-    /// As [`Self::put`], by the placement search. An owner that finds no room stays as it was.
-    pub(super) fn place(&mut self, slot: Slot, place: Place, rotation: Rotation) -> Box<Moved> {
-        let Some(end) = self.search(slot, place, rotation, PlacementMode::Nearby) else {
-            return Box::default();
-        };
-        self.owners[slot].arrive(&end);
-        let (place, contact) = (end.place, end.footing.contact);
-        Box::new(Moved { ok: true, place, contact, ..Moved::default() })
+    /// Gives an owner a pose as it stands, and floods it.
+    #[inline]
+    pub(super) fn put(
+        &mut self,
+        slot: Slot,
+        place: Place,
+        rotation: Rotation,
+        cause: Cause,
+    ) -> Result<(), LimitError> {
+        let owner = &mut self.owners[slot];
+        let (before, is_as_sent) = (owner.pose(), owner.traits.contains(Traits::AS_SENT));
+        owner.set_pose(place, rotation);
+        if !is_as_sent {
+            owner.footing = ContactState::default();
+        }
+        let is_standing = owner.footing.contact.is_some() && owner.footing.on_walkable;
+        owner.dynamics.calc_acceleration(owner.part_array.state, is_standing);
+        self.update_parts(slot);
+        let keeps_cells = is_as_sent
+            && self.rules.after_step == AfterStep::Carried
+            && before.cell == Some(place.cell)
+            && !before.is_lost;
+        if keeps_cells {
+            self.mark_unposed(slot);
+            return Ok(());
+        }
+        self.flood_at_new_pose(slot, before, cause)
     }
 
+    /// `SetPosition`: the placement search, written back. An owner that finds no room stays where
+    /// it was.
     #[inline(never)]
+    pub(super) fn place(
+        &mut self,
+        slot: Slot,
+        place: Place,
+        rotation: Rotation,
+        cause: Cause,
+    ) -> Result<Moved, LimitError> {
+        let owner = &self.owners[slot];
+        let (before, is_as_sent) = (owner.pose(), owner.traits.contains(Traits::AS_SENT));
+        let mode = if is_as_sent { PlacementMode::AsSent } else { PlacementMode::Nearby };
+        let (outcome, end) = self.search(slot, place, rotation, mode);
+        if outcome == PlacementOutcome::NoRoom {
+            let was_on_walkable = self.owners[slot].footing.on_walkable;
+            self.handle_all_collisions(slot, &end.collisions, was_on_walkable);
+            if cause == Cause::Birth {
+                self.calc_cross_cells(slot, cause)?;
+            }
+            return Ok(Moved::default());
+        }
+        if is_as_sent && end.has_cell {
+            self.put(slot, end.place, rotation, cause)?;
+        } else {
+            self.set_position_internal(slot, &end, before, cause)?;
+        }
+        let contact = self.owners[slot].footing.contact;
+        Ok(Moved { ok: true, place: end.place, contact, ..Moved::default() })
+    }
+
     fn search(
         &mut self,
         slot: Slot,
         place: Place,
         rotation: Rotation,
         mode: PlacementMode,
-    ) -> Option<TransitionEnd> {
-        let mover = Mover::of(slot, &self.owners[slot]);
-        self.transition(mover, place, rotation).find_placement_position(mode)
+    ) -> (PlacementOutcome, TransitionEnd) {
+        let mut transition = self.transition(self.mover(slot), place, rotation);
+        let outcome = transition.find_placement_position(mode);
+        if outcome == PlacementOutcome::Placed {
+            transition.show_carried_flood();
+        }
+        (outcome, transition.end())
     }
 
+    /// `CPhysicsObj::transition`
     #[inline]
-    fn resolve_step(&mut self, slot: Slot, step: &Move) -> Result<Resolved, LimitError> {
-        self.counts.moves += 1;
+    pub(super) fn resolve_step(
+        &mut self,
+        slot: Slot,
+        step: &Move,
+    ) -> Result<Resolution, LimitError> {
         let owner = &self.owners[slot];
         let rotation = step.from.and_then(|from| from.rotation).unwrap_or(owner.frame.rotation());
         let (place, footing) = match (&step.from, owner.place()) {
-            (Some(from), _) => (from.place, &from.footing),
-            (None, Some(place)) if !owner.is_lost => (place, &owner.footing),
-            (None, place) => return Ok(Resolved::failed(place.unwrap_or_default())),
+            (Some(from), _) => (from.place, from.footing),
+            (None, Some(place)) if !owner.is_lost => (place, owner.footing),
+            (None, place) => return Ok(Resolution::Failed(place.unwrap_or_default())),
         };
-        let (footing, mut mover) = (*footing, Mover::of(slot, owner));
+        let mut mover = self.mover(slot);
         mover.body = step.body.unwrap_or(mover.body);
         mover.aim = step.aim;
         let mut transition = self.transition(mover, place, rotation);
         match transition.find_transitional_position(&footing, step) {
             Ok(MoveOutcome::Resolved) => {
-                let end = Some(transition.end(footing.stall));
-                Ok(Resolved { moved: transition.answer(step.rotation.is_some()), end })
+                transition.show_carried_flood();
+                Ok(Resolution::Ended(transition.end()))
             }
             // The recording is not at fault for a step that floodmark made up.
             Err(refusal) if !step.derived => Err(refusal),
-            Ok(MoveOutcome::Failed) | Err(_) => Ok(Resolved::failed(place)),
+            Ok(MoveOutcome::Failed) | Err(_) => Ok(Resolution::Failed(place)),
         }
+    }
+
+    #[inline]
+    fn mover(&self, slot: Slot) -> Mover {
+        let mut mover = Mover::of(slot, &self.owners[slot]);
+        mover.carries_cells = W::ON && self.carries_cells(slot);
+        mover
     }
 
     #[inline]
@@ -169,7 +232,11 @@ impl<W: Watcher> Space<W> {
             if let Some(owner) = &mut self.owners.slots[slot as usize]
                 && let Some(cell) = owner.cell
             {
-                self.registry.set_bounds(slot, owner.pose(&self.rules).into(), cell.landblock());
+                self.registry.set_bounds(
+                    slot,
+                    owner.pose_shapes(&self.rules).into(),
+                    cell.landblock(),
+                );
             }
         }
     }

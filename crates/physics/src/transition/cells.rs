@@ -67,6 +67,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
             Cell::EnvCell(_, env_cell) => {
                 let space = TreeSpace { frame: &env_cell.frame, block, scale: 1.0 };
                 let outcome = self.test_tree(env_cell.tree().layout(), &space, pass, true);
+                self.note_environment(outcome);
                 self.met(id, Obstacle::EnvCell, pass, outcome)
             }
             Cell::Land(loaded) => {
@@ -77,6 +78,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
                         // This is how a mover can be inside a building's solid shell.
                         let outcome =
                             self.test_part(shell, block, pass, !self.path.hits_interior_cell);
+                        self.note_environment(outcome);
                         self.met(id, Obstacle::Shell, pass, outcome)
                     }
                     _ => outcome,
@@ -182,11 +184,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
     fn walk(&mut self) {
         let (loaded, seed, centres) =
             (self.around.loaded, self.path.check_pos.id, self.path.centres);
-        let sphere = |index: usize| Sphere {
-            centre: self.path.centre(index),
-            radius: self.object.radius_of(index),
-        };
-        let body = [sphere(FOOT), sphere(HEAD)];
+        let body = self.spheres_at(centres);
         let body = &body[..1 + usize::from(self.object.has_head())];
         let buildings = Flood::new(loaded, &WalkRules::RETAIL, seed, self.cell_array, &mut ())
             .find_cell_list(body);
@@ -194,6 +192,33 @@ impl<'a, W: Watcher> Transition<'a, W> {
         self.path.hits_interior_cell = seed.is_indoor() || buildings == Buildings::Entered;
         let is_level = !seed.is_indoor() && buildings == Buildings::NoneNear;
         self.cell_list_cache = CellListCache { seed, centres, is_level, home };
+    }
+
+    #[inline]
+    fn spheres_at(&self, centres: [Lanes; 2]) -> [Sphere; 2] {
+        let sphere = |index: usize| Sphere {
+            centre: centres[index].xyz(),
+            radius: self.object.radius_of(index),
+        };
+        [sphere(FOOT), sphere(HEAD)]
+    }
+
+    /// Walks the last cell list again for the watcher, if the mover is to be listed in it.
+    #[inline]
+    pub fn show_carried_flood(&mut self) {
+        if W::ON
+            && self.object.mover.carries_cells
+            && self.path.curr_pos.has_cell
+            && !self.cell_array.is_empty()
+        {
+            let CellListCache { seed, centres, .. } = self.cell_list_cache;
+            let body = self.spheres_at(centres);
+            let body = &body[..1 + usize::from(self.object.has_head())];
+            let key = self.around.owners[self.object.mover.slot].key;
+            self.watcher.carried_flood_begins(key, seed, body);
+            Flood::new(self.around.loaded, &WalkRules::RETAIL, seed, self.cell_array, self.watcher)
+                .find_cell_list(body);
+        }
     }
 
     #[inline]

@@ -1,22 +1,24 @@
 //! What a transition has met.
 
-use smallvec::SmallVec;
-
 use super::is_walkable;
 use crate::event::Contact;
 use crate::geometry::{Vec3, unit};
-use crate::id::ObjectId;
+use crate::results::Hits;
 
 /// `COLLISIONINFO`: the ground, the walls and the objects that the mover has met.
 #[derive(Default)]
-pub(super) struct CollisionInfo {
+pub(crate) struct CollisionInfo {
     pub contact_plane: Option<Contact>,
     /// The previous stride's contact. Not an `Option`: slides read it even when it is not valid.
     pub last_known_contact_plane: Contact,
     pub last_known_contact_plane_valid: bool,
     pub collision_normal: Option<Vec3>,
     pub sliding_normal: Option<Vec3>,
-    pub collide_objects: SmallVec<[ObjectId; 4]>,
+    pub collide_objects: Hits,
+    /// The mover struck terrain, a room, a shell or a static while it was not in contact.
+    pub collided_with_environment: bool,
+    /// `kill_velocity` was called.
+    pub is_stopped: bool,
     /// Strides in a row without progress, 0 to 3.
     pub frames_stationary_fall: u8,
 }

@@ -75,7 +75,9 @@ impl<W: Watcher> Transition<'_, W> {
         }
         self.path.restore_check_pos();
         self.collisions.contact_plane = None;
-        if !std::mem::take(&mut self.collisions.last_known_contact_plane_valid) {
+        if std::mem::take(&mut self.collisions.last_known_contact_plane_valid) {
+            self.collisions.is_stopped = true;
+        } else {
             self.collisions.set_collision_normal(self.path.step_up_normal);
         }
         TransitionState::Collided

@@ -22,13 +22,14 @@ mod strides;
 mod terrain;
 mod trees;
 
-use self::collision_info::CollisionInfo;
+pub(super) use self::collision_info::CollisionInfo;
 use self::object_info::ObjectInfo;
 pub use self::placement::PlacementMode;
+pub(super) use self::placement::PlacementOutcome;
 use self::sphere_path::{CellPosition, RotatedBody, SpherePath};
 pub(super) use self::strides::MoveOutcome;
 use crate::Counts;
-use crate::event::{Body, ContactState, Place, Traits};
+use crate::event::{Body, Place, Traits};
 use crate::geometry::{Frame, Plane, Rotation, Sphere, Vec3};
 use crate::id::{CellId, LandblockId, ObjectId, State};
 use crate::loaded::Loaded;
@@ -114,6 +115,8 @@ pub(super) struct Mover {
     state: State,
     traits: Traits,
     turns_freely: bool,
+    /// It will be listed in the last cell list.
+    pub carries_cells: bool,
     /// The object that a missile is aimed at.
     pub aim: Option<ObjectId>,
 }
@@ -127,19 +130,36 @@ impl Mover {
             state: owner.part_array.state,
             traits: owner.traits,
             turns_freely: owner.part_array.model.turns_freely,
+            carries_cells: false,
             aim: None,
         }
     }
 }
 
-/// Where a call leaves the mover.
-#[derive(Clone, Copy)]
+/// Where a call leaves the mover, and what it met on the way.
 pub(super) struct TransitionEnd {
     pub place: Place,
     pub rotation: Rotation,
     /// False where no loaded cell holds it.
     pub has_cell: bool,
-    pub footing: ContactState,
+    pub collisions: CollisionInfo,
+}
+
+impl TransitionEnd {
+    /// The answer of a move that succeeded.
+    #[inline]
+    pub fn into_answer(self, turns: bool) -> Moved {
+        Moved {
+            ok: true,
+            place: self.place,
+            contact: self.collisions.contact_plane,
+            sliding: self.collisions.sliding_normal,
+            collision_normal: self.collisions.collision_normal,
+            rotation: turns.then_some(self.rotation),
+            hit: self.collisions.collide_objects,
+            ..Moved::default()
+        }
+    }
 }
 
 /// The tree polygon that the foot last rested on.
@@ -191,6 +211,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         counts: &'a mut Counts,
         watcher: &'a mut W,
     ) -> Self {
+        cells.clear();
         let has_cell = around.loaded.cell(place.cell).is_some();
         let position = CellPosition { id: place.cell, has_cell, origin: place.origin.into() };
         Self {
@@ -205,37 +226,16 @@ impl<'a, W: Watcher> Transition<'a, W> {
         }
     }
 
-    /// The answer of a move that succeeded.
     #[inline]
-    pub fn answer(&mut self, turns: bool) -> Moved {
-        Moved {
-            ok: true,
-            place: Place { cell: self.path.curr_pos.id, origin: self.path.curr_pos.origin.xyz() },
-            contact: self.collisions.contact_plane,
-            sliding: self.collisions.sliding_normal,
-            collision_normal: self.collisions.collision_normal,
-            rotation: turns.then_some(self.path.curr_rotation),
-            hit: std::mem::take(&mut self.collisions.collide_objects),
-            unknown: Default::default(),
-        }
-    }
-
-    /// The game keeps the stall count as bits: 1 and 2 each set theirs, and 0 and 3 clear them all.
-    #[inline]
-    pub fn end(&self, stall_before: u8) -> TransitionEnd {
+    pub fn end(self) -> TransitionEnd {
         let CellPosition { id, has_cell, origin } = self.path.curr_pos;
-        let footing = ContactState {
-            contact: self.collisions.contact_plane,
-            on_walkable: self.collisions.is_on_walkable(),
-            sliding: self.collisions.sliding_normal,
-            stall: if matches!(self.collisions.frames_stationary_fall, 1 | 2) {
-                self.collisions.frames_stationary_fall.max(stall_before)
-            } else {
-                0
-            },
-        };
         let place = Place { cell: id, origin: origin.xyz() };
-        TransitionEnd { place, rotation: self.path.curr_rotation, has_cell, footing }
+        TransitionEnd {
+            place,
+            rotation: self.path.curr_rotation,
+            has_cell,
+            collisions: self.collisions,
+        }
     }
 
     /// Turns `check_pos`, without recomputing its centres.
@@ -244,6 +244,14 @@ impl<'a, W: Watcher> Transition<'a, W> {
         if rotation != self.path.check_body.rotation {
             self.path.check_body = RotatedBody::new(&self.object.mover.body, rotation);
         }
+    }
+
+    /// Passes on what terrain, a room, a shell or a static answered.
+    #[inline]
+    fn note_environment(&mut self, outcome: TransitionState) -> TransitionState {
+        self.collisions.collided_with_environment |=
+            outcome != TransitionState::Ok && !self.object.in_contact;
+        outcome
     }
 
     /// Passes on an outcome, after telling the watcher.

@@ -82,9 +82,12 @@ impl<'a, W: Watcher> Transition<'a, W> {
             owner,
             if is_intangible { Pass::Overlap } else { self.path.pass() },
         );
-        // Statics never enter `collide_objects`, so even an Ethereal one blocks.
-        if outcome == TransitionState::Ok || self.path.step_down || is_static {
+        if outcome == TransitionState::Ok || self.path.step_down {
             return outcome;
+        }
+        // Statics never enter `collide_objects`, so even an Ethereal one blocks.
+        if is_static {
+            return self.note_environment(outcome);
         }
         if let OwnerKey::Live(id) = owner.key
             && !self.collisions.collide_objects.contains(&id)

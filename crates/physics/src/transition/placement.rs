@@ -2,9 +2,9 @@
 
 use super::ground::Descent;
 use super::{
-    CellPosition, FOOT, InsertType, LANDING, ROUNDS, Transition, TransitionEnd, TransitionState,
+    CellPosition, CollisionInfo, FOOT, InsertType, LANDING, ROUNDS, Transition, TransitionState,
 };
-use crate::event::{Contact, Place};
+use crate::event::Place;
 use crate::geometry::{EPSILON, Vec3, vec3};
 use crate::id::State;
 use crate::watch::Watcher;
@@ -16,6 +16,14 @@ pub enum PlacementMode {
     Nearby,
     /// Only at the pose that was asked for.
     Exact,
+    /// At that pose with no test, in the cell that holds it.
+    AsSent,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PlacementOutcome {
+    Placed,
+    NoRoom,
 }
 
 /// How far an exact placement may be pushed. Quirk: only eastwards and northwards count.
@@ -30,19 +38,24 @@ const SMALL_SEARCH_RADIUS: f32 = 2.0;
 const LEAST_RING_SPACING: f32 = 0.01;
 
 impl<W: Watcher> Transition<'_, W> {
-    /// `None` if there is no room. With no cell to start from, the object waits outside the world.
-    pub fn find_placement_position(&mut self, mode: PlacementMode) -> Option<TransitionEnd> {
+    /// Leaves the object at `curr_pos`, unless it finds no room. With no cell to start from, it
+    /// waits outside the world.
+    pub fn find_placement_position(&mut self, mode: PlacementMode) -> PlacementOutcome {
         let start = self.starting_position();
         self.path.set_check_pos(start);
         self.path.accept();
-        if !start.has_cell {
-            return Some(self.end(0));
+        if !start.has_cell || mode == PlacementMode::AsSent {
+            return PlacementOutcome::Placed;
         }
         let is_placed = self.leave_walls() && self.find_placement_pos(mode) && self.put_down();
         let pushed = self.path.curr_pos.origin.xyz() - start.origin.xyz();
         let is_exact =
             self.path.curr_pos.id == start.id && pushed.x < EXACT_SLACK && pushed.y < EXACT_SLACK;
-        (is_placed && (mode == PlacementMode::Nearby || is_exact)).then(|| self.end(0))
+        if is_placed && (mode == PlacementMode::Nearby || is_exact) {
+            PlacementOutcome::Placed
+        } else {
+            PlacementOutcome::NoRoom
+        }
     }
 
     fn starting_position(&self) -> CellPosition {
@@ -120,12 +133,7 @@ impl<W: Watcher> Transition<'_, W> {
             && outcome != TransitionState::Ok
             && mode == PlacementMode::Nearby
         {
-            self.collisions.contact_plane = None;
-            self.collisions.collision_normal = None;
-            self.collisions.sliding_normal = None;
-            self.collisions.last_known_contact_plane = Contact::default();
-            self.collisions.last_known_contact_plane_valid = false;
-            self.collisions.collide_objects.clear();
+            self.collisions = CollisionInfo::default();
         }
         outcome == TransitionState::Ok && self.validate_placement()
     }

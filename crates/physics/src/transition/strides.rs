@@ -45,6 +45,9 @@ impl<W: Watcher> Transition<'_, W> {
         if end != start {
             self.begin_turn(end, strides);
         }
+        if strides == 0 {
+            self.rebuild_list();
+        }
         for stride in 1..=strides {
             let adjusted = self.adjust_offset(planned);
             if adjusted.length_squared() < EPSILON * EPSILON {
@@ -56,7 +59,7 @@ impl<W: Watcher> Transition<'_, W> {
             (self.collisions.sliding_normal, self.collisions.contact_plane) = (None, None);
             self.path.add_offset_to_check_pos(adjusted);
             let outcome = self.transitional_insert(ROUNDS);
-            self.validate_transition(outcome, stride == strides);
+            self.validate_transition(outcome);
             if self.collisions.frames_stationary_fall != 0
                 || (self.object.stops_at_first_hit && self.collisions.collision_normal.is_some())
             {
@@ -134,13 +137,13 @@ impl<W: Watcher> Transition<'_, W> {
     }
 
     #[inline]
-    fn validate_transition(&mut self, outcome: TransitionState, is_last: bool) {
+    fn validate_transition(&mut self, outcome: TransitionState) {
         let progressed = if outcome == TransitionState::Ok {
             let has_moved = !self.path.is_at_curr_pos();
             self.path.accept();
             has_moved
         } else {
-            self.refuse(is_last)
+            self.refuse()
         };
         if let Some(normal) = self.collisions.collision_normal {
             self.collisions.sliding_normal =
@@ -160,7 +163,8 @@ impl<W: Watcher> Transition<'_, W> {
     }
 
     /// Takes `check_pos` back. Standing still on walkable ground counts as progress.
-    fn refuse(&mut self, is_last: bool) -> bool {
+    fn refuse(&mut self) -> bool {
+        self.collisions.is_stopped |= self.collisions.last_known_contact_plane_valid;
         let height =
             self.collisions.last_known_contact_plane.plane.distance(self.path.curr_centre(FOOT));
         let stands = self.collisions.last_known_contact_plane_valid
@@ -171,10 +175,7 @@ impl<W: Watcher> Transition<'_, W> {
         self.collisions.collision_normal.get_or_insert(Vec3::Z);
         self.turn_to(self.path.curr_rotation);
         self.path.set_check_pos(self.path.curr_pos);
-        // Only a later stride reads the cell list, so the last need not rebuild it.
-        if !is_last || !W::SHORTCUTS {
-            self.rebuild_list();
-        }
+        self.rebuild_list();
         stands && self.object.on_walkable
     }
 
@@ -185,6 +186,7 @@ impl<W: Watcher> Transition<'_, W> {
             Some(Contact { plane, cell: self.path.check_pos.id, water: false });
         if !self.object.in_contact {
             self.collisions.collision_normal = Some(Vec3::Z);
+            self.collisions.collided_with_environment = true;
         }
     }
 }

@@ -35,6 +35,7 @@ impl<W: Watcher> Transition<'_, W> {
         }
         if !self.object.in_contact && !self.path.step_down {
             self.collisions.set_collision_normal(plane.normal);
+            self.collisions.collided_with_environment = true;
         }
         if !is_sunk || !is_usable {
             return TransitionState::Ok;

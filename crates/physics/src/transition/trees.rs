@@ -3,7 +3,7 @@
 use super::descent::{self, Floors, Penetration, Strike};
 use super::{FOOT, HEAD, NegPolyHit, Pass, Transition, TransitionState, TreeSpace, Walkable};
 use crate::event::Contact;
-use crate::geometry::{EPSILON, Lanes, Plane, Sphere, Vec3, land};
+use crate::geometry::{Lanes, Plane, Sphere, Vec3, land};
 use crate::id::{CellId, LandblockId};
 use crate::owner::PosedTree;
 use crate::watch::Watcher;
@@ -60,13 +60,9 @@ impl<'a, W: Watcher> Transition<'a, W> {
     ) -> TransitionState {
         let (tree, space) =
             (part.tree.layout(), TreeSpace { frame: &part.frame, block, scale: part.scale });
-        // A descent starts with a stricter test of the same bounds, except into a solid leaf.
+        // A descent starts with the same test, except into a solid leaf.
         if !W::SHORTCUTS || tree.is_one_leaf() {
-            let root = part.tree.bounds();
-            let reaches = |sphere: Sphere| {
-                let reach = sphere.radius + root.radius;
-                (sphere.centre - root.centre).length_squared() - reach * reach < EPSILON
-            };
+            let reaches = |sphere: Sphere| part.tree.bounds().overlaps(&sphere);
             if !reaches(self.foot_in(&space)) && !self.head_in(&space).is_some_and(reaches) {
                 return TransitionState::Ok;
             }

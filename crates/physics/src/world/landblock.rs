@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{EnvCell, Setup, Terrain, World, checked_frame};
-use crate::dat::{self, File, RecordId, Result};
+use super::{EnvCell, Setup, Terrain, World, checked_frame, ensure_finite, numbers_of};
+use crate::dat::{self, DataError, File, RecordId, Result};
 use crate::event::Place;
 use crate::geometry::{Frame, Vec3};
 use crate::id::{CellId, LandblockId, ModelId, ObjectId, StaticKey};
@@ -17,6 +17,8 @@ pub struct Landblock {
     pub statics: Vec<Static>,
     /// Ascending. Records left over from removed content are here too, without their objects.
     env_cells: Vec<EnvCell>,
+    /// EnvCells that cannot be read, and that nothing leads to. They are left out.
+    pub damaged_cells: Vec<CellId>,
     restrictions: Vec<(CellId, ObjectId)>,
     /// The records read for it, apart from those of `models`.
     pub(super) sources: Vec<RecordId>,
@@ -92,6 +94,14 @@ impl Landblock {
         self.restrictions.iter().rev().find(|entry| entry.0 == cell).map(|entry| entry.1)
     }
 
+    /// Whether a portal or a building's entrance names a cell.
+    fn leads_to(&self, cell: CellId) -> bool {
+        let mut portals = self.env_cells.iter().flat_map(|env_cell| &env_cell.portals);
+        let mut entrances = self.buildings.iter().flat_map(|building| &building.entrances);
+        portals.any(|portal| portal.leads_to == Some(cell))
+            || entrances.any(|entrance| entrance.cell == cell)
+    }
+
     /// No walk lists more of its EnvCells than this, dangling portals included.
     pub fn reach(&self) -> usize {
         self.env_cells.iter().map(|env_cell| 1 + env_cell.portals.len()).sum()
@@ -106,6 +116,12 @@ impl World {
             let record = self.archive.get(id.terrain_record())?;
             record.map(|record| self.build_landblock(id, &record).map(Arc::new)).transpose()
         })
+    }
+
+    /// Why one of a landblock's `damaged_cells` cannot be read.
+    pub(crate) fn damage_of(&self, cell: CellId) -> DataError {
+        let not_finite = DataError::NotFinite(RecordId::cell(cell.0));
+        self.archive.get::<dat::EnvCell>(cell.0).err().unwrap_or(not_finite)
     }
 
     /// Every landblock that the world has, ascending.
@@ -132,6 +148,7 @@ impl World {
             buildings: Vec::new(),
             statics: Vec::new(),
             env_cells: Vec::new(),
+            damaged_cells: Vec::new(),
             restrictions: Vec::new(),
             sources: vec![source, RecordId::portal(dat::Region::ID)],
             models: Vec::new(),
@@ -185,21 +202,47 @@ impl World {
             ));
         }
         block.env_cells.reserve_exact(ids.len());
+        let mut failures = Vec::new();
         for id in ids.into_iter().map(CellId) {
-            let source = RecordId::cell(id.0);
-            let Some(mut record) = self.archive.get::<dat::EnvCell>(id.0)? else { continue };
-            block.sources.extend([source, RecordId::portal(record.environment)]);
-            let objects = std::mem::take(&mut record.objects);
-            let Some(env_cell) = self.build_env_cell(id, record)? else { continue };
-            block.env_cells.push(env_cell);
-            if id.0 - first.0 < listed {
-                self.add_objects(block, source, &objects, |index| StaticKey::CellObject {
-                    cell: id.low(),
-                    index,
-                })?;
+            match self.add_env_cell(block, id, id.0 - first.0 < listed) {
+                Err(error @ (DataError::Damaged { record, .. } | DataError::NotFinite(record)))
+                    if record == RecordId::cell(id.0) =>
+                {
+                    failures.push((id, error));
+                }
+                other => other?,
             }
         }
+        // The game's own files have damaged records that were left over from removed content.
+        for (id, error) in failures {
+            if block.leads_to(id) {
+                return Err(error);
+            }
+            self.note_fault(format!(
+                "EnvCell {id} is damaged; nothing leads to it, so it is left out"
+            ));
+            block.damaged_cells.push(id);
+        }
         Ok(())
+    }
+
+    /// Adds nothing unless the whole record is sound.
+    fn add_env_cell(&self, block: &mut Landblock, id: CellId, is_listed: bool) -> Result<()> {
+        let source = RecordId::cell(id.0);
+        let Some(mut record) = self.archive.get::<dat::EnvCell>(id.0)? else { return Ok(()) };
+        let mut objects = std::mem::take(&mut record.objects);
+        objects.truncate(if is_listed { objects.len() } else { 0 });
+        let placed = objects.iter().filter(|object| object.model.0 != 0);
+        ensure_finite(source, placed.flat_map(|object| numbers_of(&object.frame)))?;
+        let environment = RecordId::portal(record.environment);
+        let env_cell = self.build_env_cell(id, record)?;
+        block.sources.extend([source, environment]);
+        let Some(env_cell) = env_cell else { return Ok(()) };
+        block.env_cells.push(env_cell);
+        self.add_objects(block, source, &objects, |index| StaticKey::CellObject {
+            cell: id.low(),
+            index,
+        })
     }
 
     fn add_objects(

@@ -30,7 +30,7 @@ pub use self::tree::{BspTree, Face, Kind, Layout, Node, NodeId};
 use crate::dat::{self, Archive, DataError, RecordId, Result, StoredFrame};
 use crate::event::Content;
 use crate::geometry::Frame;
-use crate::id::{LandblockId, ModelId, MotionTableId};
+use crate::id::{AnimationId, LandblockId, ModelId, MotionTableId};
 
 /// How many rooms and statics stay cached, about 50 MB. A sweep of the whole map would otherwise
 /// keep all 730,000 rooms.
@@ -46,6 +46,7 @@ pub struct World {
     gfx_objs: Cache<(ModelId, bool), Option<Arc<GfxObj>>>,
     models: Cache<ModelId, Option<Arc<Setup>>>,
     motions: Cache<MotionTableId, motion::Lookup>,
+    animations: Cache<AnimationId, Option<Arc<dat::Animation>>>,
     landblocks: Cache<LandblockId, Option<Arc<Landblock>>>,
     hashes: Cache<Content, u64>,
     record_hashes: Cache<RecordId, u64>,
@@ -63,6 +64,7 @@ impl World {
             gfx_objs: Cache::unbounded(),
             models: Cache::unbounded(),
             motions: Cache::unbounded(),
+            animations: Cache::unbounded(),
             landblocks: Cache::bounded(CACHED_LANDBLOCK_ITEMS, |landblock| {
                 landblock
                     .as_ref()

@@ -1,10 +1,10 @@
-//! The pose in which a motion table starts an object.
+//! Motion tables and animations, and the pose in which a table starts an object.
 
 use std::sync::Arc;
 
 use super::{PartFrame, World, ensure_finite, numbers_of};
 use crate::dat::{self, RecordId, Result};
-use crate::id::MotionTableId;
+use crate::id::{AnimationId, MotionTableId};
 
 /// The first animation of a motion table's default cycle.
 #[derive(Debug)]
@@ -18,6 +18,7 @@ pub struct DefaultState {
 /// What looking for a table's default state found, and the records that it read.
 #[derive(Clone)]
 pub(super) struct Lookup {
+    table: Option<Arc<dat::MotionTable>>,
     state: Option<Arc<DefaultState>>,
     pub sources: Arc<[RecordId]>,
 }
@@ -29,32 +30,51 @@ impl World {
         Ok(self.look_up_motion(id)?.state)
     }
 
+    pub fn motion_table(&self, id: MotionTableId) -> Result<Option<Arc<dat::MotionTable>>> {
+        Ok(self.look_up_motion(id)?.table)
+    }
+
+    /// An animation that is to be played, so all its frames must be sound.
+    pub fn animation(&self, id: AnimationId) -> Result<Option<Arc<dat::Animation>>> {
+        self.animations.get(id, || {
+            let Some(animation) = self.archive.get::<dat::Animation>(id.0)? else {
+                self.note_fault(format!("the world lacks Animation {id}; it is not played"));
+                return Ok(None);
+            };
+            let frames = animation.poses.frames.iter().chain(&animation.root_motion);
+            ensure_finite(RecordId::portal(id.0), frames.flat_map(numbers_of))?;
+            Ok(Some(Arc::new(animation)))
+        })
+    }
+
     pub(super) fn look_up_motion(&self, id: MotionTableId) -> Result<Lookup> {
         self.motions.get(id, || {
             let mut sources = vec![RecordId::portal(id.0)];
-            let state = self.build_default_state(id, &mut sources)?.map(Arc::new);
-            Ok(Lookup { state, sources: sources.into() })
+            let table: Option<dat::MotionTable> =
+                if id.0 >> 24 == 0x09 { self.archive.get(id.0)? } else { None };
+            let Some(table) = table else {
+                self.note_fault(format!(
+                    "the world lacks MotionTable {id}; what uses it is posed without it"
+                ));
+                return Ok(Lookup { table: None, state: None, sources: sources.into() });
+            };
+            let state = self.build_default_state(id, &table, &mut sources)?.map(Arc::new);
+            Ok(Lookup { table: Some(Arc::new(table)), state, sources: sources.into() })
         })
     }
 
     fn build_default_state(
         &self,
         id: MotionTableId,
+        table: &dat::MotionTable,
         sources: &mut Vec<RecordId>,
     ) -> Result<Option<DefaultState>> {
-        let table =
-            if id.0 >> 24 == 0x09 { self.archive.get::<dat::MotionTable>(id.0)? } else { None };
-        let Some(table) = table else {
-            self.note_fault(format!(
-                "the world lacks MotionTable {id}; what uses it is posed without it"
-            ));
-            return Ok(None);
-        };
         let Some(clip) = table.default_cycle().and_then(|cycle| table.clips_of(cycle).first())
         else {
             return Ok(None);
         };
-        let Some(animation) = self.animation(RecordId::portal(id.0), clip.animation, sources)?
+        let Some(animation) =
+            self.follow_to_animation(RecordId::portal(id.0), clip.animation, sources)?
         else {
             return Ok(None);
         };
@@ -67,7 +87,7 @@ impl World {
         Ok(Some(DefaultState { lowest, first_played }))
     }
 
-    pub(super) fn animation(
+    pub(super) fn follow_to_animation(
         &self,
         named_by: RecordId,
         id: u32,

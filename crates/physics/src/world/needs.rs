@@ -19,6 +19,7 @@ impl World {
         match content {
             Content::Model(id) => self.add_model(id, self.model(id)?.as_deref(), &mut records)?,
             Content::MotionTable(id) => records.extend(self.look_up_motion(id)?.sources.iter()),
+            Content::Animation(id) => drop(records.insert(RecordId::portal(id.0))),
             Content::Landblock(id) => {
                 records.insert(RecordId::cell(id.terrain_record()));
                 if let Some(block) = self.landblock(id)? {

@@ -4,15 +4,18 @@ use std::sync::Arc;
 
 use super::{BspTree, DefaultState, World, ensure_finite, numbers_of};
 use crate::dat::{self, RecordId, Result};
-use crate::event::PartSwap;
+use crate::event::{PartSwap, RESTING};
 use crate::geometry::{Aabb, Cylinder, Sphere, Vec3};
-use crate::id::{ModelId, MotionTableId};
+use crate::id::{AnimationId, ModelId, MotionTableId};
 
 /// The Setup flag that lets a mover take its end rotation at once.
 const FREE_HEADING: u32 = 0x4;
 
 /// Where a part stands in its object.
 pub type PartFrame = dat::StoredFrame;
+
+/// Each placement's key and pose, in stored order.
+type Placements = Vec<(u32, Vec<PartFrame>)>;
 
 /// A GfxObj.
 #[derive(Debug)]
@@ -47,10 +50,12 @@ pub struct Setup {
     pub parts: Vec<Option<Arc<GfxObj>>>,
     /// One for each part, or none at all.
     pub default_scales: Vec<Vec3>,
-    /// By key, in stored order.
-    pub placements: Vec<(u32, Vec<PartFrame>)>,
-    /// The first frame of its default animation.
-    pub default_animation: Option<Vec<PartFrame>>,
+    pub placements: Placements,
+    /// The keys of placements that were left out for a frame that is not a number.
+    pub damaged_placements: Vec<u32>,
+    pub default_animation: Option<AnimationId>,
+    /// That animation's first frame.
+    pub default_pose: Option<Vec<PartFrame>>,
     pub default_motion_table: Option<MotionTableId>,
     /// That table's default state.
     pub default_state: Option<Arc<DefaultState>>,
@@ -201,14 +206,17 @@ impl World {
             sources.extend(gfx_obj.is_none().then_some(record));
             parts.push(self.followed(source, record, gfx_obj));
         }
-        let poses = (0..).map_while(|index| setup.placements.get(index)).map(<[_]>::to_vec);
-        let animation = setup.default_animation.map(|id| self.animation(source, id, &mut sources));
+        let (placements, damaged_placements) = self.sound_placements(source, &setup)?;
+        let animation =
+            setup.default_animation.map(|id| self.follow_to_animation(source, id, &mut sources));
         let default_state = setup.default_motion_table.map(|id| self.default_state(id));
         let model = Setup {
             id,
             parts,
-            placements: setup.placement_keys.iter().copied().zip(poses).collect(),
-            default_animation: (animation.transpose()?.flatten())
+            placements,
+            damaged_placements,
+            default_animation: setup.default_animation.map(AnimationId),
+            default_pose: (animation.transpose()?.flatten())
                 .and_then(|animation| Some(animation.poses.get(0)?.to_vec())),
             default_motion_table: setup.default_motion_table,
             default_state: default_state.transpose()?.flatten(),
@@ -224,8 +232,32 @@ impl World {
             has_script: setup.default_script.or(setup.default_script_table).is_some(),
             sources,
         };
-        ensure_finite(source, model.default_animation.iter().flatten().flat_map(numbers_of))?;
+        ensure_finite(source, model.default_pose.iter().flatten().flat_map(numbers_of))?;
         Ok(model)
+    }
+
+    /// The placements whose frames are all numbers, and the keys of the others. One that an
+    /// object takes without being told to must be sound.
+    fn sound_placements(
+        &self,
+        source: RecordId,
+        setup: &dat::Setup,
+    ) -> Result<(Placements, Vec<u32>)> {
+        let (mut sound, mut damaged) = (Placements::new(), Vec::new());
+        let poses = (0..).map_while(|index| setup.placements.get(index));
+        for (&key, pose) in setup.placement_keys.iter().zip(poses) {
+            match ensure_finite(source, pose.iter().flat_map(numbers_of)) {
+                Ok(()) => sound.push((key, pose.to_vec())),
+                Err(error) if key == 0 || key == RESTING => return Err(error),
+                Err(_) => {
+                    self.note_fault(format!(
+                        "placement {key} of {source} is damaged, and is left out"
+                    ));
+                    damaged.push(key);
+                }
+            }
+        }
+        Ok((sound, damaged))
     }
 }
 
@@ -240,7 +272,6 @@ fn setup_numbers(setup: &dat::Setup) -> impl Iterator<Item = f32> {
         .iter()
         .flat_map(|&Cylinder { base, radius, height }| [base.x, base.y, base.z, radius, height]);
     (spheres.chain(cylinders))
-        .chain(setup.placements.frames.iter().flat_map(numbers_of))
         .chain(setup.default_scales.iter().flat_map(|scale| [scale.x, scale.z]))
         .chain([setup.step_up_height, setup.step_down_height])
 }

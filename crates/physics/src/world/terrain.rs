@@ -120,10 +120,8 @@ impl Terrain {
         if wet == 0 {
             return None;
         }
-        let is_far = |value: f32| {
-            value - CELL_SIDE * land::floor(value / CELL_SIDE) as f32 >= CELL_SIDE / 2.0
-        };
-        let nearest = 1 << (2 * u8::from(is_far(point.x)) + u8::from(is_far(point.y)));
+        let centre = land::corner(cell) + CELL_SIDE / 2.0;
+        let nearest = 1 << (2 * u8::from(point.x > centre.x) + u8::from(point.y > centre.y));
         Some(match wet {
             0b1111 => DEEP,
             _ if wet & nearest != 0 => SHALLOW,

@@ -79,6 +79,7 @@ impl Description {
             name: Some(mem::take(&mut self.name)).filter(|name| !name.is_empty()),
             search: false,
             traits,
+            ..Spawn::new(self.id, self.setup.unwrap_or_default(), None)
         }
     }
 }

@@ -58,6 +58,6 @@ pub fn volumes(volumes: &Volumes) -> Vec<Solid> {
     match volumes {
         Volumes::Spheres(spheres) => spheres.iter().map(sphere).collect(),
         Volumes::Boxes(parts) => parts.iter().map(of_part).collect(),
-        Volumes::None => Vec::new(),
+        Volumes::OwnCell | Volumes::None => Vec::new(),
     }
 }

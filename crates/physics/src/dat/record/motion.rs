@@ -6,6 +6,7 @@ use super::{Record, word_pair};
 use crate::dat::File;
 use crate::dat::reader::{Parsed, Reader, since, span, whole};
 use crate::geometry::Vec3;
+use crate::id::Command;
 
 /// `0x09……`. Lists are in stored order; of a repeated key, the last counts.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,6 +31,8 @@ pub struct Link {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Motion {
     pub key: u32,
+    /// A cycle that can be entered only from itself or from its style's default substate.
+    pub needs_default_substate: bool,
     /// A range of the table's clips. It can be empty.
     pub clips: Range<u32>,
     pub velocity: Option<Vec3>,
@@ -57,17 +60,43 @@ impl Clip {
 }
 
 impl MotionTable {
+    pub fn default_substate(&self, style: Command) -> Option<Command> {
+        let found = self.style_defaults.iter().rfind(|&&(other, _)| other == style.0);
+        found.map(|&(_, substate)| Command(substate))
+    }
+
+    /// What loops while an object is in a substate.
+    pub fn cycle(&self, style: Command, substate: Command) -> Option<&Motion> {
+        self.cycles.iter().rfind(|cycle| cycle.key == pair(style, substate))
+    }
+
     /// The cycle of the default style's default substate.
     pub fn default_cycle(&self) -> Option<&Motion> {
-        let style = self.default_style;
-        let (_, substate) = self.style_defaults.iter().rfind(|&&(other, _)| other == style)?;
-        let key = style << 16 | substate & 0x00FF_FFFF;
-        self.cycles.iter().rfind(|cycle| cycle.key == key)
+        let style = Command(self.default_style);
+        self.cycle(style, self.default_substate(style)?)
+    }
+
+    /// What plays between a substate and a command: its own link, or the one for any substate.
+    pub fn link(&self, style: Command, from: Command, to: Command) -> Option<&Motion> {
+        [from, Command(0)].into_iter().find_map(|from| {
+            let links = self.links.iter().rfind(|link| link.key == pair(style, from))?;
+            links.motions.iter().rfind(|motion| motion.key == to.0)
+        })
+    }
+
+    /// The command that a link leads to, of which these are the low 16 bits.
+    pub fn command_with_low_half(&self, low_half: Command) -> Option<Command> {
+        let mut keys = self.links.iter().flat_map(|link| &link.motions).map(|motion| motion.key);
+        keys.find(|key| key & 0xFFFF == low_half.0).map(Command)
     }
 
     pub fn clips_of(&self, motion: &Motion) -> &[Clip] {
         span(&self.clips, &motion.clips)
     }
+}
+
+fn pair(style: Command, substate: Command) -> u32 {
+    style.0 << 16 | substate.0 & 0x00FF_FFFF
 }
 
 impl Record for MotionTable {
@@ -94,7 +123,7 @@ impl Record for MotionTable {
 impl Motion {
     fn read(reader: &mut Reader, clips: &mut Vec<Clip>) -> Parsed<Self> {
         let key = reader.u32()?;
-        let &[count, _behaviour, flags, _padding] = reader.array()?;
+        let &[count, behaviour, flags, _padding] = reader.array()?;
         let start = clips.len();
         for _ in 0..count {
             clips.push(Clip {
@@ -106,6 +135,7 @@ impl Motion {
         }
         Ok(Self {
             key,
+            needs_default_substate: behaviour & 0x2 != 0,
             clips: since(start, clips),
             velocity: reader.optional(flags & 0x1 != 0, Reader::vector)?,
             angular_velocity: reader.optional(flags & 0x2 != 0, Reader::vector)?,

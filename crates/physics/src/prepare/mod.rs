@@ -3,17 +3,23 @@
 //!
 //! What it does depends on the input and the world alone, never on a rule set or a result.
 
+mod animations;
+
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use self::animations::Animations;
 use crate::Error;
-use crate::event::{Content, Event, Missing, MotionTable, PartSwap, Place, Prepared, Spawn};
+use crate::dat::{DataError, RecordId};
+use crate::event::{
+    Content, Event, Missing, Motion, MotionTable, PartSwap, Place, Prepared, Spawn,
+};
 use crate::geometry::{Vec3, land};
 use crate::id::{CellId, LandblockId, ObjectId, State};
 use crate::limits::Violation;
-use crate::world::{Landblock, World};
+use crate::world::{Landblock, Setup, World};
 
 /// How far a position may be outside its cell before it counts as outside. Origins are at the
 /// feet, and the game picks a cell by a point higher up.
@@ -29,8 +35,8 @@ pub struct Preparer<'w> {
     pub explicit_landblocks: bool,
     at: u64,
     time: Option<f64>,
-    /// Each known object, and whether the world has its Setup.
-    objects: FxHashMap<ObjectId, InWorld>,
+    /// `None` for an object whose Setup the world lacks.
+    objects: FxHashMap<ObjectId, Option<KnownObject>>,
     landblocks: FxHashMap<LandblockId, Block>,
     found: Findings,
 }
@@ -40,6 +46,11 @@ pub struct Preparer<'w> {
 enum InWorld {
     Present,
     Absent,
+}
+
+struct KnownObject {
+    setup: Arc<Setup>,
+    animations: Animations,
 }
 
 #[derive(Default)]
@@ -64,6 +75,8 @@ pub struct Findings {
     pub places: u64,
     pub strays: u64,
     pub has_derived_moves: bool,
+    /// Motions and derived ticks that were left out, because a partial pack lacks an animation.
+    pub not_packed: u64,
 }
 
 impl<'w> Preparer<'w> {
@@ -109,25 +122,46 @@ impl<'w> Preparer<'w> {
             Event::Unload(id) => return self.unload(*id, out),
             Event::Mark(_) => {}
             Event::Spawn(spawn) => {
-                let setup = self.fill_in(spawn)?;
-                self.objects.insert(spawn.id, setup);
-                if setup == InWorld::Absent {
+                let known = self.fill_in(spawn)?;
+                let lacks_setup = known.is_none();
+                self.objects.insert(spawn.id, known);
+                if lacks_setup {
                     let missing = self.lack(Missing::Setup(spawn.setup))?;
                     return self.emit(Event::Despawn(spawn.id), missing, out);
                 }
             }
             Event::Despawn(id) if self.objects.remove(id).is_some() => {}
             update => {
-                let setup = update.object().and_then(|id| self.objects.get(&id));
-                if setup != Some(&InWorld::Present) {
-                    self.found.passed_over += u64::from(setup.is_none());
-                    self.found.without_setup += u64::from(setup.is_some());
+                let known = update.object().and_then(|id| self.objects.get_mut(&id));
+                let Some(Some(known)) = known else {
+                    self.found.passed_over += u64::from(known.is_none());
+                    self.found.without_setup += u64::from(known.is_some());
                     return Ok(());
-                }
-                match update {
-                    Event::Appearance(_, parts) => self.need_parts(parts)?,
-                    Event::Move(step) => self.found.has_derived_moves |= step.derived,
-                    _ => {}
+                };
+                let needs = &mut self.found.needs;
+                let (needed, may_leave_out) = match update {
+                    Event::Motion(motion) => {
+                        (known.animations.need(self.world, Some(motion), needs), true)
+                    }
+                    Event::Tick(tick) => {
+                        (known.animations.need(self.world, None, needs), tick.derived)
+                    }
+                    Event::Position(position) => {
+                        (check_placement(&known.setup, position.placement), false)
+                    }
+                    Event::Appearance(_, parts) => (self.need_parts(parts), false),
+                    Event::Move(step) => {
+                        self.found.has_derived_moves |= step.derived;
+                        (Ok(()), false)
+                    }
+                    _ => (Ok(()), false),
+                };
+                match needed {
+                    Err(DataError::NotPacked(_)) if may_leave_out => {
+                        self.found.not_packed += 1;
+                        return Ok(());
+                    }
+                    needed => needed.map_err(Error::from)?,
                 }
             }
         }
@@ -162,28 +196,34 @@ impl<'w> Preparer<'w> {
         Ok(Some(missing))
     }
 
-    fn fill_in(&mut self, spawn: &mut Spawn) -> Result<InWorld, Error> {
+    /// `None` if the world lacks the Setup.
+    fn fill_in(&mut self, spawn: &mut Spawn) -> Result<Option<KnownObject>, Error> {
         self.found.needs.insert(Content::Model(spawn.setup));
-        let Some(model) = self.world.model(spawn.setup)? else { return Ok(InWorld::Absent) };
-        spawn.state.get_or_insert(State::FRESH.with(State::HAS_PHYSICS_BSP, model.has_bsp_part()));
-        match spawn.motion_table {
-            MotionTable::OfSetup => {
-                spawn.motion_table =
-                    model.default_motion_table.map_or(MotionTable::None, MotionTable::Named);
-            }
-            MotionTable::Named(table) if Some(table) != model.default_motion_table => {
-                self.found.needs.insert(Content::MotionTable(table));
-                // A damaged or absent table is reported whichever build runs.
-                self.world.default_state(table)?;
-            }
-            MotionTable::Named(_) | MotionTable::None => {}
+        let Some(setup) = self.world.model(spawn.setup)? else { return Ok(None) };
+        spawn.state.get_or_insert(State::FRESH.with(State::HAS_PHYSICS_BSP, setup.has_bsp_part()));
+        check_placement(&setup, Some(spawn.placement))?;
+        let table = spawn.motion_table.of(setup.default_motion_table);
+        spawn.motion_table = table.map_or(MotionTable::None, MotionTable::Named);
+        if let Some(table) = table.filter(|_| table != setup.default_motion_table) {
+            self.found.needs.insert(Content::MotionTable(table));
+            // A damaged or absent table is reported whichever build runs.
+            self.world.default_state(table)?;
         }
         self.need_parts(&spawn.parts)?;
-        Ok(InWorld::Present)
+        let mut animations = Animations::of(table);
+        if let Some(mut motion) = spawn.motion.map(|command| Motion::new(spawn.id, command)) {
+            spawn.motion =
+                match animations.need(self.world, Some(&mut motion), &mut self.found.needs) {
+                    Err(DataError::NotPacked(_)) => None,
+                    needed => Some(needed.map(|()| motion.command)?),
+                };
+            self.found.not_packed += u64::from(spawn.motion.is_none());
+        }
+        Ok(Some(KnownObject { setup, animations }))
     }
 
     /// The game ignores a swap to a part that it cannot load, so that is no error.
-    fn need_parts(&mut self, parts: &[PartSwap]) -> Result<(), Error> {
+    fn need_parts(&mut self, parts: &[PartSwap]) -> Result<(), DataError> {
         for &PartSwap { model, .. } in parts {
             if self.found.needs.insert(Content::Model(model))
                 && self.world.gfx_obj(model)?.is_none()
@@ -209,6 +249,9 @@ impl<'w> Preparer<'w> {
             }
         };
         let Some(Survey { sees_outside, is_stray }) = survey(content, place) else {
+            if content.damaged_cells.contains(&place.cell) {
+                return Err(Error::from(self.world.damage_of(place.cell)).into());
+            }
             return Ok(InWorld::Absent);
         };
         self.found.places += 1;
@@ -248,6 +291,13 @@ impl<'w> Preparer<'w> {
         }
         self.emit(Event::Unload(id), None, out)
     }
+}
+
+fn check_placement(setup: &Setup, placement: Option<u32>) -> Result<(), DataError> {
+    if placement.is_some_and(|key| setup.damaged_placements.contains(&key)) {
+        return Err(DataError::NotFinite(RecordId::portal(setup.id.0)));
+    }
+    Ok(())
 }
 
 /// How a place lies in its landblock.

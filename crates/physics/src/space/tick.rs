@@ -1,0 +1,184 @@
+//! `UpdateObjectInternal`: one physics frame of one object, and the events that set it going.
+
+use std::sync::Arc;
+
+use super::Space;
+use super::listing::Cause;
+use super::motion::Resolution;
+use crate::Error;
+use crate::animation::{Advance, AnimationFrame, Animator};
+use crate::dat::DataError;
+use crate::dynamics::is_tiny;
+use crate::event::{Motion, Move, Tick, Velocity};
+use crate::geometry::{Frame, Rotation, Vec3, unit};
+use crate::id::State;
+use crate::owner::Owner;
+use crate::registry::Slot;
+use crate::results::{Hits, Moved};
+use crate::rules::Pose;
+use crate::shapes::Playing;
+use crate::watch::Watcher;
+use crate::world::World;
+
+impl<W: Watcher> Space<W> {
+    pub fn set_velocity(&mut self, &Velocity { id, velocity, omega }: &Velocity) {
+        if let Some(slot) = self.owners.slot(id.into()) {
+            let owner = &mut self.owners[slot];
+            owner.dynamics.set_velocity(velocity, omega, owner.part_array.state);
+        }
+    }
+
+    /// Performs a command. The parts keep their pose until the object is next given one.
+    pub fn motion(&mut self, world: &World, motion: &Motion) -> Result<(), DataError> {
+        let Some(slot) = self.owners.slot(motion.id.into()) else { return Ok(()) };
+        self.owners[slot].animator(world)?.perform(world, motion)
+    }
+
+    /// Advances an object, and gives its own values afterwards.
+    pub fn tick(&mut self, world: &World, tick: &Tick) -> Result<Moved, Error> {
+        let Some(slot) = self.owners.slot(tick.id.into()) else { return Ok(Moved::default()) };
+        self.counts.ticks += 1;
+        let owner = &mut self.owners[slot];
+        if owner.part_array.state.has(State::FROZEN) || owner.cell.is_none() || owner.is_lost {
+            owner.dynamics.is_awake = false;
+        }
+        let hit = if owner.dynamics.is_awake {
+            self.update_object(world, slot, tick)?
+        } else {
+            Hits::new()
+        };
+        let owner = &self.owners[slot];
+        Ok(Moved {
+            ok: true,
+            place: owner.place().unwrap_or_default(),
+            rotation: Some(owner.frame.rotation()),
+            contact: owner.footing.contact,
+            sliding: owner.footing.sliding,
+            hit,
+            velocity: Some(owner.dynamics.velocity),
+            state: Some(owner.part_array.state),
+            ..Moved::default()
+        })
+    }
+
+    #[inline(never)]
+    fn update_object(&mut self, world: &World, slot: Slot, tick: &Tick) -> Result<Hits, Error> {
+        if self.owners[slot].dynamics.waits_to_turn_solid {
+            self.set_ethereal(slot, false);
+        }
+        let owner = &mut self.owners[slot];
+        let is_hidden = owner.part_array.state.has(State::HIDDEN);
+        let animator = owner.animator(world)?;
+        let may_sleep = !animator.has_motion_table();
+        let mut is_still = false;
+        let mut wanted = None;
+        if !is_hidden {
+            let advance = animator.advance(tick.dt)?;
+            let travel = owner.dynamics.integrate(tick.dt, owner.part_array.state, &owner.footing);
+            is_still = travel.is_none();
+            wanted = owner.wanted_pose(&advance, travel.unwrap_or_default(), tick.dt);
+            // Quirk: the parts are not yet posed, so the hook sees them as the last tick left them.
+            if let Some(is_ethereal) = advance.ethereal_hook {
+                self.set_ethereal(slot, is_ethereal);
+            }
+        }
+        let owner = &mut self.owners[slot];
+        let has_body = !owner.part_array.model.spheres.is_empty();
+        if may_sleep && owner.footing.on_walkable && (is_still || !has_body) {
+            owner.dynamics.is_awake = false;
+        }
+        let (target, mut rotation) = wanted.unwrap_or((owner.frame.origin, owner.frame.rotation()));
+        let way = target - owner.frame.origin;
+        if has_body && !is_tiny(way) {
+            rotation = owner.steered(rotation, way);
+            let before = owner.pose();
+            let step = Move {
+                velocity: owner.dynamics.velocity,
+                rotation: Some(rotation),
+                derived: tick.derived,
+                ..Move::new(tick.id, target)
+            };
+            if let Resolution::Ended(end) = self.resolve_step(slot, &step)? {
+                self.set_position_internal(slot, &end, before, Cause::Motion)?;
+                return Ok(end.collisions.collide_objects);
+            }
+        }
+        // Quirk: only a write-back changes cells, so a door stays listed where it was flooded.
+        let owner = &mut self.owners[slot];
+        if rotation != owner.frame.rotation() {
+            owner.frame = Frame::new(owner.frame.origin, rotation);
+            self.mark_unposed(slot);
+        }
+        self.update_parts(slot);
+        Ok(Hits::new())
+    }
+
+    /// What an animation's hook does. An object turns solid only once nothing stands inside it.
+    fn set_ethereal(&mut self, slot: Slot, is_ethereal: bool) {
+        let must_wait = !is_ethereal && self.is_obstructed(slot);
+        let Owner { part_array, dynamics, .. } = &mut self.owners[slot];
+        part_array.state = part_array.state.with(State::ETHEREAL, is_ethereal || must_wait);
+        dynamics.waits_to_turn_solid = must_wait;
+    }
+
+    /// `CPartArray::UpdateParts`: gives the parts the current frame of the animation.
+    #[inline]
+    pub(super) fn update_parts(&mut self, slot: Slot) {
+        let owner = &mut self.owners[slot];
+        let Some(animator) = &owner.animator else { return };
+        owner.part_array.playing = match (animator.frame(), &owner.part_array.playing) {
+            (None, Playing::Nothing) => return,
+            (Some((animation, number)), Playing::Frame(posed))
+                if number == posed.number && Arc::ptr_eq(animation, &posed.animation) =>
+            {
+                return;
+            }
+            (None, _) => Playing::Nothing,
+            (Some((animation, number)), _) => {
+                Playing::Frame(AnimationFrame { animation: animation.clone(), number })
+            }
+        };
+        if self.rules.pose == Pose::Playing && owner.collision.follows_parts() {
+            self.restyle(slot, |_| {});
+        }
+    }
+}
+
+impl Owner {
+    #[inline]
+    pub(super) fn animator(&mut self, world: &World) -> Result<&mut Animator, DataError> {
+        let animator = match self.animator.take() {
+            Some(animator) => animator,
+            None => {
+                let default_animation = self.part_array.model.default_animation;
+                Box::new(Animator::new(world, self.motion_table, default_animation)?)
+            }
+        };
+        Ok(self.animator.insert(animator))
+    }
+
+    /// Its pose after root motion, travel and spin. `None` if absurd data has made that no number.
+    #[inline]
+    fn wanted_pose(&self, advance: &Advance, travel: Vec3, dt: f32) -> Option<(Vec3, Rotation)> {
+        let scale = if self.footing.on_walkable { self.part_array.scale } else { 0.0 };
+        let origin = self.frame.to_outer(advance.offset * scale) + travel;
+        let rotation =
+            self.frame.rotation().after(advance.turn).turned_by(self.dynamics.omega * dt);
+        (origin.is_finite() && rotation.is_finite()).then_some((origin, rotation))
+    }
+
+    /// A missile points along its way, and a sled faces where it slides.
+    #[inline]
+    fn steered(&self, rotation: Rotation, way: Vec3) -> Rotation {
+        let (state, velocity) = (self.part_array.state, self.dynamics.velocity);
+        let direction = if state.has(State::ALIGN_PATH) {
+            way
+        } else if state.has(State::SLEDDING) && !is_tiny(velocity) {
+            let pitch = Frame::new(Vec3::ZERO, rotation).rotate(Vec3::Y).z;
+            unit(velocity.with_z(0.0)).unwrap_or(Vec3::Y).with_z(pitch)
+        } else {
+            return rotation;
+        };
+        Rotation::aimed_along(direction).unwrap_or(rotation)
+    }
+}
