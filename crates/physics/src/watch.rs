@@ -28,6 +28,9 @@ pub trait Watcher {
 
     /// A mover met an obstacle.
     fn met(&mut self, _encounter: Encounter) {}
+
+    /// An object may not turn solid, because `occupant` stands inside it.
+    fn obstructed(&mut self, _occupant: OwnerKey) {}
 }
 
 impl Watcher for () {
@@ -48,6 +51,8 @@ pub enum NotListedReason {
     Unloaded(LandblockId),
     /// The walk found no cell, so it keeps those that it had.
     EmptyFlood,
+    /// It took a pose as sent within its own cell, so it keeps the cells that it had.
+    AsSent,
 }
 
 /// One test of a flood walk.

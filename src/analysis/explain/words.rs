@@ -92,6 +92,7 @@ pub fn withheld(why: NotListedReason) -> String {
         NotListedReason::EmptyFlood => {
             "the flood found no cell, so it keeps those it had (walk=acdream)".to_owned()
         }
+        NotListedReason::AsSent => "it was put as sent, and keeps its cells".to_owned(),
     }
 }
 

@@ -169,7 +169,7 @@ impl<W: Watcher> Space<W> {
     }
 
     #[inline]
-    fn withhold(&mut self, slot: Slot, why: NotListedReason) {
+    pub(super) fn withhold(&mut self, slot: Slot, why: NotListedReason) {
         if W::ON {
             self.watcher.withheld(self.owners[slot].key, why);
         }

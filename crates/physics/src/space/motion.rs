@@ -12,7 +12,7 @@ use crate::rules::AfterStep;
 use crate::transition::{
     MoveOutcome, Mover, PlacementMode, PlacementOutcome, Surroundings, Transition, TransitionEnd,
 };
-use crate::watch::Watcher;
+use crate::watch::{NotListedReason, Watcher};
 
 /// What the resolver made of a step.
 pub(super) enum Resolution {
@@ -86,7 +86,11 @@ impl<W: Watcher> Space<W> {
                 return false;
             };
             let (mover, rotation) = (Mover::of(other, owner), owner.frame.rotation());
-            self.transition(mover, place, rotation).stands_in(slot)
+            let is_inside = self.transition(mover, place, rotation).stands_in(slot);
+            if W::ON && is_inside {
+                self.watcher.obstructed(self.owners[other].key);
+            }
+            is_inside
         })
     }
 
@@ -119,6 +123,7 @@ impl<W: Watcher> Space<W> {
             && before.cell == Some(place.cell)
             && !before.is_lost;
         if keeps_cells {
+            self.withhold(slot, NotListedReason::AsSent);
             self.mark_unposed(slot);
             return Ok(());
         }
