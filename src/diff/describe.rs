@@ -25,9 +25,14 @@ const MOST_OF_A_CASE: usize = 200;
 pub fn model(model: Option<ModelId>, name: Option<&str>) -> String {
     let model = model.map_or("model not reported".to_owned(), |id| format!("{} {id}", id.kind()));
     match name {
-        Some(name) => format!("{model} {}", short_name(name, MOST_OF_A_NAME)),
+        Some(name) => format!("{model} {}", self::name(name)),
         None => model,
     }
+}
+
+/// An object's name, quoted.
+pub fn name(name: &str) -> String {
+    short_name(name, MOST_OF_A_NAME)
 }
 
 /// `case "From the west room"`

@@ -22,7 +22,7 @@ use floodmark_physics::world::World;
 use rustc_hash::FxHashSet;
 
 pub use self::cursor::{Cursor, EventWatcher, RuleSetRun};
-pub use self::last_floods::{LastFlood, LastFloods};
+pub use self::last_floods::{FloodSource, LastFlood, LastFloods};
 pub use self::listener::Listener;
 pub use self::runner::{Runner, ensure_no_shrinking};
 pub use self::threads::Threads;

@@ -3,11 +3,12 @@
 use std::fmt::{self, Display, Formatter};
 
 use floodmark_physics::event::Content;
+use floodmark_physics::results::StepKind;
 
 use super::groups::{Group, GroupedOwner, groups};
 use super::{basis, contract};
 use crate::diff::verdict::{CaptureResult, Judgement, Report, Sides, Verdict};
-use crate::diff::{ChangedOwner, MovesChange, Selector, describe};
+use crate::diff::{ChangedOwner, MovesChange, Selector, StepChange, StepChanges, describe};
 use crate::observation::Reports;
 use crate::snapshot::EventStamp;
 use crate::support::text::{
@@ -195,7 +196,11 @@ impl Text<'_> {
             ));
         }
         if let Some(change) = changed.shapes.first().filter(|_| in_detail || lines.is_empty()) {
-            lines.push((Some(change.when), "shapes differ".to_owned()));
+            let all = match changed.shapes.len() {
+                1 => String::new(),
+                count => format!(", the first of {} times", grouped(count as u64)),
+            };
+            lines.push((Some(change.when), format!("shapes differ{all}")));
             let shapes = if in_detail { describe::shape_lines(change) } else { Vec::new() };
             let rest = shapes.len().checked_sub(MOST_DETAIL_LINES).filter(|&rest| rest > 0);
             lines.extend(shapes.into_iter().take(MOST_DETAIL_LINES).map(|line| (None, line)));
@@ -207,7 +212,7 @@ impl Text<'_> {
             lines.push((None, format!("{RED}− {before}{RED:#}")));
             lines.push((None, format!("{GREEN}+ {after}{GREEN:#}")));
             if let (MovesChange::Steps(steps), true) = (change, in_detail) {
-                let further = steps.further.iter().take(MOST_DETAIL_LINES);
+                let further = worth_listing(changed, steps).take(MOST_DETAIL_LINES);
                 lines.extend(further.map(|step| (Some(step.when), describe::step(step))));
             }
         }
@@ -317,8 +322,10 @@ impl Text<'_> {
         if let owners @ 1.. = count(|changed| changed.placements.is_some()) {
             write!(f, "; the placements of {} differ", counted(owners, "owner"))?;
         }
-        if let owners @ 1.. = count(|changed| changed.ticks.is_some()) {
-            write!(f, "; the ticks of {} differ", counted(owners, "owner"))?;
+        match count(|changed| changed.ticks.is_some()) {
+            0 if compared.ticks == 0 => {}
+            0 => write!(f, "; no tick differs")?,
+            owners => write!(f, "; the ticks of {} differ", counted(owners, "owner"))?,
         }
         writeln!(f, ".")?;
 
@@ -377,6 +384,21 @@ impl Text<'_> {
         };
         Some(format!("If this is intended: floodmark accept{what}{flags}"))
     }
+}
+
+/// The differing steps after the first. A tick hands its difference on to the next, so one is
+/// listed only if it differs in another field or another case than the one before.
+fn worth_listing<'a>(
+    changed: &'a ChangedOwner,
+    steps: &'a StepChanges,
+) -> impl Iterator<Item = &'a StepChange> {
+    let case =
+        |step: &StepChange| changed.cases.partition_point(|mark| Some(mark.at) <= step.when.at);
+    let earlier = std::iter::once(&steps.first).chain(&steps.further);
+    earlier.zip(&steps.further).filter_map(move |(last, step)| {
+        let follows_on = (last.field, case(last)) == (step.field, case(step));
+        (step.kind != StepKind::Tick || !follows_on).then_some(step)
+    })
 }
 
 /// Names the case of each line that is in another than the line above, then all of them if there

@@ -1,7 +1,7 @@
 //! Why owners differ between two rule sets: the switches responsible, and whether a lost cell matters.
 //!
 //! An owner's shapes depend on its own events alone, and so do its cells, unless it is a *mover*:
-//! one that takes steps or is placed by a search. All else is replayed with nothing but the loads.
+//! one that takes moves or ticks or is placed by a search. All else is replayed with nothing but the loads.
 //! A mover needs its obstacles, so it is replayed among all owners, for a limited stretch.
 
 mod rounding;
@@ -20,7 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::capture::source::name;
 use crate::diff::verdict::Finding;
-use crate::diff::{self, ChangedOwner, Diff, NothingCompared, Options};
+use crate::diff::{self, ChangedOwner, Diff, NothingCompared, Options, ShapesChange};
 use crate::engine::Build;
 use crate::engine::builtin::is_past_limit;
 use crate::replay::rerun::Rerun;
@@ -95,12 +95,18 @@ fn add(
     judge_lost_cells(together, sides[1], moving)
 }
 
-/// The loads and these owners' events other than steps, and those of them that are movers.
+/// The loads and these owners' events other than moves, and those of them that are movers. Ticks
+/// stay, since they pose the parts.
 fn cut(spool: &Spool, owners: &FxHashSet<OwnerKey>) -> Result<(Spool, FxHashSet<OwnerKey>)> {
     let (mut own_events, mut movers) = (Spool::default(), FxHashSet::default());
     for prepared in spool.events_of(Some(owners)) {
-        let prepared = prepared?;
+        let mut prepared = prepared?;
         movers.extend(prepared.event.mover().map(OwnerKey::from));
+        // Without its obstacles an object may fall faster than the resolver accepts. A derived
+        // tick then fails, where a recorded one would be refused.
+        if let Event::Tick(tick) = &mut prepared.event {
+            tick.derived = true;
+        }
         if !matches!(prepared.event, Event::Move(_) | Event::Mark(_)) {
             own_events.push(&prepared)?;
         }
@@ -141,10 +147,15 @@ impl CauseSearch<'_> {
         switches.par_iter().with_max_len(1).map(blame_one).collect()
     }
 
-    /// With no obstacles, only a mover's shapes are what they were in the capture.
+    /// With no obstacles, only a mover's shapes are what they were in the capture, and those only
+    /// until its ticks differ: its animation stops when it comes to rest.
     fn counts_alone(&self, altered: &ChangedOwner) -> bool {
+        let is_before_ticks = |shapes: &ShapesChange| {
+            altered.ticks.as_ref().is_none_or(|ticks| shapes.when.at <= ticks.when().at)
+        };
         !self.movers.contains(&altered.owner)
-            || (!altered.shapes.is_empty() && self.changed[&altered.owner].listing_at().is_some())
+            || (altered.shapes.first().is_some_and(is_before_ticks)
+                && self.changed[&altered.owner].listing_at().is_some())
     }
 
     fn altered_movers(

@@ -1,14 +1,16 @@
 //! A replay of the real core that notes what it decides about a few owners.
 
 use anyhow::{Context, Result};
-use floodmark_physics::event::{Place, Prepared};
-use floodmark_physics::id::OwnerKey;
+use floodmark_physics::event::{Event, Place, Prepared};
+use floodmark_physics::geometry::Sphere;
+use floodmark_physics::id::{CellId, OwnerKey};
 use floodmark_physics::results::StepKind;
 use floodmark_physics::watch::{Decision, Encounter, NotListedReason, Watcher};
 use floodmark_physics::{Answer, Owner, Rules};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::step::Encounters;
+use super::tick::TickStart;
 use crate::replay::rerun::Rerun;
 use crate::replay::{Cursor, EventWatcher, LastFlood, LastFloods, RuleSetRun};
 
@@ -21,6 +23,8 @@ pub struct DecisionRecorder {
     step_at: u64,
     /// `Some` during and after that step.
     pub encounters: Option<Encounters>,
+    /// How its object was before that step, if the step is a tick.
+    pub tick_start: Option<TickStart>,
     /// Of each object whose last pose was to come from one.
     failed_placements: FxHashMap<OwnerKey, FailedPlacement>,
 }
@@ -48,13 +52,24 @@ pub enum PlacementFailure {
     NoRoom,
 }
 
+impl DecisionRecorder {
+    fn begin_log(&mut self, owner: OwnerKey) {
+        self.flooding = self.flood_logs.get_mut(&owner).map(|flood_log| {
+            *flood_log = FloodLog::default();
+            owner
+        });
+    }
+}
+
 impl Watcher for DecisionRecorder {
     fn flood_begins(&mut self, owner: &Owner) {
         self.floods.flood_begins(owner);
-        self.flooding = self.flood_logs.get_mut(&owner.key).map(|flood_log| {
-            *flood_log = FloodLog::default();
-            owner.key
-        });
+        self.begin_log(owner.key);
+    }
+
+    fn carried_flood_begins(&mut self, mover: OwnerKey, seed: CellId, body: &[Sphere]) {
+        self.floods.carried_flood_begins(mover, seed, body);
+        self.begin_log(mover);
     }
 
     fn decided(&mut self, decision: Decision) {
@@ -65,7 +80,12 @@ impl Watcher for DecisionRecorder {
 
     fn withheld(&mut self, owner: OwnerKey, why: NotListedReason) {
         if let Some(flood_log) = self.flood_logs.get_mut(&owner) {
-            if !matches!(why, NotListedReason::Unloaded(_) | NotListedReason::EmptyFlood) {
+            use NotListedReason::{AsSent, EmptyFlood, Unloaded};
+            // What it keeps may be no cell at all, and the reason for that still holds.
+            if why == AsSent && flood_log.withheld.is_some() {
+                return;
+            }
+            if !matches!(why, Unloaded(_) | EmptyFlood | AsSent) {
                 *flood_log = FloodLog::default();
                 self.floods.forget(owner);
             }
@@ -78,13 +98,19 @@ impl Watcher for DecisionRecorder {
             encounters.add(encounter);
         }
     }
+
+    fn obstructed(&mut self, occupant: OwnerKey) {
+        if let Some(encounters) = &mut self.encounters {
+            encounters.occupant = Some(occupant);
+        }
+    }
 }
 
 impl EventWatcher for DecisionRecorder {
     fn event_begins(&mut self, prepared: &Prepared) {
         self.floods.event_begins(prepared);
-        let is_wanted = prepared.at == self.step_at && prepared.event.mover().is_some();
-        self.encounters = is_wanted.then(Encounters::default);
+        let mover = prepared.event.mover().filter(|_| prepared.at == self.step_at);
+        self.encounters = mover.map(Encounters::of);
     }
 }
 
@@ -106,6 +132,9 @@ impl WatchedRun<'_> {
     }
 
     fn note_placement(&mut self, &Prepared { at, ref event, .. }: &Prepared) {
+        if let Event::Load(_) = event {
+            return self.forget_placed_by_load();
+        }
         let Some((key, asked)) = event.object().map(OwnerKey::from).zip(event.place()) else {
             return;
         };
@@ -124,6 +153,20 @@ impl WatchedRun<'_> {
             None => failures.remove(&key),
         };
     }
+
+    /// An object that came before its landblock is placed again when that loads.
+    fn forget_placed_by_load(&mut self) {
+        let mut failures = std::mem::take(&mut self.core.space.watcher.failed_placements);
+        failures.retain(|&key, failure| {
+            failure.cause == PlacementFailure::NoRoom
+                || self.space().owner(key).is_some_and(Owner::is_lost)
+        });
+        self.core.space.watcher.failed_placements = failures;
+    }
+
+    fn note_tick_start(&mut self, object: OwnerKey) {
+        self.core.space.watcher.tick_start = self.space().owner(object).map(TickStart::of);
+    }
 }
 
 /// Replays under each rule set, watching `owners` and the last event's step. `after` is shown the
@@ -140,13 +183,18 @@ pub fn replay<'a>(
         flooding: None,
         step_at: rerun.until,
         encounters: None,
+        tick_start: None,
         failed_placements: FxHashMap::default(),
     };
     let objects = (!meets_others(rerun, owners)?).then_some(owners);
     let mut cursor = Cursor::watched(Rerun { objects, ..rerun }, rules, &watcher);
-    while let Some(&Prepared { at, .. }) = cursor.peek()?
-        && let Some(prepared) = cursor.step().with_context(|| format!("event {at}"))?
-    {
+    while let Some(&Prepared { at, ref event, .. }) = cursor.peek()? {
+        if let Event::Tick(tick) = *event
+            && at == rerun.until
+        {
+            cursor.runs.iter_mut().for_each(|side| side.note_tick_start(tick.id.into()));
+        }
+        let Some(prepared) = cursor.step().with_context(|| format!("event {at}"))? else { break };
         cursor.runs.iter_mut().for_each(|side| side.note_placement(&prepared));
         if cursor.peek()?.is_none_or(|next| next.at != at) {
             after(&prepared, &cursor.runs);
@@ -155,7 +203,7 @@ pub fn replay<'a>(
     Ok(cursor.runs)
 }
 
-/// Whether other objects matter: only a move or a placement search meets them.
+/// Whether other objects matter: only a move, a tick or a placement search meets them.
 fn meets_others(rerun: Rerun, owners: &FxHashSet<OwnerKey>) -> Result<bool> {
     for prepared in rerun.events() {
         let Prepared { at, event, .. } = prepared?;

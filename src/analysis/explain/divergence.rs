@@ -1,8 +1,8 @@
 //! The decisions at which two rule sets diverge over one owner.
 
 use floodmark_physics::id::CellId;
-use floodmark_physics::results::StepKind;
-use floodmark_physics::rules::{Switch, SwitchId};
+use floodmark_physics::results::{Route, StepKind};
+use floodmark_physics::rules::{AfterStep, Switch, SwitchId};
 use floodmark_physics::shapes::CollisionShapes;
 use floodmark_physics::watch::{NotListedReason, PassedOver, Tested};
 
@@ -26,7 +26,7 @@ pub enum Stage {
     Shapes,
     /// The first obstacle to which the step answers otherwise, if it is down to one.
     Step(StepKind, Option<ObstacleTests>),
-    /// An earlier move or search left it elsewhere.
+    /// An earlier step left it elsewhere.
     Place,
     Route,
     /// The same route, from other spheres or boxes.
@@ -37,7 +37,9 @@ pub enum Stage {
 
 pub(super) fn divergences(sides: [&BuildExplanation; 2], tolerance: Tolerance) -> Vec<Divergence> {
     let differing = || sides[0].rules.differences(sides[1].rules);
-    let named = |ids: &[SwitchId]| differing().filter(|switch| ids.contains(&switch.id)).collect();
+    let named = |ids: &[SwitchId]| -> Vec<_> {
+        differing().filter(|switch| ids.contains(&switch.id)).collect()
+    };
     let [Some(before), Some(after)] = sides.map(|side| side.state.as_ref()) else {
         return vec![Divergence {
             stage: Stage::Presence,
@@ -89,23 +91,40 @@ pub(super) fn divergences(sides: [&BuildExplanation; 2], tolerance: Tolerance) -
     if !is_together && !has_moved {
         part(Stage::Place, Vec::new());
     }
-    if let (Some(one), Some(other)) = (&before.flood, &after.flood) {
-        if one.route != other.route {
-            part(Stage::Route, shaping(&|a, b| a.route == b.route));
-        } else if before.owner.collision.volumes != after.owner.collision.volumes {
+    let routes = [before, after].map(|side| side.flood.as_ref().map(|flood| flood.route));
+    let is_carried = routes.map(|route| route == Some(Route::Carried));
+    match routes {
+        [None, _] | [_, None] => {}
+        _ if is_carried == [true; 2] => {}
+        _ if is_carried.contains(&true) => {
+            // Either switch can keep the other side from carrying its cells.
+            let flooded = if is_carried[0] { after } else { before };
+            let mut switches: Vec<_> = shaping(&|a, b| a.flag == b.flag);
+            switches.retain(|_| flooded.owner.collision.flag);
+            if sides[usize::from(is_carried[0])].rules.after_step == AfterStep::Reflood {
+                switches.extend(named(&[SwitchId::AfterStep]));
+            }
+            part(Stage::Route, switches);
+        }
+        [one, other] if one != other => part(Stage::Route, shaping(&|a, b| a.route == b.route)),
+        _ if before.owner.collision.volumes != after.owner.collision.volumes => {
             part(Stage::Volumes, shaping(&|a, b| a.volumes == b.volumes));
         }
+        _ => {}
     }
     let only = |own: &OwnerState, other: &OwnerState| {
         own.listed().enumerate().find(|&(_, cell)| other.listed().all(|listed| listed != cell))
     };
     if let Some((_, cell)) = only(before, after).into_iter().chain(only(after, before)).min() {
-        let is_hidden =
-            [before, after].iter().any(|side| side.withheld == Some(NotListedReason::Hidden));
+        let either = |why| [before, after].iter().any(|side| side.withheld == Some(why));
         let switches = match divergences.is_empty() {
-            _ if is_hidden => named(&[SwitchId::Hidden]),
-            true => named(&[SwitchId::Walk, SwitchId::OutdoorSeed]),
-            false => Vec::new(),
+            _ if either(NotListedReason::Hidden) => named(&[SwitchId::Hidden]),
+            _ if either(NotListedReason::AsSent) && before.withheld != after.withheld => {
+                named(&[SwitchId::AfterStep])
+            }
+            // A step's own cell list is walked alike under every rule set.
+            true if is_carried != [true; 2] => named(&[SwitchId::Walk, SwitchId::OutdoorSeed]),
+            _ => Vec::new(),
         };
         divergences.push(Divergence { stage: Stage::Cell(cell), switches });
     }

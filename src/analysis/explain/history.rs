@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use floodmark_physics::Rules;
-use floodmark_physics::event::{Missing, Prepared};
-use floodmark_physics::id::{OwnerKey, State};
+use floodmark_physics::event::{Event, Missing, Prepared};
+use floodmark_physics::geometry::Vec3;
+use floodmark_physics::id::{Command, OwnerKey, State};
 use floodmark_physics::results::{Cells, Shape};
 use rustc_hash::FxHashSet;
 
@@ -11,14 +12,40 @@ use super::decision_recorder::{WatchedRun, replay};
 use super::{Question, same_shapes};
 use crate::replay::rerun::Rerun;
 
-/// An event that changed the owner's state word, shapes or cells on some side.
+/// An event that changed the owner's state word, shapes or cells on some side, set it going or
+/// brought it to rest.
 #[derive(Debug, Clone)]
 pub struct HistoryEntry {
     pub at: u64,
     pub time: Option<f64>,
     pub event: &'static str,
+    pub detail: Option<Detail>,
     /// For each side; `None` while the owner is not there.
     pub sides: Vec<Option<Condition>>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Detail {
+    Motion(Command),
+    Velocity(Vec3),
+    CameToRest,
+    /// Ticks that did no more than pose its parts anew, up to event `until`.
+    Poses {
+        count: u64,
+        until: u64,
+    },
+    /// A step or a position that changed nothing but its cells.
+    Travel,
+}
+
+impl HistoryEntry {
+    /// The last event that it stands for.
+    pub fn until(&self) -> u64 {
+        match self.detail {
+            Some(Detail::Poses { until, .. }) => until,
+            _ => self.at,
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]
@@ -38,6 +65,8 @@ pub(super) struct History {
     /// The first event after which the sides' cells or steps differ.
     pub first_difference: Option<u64>,
     pub first_other_shapes: Option<u64>,
+    /// On how many sides it is awake.
+    awake: usize,
 }
 
 impl History {
@@ -83,11 +112,54 @@ impl History {
                 self.first_other_shapes.get_or_insert(at);
             }
         }
+        let owners = sides.iter().filter_map(|side| side.space().owner(key));
+        let awake = owners.filter(|owner| owner.dynamics.is_awake).count();
+        let came_to_rest = awake < std::mem::replace(&mut self.awake, awake);
         let is_there = now.iter().any(Option::is_some);
-        if self.entries.last().map_or(is_there, |last| last.sides != now) {
+        let is_changed = self.entries.last().map_or(is_there, |last| last.sides != now);
+        let detail = match event {
+            _ if !is_own || !is_there => None,
+            Event::Motion(motion) => Some(Detail::Motion(motion.command)),
+            Event::Velocity(velocity) => Some(Detail::Velocity(velocity.velocity)),
+            Event::Tick(_) if came_to_rest => Some(Detail::CameToRest),
+            _ if !is_changed => None,
+            Event::Tick(_) if self.keeps(&now, |a, b| a.state == b.state && a.cells == b.cells) => {
+                Some(Detail::Poses { count: 1, until: at })
+            }
+            Event::Tick(_) | Event::Move(_) | Event::Position(_)
+                if self.keeps(&now, |a, b| a.state == b.state) =>
+            {
+                Some(Detail::Travel)
+            }
+            _ => None,
+        };
+        if is_changed || detail.is_some() {
             // Only the coming or going of a landblock changes an owner that an event does not name.
             let event = if is_own || event.object().is_none() { event.kind() } else { "load" };
-            self.entries.push(HistoryEntry { at, time, event, sides: now });
+            self.add(HistoryEntry { at, time, event, detail, sides: now });
+        }
+    }
+
+    /// Whether each side is `alike` now and in the last entry.
+    fn keeps(&self, now: &[Option<Condition>], alike: fn(&Condition, &Condition) -> bool) -> bool {
+        self.entries.last().is_some_and(|last| {
+            std::iter::zip(&last.sides, now).all(|pair| match pair {
+                (Some(then), Some(now)) => alike(then, now),
+                (then, now) => then == now,
+            })
+        })
+    }
+
+    /// A swing of a door is one entry.
+    fn add(&mut self, entry: HistoryEntry) {
+        if let Some(Detail::Poses { .. }) = entry.detail
+            && let Some(HistoryEntry {
+                detail: Some(Detail::Poses { count, until }), sides, ..
+            }) = self.entries.last_mut()
+        {
+            (*count, *until, *sides) = (*count + 1, entry.at, entry.sides);
+        } else {
+            self.entries.push(entry);
         }
     }
 }

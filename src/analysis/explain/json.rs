@@ -1,14 +1,14 @@
 //! An explanation as one JSON document. These types are the format: fields may be added, not changed.
 
 use floodmark_physics::Rules;
-use floodmark_physics::id::{CellId, ModelId, ObjectId, OwnerKey, State};
+use floodmark_physics::id::{CellId, Command, ModelId, ObjectId, OwnerKey, State};
 use floodmark_physics::results::StepKind;
 use floodmark_physics::rules::Switch;
 use floodmark_physics::transition::{Pass, TransitionState};
 use floodmark_physics::watch::{Decision, Obstacle, PassedOver, Test, Tested};
 use serde::Serialize;
 
-use super::{Explanation, divergence, history, state, step, walk, words};
+use super::{Explanation, divergence, history, state, step, tick, walk, words};
 use crate::analysis::explain;
 use crate::observation::spelling::{number, vector};
 use crate::observation::wire;
@@ -46,15 +46,37 @@ struct JsonEntry<'a> {
     t: Option<f64>,
     event: &'static str,
     state: Option<State>,
-    /// For each build.
+    /// For each build, like `cells`.
+    states: Vec<Option<State>>,
     cells: Vec<Option<&'a [CellId]>>,
+    #[serde(flatten)]
+    detail: Option<JsonDetail>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum JsonDetail {
+    Motion { command: Command },
+    Velocity { velocity: [f32; 3] },
+    CameToRest { asleep: bool },
+    Poses { poses: u64, until: u64 },
 }
 
 impl<'a> From<&'a history::HistoryEntry> for JsonEntry<'a> {
-    fn from(history::HistoryEntry { at, time, event, sides }: &'a history::HistoryEntry) -> Self {
-        let state = sides.iter().flatten().next().map(|side| side.state);
+    fn from(entry: &'a history::HistoryEntry) -> Self {
+        use history::Detail;
+        let history::HistoryEntry { at, time, event, detail, sides } = entry;
+        let states: Vec<_> = sides.iter().map(|side| Some(side.as_ref()?.state)).collect();
+        let state = states.iter().flatten().next().copied();
+        let detail = detail.and_then(|detail| match detail {
+            Detail::Motion(command) => Some(JsonDetail::Motion { command }),
+            Detail::Velocity(velocity) => Some(JsonDetail::Velocity { velocity: vector(velocity) }),
+            Detail::CameToRest => Some(JsonDetail::CameToRest { asleep: true }),
+            Detail::Poses { count, until } => Some(JsonDetail::Poses { poses: count, until }),
+            Detail::Travel => None,
+        });
         let cells = sides.iter().map(|side| side.as_ref().map(|side| &side.cells[..])).collect();
-        Self { at: *at, t: *time, event, state, cells }
+        Self { at: *at, t: *time, event, state, states, cells, detail }
     }
 }
 
@@ -103,6 +125,7 @@ struct JsonBuild<'a> {
     state: Option<JsonState<'a>>,
     r#move: Option<JsonStep>,
     placement: Option<JsonStep>,
+    tick: Option<JsonStep>,
 }
 
 impl<'a> JsonBuild<'a> {
@@ -115,6 +138,7 @@ impl<'a> JsonBuild<'a> {
             state: state.as_ref().map(|state| JsonState::new(state, rules, asked)),
             r#move: of_kind(StepKind::Move),
             placement: of_kind(StepKind::Placement),
+            tick: of_kind(StepKind::Tick),
         }
     }
 }
@@ -252,7 +276,8 @@ impl From<Decision> for JsonDecision {
 #[derive(Serialize)]
 struct JsonStep {
     id: ObjectId,
-    target: [f32; 3],
+    #[serde(flatten)]
+    request: JsonRequest,
     derived: bool,
     result: wire::StepResult,
     obstacles: Vec<JsonObstacle>,
@@ -262,10 +287,57 @@ impl From<&step::ExplainedStep> for JsonStep {
     fn from(step: &step::ExplainedStep) -> Self {
         Self {
             id: step.mover,
-            target: vector(step.target),
+            request: step.request.into(),
             derived: step.derived,
             result: wire::StepResult::new(step.kind, &step.moved),
             obstacles: step.obstacles.iter().map(JsonObstacle::from).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum JsonRequest {
+    Target {
+        target: [f32; 3],
+    },
+    Tick {
+        dt: f32,
+        from: JsonTickStart,
+        activity: &'static str,
+        frame: Option<usize>,
+        waits_for: Option<OwnerKey>,
+    },
+}
+
+#[derive(Serialize)]
+struct JsonTickStart {
+    cell: Option<CellId>,
+    origin: Option<[f32; 3]>,
+    state: State,
+}
+
+impl From<step::StepRequest> for JsonRequest {
+    fn from(request: step::StepRequest) -> Self {
+        use tick::{Activity, ExplainedTick};
+        match request {
+            step::StepRequest::Target(target) => Self::Target { target: vector(target) },
+            step::StepRequest::Tick(ExplainedTick { dt, start, activity, frame, waits_for }) => {
+                let from = JsonTickStart {
+                    cell: start.place.map(|place| place.cell),
+                    origin: start.place.map(|place| vector(place.origin)),
+                    state: start.state,
+                };
+                let activity = match activity {
+                    Activity::Awake => "awake",
+                    Activity::CameToRest => "came-to-rest",
+                    Activity::Asleep => "asleep",
+                    Activity::Static => "static",
+                    Activity::Frozen => "frozen",
+                    Activity::NoCell => "no-cell",
+                };
+                Self::Tick { dt, from, activity, frame, waits_for }
+            }
         }
     }
 }

@@ -10,6 +10,7 @@ pub mod json;
 pub mod state;
 pub mod step;
 pub mod text;
+pub mod tick;
 pub mod walk;
 pub mod words;
 
@@ -78,7 +79,7 @@ pub struct BuildExplanation {
     pub rules: Rules,
     /// `None` if this build does not have the owner.
     pub state: Option<OwnerState>,
-    /// If the event is a move or a placement, whoever made it.
+    /// If the event is a move, a tick or a placement, whoever made it.
     pub step: Option<ExplainedStep>,
 }
 

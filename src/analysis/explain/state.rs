@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use floodmark_physics::event::Place;
 use floodmark_physics::geometry::{Aabb, Sphere};
 use floodmark_physics::id::{CellId, ModelId, OwnerKey};
 use floodmark_physics::results::Route;
@@ -12,7 +13,7 @@ use floodmark_physics::{Owner, Rules};
 
 use super::decision_recorder::{FailedPlacement, WatchedRun};
 use super::walk::{CellFinding, Walk};
-use crate::replay::LastFlood;
+use crate::replay::{FloodSource, LastFlood};
 
 #[derive(Debug, Clone)]
 pub struct OwnerState {
@@ -35,7 +36,8 @@ pub struct OwnerState {
 pub struct ExplainedFlood {
     pub at: u64,
     pub route: Route,
-    pub reason: Reason,
+    /// `None` for a carried flood, which its shapes play no part in.
+    pub reason: Option<Reason>,
     pub chosen_by: Vec<&'static Switch>,
     pub volumes: Vec<Volume>,
     /// A flood now would start from other volumes.
@@ -87,7 +89,32 @@ impl OwnerState {
 }
 
 impl ExplainedFlood {
-    fn new(&LastFlood { at, owner: ref then }: &LastFlood, now: &Owner, rules: &Rules) -> Self {
+    fn new(last: &LastFlood, now: &Owner, rules: &Rules) -> Self {
+        match &last.source {
+            FloodSource::Volumes(then) => Self::of_volumes(last, then, now, rules),
+            FloodSource::Carried { seed, body } => Self::carried(last.at, *seed, body, now, rules),
+        }
+    }
+
+    fn carried(at: u64, seed: CellId, body: &[Sphere], now: &Owner, rules: &Rules) -> Self {
+        let home = now.cell.unwrap_or(seed).landblock();
+        let sphere = |sphere: &Sphere| {
+            Volume::Sphere(Sphere {
+                centre: Place::new(seed, sphere.centre).in_frame_of(home),
+                ..*sphere
+            })
+        };
+        Self {
+            at,
+            route: Route::Carried,
+            reason: None,
+            chosen_by: chosen_by(&[SwitchId::AfterStep], now, rules, |a, b| a.flag == b.flag),
+            volumes: body.iter().map(sphere).collect(),
+            is_stale: false,
+        }
+    }
+
+    fn of_volumes(last: &LastFlood, then: &Owner, now: &Owner, rules: &Rules) -> Self {
         let CollisionShapes { route, reason, ref volumes, .. } = then.collision;
         let deciding: &[_] = match reason {
             Reason::BspFirst | Reason::BspOnly => &[SwitchId::Priority, SwitchId::BspFlood],
@@ -106,11 +133,16 @@ impl ExplainedFlood {
             model,
             bounds: part.frame(&then.frame).refit(&part.bounds),
         };
+        let mut switches = chosen_by(deciding, then, rules, |a, b| a.volumes == b.volumes);
+        let could_carry = last.follows_step
+            && !then.collision.flag
+            && matches!(volumes, Volumes::Spheres(_) | Volumes::Boxes(_));
+        switches.extend(SWITCHES.iter().filter(|one| could_carry && one.id == SwitchId::AfterStep));
         Self {
-            at,
+            at: last.at,
             route,
-            reason,
-            chosen_by: chosen_by(deciding, then, rules, |a, b| a.volumes == b.volumes),
+            reason: Some(reason),
+            chosen_by: switches,
             volumes: match volumes {
                 Volumes::Spheres(spheres) => spheres.iter().map(sphere).collect(),
                 Volumes::Boxes(parts) => {
@@ -118,7 +150,8 @@ impl ExplainedFlood {
                 }
                 Volumes::OwnCell | Volumes::None => Vec::new(),
             },
-            is_stale: *volumes != now.collision.volumes,
+            is_stale: *volumes != now.collision.volumes
+                || (now.cell.is_some() && then.frame.rotation() != now.frame.rotation()),
         }
     }
 }

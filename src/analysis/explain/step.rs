@@ -1,4 +1,4 @@
-//! The many tests of one move or placement, folded to an entry for each obstacle.
+//! The many tests of one move, tick or placement, folded to an entry for each obstacle.
 
 use floodmark_physics::event::{Event, Prepared};
 use floodmark_physics::geometry::Vec3;
@@ -8,19 +8,27 @@ use floodmark_physics::transition::{Pass, TransitionState};
 use floodmark_physics::watch::{Encounter, Obstacle, Tested};
 
 use super::decision_recorder::WatchedRun;
+use super::tick::ExplainedTick;
 
-/// One move or placement under one rule set.
+/// One move, tick or placement under one rule set.
 #[derive(Debug, Clone)]
 pub struct ExplainedStep {
     pub kind: StepKind,
     pub mover: ObjectId,
-    pub target: Vec3,
+    pub request: StepRequest,
     pub derived: bool,
     pub moved: Moved,
     /// In the order in which they were first met.
     pub obstacles: Vec<ObstacleTests>,
     /// Each change of the obstacle that hinders or carries the mover, as an index into `obstacles`.
     pub(super) blockers: Vec<usize>,
+}
+
+/// What the event asked for.
+#[derive(Debug, Clone, Copy)]
+pub enum StepRequest {
+    Target(Vec3),
+    Tick(ExplainedTick),
 }
 
 /// All the tests of the mover against one obstacle.
@@ -53,15 +61,23 @@ pub enum Effect {
     PassedOver,
 }
 
-#[derive(Default)]
 pub struct Encounters {
+    mover: ObjectId,
+    /// Who was found inside the mover when it tried to turn solid.
+    pub occupant: Option<OwnerKey>,
     obstacles: Vec<ObstacleTests>,
     blockers: Vec<usize>,
 }
 
 impl Encounters {
+    pub fn of(mover: ObjectId) -> Self {
+        Self { mover, occupant: None, obstacles: Vec::new(), blockers: Vec::new() }
+    }
+
     pub fn add(&mut self, Encounter { cell, obstacle, result }: Encounter) {
         let (obstacle, shape) = match obstacle {
+            // Others are tested against a door that tries to turn solid.
+            Obstacle::Owner(key, _) if key == self.mover.into() => return,
             Obstacle::Owner(key, shape) => (Obstacle::Owner(key, None), shape),
             other => (other, None),
         };
@@ -86,11 +102,17 @@ impl ExplainedStep {
     /// `None` unless the side has just carried out this step.
     pub(super) fn new(side: &WatchedRun, prepared: &Prepared) -> Option<Self> {
         let (kind, moved) = side.answer.as_ref()?.step();
-        let (target, derived) = match &prepared.event {
-            Event::Move(request) => (request.target, request.derived),
-            other => (other.place()?.origin, false),
+        let recorder = &side.space().watcher;
+        let &Encounters { mover, occupant, ref obstacles, ref blockers } =
+            recorder.encounters.as_ref()?;
+        let request = match &prepared.event {
+            Event::Move(step) => StepRequest::Target(step.target),
+            Event::Tick(tick) => {
+                let (start, end) = (recorder.tick_start?, side.space().owner(mover.into())?);
+                StepRequest::Tick(ExplainedTick::new(tick.dt, start, end, occupant))
+            }
+            other => StepRequest::Target(other.place()?.origin),
         };
-        let Encounters { obstacles, blockers } = side.space().watcher.encounters.as_ref()?;
         let with_model = |tested: &ObstacleTests| ObstacleTests {
             model: tested
                 .owner()
@@ -99,13 +121,20 @@ impl ExplainedStep {
         };
         Some(Self {
             kind,
-            mover: prepared.event.mover()?,
-            target,
-            derived,
+            mover,
+            request,
+            derived: prepared.event.is_derived(),
             moved: moved.clone(),
             obstacles: obstacles.iter().map(with_model).collect(),
             blockers: blockers.clone(),
         })
+    }
+
+    pub fn tick(&self) -> Option<&ExplainedTick> {
+        match &self.request {
+            StepRequest::Tick(tick) => Some(tick),
+            StepRequest::Target(_) => None,
+        }
     }
 
     /// Its own tests of an obstacle that another step met.

@@ -8,9 +8,10 @@ use floodmark_physics::results::StepKind;
 use floodmark_physics::rules::Switch;
 
 use super::divergence::{Divergence, Stage};
-use super::history::{Condition, HistoryEntry};
+use super::history::{Condition, Detail, HistoryEntry};
 use super::state::{OwnerState, Volume};
-use super::step::{Effect, ExplainedStep, ObstacleTests};
+use super::step::{Effect, ExplainedStep, ObstacleTests, StepRequest};
+use super::tick::{Activity, ExplainedTick};
 use super::walk::{CellFinding, Why};
 use super::{BuildExplanation, EventChoice, Explanation, words};
 use crate::diff::describe;
@@ -66,28 +67,25 @@ impl Text<'_> {
     fn history(&self, f: &mut Formatter) -> fmt::Result {
         let Explanation { history, at, .. } = self.explanation;
         let mut shown: Vec<_> = history.iter().collect();
-        let is_travel = |entry: &HistoryEntry| matches!(entry.event, "move" | "position");
-        shown.sort_by_key(|entry| (entry.at != *at, is_travel(entry), entry.at.abs_diff(*at)));
+        let is_travel = |entry: &HistoryEntry| entry.detail == Some(Detail::Travel);
+        let is_now = |entry: &HistoryEntry| (entry.at..=entry.until()).contains(at);
+        shown.sort_by_key(|entry| (!is_now(entry), is_travel(entry), entry.at.abs_diff(*at)));
         shown.truncate(MOST_LINES);
         shown.sort_by_key(|entry| entry.at);
 
         writeln!(f, "\n{BOLD}History{BOLD:#}")?;
         for entry in &shown {
-            let mark = if entry.at == *at { '>' } else { ' ' };
+            let mark = if is_now(entry) { '>' } else { ' ' };
             let time = entry.time.map(|time| format!("{time:7.1} s  ")).unwrap_or_default();
             write!(f, "{mark} event {:<6} {time}{:<10}  ", entry.at, entry.event)?;
-            if let Some(Condition { state, .. }) = entry.sides.iter().flatten().next() {
-                let bits = words::state_bits(*state).join(", ");
-                write!(
-                    f,
-                    "state {state}{}  ",
-                    if bits.is_empty() { bits } else { format!(" ({bits})") }
-                )?;
+            let states =
+                each_side(entry.sides.iter().flatten().map(|side| words::state(side.state)));
+            if !states.is_empty() {
+                write!(f, "state {states}  ")?;
             }
-            let mut sides: Vec<_> =
-                entry.sides.iter().map(|side| condition(side.as_ref())).collect();
-            sides.dedup();
-            writeln!(f, "{}", sides.join(" → "))?;
+            write!(f, "{}", each_side(entry.sides.iter().map(|side| condition(side.as_ref()))))?;
+            let detail = entry.detail.and_then(words::detail);
+            writeln!(f, "{}", detail.map(|detail| format!("; {detail}")).unwrap_or_default())?;
         }
         more(f, history.len() - shown.len())
     }
@@ -126,7 +124,7 @@ impl Text<'_> {
             Stage::Step(kind, Some(tested)) => {
                 format!("the {}, over {}", kind.noun(), self.obstacle(tested))
             }
-            Stage::Place => "its place, which an earlier move or search decided".to_owned(),
+            Stage::Place => "its place, which an earlier step decided".to_owned(),
             Stage::Route => "the flood's route".to_owned(),
             Stage::Volumes => "the flood's volumes".to_owned(),
             Stage::Cell(cell) => format!("cell {cell}"),
@@ -172,22 +170,31 @@ impl Text<'_> {
 
     fn step(&self, f: &mut Formatter, step: &ExplainedStep, state: &OwnerState) -> fmt::Result {
         let (mover, own) = (step.mover, self.explanation.question.owner);
-        let (kind, towards) = match step.kind {
+        let (kind, preposition) = match step.kind {
             StepKind::Placement => ("Placement", "at"),
             StepKind::Move => (if step.derived { "Derived move" } else { "Move" }, "towards"),
-            StepKind::Tick => (if step.derived { "Derived tick" } else { "Tick" }, "towards"),
+            StepKind::Tick => (if step.derived { "Derived tick" } else { "Tick" }, "by"),
+        };
+        let asked = match step.request {
+            StepRequest::Target(target) => words::point(target).to_string(),
+            StepRequest::Tick(ExplainedTick { dt, start, .. }) => match start.place {
+                Some(_) => format!("{dt:.4} s from {}", words::place(start.place)),
+                None => format!("{dt:.4} s"),
+            },
         };
         let is_lost =
             step.kind == StepKind::Placement && own == mover.into() && state.owner.is_lost();
         let result = match is_lost && step.moved.ok {
             true => "found no cell, and waits there".to_owned(),
-            false => describe::result(step.kind, &step.moved),
+            false => step_result(step),
         };
-        writeln!(f, "{kind} of {mover} {towards} {}: {result}", words::point(step.target))?;
+        writeln!(f, "{kind} of {mover} {preposition} {asked}: {result}")?;
+        step.tick().iter().try_for_each(|tick| self.tick(f, tick, step))?;
         let mut obstacles: Vec<_> = step.obstacles.iter().collect();
         let is_own = |tested: &ObstacleTests| tested.owner() == Some(own);
         obstacles.sort_by_key(|tested| (!is_own(tested), tested.effect()));
-        if own != mover.into() && !obstacles.iter().any(|tested| is_own(tested)) {
+        let is_occupant = step.tick().is_some_and(|tick| tick.waits_for == Some(own));
+        if own != mover.into() && !is_occupant && !obstacles.iter().any(|tested| is_own(tested)) {
             writeln!(f, "  {:<11}  {own}: {NEVER_MET}", "not met")?;
         }
         let line = |tested: &ObstacleTests| {
@@ -195,6 +202,21 @@ impl Text<'_> {
             format!("{effect:<11}  {}: {tallies}", self.obstacle(tested))
         };
         lines(f, obstacles.into_iter().map(line), MOST_LINES)
+    }
+
+    fn tick(&self, f: &mut Formatter, tick: &ExplainedTick, step: &ExplainedStep) -> fmt::Result {
+        if step.moved.state != Some(tick.start.state) {
+            writeln!(f, "  Its state was {}.", words::state(tick.start.state))?;
+        }
+        if let Some(frame) = tick.frame.filter(|_| tick.activity == Activity::Awake) {
+            writeln!(f, "  Its animation is at frame {frame}.")?;
+        }
+        if let Some(occupant) = tick.waits_for {
+            let name = self.explanation.name_of(occupant).map(describe::name);
+            let name = name.map(|name| format!(" {name}")).unwrap_or_default();
+            writeln!(f, "  It stays Ethereal while {occupant}{name} stands inside it.")?;
+        }
+        words::activity(tick.activity).iter().try_for_each(|line| writeln!(f, "  {line}"))
     }
 
     /// The obstacle that a move turned on, if there is one.
@@ -269,6 +291,30 @@ fn uncovered(f: &mut Formatter, explained: &BuildExplanation, state: &OwnerState
     Ok(())
 }
 
+/// What the sides have, said once if they agree.
+fn each_side(sides: impl Iterator<Item = String>) -> String {
+    let mut sides: Vec<_> = sides.collect();
+    sides.dedup();
+    sides.join(" → ")
+}
+
+fn step_result(step: &ExplainedStep) -> String {
+    let result = match step.tick() {
+        Some(tick) if tick.start.place.is_none() => "not in the world".to_owned(),
+        _ => describe::result(step.kind, &step.moved),
+    };
+    match step.moved.velocity.zip(step.moved.state) {
+        Some((velocity, state)) => {
+            format!(
+                "{result}; velocity {} m/s, state {}",
+                words::point(velocity),
+                words::state(state)
+            )
+        }
+        None => result,
+    }
+}
+
 fn condition(condition: Option<&Condition>) -> String {
     let Some(Condition { shapes, cells, .. }) = condition else { return "gone".to_owned() };
     let cells = match cells.len() {
@@ -289,7 +335,7 @@ fn answer(stage: &Stage, explained: &BuildExplanation) -> String {
             [shape] => Some(ShapeText(shape).to_string()),
             shapes => Some(describe::inventory(shapes)),
         },
-        Stage::Step(_, None) => step.map(|step| describe::result(step.kind, &step.moved)),
+        Stage::Step(_, None) => step.map(step_result),
         Stage::Step(_, Some(tested)) => step.map(|step| match step.tests_like(tested) {
             Some(own) => format!("{}: {}", words::effect(own.effect()), words::tallies(own)),
             None => NEVER_MET.to_owned(),

@@ -1,9 +1,11 @@
 //! From the decisions of a walk to the reason why each cell is listed, or is not.
 
 use floodmark_physics::id::{CellId, OwnerKey};
+use floodmark_physics::results::Route;
 use floodmark_physics::watch::{Decision, Test};
 
 use super::decision_recorder::WatchedRun;
+use crate::replay::FloodSource;
 
 /// Why one cell lists an owner, or does not.
 #[derive(Debug, Clone, PartialEq)]
@@ -22,6 +24,8 @@ pub enum Why {
     },
     /// Something other than the walk settled it, or there was none.
     Withheld,
+    /// The owner is a particle emitter.
+    OwnCellOnly,
     NotLoaded,
     /// A room that no test was about. A walk can enter it from these cells.
     Untested(Vec<CellId>),
@@ -112,6 +116,7 @@ impl<'a> Walk<'a> {
         let went_outdoors = self.cells_tested().any(|cell| !cell.is_indoor());
         match self.side.space().ways_into(cell) {
             _ if self.attempts.is_empty() => Why::Withheld,
+            _ if self.is_in_own_cell_only() => Why::OwnCellOnly,
             None if cell.is_indoor() => Why::NotLoaded,
             Some(ways) if cell.is_indoor() => Why::Untested(ways),
             _ => match anchor.or(self.exit().filter(|exit| !exit.passed)) {
@@ -120,6 +125,11 @@ impl<'a> Walk<'a> {
                 None => Why::NoExit,
             },
         }
+    }
+
+    fn is_in_own_cell_only(&self) -> bool {
+        let source = self.side.last_flood(self.owner).map(|flood| &flood.source);
+        matches!(source, Some(FloodSource::Volumes(then)) if then.collision.route == Route::OwnCell)
     }
 
     /// The first of the attempts that passed with most room, or else came closest.

@@ -10,24 +10,60 @@ use floodmark_physics::shapes::Reason;
 use floodmark_physics::transition::{Pass, TransitionState};
 use floodmark_physics::watch::{Decision, NotListedReason, Obstacle, PassedOver, Test, Tested};
 
+use super::history::Detail;
 use super::state::{OwnerState, Volume};
 use super::step::{Effect, ObstacleTests, Tally};
+use super::tick::Activity;
 use super::walk::{CellFinding, Why};
 use super::{FailedPlacement, PlacementFailure, ROUNDING};
 use crate::support::text::{Point, counted, listed};
 
-/// The bits that bear on shapes, cells or collisions.
-const STATE_BITS: [(State, &str); 6] = [
+/// The bits that bear on shapes, cells or collisions, and those that stop or alter a fall.
+const STATE_BITS: [(State, &str); 9] = [
     (State::STATIC, "static"),
     (State::ETHEREAL, "ethereal"),
     (State::IGNORE_COLLISIONS, "ignore-collisions"),
     (State::MISSILE, "missile"),
+    (State::PARTICLE_EMITTER, "particle-emitter"),
     (State::HIDDEN, "hidden"),
     (State::HAS_PHYSICS_BSP, "has-physics-bsp"),
+    (State::SLEDDING, "sledding"),
+    (State::FROZEN, "frozen"),
 ];
 
-pub fn state_bits(state: State) -> Vec<&'static str> {
-    STATE_BITS.into_iter().filter(|&(bit, _)| state.has(bit)).map(|(_, name)| name).collect()
+/// `0x0001000C (ethereal, has-physics-bsp)`
+pub fn state(state: State) -> String {
+    let bits = STATE_BITS.into_iter().filter(|&(bit, _)| state.has(bit)).map(|(_, name)| name);
+    match bits.collect::<Vec<_>>().join(", ") {
+        bits if bits.is_empty() => state.to_string(),
+        bits => format!("{state} ({bits})"),
+    }
+}
+
+/// What an entry of the history says besides the owner's condition.
+pub fn detail(detail: Detail) -> Option<String> {
+    match detail {
+        Detail::Motion(command) => Some(format!("command {command}")),
+        Detail::Velocity(velocity) => Some(format!("{} m/s", point(velocity))),
+        Detail::CameToRest => Some("it goes to sleep".to_owned()),
+        Detail::Poses { count: 1, .. } => Some("a new pose".to_owned()),
+        Detail::Poses { count, until } => {
+            Some(format!("{}, up to event {until}", counted(count, "new pose")))
+        }
+        Detail::Travel => None,
+    }
+}
+
+/// `None` for an object that was awake throughout.
+pub fn activity(activity: Activity) -> Option<&'static str> {
+    Some(match activity {
+        Activity::Awake => return None,
+        Activity::CameToRest => "It has come to rest, and goes to sleep.",
+        Activity::Asleep => "It slept, so nothing happened. A velocity or a position wakes it.",
+        Activity::Static => "It slept, so nothing happened. Nothing wakes what is Static.",
+        Activity::Frozen => "It is Frozen, so it slept and nothing happened.",
+        Activity::NoCell => "It is in no cell, so it slept and nothing happened.",
+    })
 }
 
 /// To the millimetre.
@@ -64,7 +100,9 @@ pub fn route(route: Route) -> &'static str {
     }
 }
 
-pub fn reason(reason: Reason) -> &'static str {
+/// `None` is the reason for a carried flood.
+pub fn reason(reason: Option<Reason>) -> &'static str {
+    let Some(reason) = reason else { return "it took a step without HAS_PHYSICS_BSP" };
     match reason {
         Reason::BspFirst => "its BSP comes first",
         Reason::Cylspheres => "it has cylspheres, and no BSP comes before them",
@@ -92,7 +130,11 @@ pub fn withheld(why: NotListedReason) -> String {
         NotListedReason::EmptyFlood => {
             "the flood found no cell, so it keeps those it had (walk=acdream)".to_owned()
         }
-        NotListedReason::AsSent => "it was put as sent, and keeps its cells".to_owned(),
+        NotListedReason::AsSent => {
+            "it has since been put as sent within its own cell, and keeps the cells that it had \
+             (after-step=carried)"
+                .to_owned()
+        }
     }
 }
 
@@ -119,6 +161,7 @@ pub fn volume(state: &OwnerState, index: usize) -> String {
         Some((_, Some(Volume::Part { slot, .. }))) => format!("part {slot}"),
         Some((Route::SortingSphere, _)) => "the sorting sphere".to_owned(),
         Some((Route::Cylspheres, _)) => format!("cylsphere {index}"),
+        Some((Route::Carried, _)) => format!("body sphere {index}"),
         _ => format!("sphere {index}"),
     }
 }
@@ -134,6 +177,9 @@ pub fn finding(state: &OwnerState, finding: &CellFinding) -> String {
             (None, Some(flood)) => format!("no walk was made, since {}", reason(flood.reason)),
             (None, None) => "no walk was made".to_owned(),
         },
+        Why::OwnCellOnly => {
+            "never tested: a particle emitter is listed in its own cell alone".to_owned()
+        }
         Why::NotLoaded => "never tested: no such cell is loaded".to_owned(),
         Why::Untested(ways) if ways.is_empty() => {
             "never tested: no portal leads into it".to_owned()
@@ -160,7 +206,11 @@ pub fn decision(state: &OwnerState, decision: &Decision) -> String {
         (Some(portal), _) if from.is_indoor() => format!("portal {portal} of {from}"),
         (Some(portal), _) => format!("portal {portal} of the building on {from}"),
     };
+    let is_carried = state.flood.as_ref().is_some_and(|flood| flood.route == Route::Carried);
     match (test, passed) {
+        (Test::Seed, _) if is_carried && to != state.owner.cell => {
+            "the cell that its step's last list began in".to_owned()
+        }
         (Test::Seed, _) => "its own cell".to_owned(),
         (Test::UnderSphere, _) => format!("{who} is centred over it, and reaches in{by}"),
         (Test::Border, true) => format!("{who} crosses the border from {from}{by}"),

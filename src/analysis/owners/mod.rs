@@ -123,7 +123,7 @@ pub fn find(
     Ok(Found { owners: all, searched, near, player, at: search.time.map(|_| at) })
 }
 
-/// Other players are in a recording too, but only its own takes steps.
+/// Other players are in a recording too, but only its own takes moves.
 fn player(spool: &Spool) -> Result<Option<OwnerKey>> {
     let mut claims = FxHashMap::default();
     for prepared in spool.events() {
@@ -158,7 +158,8 @@ fn sightings(
             Change::Shapes(key) | Change::Cells(key) | Change::Gone(key) => key,
         });
         let named = event.object().map(OwnerKey::Live);
-        for key in changed.filter(|key| !key.is_live()).chain(named) {
+        // A load also places the live objects that waited for it.
+        for key in changed.filter(|&key| Some(key) != named).chain(named) {
             let known = all.remove(&key);
             let Some(owner) = cursor.space().owner(key) else {
                 all.extend(known.map(|known| (key, Sighting { gone_at: Some(at), ..known })));

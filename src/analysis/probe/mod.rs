@@ -71,6 +71,15 @@ fn last_seen(rerun: Rerun, owner: OwnerKey) -> Result<Option<u64>> {
     Ok(last)
 }
 
+/// A replay to its end, and its events without the marks.
+fn lead_up(rerun: Rerun) -> Result<(Cursor, Vec<Event>)> {
+    let (mut cursor, mut events) = (Cursor::new(rerun, &[Rules::RETAIL]), Vec::new());
+    while let Some(Prepared { event, .. }) = cursor.step()? {
+        events.extend(Some(event).filter(|event| !matches!(event, Event::Mark(_))));
+    }
+    Ok((cursor, events))
+}
+
 impl Probe {
     /// `at` defaults to the last moment at which the owner is in the world.
     ///
@@ -98,11 +107,19 @@ impl Probe {
         };
         let kept: FxHashSet<_> =
             everything.space().owners().filter(stays).map(|other| other.key).collect();
-        let mut surroundings =
-            Cursor::new(Rerun { objects: Some(&kept), until: at, ..whole }, &[Rules::RETAIL]);
-        let mut events = Vec::new();
-        while let Some(Prepared { event, .. }) = surroundings.step()? {
-            events.extend(Some(event).filter(|event| !matches!(event, Event::Mark(_))));
+        let (mut surroundings, mut events) =
+            lead_up(Rerun { objects: Some(&kept), until: at, ..whole })?;
+        // Unless they made the owner what it is, as one does who stands in a door that closes.
+        let condition = |owner: &Owner| (owner.place(), owner.part_array.state);
+        if surroundings.space().owner(key).map(condition) != Some(condition(&owner)) {
+            (surroundings, events) = lead_up(Rerun { until: at, ..whole })?;
+            let core = &mut surroundings.runs[0].core;
+            for other in core.owners().into_iter().filter(|other| !kept.contains(other)) {
+                if let OwnerKey::Live(id) = other {
+                    core.perform(&Event::Despawn(id))?;
+                    events.push(Event::Despawn(id));
+                }
+            }
         }
 
         let walker = (0..=0x5FFF_FFFF)

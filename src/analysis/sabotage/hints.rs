@@ -7,9 +7,6 @@ pub(super) fn hint(switch: SwitchId, value: &str) -> &'static str {
         (Emission, "base-parts") => {
             "a live object with a primitive, whose part swap adds its first BSP part or takes its last"
         }
-        (Flag, "derived") => {
-            "a walk into the primitive of an object with a BSP part, whose state lacks HAS_PHYSICS_BSP"
-        }
         (Emission, "by-flag" | "by-parts") | (Flag, _) => {
             "a live object with a primitive and a BSP part, whose state lacks HAS_PHYSICS_BSP"
         }
@@ -17,7 +14,9 @@ pub(super) fn hint(switch: SwitchId, value: &str) -> &'static str {
         (Priority, _) => {
             "a live object with a cylinder and a BSP part, of which only one crosses a cell's border"
         }
-        (AfterStep, _) => "a walk of a scaled creature that ends beside a cell's border",
+        (AfterStep, _) => {
+            "a walk that ends where a creature's sorting sphere crosses a cell's border and its body does not"
+        }
         (BspFlood, _) => "a long, thin BSP object that stands beside a cell's border",
         (BoundsCentre, "unscaled") => "a scaled object with an off-centre BSP part",
         (BoundsCentre, "unrotated") => "an object with an off-centre BSP part that is turned",
@@ -37,7 +36,7 @@ pub(super) fn hint(switch: SwitchId, value: &str) -> &'static str {
         (Shapeless, _) => "an object with no primitive and no BSP part",
         (Walk, _) => "an object that reaches over a landblock's edge into a building, or an unload",
         (Pose, _) => {
-            "a BSP object with a default animation, or spawned in a placement other than Resting"
+            "a door that opens, or a BSP object with a default animation or spawned in a placement other than Resting"
         }
         (DefaultScale, _) => "a live object with a BSP part that has a default scale",
         (DetailLevel, _) => "a BSP part whose degrade table starts with another GfxObj",

@@ -153,21 +153,18 @@ impl Display for Text<'_> {
 
         writeln!(f)?;
         if !is_rule_set {
-            let [[placements, _], [moves, _], _] = summary.steps;
+            let [[placements, _], [moves, _], [ticks, _]] = summary.steps;
             let counts =
                 [(summary.floods, "flood set"), (moves, "move"), (placements, "placement")];
-            writeln!(f, "Reported {}.", listed(&counts.map(|(n, noun)| counted(n, noun)), 3))?;
+            writeln!(f, "Reported {}.", with_ticks(&counts, ticks))?;
         }
         for counts in outcome.counts.iter().filter(|_| is_rule_set) {
+            let ran = with_ticks(&[(counts.floods, "flood"), (counts.moves, "move")], counts.ticks);
+            writeln!(f, "Ran {ran}.")?;
             writeln!(
                 f,
-                "Ran {} and {}.",
-                counted(counts.floods, "flood"),
-                counted(counts.moves, "move")
-            )?;
-            writeln!(
-                f,
-                "Moves passed over {} at query time, and the reach filter cut {}.",
+                "{} passed over {} at query time, and the reach filter cut {}.",
+                if counts.ticks > 0 { "Moves and ticks" } else { "Moves" },
                 counted(counts.skipped_primitives, "primitive"),
                 counted(counts.reach_filtered, "shape"),
             )?;
@@ -198,6 +195,12 @@ impl Display for Text<'_> {
         let (before, after) = if has_own_results { (RECORDED, &*build) } else { (&*build, other) };
         writeln!(f, "Next: floodmark diff {capture} --before {before} --after {after}{flags}")
     }
+}
+
+/// `9 floods, 2 moves and 30 ticks`. A capture with no ticks says nothing of them.
+fn with_ticks(counts: &[(u64, &str)], ticks: u64) -> String {
+    let counts = counts.iter().copied().chain((ticks > 0).then_some((ticks, "tick")));
+    listed(&counts.map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>(), usize::MAX)
 }
 
 impl Summary {

@@ -97,14 +97,18 @@ impl<'a> ContractCheck<'a> {
         let mut breaches: Vec<_> = unmatched
             .map(|(number, _)| of_no_owner("change", Some(number), proves_nothing.to_owned()))
             .collect();
-        let Compared { moves, failed_moves, .. } = self.compared;
-        if let Some(least) = self.contract.min_moves.filter(|&least| moves < least) {
+        let Compared { moves, failed_moves, ticks, failed_ticks, .. } = self.compared;
+        for (term, least, noun, count, failed, how) in [
+            ("min-moves", self.contract.min_moves, "move", moves, failed_moves, "failed"),
+            ("min-ticks", self.contract.min_ticks, "tick", ticks, failed_ticks, "had no cell"),
+        ] {
+            let Some(least) = least.filter(|&least| count < least) else { continue };
             let mut message =
-                format!("compared {}, fewer than {}", counted(moves, "move"), grouped(least));
-            if failed_moves > 0 {
-                message += &format!("; {} failed, which is no evidence", grouped(failed_moves));
+                format!("compared {}, fewer than {}", counted(count, noun), grouped(least));
+            if failed > 0 {
+                message += &format!("; {} {how}, which is no evidence", grouped(failed));
             }
-            breaches.push(of_no_owner("min-moves", None, message));
+            breaches.push(of_no_owner(term, None, message));
         }
         let skipped = self.skipped_primitives;
         if let Some(wanted) = self.contract.skipped_primitives.filter(|&wanted| skipped != wanted) {

@@ -24,6 +24,8 @@ pub struct Contract {
     pub name: String,
     /// The fewest moves that the whole run must compare.
     pub min_moves: Option<u64>,
+    /// The same of ticks.
+    pub min_ticks: Option<u64>,
     /// How many primitives the second build passes over at query time, in the whole run.
     pub skipped_primitives: Option<u64>,
     #[serde(default, rename = "change")]

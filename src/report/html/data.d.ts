@@ -24,14 +24,14 @@ interface Side {
 }
 
 interface Scene {
-  topic: "cells" | "shapes" | "walk" | "placement";
+  topic: "cells" | "shapes" | "walk" | "placement" | "tick";
   when: string;
   home: string | null;
   sides: [Side, Side];
   around: number;
   approach?: Vec3[][];
   parting?: Vec3;
-  obstacles?: [string, Figure][];
+  obstacles?: [string, Figure, "both" | "before" | "after"][];
   notes: number[];
 }
 

@@ -8,10 +8,13 @@ import { metres, STATUS_WORDS, shiftOf, viewsOf } from "./views.js";
 /** @import { Model } from "./model.js" */
 /** @import { Camera } from "./views.js" */
 
-const TOPICS = { cells: "Cells", shapes: "Shapes", walk: "Walk", placement: "Placement" };
+const TOPICS = { cells: "Cells", shapes: "Shapes", walk: "Walk", placement: "Placement", tick: "Tick" };
 
 /** @type {(ids: string[]) => string} */
 const listed = (ids) => ids.join(", ");
+
+/** @type {(route: string | null) => string} */
+const floodOf = (route) => (route === "carried" ? "its body in its step's last cell list" : `flood by ${route}`);
 
 /** What the pictures show, in sentences.
  * @type {(model: Model) => string[]} */
@@ -34,7 +37,8 @@ function storyOf({ scene, statuses, volumes, missed }) {
   });
   const [before, after] = scene.sides.map(({ shapes }) => shapes?.[0][0]);
   if (isStep(scene) && before && after && data.sides.length > 1) {
-    story.push(`The two sides end this step ${metres(apart(before, after))} apart.`);
+    const [step, gap] = [scene.topic === "tick" ? "tick" : "step", apart(before, after)];
+    story.push(`The two sides end this ${step} ${gap > 0 ? `${metres(gap)} apart` : "at the same place"}.`);
   }
   return story;
 }
@@ -45,11 +49,12 @@ function legendOf({ scene }, pictures) {
   /** @type {(side: number) => string} */
   const name = (side) => (data.sides.length === 1 ? data.sides[0] : `${WHO[side]}, ${data.sides[side]}`);
   const isWalk = isStep(scene);
+  const hasSidedObstacles = scene.obstacles?.some(([, , who]) => who !== "both");
   const entries = [
     ...WHO.flatMap((who, side) => [
-      [`volume ${who}`, `${name(side)}: flood by ${scene.sides[side].route}`],
+      [`volume ${who}`, `${name(side)}: ${floodOf(scene.sides[side].route)}`],
       [`walk ${who}`, name(side)],
-      [`shape ${who}`, isWalk ? `the mover ${who}` : `collision geometry ${who} only`],
+      [`shape ${who}`, isWalk ? `the mover${hasSidedObstacles ? " and obstacles" : ""} ${who}` : `collision geometry ${who} only`],
     ]),
     ["walk approach", `earlier steps${data.verdict === null ? `, ${name(1)}` : ""}`],
     ["shape", "collision geometry"],

@@ -153,10 +153,10 @@ export function modelOf(scene) {
       cells === null ? [] : data.sets[reached].filter((id) => !data.sets[cells].includes(id)),
     ),
     volumes: sides.map((side) => posed(side.volumes)),
-    obstacles: (scene.obstacles ?? []).map(([id, figure]) => ({ id, bodies: posed(figure) })),
+    obstacles: (scene.obstacles ?? []).map(([id, figure, who]) => ({ id, who, bodies: posed(figure) })),
   };
 }
 
-/** Whether a scene is about a move or a placement, and so has paths in place of floods.
+/** Whether a scene is about a move, a tick or a placement, and so has paths in place of floods.
  * @type {(scene: Scene) => boolean} */
-export const isStep = ({ topic }) => topic === "walk" || topic === "placement";
+export const isStep = ({ topic }) => topic !== "cells" && topic !== "shapes";

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::hash::Hash;
 
 use floodmark_physics::id::{CellId, LandblockId, ModelId, OwnerKey};
+use floodmark_physics::results::StepKind;
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
 
@@ -62,12 +63,32 @@ pub enum Topic {
     Shapes,
     Walk,
     Placement,
+    Tick,
 }
 
 impl Topic {
     pub fn is_step(self) -> bool {
-        matches!(self, Self::Walk | Self::Placement)
+        !matches!(self, Self::Cells | Self::Shapes)
     }
+}
+
+impl From<StepKind> for Topic {
+    fn from(kind: StepKind) -> Self {
+        match kind {
+            StepKind::Placement => Self::Placement,
+            StepKind::Move => Self::Walk,
+            StepKind::Tick => Self::Tick,
+        }
+    }
+}
+
+/// Which sides have an obstacle as it is drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Who {
+    Both,
+    Before,
+    After,
 }
 
 /// One owner at one moment.
@@ -86,7 +107,7 @@ pub struct Scene {
     /// The start of the step that the scene is about.
     pub step_start: Option<Point>,
     /// Owners near the end of that step.
-    pub obstacles: Vec<(OwnerKey, Figure)>,
+    pub obstacles: Vec<(OwnerKey, Figure, Who)>,
     /// Sentences on what is not known.
     pub notes: Vec<String>,
 }

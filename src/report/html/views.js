@@ -241,7 +241,9 @@ function drawWalk(canvas, { scene, obstacles, shapes }, isShown) {
     const area = extent([end, ...mover.map(canvas.at)]);
     if (data.sides.length > 1) canvas.labelBeside(area, [who], who, side ? [0, 1, 3, 2] : [2, 1, 3, 0]);
   }
-  for (const { id, bodies } of obstacles) canvas.labelBeside(canvas.area(bodies), [id], "other", [0, 2, 1, 3]);
+  for (const { id, bodies, who } of obstacles.filter(({ who }) => isShown(who))) {
+    canvas.labelBeside(canvas.area(bodies), [who === "both" ? id : `${id} ${who}`], "other", [0, 2, 1, 3]);
+  }
 }
 
 /** Marks the geometry that is over a land cell which one side fails to list.
@@ -266,7 +268,9 @@ function drawScene(canvas, model, patches, shown) {
   /** @type {(who: Who) => boolean} */
   const isShown = (who) => shown === "both" || who === "both" || who === shown;
   drawCells(canvas, patches);
-  for (const body of model.obstacles.flatMap(({ bodies }) => bodies)) canvas.body(body, "shape");
+  for (const { bodies, who } of model.obstacles.filter(({ who }) => isShown(who))) {
+    for (const body of bodies) canvas.body(body, who === "both" ? "shape" : `shape ${who}`);
+  }
   for (const { body, who } of model.shapes) if (isShown(who)) canvas.body(body, `shape ${who}`);
   for (const { cell, outline } of [...patches].reverse()) {
     if (cell.status !== "other") canvas.labelWithin(outline, [cell.id, STATUS_WORDS[cell.status]], cell.status, true);

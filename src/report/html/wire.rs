@@ -3,7 +3,7 @@
 use floodmark_physics::id::{CellId, LandblockId, OwnerKey};
 use serde::Serialize;
 
-use super::scene::{self, Interner, Point, Pose, Solid, Topic};
+use super::scene::{self, Interner, Point, Pose, Solid, Topic, Who};
 use crate::support::text::printable;
 
 #[derive(Default, Serialize)]
@@ -26,7 +26,7 @@ pub struct InternedScene {
     #[serde(rename = "parting")]
     step_start: Option<Point>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    obstacles: Vec<(OwnerKey, InternedFigure)>,
+    obstacles: Vec<(OwnerKey, InternedFigure, Who)>,
     notes: Vec<usize>,
 }
 
@@ -45,7 +45,8 @@ type InternedFigure = (Pose, usize);
 
 impl<'a> Interners<'a> {
     pub fn scene(&mut self, scene: &'a scene::Scene) -> InternedScene {
-        let obstacles = scene.obstacles.iter().map(|(key, figure)| (*key, self.figure(figure)));
+        let obstacles =
+            scene.obstacles.iter().map(|(key, figure, who)| (*key, self.figure(figure), *who));
         InternedScene {
             obstacles: obstacles.collect(),
             topic: scene.topic,

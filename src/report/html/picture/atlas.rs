@@ -45,7 +45,7 @@ pub fn atlas<'a>(world: Option<&World>, scenes: impl Iterator<Item = &'a mut Sce
 
 fn models_of(scene: &Scene) -> impl Iterator<Item = ModelId> {
     let own = scene.sides.iter().filter_map(|side| side.shapes.as_ref());
-    let figures = own.chain(scene.obstacles.iter().map(|(_, figure)| figure));
+    let figures = own.chain(scene.obstacles.iter().map(|(_, figure, _)| figure));
     figures.flat_map(|figure| &figure.solids).filter_map(|solid| match solid {
         Solid::Part(model, ..) => Some(*model),
         _ => None,

@@ -46,7 +46,7 @@ pub(super) fn scene(request: &Request, compared: &[ComparedSide; 2], data: &Scen
     let (lead, home) = (usize::from(data.views[1].is_some()), home.unwrap_or(LandblockId(0)));
     let mut composer = Composer { request, compared, data, lead, home, scene };
     match request.topic {
-        Topic::Walk | Topic::Placement => composer.walk(),
+        Topic::Walk | Topic::Placement | Topic::Tick => composer.walk(),
         Topic::Cells | Topic::Shapes => composer.flood(),
     }
     composer.scene
@@ -60,6 +60,8 @@ pub(super) fn reported_ends(request: &Request, side: usize) -> Vec<Place> {
             .map_while(|step| [&step.before, &step.after][side].as_ref())
             .take_while(|result| result.ok || request.topic == Topic::Walk)
             .map(|result| result.place)
+            // The tick of an object that is out of the world ends nowhere.
+            .take_while(|place| request.topic != Topic::Tick || place.cell.is_valid())
             .collect(),
         Some(MovesChange::Lines { before, after }) => {
             [before, after][side].iter().map(|line| line.place).collect()
@@ -206,7 +208,8 @@ impl<'a> Composer<'a> {
             let note = "Format 1 digests 64 steps in a line, so the paths may part at any of them.";
             self.scene.notes.push(note.to_owned());
         }
-        let obstacles = data.obstacles.iter().map(|(key, shapes)| (*key, self.figure(shapes)));
+        let obstacles =
+            data.obstacles.iter().map(|(key, shapes, who)| (*key, self.figure(shapes), *who));
         self.scene.obstacles = obstacles.collect();
         if !data.obstacles.is_empty() && (0..2).any(|side| self.view(side).is_none()) {
             self.scene.notes.push(format!("The obstacles are those of {}.", self.lead_name()));

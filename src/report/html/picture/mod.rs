@@ -10,7 +10,6 @@ mod scene_replay;
 use anyhow::Result;
 use floodmark_physics::Rules;
 use floodmark_physics::id::OwnerKey;
-use floodmark_physics::results::StepKind;
 use floodmark_physics::world::World;
 
 pub use self::atlas::atlas;
@@ -73,9 +72,11 @@ impl<'a> Request<'a> {
             {
                 want(Topic::Shapes, when, None);
             }
-            for (topic, steps) in
-                [(Topic::Placement, &changed.placements), (Topic::Walk, &changed.moves)]
-            {
+            for (topic, steps) in [
+                (Topic::Placement, &changed.placements),
+                (Topic::Walk, &changed.moves),
+                (Topic::Tick, &changed.ticks),
+            ] {
                 steps.iter().for_each(|steps| want(topic, steps.when(), None));
             }
         }
@@ -86,6 +87,7 @@ impl<'a> Request<'a> {
         match self.topic {
             Topic::Walk => self.changed?.moves.as_ref(),
             Topic::Placement => self.changed?.placements.as_ref(),
+            Topic::Tick => self.changed?.ticks.as_ref(),
             Topic::Cells | Topic::Shapes => None,
         }
     }
@@ -135,9 +137,9 @@ pub fn explained(world: &World, events: Spool, explanation: &Explanation) -> Vec
     let when = EventStamp { at: Some(at), count: None };
     let request = |topic| Request { owner, when, topic, changed: None, cells: None };
     let mut steps = by_build.iter().filter_map(|explained| explained.step.as_ref());
-    let walk = steps.find(|step| OwnerKey::from(step.mover) == owner).map(|step| {
-        request(if step.kind == StepKind::Move { Topic::Walk } else { Topic::Placement })
-    });
+    let walk = steps
+        .find(|step| OwnerKey::from(step.mover) == owner)
+        .map(|step| request(step.kind.into()));
     let requests: Vec<_> = walk.into_iter().chain([request(Topic::Cells)]).collect();
     let mut scenes =
         replayed(world, Ok(events), &compared, &requests).remove(&owner).unwrap_or_default();

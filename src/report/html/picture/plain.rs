@@ -26,7 +26,7 @@ pub fn mesh(polygons: impl Iterator<Item = Vec<Vec3>>) -> Vec<Polygon> {
     polygons.map(|polygon| polygon.into_iter().map(point).collect()).collect()
 }
 
-fn sphere(sphere: &Sphere) -> Solid {
+pub fn sphere(sphere: &Sphere) -> Solid {
     Solid::Sphere(point(sphere.centre), length(sphere.radius))
 }
 

@@ -6,9 +6,9 @@ use std::iter::zip;
 
 use anyhow::Result;
 use floodmark_physics::event::{Place, Prepared};
-use floodmark_physics::geometry::{Rotation, Vec3};
+use floodmark_physics::geometry::{Rotation, Sphere, Vec3};
 use floodmark_physics::id::{CellId, OwnerKey};
-use floodmark_physics::results::{Route, StepKind};
+use floodmark_physics::results::Route;
 use floodmark_physics::world::World;
 use floodmark_physics::{Answer, Owner, PosedShape, Rules, Space};
 use rustc_hash::FxHashMap;
@@ -16,8 +16,8 @@ use rustc_hash::FxHashMap;
 use super::{ComparedSide, Request, compose, plain};
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
-use crate::replay::{Cursor, LastFlood, LastFloods, RuleSetRun};
-use crate::report::html::scene::{Solid, Topic};
+use crate::replay::{Cursor, FloodSource, LastFlood, LastFloods, RuleSetRun};
+use crate::report::html::scene::{Solid, Topic, Who};
 
 /// How many steps are kept from the one that is wanted on.
 const MOST_STEPS: usize = 64;
@@ -34,7 +34,7 @@ pub struct SceneData {
     /// By side. If neither is a rule set, the second is from `retail` and speaks for no side.
     pub views: [Option<OwnerView>; 2],
     pub trails: [Trail; 2],
-    pub obstacles: Vec<(OwnerKey, Placed)>,
+    pub obstacles: Vec<(OwnerKey, Placed, Who)>,
 }
 
 pub struct OwnerView {
@@ -157,14 +157,14 @@ impl<'a> SceneReplay<'a> {
             for &index in &self.walkers[&mover] {
                 let (moment, topic) = (self.moments[index], self.requests[index].topic);
                 let Trail { earlier, later } = &mut self.data[index].trails[side];
-                match (topic, kind) {
-                    (Topic::Placement, StepKind::Placement) if at == moment => later.push(step),
-                    (Topic::Walk, StepKind::Move) if at >= moment => later.push(step),
-                    (Topic::Walk, StepKind::Move) => {
+                match topic {
+                    _ if topic != kind.into() => {}
+                    Topic::Placement => later.extend((at == moment).then_some(step)),
+                    _ if at >= moment => later.push(step),
+                    _ => {
                         earlier.push_back(step);
                         earlier.drain(..earlier.len().saturating_sub(self.most_steps / 2));
                     }
-                    _ => {}
                 }
             }
         }
@@ -175,7 +175,8 @@ impl<'a> SceneReplay<'a> {
     fn drop_complete_trails(&mut self, mover: OwnerKey) {
         let Entry::Occupied(mut open) = self.walkers.entry(mover) else { return };
         open.get_mut().retain(|&index| {
-            let most = if self.requests[index].topic == Topic::Walk { self.most_steps } else { 1 };
+            let most =
+                if self.requests[index].topic == Topic::Placement { 1 } else { self.most_steps };
             self.data[index].trails.iter().all(|trail| trail.later.len() < most)
         });
         if open.get().is_empty() {
@@ -191,12 +192,7 @@ impl<'a> SceneReplay<'a> {
             let shapes = space.owner(key).and_then(shapes_of);
             let cells = space.flood_set(key).into_vec();
             let flood = space.watcher.get(key).filter(|flood| flood.at == at || !cells.is_empty());
-            let flood = flood.and_then(|LastFlood { owner, .. }| {
-                Some((
-                    owner.collision.route,
-                    Placed::new(owner, plain::volumes(&owner.collision.volumes))?,
-                ))
-            });
+            let flood = flood.and_then(volumes_of);
             let reached = match &data.views[0] {
                 _ if request.topic.is_step() => Vec::new(),
                 Some(other) if other.shapes == shapes => other.reached.clone(),
@@ -210,7 +206,7 @@ impl<'a> SceneReplay<'a> {
     }
 
     /// The nearest owners that a side lists where the step ends, or says that it touched.
-    fn obstacles(&self, request: &Request) -> Vec<(OwnerKey, Placed)> {
+    fn obstacles(&self, request: &Request) -> Vec<(OwnerKey, Placed, Who)> {
         let spaces = || self.cursor.runs.iter().rev().map(RuleSetRun::space);
         let replayed = spaces().filter_map(|space| space.owner(request.owner)?.place());
         let reported =
@@ -235,15 +231,38 @@ impl<'a> SceneReplay<'a> {
             }
         }
         near.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.key.cmp(&b.1.key)));
-        let mut obstacles = Vec::new();
+        let mut keys = Vec::new();
         for (_, owner) in near {
-            if obstacles.len() < MOST_OBSTACLES
-                && obstacles.iter().all(|(key, _)| *key != owner.key)
-            {
-                obstacles.extend(shapes_of(owner).map(|shapes| (owner.key, shapes)));
+            if keys.len() < MOST_OBSTACLES && !keys.contains(&owner.key) {
+                keys.push(owner.key);
             }
         }
-        obstacles
+        keys.into_iter().flat_map(|key| self.obstacle(key)).collect()
+    }
+
+    /// An obstacle once, or as each side has it if they differ, as a door does in two poses.
+    fn obstacle(&self, key: OwnerKey) -> Vec<(OwnerKey, Placed, Who)> {
+        let runs = self.cursor.runs.iter();
+        let mut sides: Vec<_> = runs.map(|run| shapes_of(run.space().owner(key)?)).collect();
+        sides.dedup();
+        let who: &[_] = if sides.len() == 1 { &[Who::Both] } else { &[Who::Before, Who::After] };
+        zip(sides, who).filter_map(|(shapes, &who)| Some((key, shapes?, who))).collect()
+    }
+}
+
+fn volumes_of(flood: &LastFlood) -> Option<(Route, Placed)> {
+    match &flood.source {
+        FloodSource::Volumes(owner) => {
+            let volumes = plain::volumes(&owner.collision.volumes);
+            Some((owner.collision.route, Placed::new(owner, volumes)?))
+        }
+        FloodSource::Carried { seed, body } => {
+            let origin = body.first()?.centre;
+            let sphere =
+                |own: &Sphere| plain::sphere(&Sphere { centre: own.centre - origin, ..*own });
+            let (place, solids) = (Place::new(*seed, origin), body.iter().map(sphere).collect());
+            Some((Route::Carried, Placed { place, rotation: Rotation::IDENTITY, solids }))
+        }
     }
 }
 
