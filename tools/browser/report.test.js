@@ -14,6 +14,7 @@ import { chromium } from "playwright-core";
 const { FLOODMARK = "floodmark", CHROMIUM, SCREENSHOTS } = process.env;
 const TRACES = fileURLToPath(new URL("../../traces", import.meta.url));
 const SHELF = join(TRACES, "tall-off-centre-prop.jsonl");
+const BOLT = join(TRACES, "../tests/data/faults/missile-at-a-door.jsonl");
 const BOUNDS_CENTRE_FIX = ["--before", "acdream-4abd1b5e", "--after", "acdream-b52967de"];
 const EXCLUSIVITY_FIX = ["--before", "acdream-0d62a5ff", "--after", "acdream-4abd1b5e"];
 const DOOR = {
@@ -190,6 +191,17 @@ test("two snapshots show their cells, and no volume", () => {
     await photograph(page, "files");
   });
 });
+
+test("a tick shows both flights, and the obstacle as each side has it", () =>
+  withPage(["diff", BOLT, "--before", "retail", "--after", "retail+flag=derived"], 1, async (page) => {
+    assert.equal(await text(page, "h3"), "Tick at event 3");
+    for (const part of [".walk.before", ".walk.after"]) assert.equal(await page.locator(`.views ${part}`).count(), 2);
+    assert.match(await text(page, ".views svg"), /0x80000001 before/);
+    await photograph(page, "tick");
+    await page.getByLabel("after", { exact: true }).check();
+    assert.equal(await page.locator(".views .shape.before").count(), 0);
+    assert.match(await text(page, ".views svg"), /0x80000001 after/);
+  }));
 
 test("an explanation is one owner with its account", () =>
   withPage(["explain", join(TRACES, "door-across-doorway.jsonl"), DOOR.id], 0, async (page) => {

@@ -17,7 +17,7 @@ const NEXT_FIELD: &str = "0xA9B40013";
 const SCALED: &str = "--before retail --after retail+flood-scale=scaled";
 
 /// Three rooms of 4 m in a row from x = 10, with an exit at the west end.
-struct Scene {
+pub(super) struct Scene {
     project: Project,
     /// 2 m wide and 2 m tall. Its gate sphere's radius is √2.01 + 0.01 = 1.4277.
     slab: String,
@@ -26,7 +26,7 @@ struct Scene {
 }
 
 impl Scene {
-    fn new() -> Self {
+    pub(super) fn new() -> Self {
         let mut world = WorldBuilder::new();
         let part = world.gfx(Gfx::solid([-1.0, -0.1, 0.0], [1.0, 0.1, 2.0]));
         let slab = world.setup(Setup::of([part]));
@@ -49,7 +49,7 @@ impl Scene {
         Self { project, slab: slab.to_string(), ball: ball.to_string() }
     }
 
-    fn trace(&self, events: &[Value]) -> &Project {
+    pub(super) fn trace(&self, events: &[Value]) -> &Project {
         self.project
             .write("t.jsonl", events.iter().map(|event| format!("{event}\n")).collect::<String>());
         &self.project
@@ -59,7 +59,7 @@ impl Scene {
         json!({"ev": "spawn", "id": 1, "setup": self.slab, "cell": cell, "origin": origin})
     }
 
-    fn ball(&self, id: u32, cell: &str, origin: [f32; 3], scale: f32) -> Value {
+    pub(super) fn ball(&self, id: u32, cell: &str, origin: [f32; 3], scale: f32) -> Value {
         json!({"ev": "spawn", "id": id, "setup": self.ball, "cell": cell, "origin": origin, "scale": scale})
     }
 }
@@ -70,23 +70,23 @@ fn own_trace(name: &str) -> Project {
     project
 }
 
-fn data(project: &Project, arguments: &str) -> Value {
+pub(super) fn data(project: &Project, arguments: &str) -> Value {
     project.run(&format!("explain t.jsonl {arguments} --format json"), 0).json()
 }
 
 /// Runs the command that ends a text.
-fn follow(project: &Project, run: &Run) -> Run {
+pub(super) fn follow(project: &Project, run: &Run) -> Run {
     project.run(&run.last_line().split_once("floodmark ").unwrap().1.replace('"', ""), 0)
 }
 
 #[track_caller]
-fn assert_margin(check: &Value, test: &str, margin: f64) {
+pub(super) fn assert_margin(check: &Value, test: &str, margin: f64) {
     assert_eq!(check["test"], test, "{check}");
     assert!((check["margin"].as_f64().unwrap() - margin).abs() < 1e-4, "not {margin}: {check}");
 }
 
 #[track_caller]
-fn cell<'a>(build: &'a Value, id: &str) -> &'a Value {
+pub(super) fn cell<'a>(build: &'a Value, id: &str) -> &'a Value {
     build["cells"].as_array().unwrap().iter().find(|one| one["cell"] == id).unwrap()
 }
 
@@ -217,11 +217,14 @@ fn a_diff_flags_only_the_cells_that_hang_on_less_than_a_millimetre() {
         scene.ball(3, WEST, [11.0007, 12.0, 0.0], 1.5),
         // Through that exit by 0.5 mm, though deep into the land cell beyond it.
         scene.ball(4, WEST, [11.4997, 12.0, 0.0], 1.5),
-        // A mover whose step ends 0.5 mm short.
+        // A mover whose step ends 0.5 mm short, and who is flooded afresh there.
         scene.ball(6, "0xA9B4000C", [46.0, 84.0, 10.0], 1.5),
         json!({"ev": "move", "id": 6, "target": [46.9995, 84, 10]}),
     ]);
-    for builds in [SCALED, "--after retail --before retail+flood-scale=scaled"] {
+    let (authored, scaled) =
+        ("retail+after-step=reflood", "retail+after-step=reflood+flood-scale=scaled");
+    for [before, after] in [[authored, scaled], [scaled, authored]] {
+        let builds = format!("--before {before} --after {after}");
         let found = project.run(&format!("diff t.jsonl {builds} --format json"), 1).json();
         let changed = found["changed"].as_array().unwrap().iter();
         let flagged: Value =

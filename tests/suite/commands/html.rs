@@ -14,10 +14,10 @@ fn shelf_project() -> Project {
     project
 }
 
-struct Page(Value);
+pub(super) struct Page(Value);
 
 impl Page {
-    fn of(project: &Project, arguments: &str, code: i32) -> Self {
+    pub(super) fn of(project: &Project, arguments: &str, code: i32) -> Self {
         project.run(&format!("{arguments} --html page.html"), code);
         Self::written(project)
     }
@@ -28,12 +28,12 @@ impl Page {
         Self(serde_json::from_str(data).unwrap())
     }
 
-    fn scene(&self, owner: &str, topic: &str) -> &Value {
+    pub(super) fn scene(&self, owner: &str, topic: &str) -> &Value {
         let row = items(&self.0["owners"]).iter().find(|row| row["id"] == owner).unwrap();
         items(&row["scenes"]).iter().find(|scene| scene["topic"] == topic).unwrap()
     }
 
-    fn shelved(&self, shelf: &str, index: &Value) -> &Value {
+    pub(super) fn shelved(&self, shelf: &str, index: &Value) -> &Value {
         &self.0[shelf][index.as_u64().unwrap() as usize]
     }
 

@@ -6,6 +6,7 @@ mod ci;
 mod contracts;
 mod diff;
 mod explain;
+mod explain_steps;
 mod html;
 mod owners;
 mod pack;
@@ -19,6 +20,7 @@ mod rules;
 mod sabotage;
 mod settings;
 mod sweep;
+mod ticks;
 mod trim;
 #[cfg(unix)]
 mod workflow;

@@ -9,7 +9,7 @@ use crate::support::project::Project;
 fn the_sample_corpus_notices_every_fault_that_its_world_can_show() {
     let project = Project::bare();
     project.run("init . --sample", 0);
-    project.run("sabotage", 0).says("46 noticed, 8 excused, 0 unnoticed");
+    project.run("sabotage", 0).says("47 noticed, 8 excused, 0 unnoticed");
 }
 
 #[test]

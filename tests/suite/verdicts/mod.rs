@@ -1,6 +1,7 @@
 //! Every real difference is drift, rounding is not, and nothing is lost. The engines are `sh` scripts.
 
 mod agreement;
+mod altered_ticks;
 mod baselines;
 mod false_passes;
 mod hints;
