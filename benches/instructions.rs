@@ -1,10 +1,10 @@
-//! Runs the flood or move cases of a world a given number of times, for `tools/instructions`.
+//! Runs one kind of case of a world a given number of times, for `tools/instructions`.
 
 mod workload;
 
 use std::path::Path;
 
-use workload::{Floods, Moves, Workload};
+use workload::{Floods, Moves, Ticks, Workload};
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -16,7 +16,9 @@ fn main() {
         "floods" => repeat(Floods::new(&world, folder), passes),
         "moves" => repeat(Moves::new(&world, folder, "moves"), passes),
         "leaps" => repeat(Moves::new(&world, folder, "leaps"), passes),
-        other => panic!("{other} is not floods, moves or leaps"),
+        "ticks" => repeat(Ticks::new(&world, folder), passes),
+        "sleeps" => repeat(Ticks::new(&world, folder).asleep(), passes),
+        other => panic!("{other} is not floods, moves, leaps, ticks or sleeps"),
     };
     println!("{cases}");
 }

@@ -7,9 +7,10 @@ use std::collections::BTreeMap;
 use std::hint::black_box;
 use std::path::Path;
 
+use floodmark::capture::{self, Item, Source};
 use floodmark_physics::dat::Archive;
-use floodmark_physics::event::{Move, Position, Spawn};
-use floodmark_physics::id::ObjectId;
+use floodmark_physics::event::{Event, Move, Place, Position, Spawn, Tick};
+use floodmark_physics::id::{CellId, ModelId, ObjectId, State};
 use floodmark_physics::world::World;
 use floodmark_physics::{Rules, Simulation};
 use serde_json::Value;
@@ -26,7 +27,7 @@ pub fn open(folder: &Path) -> World {
 }
 
 /// A core with every landblock loaded and its statics flooded.
-pub fn load<'w>(world: &'w World, loads: &[floodmark_physics::event::Event]) -> Simulation<'w> {
+pub fn load<'w>(world: &'w World, loads: &[Event]) -> Simulation<'w> {
     let mut core = Simulation::new(world, Rules::RETAIL);
     for load in loads {
         core.perform(load).unwrap();
@@ -111,6 +112,46 @@ impl Workload for Moves<'_> {
         let Self(Simulation { space, .. }, steps) = self;
         for step in steps {
             black_box(space.resolve(black_box(step)).unwrap());
+        }
+    }
+}
+
+/// The scenarios of `ticks.jsonl.zst`. Their spawns, placements and few moves are counted in.
+pub struct Ticks<'w>(Simulation<'w>, Vec<Event>);
+
+impl<'w> Ticks<'w> {
+    pub fn new(world: &'w World, folder: &Path) -> Self {
+        let (path, mut events) = (folder.join("ticks.jsonl.zst"), Vec::new());
+        let mut keep = |item| {
+            if let Item::Event(captured) = item {
+                events.push(captured.event);
+            }
+            Ok(())
+        };
+        capture::read(&Source::from(&*path), &capture::Options::default(), &mut keep).unwrap();
+        let (loads, events): (Vec<_>, _) =
+            events.into_iter().partition(|event| matches!(event, Event::Load(_)));
+        Self(load(world, &loads), events)
+    }
+
+    /// Ticks of one object that is asleep, in place of the scenarios.
+    pub fn asleep(self) -> Self {
+        let (Self(mut core, _), count) = (self, 10_000);
+        let place = Place::new(CellId(0xA9B4_0001), [12.0, 12.0, 200.0]);
+        let spawn = Spawn::new(cases::ALONE, ModelId::HUMAN, Some(place));
+        core.perform(&Spawn { state: Some(State::FROZEN), ..spawn }.into()).unwrap();
+        Self(core, vec![Tick::new(cases::ALONE, 1.0 / 30.0).into(); count])
+    }
+}
+
+impl Workload for Ticks<'_> {
+    fn cases(&self) -> usize {
+        self.1.iter().filter(|event| matches!(event, Event::Tick(_))).count()
+    }
+
+    fn pass(&mut self) {
+        for event in &self.1 {
+            black_box(self.0.perform(black_box(event)).unwrap());
         }
     }
 }

@@ -226,7 +226,10 @@ fn only_what_both_sides_report_is_compared() {
     assert_eq!(diff.lost, diff.left_out);
     assert_eq!(compare(&part, &full, &Options::default()).unwrap().lost, Reports::empty());
     let lost = |only, ignore| compare(&full, &part, &options(only, ignore)).unwrap().lost;
-    assert_eq!(lost(&[], &["static", "moves"]), Reports::SHAPES | Reports::PLACEMENTS);
+    assert_eq!(
+        lost(&[], &["static", "moves"]),
+        Reports::SHAPES | Reports::PLACEMENTS | Reports::TICKS
+    );
     assert_eq!(lost(&["live", "cells"], &[]), Reports::empty());
     assert_eq!(lost(&["0x00000001", "cells"], &[]), Reports::STATIC);
     let shapes = record_of(Reports::SHAPES | Reports::LIVE, "1 spheres 1 1");

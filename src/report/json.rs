@@ -166,15 +166,16 @@ struct Basis<'a> {
 struct Counts {
     floods: u64,
     moves: u64,
+    ticks: u64,
     skipped_primitives: u64,
     reach_filtered: u64,
 }
 
 impl From<&floodmark_physics::Counts> for Counts {
     fn from(counts: &floodmark_physics::Counts) -> Self {
-        let floodmark_physics::Counts { floods, moves, skipped_primitives, reach_filtered, .. } =
+        let floodmark_physics::Counts { floods, moves, ticks, skipped_primitives, reach_filtered } =
             *counts;
-        Self { floods, moves, skipped_primitives, reach_filtered }
+        Self { floods, moves, ticks, skipped_primitives, reach_filtered }
     }
 }
 

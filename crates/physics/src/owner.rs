@@ -55,6 +55,8 @@ pub struct Owner {
     pub(super) has_carried_cells: bool,
     /// It moved to where no loaded cell is, and waits there for a load or a new position.
     pub(super) is_lost: bool,
+    /// Orders the lost owners by when they became so.
+    pub(super) arrival: u64,
     /// The landblocks whose loading floods it again.
     pub(super) awaits: SmallVec<[LandblockId; 4]>,
     /// Its shapes as a mover meets them. Posing waits until there is a mover.
@@ -106,6 +108,7 @@ impl Owner {
             animator: None,
             has_carried_cells: false,
             is_lost: false,
+            arrival: 0,
             awaits: SmallVec::new(),
             posed_shapes: Vec::new(),
         }

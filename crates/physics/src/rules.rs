@@ -69,8 +69,8 @@ switches! {
         PrimitivesFirst "primitives-first" "Its primitives if it has any, so a door keeps its small sphere and loses its slab",
     }
     flag: Flag "flag" "Where a live object's HAS_PHYSICS_BSP comes from" {
-        Wire "wire" "The server's state word",
-        Derived "derived" "The Setup's own parts, whatever is swapped or sent",
+        Wire "wire" "The server's state word. The client derives the bit when it builds the parts, but a create's word and every later one then replace the whole state",
+        Derived "derived" "The Setup's own parts, whatever is swapped or sent. This is the older reading of the client, which saw the derivation and not the word that overwrites it; an engine written from it behaves so",
     }
     priority: Priority "priority" "Which shapes a flood starts from when there are several kinds" {
         Cylinders "cylinders" "Cylinders before all else",

@@ -1,12 +1,12 @@
-//! A resolve allocates nothing once its trees are laid out and its obstacles are posed.
+//! A resolve and a tick allocate nothing once their trees are laid out and their obstacles are posed.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
 use floodmark_physics::Rules;
-use floodmark_physics::event::{Place, Spawn};
+use floodmark_physics::event::{Place, Position, Spawn, Tick, Velocity};
 use floodmark_physics::geometry::vec3;
-use floodmark_physics::id::ModelId;
+use floodmark_physics::id::{CellId, ModelId};
 
 use super::properties::SAMPLE;
 use crate::support::stage::{MOVER, fly, walk};
@@ -54,4 +54,22 @@ fn a_warm_resolve_allocates_nothing() {
         assert_eq!((after - before, warm), (0, cold), "{name}");
         assert!(warm > steps.len() / 4, "{name}: only {warm} of {} steps collide", steps.len());
     }
+}
+
+#[test]
+fn a_tick_of_an_object_in_flight_allocates_nothing() {
+    let mut core = SAMPLE.loaded(Rules::RETAIL);
+    let start = Place::new(CellId(0xA9B4_0031), [160.0, 12.0, 100.0]);
+    core.apply(Spawn::new(MOVER, ModelId::HUMAN, Some(start))).unwrap();
+    // Over a cell's border, down to the ground, and along it.
+    let mut fly = || {
+        core.apply(Position::new(MOVER, start)).unwrap();
+        core.apply(Velocity::new(MOVER, vec3(10.0, 0.0, 1.0))).unwrap();
+        let before = ALLOCATIONS.get();
+        let last = (0..90).map(|_| core.apply(Tick::new(MOVER, 1.0 / 30.0)).unwrap()).last();
+        (ALLOCATIONS.get() - before, last.flatten().unwrap())
+    };
+    let (_cold, (allocations, end)) = (fly(), fly());
+    assert!(end.contact.is_some() && end.place.cell != start.cell, "{end:?}");
+    assert_eq!(allocations, 0);
 }

@@ -31,7 +31,11 @@ fn an_object_from_spawn_to_despawn() {
     check(stage.put(PROP, here), &[0xA9B4_0001], &[]);
     check(stage.put(PROP, there), &[0xA9B4_0009], &[Cells]);
     check(stage.run(swap(wide)), &[0xA9B4_0009], &[Shapes]);
-    check(stage.run(Event::State(PROP, State::ETHEREAL)), &[0xA9B4_0009], &[]);
+    check(
+        stage.run(Event::State(PROP, State::HAS_PHYSICS_BSP.with(State::ETHEREAL, true))),
+        &[0xA9B4_0009],
+        &[],
+    );
     check(stage.put(PROP, there), &three, &[Cells]);
     check(stage.run(Event::Withdraw(PROP)), &[], &[Cells]);
     check(stage.put(PROP, there), &three, &[Cells]);

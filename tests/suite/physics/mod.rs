@@ -1,7 +1,9 @@
 //! The world and the physics on small built worlds, with answers worked out by hand.
 
 mod allocation;
+mod animation;
 mod content;
+mod corrections;
 mod extent;
 mod floods;
 mod life_cycle;
@@ -15,6 +17,7 @@ mod rule_sets;
 mod shapes;
 mod shortcuts;
 mod switches;
+mod ticks;
 
 use floodmark_physics::event::{Event, PartSwap};
 use floodmark_physics::id::{CellId, LandblockId, ModelId, OwnerKey, StaticKey};

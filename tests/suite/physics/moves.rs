@@ -132,8 +132,9 @@ fn contact_and_sliding_are_kept_from_step_to_step_until_a_position_clears_them()
 }
 
 #[test]
-fn a_tree_is_culled_by_its_bounds_with_no_tolerance() {
-    for (gap, x) in [(0.000_03, 2.0), (-0.000_03, 1.7)] {
+fn a_tree_is_culled_by_its_bounds_with_a_tolerance_on_the_square() {
+    // The radii add up to 1.48, so 0.0002 on the square is a gap of 0.000068.
+    for (gap, x) in [(0.000_1, 2.0), (0.000_04, 1.7)] {
         let mut gfx = Gfx::solid([2.3, 1.0, 0.0], [3.0, 4.0, 5.0]);
         gfx.bounds = Sphere { centre: vec3(3.48 + gap, 2.0, 2.475), radius: 1.0 };
         let moved = with_static(gfx, WEIGHTLESS).step(fly(outdoors([1.7, 2.0, 2.0]), [2.0; 3]));
@@ -198,9 +199,10 @@ fn a_mover_sinks_by_the_wet_corners_of_its_cell() {
     let (south_east, all) = (&[(1, 0)][..], &[(0, 0), (0, 1), (1, 0), (1, 1)][..]);
     for (wet, [x, y], depth) in [
         (&[][..], [12.0, 6.0], 0.0),
-        (south_east, [12.0, 6.0], 0.45),
-        (south_east, [11.99, 6.0], 0.1),
-        (south_east, [18.0, 12.0], 0.1),
+        (south_east, [12.01, 6.0], 0.45),
+        (south_east, [12.0, 6.0], 0.1),
+        (south_east, [18.0, 12.0], 0.45),
+        (south_east, [18.0, 12.01], 0.1),
         (all, [12.0, 6.0], 0.9),
     ] {
         let mut world = field();

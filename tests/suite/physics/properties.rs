@@ -6,10 +6,11 @@ use std::sync::LazyLock;
 use floodmark::engine::Engine;
 use floodmark::observation::{Fact, Observation};
 use floodmark_physics::event::{
-    Body, Contact, ContactState, Move, Place, Position, Prepared, Spawn, Start, Traits,
+    Body, Contact, ContactState, Motion, Move, Place, Position, Prepared, Spawn, Start, Tick,
+    Traits, Velocity,
 };
 use floodmark_physics::geometry::{Plane, Rotation, Sphere, Vec3};
-use floodmark_physics::id::{ObjectId, State};
+use floodmark_physics::id::{Command, ObjectId, State};
 use floodmark_physics::rules::SWITCHES;
 use floodmark_physics::watch::Watcher;
 use floodmark_physics::world::World;
@@ -131,6 +132,19 @@ fn step() -> impl Strategy<Value = Move> {
     )
 }
 
+/// Mostly ticks, with velocities and motions up to their limits.
+fn time() -> impl Strategy<Value = Event> {
+    let velocity = || prop_oneof![4 => vector(12.0), 1 => vector(100_000.0)];
+    let dt = prop_oneof![Just(1.0 / 30.0), 1e-30f32..0.2];
+    let command = select(&[Command::READY, Command::ON, Command::OFF][..]);
+    let speed = prop_oneof![Just(1.0), 0.001f32..1000.0];
+    prop_oneof![
+        6 => (id(), dt).prop_map(|(id, dt)| Tick::new(id, dt).into()),
+        1 => (id(), velocity(), velocity()).prop_map(|(id, velocity, omega)| Velocity { id, velocity, omega }.into()),
+        1 => (id(), command, speed).prop_map(|(id, command, speed)| Motion { speed, ..Motion::new(id, command) }.into()),
+    ]
+}
+
 /// The large strategies are boxed, or an unoptimised build runs out of stack.
 pub fn event() -> impl Strategy<Value = Event> {
     let landblock = || select(&SAMPLE.landblocks[..]);
@@ -150,6 +164,7 @@ pub fn event() -> impl Strategy<Value = Event> {
         2 => step().prop_map(Event::from).boxed(),
         1 => (id(), state()).prop_map(|(id, state)| Event::State(id, state)),
         1 => (id(), vec(part, 0..3)).prop_map(|(id, parts)| Event::Appearance(id, parts)),
+        4 => time().boxed(),
         1 => id().prop_map(Event::Withdraw),
         1 => id().prop_map(Event::Despawn),
     ]
@@ -224,9 +239,13 @@ fn flood_sets_do_not_depend_on_the_order_of_loading() {
 }
 
 #[test]
-fn every_move_and_placement_ends_with_finite_numbers() {
-    let event = prop_oneof![spawn(Just(true)).prop_map(Event::from), step().prop_map(Event::from)];
-    check(40, (rules(), vec(event, 300)), |(rules, events)| {
+fn every_move_tick_and_placement_ends_with_finite_numbers() {
+    let event = prop_oneof![
+        spawn(Just(true)).prop_map(Event::from).boxed(),
+        step().prop_map(Event::from).boxed(),
+        time().boxed()
+    ];
+    check(40, (rules(), vec(event, 450)), |(rules, events)| {
         let mut core = SAMPLE.loaded(rules);
         for event in events {
             match core.perform(&event) {

@@ -6,7 +6,7 @@ use floodmark_physics::rules::SWITCHES;
 /// Each switch in the five sets, oldest first. A dash repeats the value to its left.
 const TABLE: &str = "
     emission        additive     by-parts  -          -           by-flag
-    flag            wire         -         -          -           derived
+    flag            wire         -         -          -           -
     priority        cylinders    -         bsp        flag        -
     bsp-flood       spheres      -         -          boxes       -
     bounds-centre   dropped      -         kept       -           -
@@ -24,6 +24,7 @@ const TABLE: &str = "
     markers         dropped      -         -          solid-kept  kept
     outdoor-seed    clamped      -         -          -           looked-up
     hidden          suspended    -         -          listed      -
+    after-step      reflood      -         -          -           carried
     query-dispatch  flag         -         -          -           -
     reach           part-origin  -         -          none        -";
 const NAMES: [&str; 5] =

@@ -6,7 +6,7 @@ use floodmark_physics::geometry::Frame;
 use floodmark_physics::watch::Watcher;
 use floodmark_physics::{
     CellId, ContactState, ModelId, Move, Moved, ObjectId, Place, Rotation, Rules, Simulation,
-    Spawn, Traits, Vec3,
+    Spawn, Tick, Traits, Vec3, Velocity,
 };
 use proptest::collection::vec;
 use proptest::option;
@@ -62,7 +62,7 @@ fn walk() -> impl Strategy<Value = Walk> {
 }
 
 /// What a step came to, and all that the next one starts from.
-type StepResult = (Option<Moved>, Option<(Frame, ContactState)>, Vec<CellId>);
+type StepResult = ([Option<Moved>; 2], Option<(Frame, ContactState)>, Vec<CellId>);
 
 fn take<W: Watcher>(walk: &Walk, core: &mut Simulation<W>) -> Vec<StepResult> {
     for spawn in &walk.spawns {
@@ -72,8 +72,11 @@ fn take<W: Watcher>(walk: &Walk, core: &mut Simulation<W>) -> Vec<StepResult> {
         let from = core.place(MOVER).unwrap_or_default().origin;
         let target = from + offset * Vec3::new(1.0, 1.0, 0.3) - Vec3::new(0.0, 0.0, 0.05);
         let moved = core.submit(Move { rotation, ..Move::new(MOVER, target) }.into()).unwrap();
+        // A tick follows each move.
+        core.submit(Velocity::new(MOVER, offset * 8.0).into()).unwrap();
+        let ticked = core.submit(Tick::new(MOVER, 0.05).into()).unwrap();
         let carried = core.space.owner(MOVER.into()).map(|owner| (owner.frame, owner.footing));
-        (moved, carried, core.space.cells(MOVER.into()).collect())
+        ([moved, ticked], carried, core.space.cells(MOVER.into()).collect())
     };
     walk.steps.iter().map(step).collect()
 }
@@ -90,7 +93,7 @@ fn agrees_with_the_plain_core<W: Watcher>(watcher: impl Fn() -> W) {
         }
         assert!(inventories(&other.space) == inventories(&plain.space));
         assert_eq!(other.space.counts(), plain.space.counts());
-        for moved in expected.iter().filter_map(|step| step.0.as_ref()) {
+        for moved in expected.iter().filter_map(|step| step.0[0].as_ref()) {
             grounded.update(|count| count + u32::from(moved.contact.is_some()));
             deflected.update(|count| count + u32::from(moved.collision_normal.is_some()));
             touched.update(|count| count + u32::from(!moved.hit.is_empty()));

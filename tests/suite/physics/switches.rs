@@ -58,7 +58,7 @@ fn flag_decides_whether_the_state_word_picks_shapes_and_route() {
     let slab = slab(&mut world, 1.0);
     let door = world.setup(Setup::of([slab]).cylinder([24.0, 0.0, 0.0], 0.1, 1.0));
     for (rules, shapes, cell) in
-        [("retail", "bsp", 0xA9B4_0001), ("retail+flag=wire", "cylinder", 0xA9B4_0009)]
+        [("retail+flag=derived", "bsp", 0xA9B4_0001), ("retail", "cylinder", 0xA9B4_0009)]
     {
         let mut stage = with_prop(&world, rules, door);
         stage.run(Event::State(PROP, State::FRESH));

@@ -2,6 +2,7 @@
 mod captures;
 mod data_files;
 pub mod holtburg;
+mod retail_client;
 mod sweep;
 
 mod answers;

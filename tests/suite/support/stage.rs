@@ -2,7 +2,7 @@
 
 use floodmark_physics::dat::Archive;
 use floodmark_physics::event::{
-    Body, Contact, ContactState, Event, Move, Place, Position, Spawn, Start,
+    Body, Contact, ContactState, Event, Move, Place, Position, Spawn, Start, Tick,
 };
 use floodmark_physics::geometry::{Plane, Vec3, land};
 use floodmark_physics::id::{CellId, ModelId, ObjectId, OwnerKey};
@@ -65,6 +65,11 @@ impl Stage {
             Some(Answer { kind: StepKind::Move, result: moved, .. }) => moved,
             other => panic!("a move gave {other:?}"),
         }
+    }
+
+    #[track_caller]
+    pub fn tick(&mut self, id: ObjectId, dt: f32) -> Moved {
+        self.core.perform(&Tick::new(id, dt).into()).unwrap().expect("a tick has an answer").result
     }
 
     /// Takes a first step, then one by each further offset from where the last ended.

@@ -16,7 +16,7 @@ use super::{canned, command, observations, run, with_noise};
 use crate::physics::properties::{check, event, spawn};
 use crate::support::project::Project;
 
-const KINDS: [&str; 5] = ["shapes", "cells", "moved", "placed", "gone"];
+const KINDS: [&str; 6] = ["shapes", "cells", "moved", "placed", "ticked", "gone"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Alteration {

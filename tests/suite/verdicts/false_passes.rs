@@ -150,7 +150,7 @@ fn a_baseline_may_not_hold_more_than_its_header_says() {
 fn a_second_side_may_not_report_less_than_an_engine_or_a_baseline() {
     let project = door();
     engine(&project, "all", "core");
-    narrowed(&project, "less", r#""shapes","cells","placements""#);
+    narrowed(&project, "less", r#""shapes","cells","placements","ticks""#);
     let diff = "diff traces --before @all --after @less";
     run(&project, diff, 2).complains("reports less than the one before it (nothing on moves)");
     run(&project, &format!("{diff} --ignore moves"), 0);

@@ -7,6 +7,7 @@ mod hints;
 mod outputs;
 mod placements;
 mod released;
+mod ticks;
 mod words;
 
 use serde_json::Value;
@@ -42,7 +43,11 @@ fn canned(project: &Project, name: &str, lines: &[Value]) {
 }
 
 fn observations(project: &Project, capture: &str) -> Vec<Value> {
-    let text = project.run(&format!("replay {capture} --format jsonl --build retail"), 0).stdout;
+    observations_under("retail", project, capture)
+}
+
+fn observations_under(build: &str, project: &Project, capture: &str) -> Vec<Value> {
+    let text = project.run(&format!("replay {capture} --format jsonl --build {build}"), 0).stdout;
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 

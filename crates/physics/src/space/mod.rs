@@ -37,6 +37,8 @@ pub struct Space<W = ()> {
     owners: Owners,
     /// The owners that each landblock floods again when it loads.
     waiting: BTreeSet<(LandblockId, OwnerKey, Slot)>,
+    /// How many times an owner has arrived where no cell is loaded.
+    arrivals: u64,
     /// The owners to pose before the next move.
     unposed: Vec<Slot>,
     is_unposed: Vec<bool>,
@@ -125,6 +127,7 @@ impl<W: Watcher> Space<W> {
             registry: ShadowRegistry::default(),
             owners: Owners::default(),
             waiting: BTreeSet::new(),
+            arrivals: 0,
             unposed: Vec::new(),
             is_unposed: Vec::new(),
             changes: Vec::new(),
@@ -240,10 +243,12 @@ impl<W: Watcher> Space<W> {
         }
         let first = (id, OwnerKey::Live(ObjectId(0)), 0);
         let waiting = self.waiting.range(first..).take_while(|entry| entry.0 == id);
-        for slot in waiting.map(|entry| entry.2).collect::<Vec<_>>() {
+        let mut waiting: Vec<_> = waiting.map(|entry| entry.2).collect();
+        // Those that arrived before their landblock are placed last, in the order of arrival.
+        waiting.sort_by_key(|&slot| self.owners[slot].is_lost.then_some(self.owners[slot].arrival));
+        for slot in waiting {
             let owner = &self.owners[slot];
             match owner.place().filter(|_| owner.is_lost) {
-                // It arrived before its landblock, and is placed now.
                 Some(place) => {
                     drop(self.place(slot, place, owner.frame.rotation(), Cause::Motion)?)
                 }

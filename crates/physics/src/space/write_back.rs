@@ -29,7 +29,10 @@ impl<W: Watcher> Space<W> {
     ) -> Result<(), LimitError> {
         let (owner, collisions) = (&mut self.owners[slot], &end.collisions);
         owner.set_pose(end.place, end.rotation);
-        owner.is_lost = !end.has_cell;
+        if !end.has_cell {
+            self.arrivals += 1;
+            (owner.is_lost, owner.arrival) = (true, self.arrivals);
+        }
         let was_on_walkable = owner.footing.on_walkable;
         owner.footing = ContactState {
             contact: collisions.contact_plane,

@@ -17,6 +17,7 @@ mod cell;
 mod land;
 mod mesh;
 mod model;
+mod motion;
 
 use std::collections::BTreeMap;
 
@@ -25,10 +26,11 @@ use floodmark::engine::world_folder;
 use floodmark_physics::dat::container::Writer;
 use floodmark_physics::dat::{Archive, File, RecordId};
 use floodmark_physics::geometry::{Aabb, Frame, Rotation, Vec3};
-use floodmark_physics::id::{CellId, LandblockId, ModelId, MotionTableId};
+use floodmark_physics::id::{CellId, Command, LandblockId, ModelId, MotionTableId};
 pub use land::{Building, Land, Region, SceneObject};
 pub use mesh::{Polygon, polygon};
-pub use model::{Clip, Gfx, Setup};
+pub use model::{Gfx, Setup};
+pub use motion::{AnimationFrame, Clip, MotionTable};
 use tempfile::TempDir;
 
 use super::bytes::{Put, bytes, each, list};
@@ -88,13 +90,21 @@ impl WorldBuilder {
 
     /// An animation from its poses, each a frame for every part.
     pub fn animation(&mut self, poses: &[&[Frame]]) -> u32 {
-        let without_hooks = poses.iter().map(|pose| (pose.to_vec(), 0));
-        self.add(0x0300_1000, bytes![0, poses[0].len(), list(without_hooks)])
+        let frame = |pose: &&[Frame]| AnimationFrame { parts: pose.to_vec(), ..Default::default() };
+        self.animation_of(&Vec::from_iter(poses.iter().map(frame)))
+    }
+
+    pub fn animation_of(&mut self, frames: &[AnimationFrame]) -> u32 {
+        self.add(0x0300_1000, motion::animation(frames))
     }
 
     /// A motion table whose default state plays the clips.
     pub fn motion_table(&mut self, clips: &[Clip]) -> MotionTableId {
-        MotionTableId(self.add(0x0900_1000, model::motion_table(clips)))
+        self.table(&MotionTable::default().cycle(Command::NON_COMBAT, Command::READY, clips))
+    }
+
+    pub fn table(&mut self, table: &MotionTable) -> MotionTableId {
+        MotionTableId(self.add(0x0900_1000, table.encode()))
     }
 
     /// A Scene. It appears where [`Region::scenery`] and the terrain words put it.

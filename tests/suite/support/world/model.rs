@@ -198,16 +198,3 @@ impl Setup {
         ]
     }
 }
-
-/// An animation, its low and high frame, and the frames it plays in a second.
-#[derive(Clone, Copy)]
-pub struct Clip(pub u32, pub i32, pub i32, pub f32);
-
-/// A table of one style, "not in combat", whose default substate is "ready".
-pub(super) fn motion_table(clips: &[Clip]) -> Vec<u8> {
-    let (style, ready) = (0x8000_003Du32, 0x4100_0003u32);
-    let clip = |&Clip(animation, low, high, rate): &Clip| bytes![animation, low, high, rate];
-    let clips: Vec<_> = clips.iter().map(clip).collect();
-    let cycle = bytes![0x003D_0003, [clips.len() as u8, 0, 0, 0], clips];
-    bytes![style, list([(style, ready)]), list([cycle]), 0, 0]
-}
