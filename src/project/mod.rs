@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use floodmark_physics::dat::Archive;
+use floodmark_physics::dat::{Archive, BOTH_NAMES, DataError};
 use floodmark_physics::world::World;
 use serde::Deserialize;
 
@@ -78,7 +78,12 @@ impl WorldSource {
     pub fn open(&self) -> Result<Archive> {
         match self {
             Self::Sample => Ok(Archive::sample()),
-            Self::Path(path) => Ok(Archive::open(path)?),
+            Self::Path(path) => Archive::open(path).map_err(|error| match error {
+                DataError::Io { .. } if !path.is_dir() => anyhow::Error::from(error).context(
+                    format!("a world is a folder with {BOTH_NAMES}, a pack, or `{SAMPLE}`"),
+                ),
+                _ => error.into(),
+            }),
         }
     }
 }

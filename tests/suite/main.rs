@@ -8,6 +8,7 @@ mod corpus;
 mod dat;
 mod engines;
 mod layers;
+mod library;
 mod logs;
 mod physics;
 mod retail;

@@ -60,6 +60,16 @@ pub enum Event {
 }
 
 impl Event {
+    /// Replaces an object's part swaps with these: each a slot of its Setup, and a GfxObj.
+    pub fn appearance(id: ObjectId, swaps: impl IntoIterator<Item = (u32, ModelId)>) -> Self {
+        Self::Appearance(id, swaps.into_iter().map(PartSwap::from).collect())
+    }
+
+    /// Begins a case.
+    pub fn mark(name: impl Into<String>) -> Self {
+        Self::Mark(name.into())
+    }
+
     /// As a trace spells its kind.
     pub fn kind(&self) -> &'static str {
         match self {
@@ -162,9 +172,10 @@ pub struct Spawn {
     pub place: Option<Place>,
     pub rotation: Rotation,
     pub scale: f32,
-    /// `None`: the default for the Setup, which `prepare` fills in.
+    /// `None`: a new object's, with HAS_PHYSICS_BSP if the Setup's parts have a BSP.
     pub state: Option<State>,
     pub motion_table: MotionTable,
+    /// The key of the Setup's placement that its parts stand in while nothing plays: see [`RESTING`].
     pub placement: u32,
     pub parts: Vec<PartSwap>,
     /// Untrusted text.
@@ -218,7 +229,7 @@ impl From<Spawn> for Event {
 /// Which motion table poses a spawned object.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum MotionTable {
-    /// The Setup's default, which `prepare` fills in.
+    /// The Setup's default.
     OfSetup,
     None,
     Named(MotionTableId),
@@ -240,6 +251,12 @@ impl MotionTable {
 pub struct PartSwap {
     pub index: u32,
     pub model: ModelId,
+}
+
+impl From<(u32, ModelId)> for PartSwap {
+    fn from((index, model): (u32, ModelId)) -> Self {
+        Self { index, model }
+    }
 }
 
 bitflags::bitflags! {
@@ -292,6 +309,7 @@ pub struct Move {
     pub id: ObjectId,
     /// In the frame of the start cell's landblock.
     pub target: Vec3,
+    /// In metres a second. One that leads off the contact plane lets the mover leave it.
     pub velocity: Vec3,
     /// The rotation to end with. `None`: unchanged.
     pub rotation: Option<Rotation>,
@@ -412,8 +430,10 @@ impl From<Tick> for Event {
 /// What of a mover collides, in its own frame and already scaled.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Body {
+    /// The sphere that walks on the ground.
     pub foot: Sphere,
     pub head: Option<Sphere>,
+    /// In metres: how high it climbs, and how far down it follows the ground.
     pub step_up: f32,
     pub step_down: f32,
 }

@@ -233,21 +233,37 @@ impl Command {
 }
 
 impl State {
+    /// It never moves, and enters no hit list.
     pub const STATIC: Self = Self(0x1);
+    /// Movers pass through it.
     pub const ETHEREAL: Self = Self(0x4);
+    /// The game is told what it hits. Physics does not read this.
     pub const REPORT_COLLISIONS: Self = Self(0x8);
+    /// Hitting it ends no missile's flight. If it is Ethereal too, it is not even tested.
     pub const IGNORE_COLLISIONS: Self = Self(0x10);
+    /// It stops at the first thing that it strikes, and blocks nobody.
     pub const MISSILE: Self = Self(0x40);
+    /// It points along its way.
     pub const ALIGN_PATH: Self = Self(0x100);
+    /// Cleared together with `MISSILE`.
     pub const PATH_CLIPPED: Self = Self(0x200);
+    /// It falls.
     pub const GRAVITY: Self = Self(0x400);
+    /// It is listed in its own cell alone, unless it has `HAS_PHYSICS_BSP`.
     pub const PARTICLE_EMITTER: Self = Self(0x1000);
+    /// It is not animated and does not fall.
     pub const HIDDEN: Self = Self(0x4000);
+    /// It collides by its parts, and not by its cylinders or spheres.
     pub const HAS_PHYSICS_BSP: Self = Self(0x1_0000);
+    /// It stops where others would bounce.
     pub const INELASTIC: Self = Self(0x2_0000);
+    /// Hitting it counts as hitting the environment.
     pub const REPORT_AS_ENVIRONMENT: Self = Self(0x20_0000);
+    /// It does not walk off ledges.
     pub const EDGE_SLIDE: Self = Self(0x40_0000);
+    /// It slides, with a friction of its own.
     pub const SLEDDING: Self = Self(0x80_0000);
+    /// Ticks do nothing to it.
     pub const FROZEN: Self = Self(0x100_0000);
     /// What a new object has before the server's first word.
     pub const FRESH: Self = Self(0x40_0C08);

@@ -77,11 +77,12 @@ pub mod api {
         error::{Error, LimitError},
         event::{
             Body, Contact, ContactState, ContactState as Footing, Event, Missing, Motion,
-            MotionTable, Move, PartSwap, Place, Position, Spawn, Start, Tick, Traits, Velocity,
+            MotionTable, Move, PartSwap, Place, Position, RESTING, Spawn, Start, Tick, Traits,
+            Velocity,
         },
         geometry::{Cylinder, Plane, Rotation, Sphere, Vec3},
         id::{
-            CellId, Command, LandblockId, ModelId, MotionTableId, ObjectId, OwnerKey, State,
+            BadId, CellId, Command, LandblockId, ModelId, MotionTableId, ObjectId, OwnerKey, State,
             StaticKey,
         },
         limits::Violation,

@@ -46,7 +46,7 @@ pub struct Owner {
     pub cell: Option<CellId>,
     /// In the frame of `cell`'s landblock.
     pub frame: Frame,
-    pub footing: ContactState,
+    pub contact_state: ContactState,
     pub dynamics: Dynamics,
     pub(super) motion_table: Option<MotionTableId>,
     /// Made at the first motion or tick, since most objects never get one.
@@ -102,7 +102,7 @@ impl Owner {
             traits,
             cell: None,
             frame,
-            footing: ContactState::default(),
+            contact_state: ContactState::default(),
             dynamics: Dynamics::default(),
             motion_table: None,
             animator: None,

@@ -42,7 +42,7 @@ impl<'w> Simulation<'w> {
         Self::watched(world, rules, ())
     }
 
-    /// Carries out an event, and gives the answer if it is a move or a tick. An update for an object that
+    /// Carries out an event, and gives the answer if it is a move, a tick or a placement search. An update for an object that
     /// was never spawned does nothing.
     ///
     /// # Errors
@@ -91,7 +91,7 @@ impl<'w, W: Watcher> Simulation<'w, W> {
             Ok(())
         });
         self.preparer = Some(preparer);
-        done.map(|()| answer.filter(|one| one.kind != StepKind::Placement).map(|one| one.result))
+        done.map(|()| answer.map(|one| one.result))
     }
 
     /// What a mover collides with, in the owner's frame. Empty for an unknown owner.
@@ -116,7 +116,7 @@ impl<'w, W: Watcher> Simulation<'w, W> {
 
     /// What an object carries into its next step. `None` for an unknown one.
     pub fn contact_state(&self, object: ObjectId) -> Option<ContactState> {
-        Some(self.space.owner(object.into())?.footing)
+        Some(self.space.owner(object.into())?.contact_state)
     }
 
     /// Every live object, and the statics of the loaded landblocks, ascending.

@@ -24,7 +24,7 @@ pub trait Watcher {
     fn decided(&mut self, _decision: Decision) {}
 
     /// An owner's cells are not what a walk from its present pose would give.
-    fn withheld(&mut self, _owner: OwnerKey, _why: NotListedReason) {}
+    fn not_listed(&mut self, _owner: OwnerKey, _why: NotListedReason) {}
 
     /// A mover met an obstacle.
     fn met(&mut self, _encounter: Encounter) {}

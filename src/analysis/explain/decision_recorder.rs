@@ -63,7 +63,7 @@ impl Watcher for DecisionRecorder {
         }
     }
 
-    fn withheld(&mut self, owner: OwnerKey, why: NotListedReason) {
+    fn not_listed(&mut self, owner: OwnerKey, why: NotListedReason) {
         if let Some(flood_log) = self.flood_logs.get_mut(&owner) {
             if !matches!(why, NotListedReason::Unloaded(_) | NotListedReason::EmptyFlood) {
                 *flood_log = FloodLog::default();

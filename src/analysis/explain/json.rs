@@ -309,12 +309,12 @@ struct JsonTally {
 impl From<&step::Tally> for JsonTally {
     fn from(&step::Tally { shape, result, count }: &step::Tally) -> Self {
         let pass = result.pass().map(|pass| match pass {
-            Pass::PushOut => "push-out",
-            Pass::Overlap => "overlap",
-            Pass::Probe => "probe",
-            Pass::Settle => "settle",
-            Pass::Land => "land",
-            Pass::Sweep => "sweep",
+            Pass::InitialPlacement => "push-out",
+            Pass::Placement => "overlap",
+            Pass::CheckWalkable => "probe",
+            Pass::StepDown => "settle",
+            Pass::Collide => "land",
+            Pass::Transition => "sweep",
         });
         let result = match result {
             Tested::Answered(_, TransitionState::Ok) => "clear",

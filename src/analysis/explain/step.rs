@@ -137,7 +137,7 @@ impl Tally {
         match self.result {
             Tested::PassedOver(_) => Effect::PassedOver,
             Tested::Answered(_, TransitionState::Ok) => Effect::Clear,
-            Tested::Answered(Pass::Probe | Pass::Settle, _) => Effect::Ground,
+            Tested::Answered(Pass::CheckWalkable | Pass::StepDown, _) => Effect::Ground,
             Tested::Answered(..) => Effect::Hit,
         }
     }

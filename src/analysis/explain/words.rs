@@ -238,7 +238,7 @@ pub fn tallies(tested: &ObstacleTests) -> String {
 
 fn result(result: Tested) -> &'static str {
     match result {
-        Tested::Answered(Pass::Overlap, _) => "overlapped it",
+        Tested::Answered(Pass::Placement, _) => "overlapped it",
         Tested::Answered(_, TransitionState::Slid) => "turned it aside",
         Tested::Answered(_, TransitionState::Adjusted) => "moved it",
         Tested::Answered(..) => "blocked it",

@@ -8,7 +8,6 @@ use anyhow::{Context, Result};
 use floodmark_physics::event::{ContactState, Event, Move, Place, Position, Spawn, Start, Traits};
 use floodmark_physics::geometry::{Aabb, Frame, Rotation, Sphere, Vec3, land, unit};
 use floodmark_physics::id::{CellId, ModelId, ObjectId, OwnerKey};
-use floodmark_physics::transition::PlacementMode;
 use floodmark_physics::world::World;
 use floodmark_physics::{Owner, PosedShape, Simulation};
 
@@ -208,11 +207,10 @@ impl Surveyor<'_, '_> {
     fn stand(&mut self, cell: CellId, point: Vec3) -> Option<Place> {
         let heights = [Some(point.z + DROP), Some(point.z - 1.2), self.terrain_height(cell, point)];
         heights.into_iter().flatten().find_map(|z| {
-            let place = self.core.space.find_placement(
-                self.walker,
-                Place { cell, origin: point.with_z(z) },
-                PlacementMode::Nearby,
-            )?;
+            let place = self
+                .core
+                .space
+                .find_placement(self.walker, Place { cell, origin: point.with_z(z) })?;
             let above = Place { origin: place.origin + Vec3::Z * DROP, ..place };
             let from =
                 Some(Start { place: above, rotation: None, footing: ContactState::default() });

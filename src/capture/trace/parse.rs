@@ -7,7 +7,7 @@ use floodmark_physics::event::{
     Spawn, Start, Tick, Traits, Velocity,
 };
 use floodmark_physics::geometry::Sphere;
-use floodmark_physics::id::{Command, ModelId};
+use floodmark_physics::id::Command;
 use floodmark_physics::limits::{self, Violation};
 use serde::Deserialize;
 use serde_json::error::Category;
@@ -141,7 +141,7 @@ fn convert(line: &mut Line, location: Location) -> Result<Parsed, Problem> {
             derived: line.derived.take().unwrap_or_default(),
         }),
         Ev::State => Event::State(need!(line.id), need!(line.state)),
-        Ev::Appearance => Event::Appearance(need!(line.id), swaps(need!(line.parts))),
+        Ev::Appearance => Event::appearance(need!(line.id), need!(line.parts)),
         Ev::Withdraw => Event::Withdraw(need!(line.id)),
         Ev::Despawn => Event::Despawn(need!(line.id)),
         Ev::Mark => Event::Mark(need!(line.name)),
@@ -192,7 +192,7 @@ fn spawn(line: &mut Line) -> Result<Spawn, Problem> {
             Some(table) => table.map_or(MotionTable::None, MotionTable::Named),
         },
         placement: line.placement.take().unwrap_or(RESTING),
-        parts: swaps(line.parts.take().unwrap_or_default()),
+        parts: line.parts.take().into_iter().flatten().map(PartSwap::from).collect(),
         name: line.name.take(),
         search: line.place.take().unwrap_or_default(),
         traits: line.traits.take().into_iter().flatten().map(meaning).collect::<Result<_, _>>()?,
@@ -207,10 +207,6 @@ fn spawn(line: &mut Line) -> Result<Spawn, Problem> {
 fn meaning(named: Trait) -> Result<Traits, Problem> {
     let known = Trait::MEANINGS.into_iter().find(|&(name, _)| name == named);
     known.map(|(_, meaning)| meaning).ok_or(Problem::Camera)
-}
-
-fn swaps(parts: Vec<(u32, ModelId)>) -> Vec<PartSwap> {
-    parts.into_iter().map(|(index, model)| PartSwap { index, model }).collect()
 }
 
 fn step(line: &mut Line) -> Result<Move, Problem> {

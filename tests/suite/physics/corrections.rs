@@ -43,7 +43,7 @@ fn an_as_sent_object_keeps_its_contact() {
     stage.run(Spawn { traits: Traits::AS_SENT, ..Spawn::new(MOVER, ModelId::HUMAN, None) });
     let contact = stage.step(walk(outdoors([12.0, 12.0, SOLE]), [0.2, 0.0])).contact;
     stage.run(Position { search: true, ..Position::new(MOVER, outdoors([5.0, 5.0, 3.0])) });
-    assert!(contact.is_some() && stage.owner(MOVER).footing.contact == contact);
+    assert!(contact.is_some() && stage.owner(MOVER).contact_state.contact == contact);
 }
 
 #[test]

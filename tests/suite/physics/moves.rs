@@ -75,7 +75,7 @@ fn turning_alone_is_progress() {
     for (rotation, stall) in [(None, 1), (Some(Rotation::facing(10.0, 0.0)), 0)] {
         let mut stage = with_static(wall(), State::GRAVITY);
         stage.step(Move { rotation, ..fly(outdoors([1.0; 3]), [1.000_15; 3]) });
-        assert_eq!(stage.owner(MOVER).footing.stall, stall);
+        assert_eq!(stage.owner(MOVER).contact_state.stall, stall);
     }
 }
 
@@ -96,7 +96,8 @@ fn the_third_stalled_step_gives_a_falling_mover_a_floor() {
         stage.put(MOVER, start);
         for (count, stall) in (1..).zip(stalls) {
             let moved = stage.step(Move::new(MOVER, up));
-            let (footing, has_floor) = (stage.owner(MOVER).footing, count == 3 && stalls[0] > 0);
+            let (footing, has_floor) =
+                (stage.owner(MOVER).contact_state, count == 3 && stalls[0] > 0);
             assert_eq!(
                 (moved.place, footing.stall, footing.on_walkable),
                 (start, stall, has_floor)
@@ -114,19 +115,19 @@ fn contact_and_sliding_are_kept_from_step_to_step_until_a_position_clears_them()
     let (start, ahead) = (outdoors([13.4, 12.0, SOLE]), vec3(13.8, 12.0, SOLE));
     let landed = stage.step(fly(outdoors([13.4, 12.0, 0.3]), [13.4, 12.0, -0.1]));
     assert_near(landed.place.origin, start.origin);
-    assert!(stage.owner(MOVER).footing.on_walkable);
+    assert!(stage.owner(MOVER).contact_state.on_walkable);
 
     let blocked = stage.step(Move::new(MOVER, ahead));
     assert_eq!((blocked.ok, blocked.sliding), (true, Some(Vec3::NEG_X)));
-    let footing = stage.owner(MOVER).footing;
+    let footing = stage.owner(MOVER).contact_state;
     // Pressing straight at the wall is steered to nothing, which fails and changes nothing.
     assert!(!stage.step(Move::new(MOVER, ahead)).ok);
-    assert_eq!(stage.owner(MOVER).footing, footing);
+    assert_eq!(stage.owner(MOVER).contact_state, footing);
     let slid = stage.step(Move::new(MOVER, ahead + 0.2 * Vec3::Y));
     assert_near(slid.place.origin, [13.4, 12.2, SOLE]);
     assert_eq!(slid.collision_normal, None);
 
-    assert_eq!(stage.put(MOVER, start).owner(MOVER).footing, ContactState::default());
+    assert_eq!(stage.put(MOVER, start).owner(MOVER).contact_state, ContactState::default());
     stage.step(walk(start, [-15.0, 0.0]));
     assert_eq!(stage.cells(MOVER), [0xA8B4_0039]);
 }

@@ -2,7 +2,6 @@
 
 use floodmark_physics::event::{Place, Position, Spawn};
 use floodmark_physics::id::{ObjectId, State};
-use floodmark_physics::transition::PlacementMode::{self, Exact, Nearby};
 
 use super::*;
 use crate::support::stage::*;
@@ -18,8 +17,8 @@ fn with_human(world: &WorldBuilder) -> Stage {
 }
 
 #[track_caller]
-fn check(stage: &mut Stage, asked: Place, room: PlacementMode, expected: Option<Place>) {
-    let found = stage.core.space.find_placement(MOVER, asked, room);
+fn check(stage: &mut Stage, asked: Place, expected: Option<Place>) {
+    let found = stage.core.space.find_placement(MOVER, asked);
     assert_eq!(found.map(|place| place.cell), expected.map(|place| place.cell));
     assert_near(found.unwrap_or_default().origin, expected.unwrap_or_default().origin);
 }
@@ -28,9 +27,9 @@ fn check(stage: &mut Stage, asked: Place, room: PlacementMode, expected: Option<
 fn an_object_is_lifted_out_of_the_ground_or_put_down_within_its_step() {
     let (stage, height) = (&mut with_human(&field()), |z| outdoors([12.0, 12.0, z]));
     for (asked, found) in [(-0.3, SOLE), (0.5, SOLE), (1.4, SOLE), (1.6, 1.6)] {
-        check(stage, height(asked), Exact, Some(height(found)));
+        check(stage, height(asked), Some(height(found)));
     }
-    check(stage.run(Event::State(MOVER, State::MISSILE)), height(0.5), Exact, Some(height(0.5)));
+    check(stage.run(Event::State(MOVER, State::MISSILE)), height(0.5), Some(height(0.5)));
 }
 
 /// A human's rings are 4/9 m apart. The third is the first clear of the post, and has 18 points.
@@ -39,24 +38,22 @@ fn rings_are_searched_outwards_and_clockwise_from_the_north() {
     let mut world = field();
     let [thin, post, tower] = [0.1, 0.5, 3.6].map(|radius| post(&mut world, radius));
     let (stage, spot) = (&mut with_human(&world), outdoors(SPOT));
-    check(stage.spawn(PROP, post, spot), spot, Exact, None);
-    check(stage, spot, Nearby, Some(outdoors([12.0, 13.3333, SOLE])));
+    check(stage.spawn(PROP, post, spot), spot, Some(outdoors([12.0, 13.3333, SOLE])));
     stage.spawn(ObjectId(1), thin, outdoors([12.0, 13.4, 0.0]));
-    check(stage, spot, Nearby, Some(outdoors([12.8571, 13.0214, SOLE])));
-    check(stage.run(Event::State(PROP, State::ETHEREAL)), spot, Exact, Some(spot));
-    check(stage.spawn(PROP, tower, spot), spot, Nearby, None);
+    check(stage, spot, Some(outdoors([12.8571, 13.0214, SOLE])));
+    check(stage.run(Event::State(PROP, State::ETHEREAL)), spot, Some(spot));
+    check(stage.spawn(PROP, tower, spot), spot, None);
 }
 
 #[test]
-fn walls_push_and_an_exact_placement_minds_only_pushes_to_the_east_or_north() {
+fn walls_push() {
     let mut world = field();
     let [west, east] = two_rooms(&mut world);
     let stage = &mut with_human(&world);
     let in_west_wall = within(west, [10.3, 12.0, FLOOR]);
-    check(stage, in_west_wall, Nearby, Some(within(west, [10.48, 12.0, FLOOR])));
-    check(stage, in_west_wall, Exact, None);
+    check(stage, in_west_wall, Some(within(west, [10.48, 12.0, FLOOR])));
     let pushed_west = Some(within(east, [21.52, 12.0, FLOOR]));
-    check(stage, within(east, [21.7, 12.0, FLOOR]), Exact, pushed_west);
+    check(stage, within(east, [21.7, 12.0, FLOOR]), pushed_west);
 }
 
 #[test]
@@ -69,7 +66,7 @@ fn the_named_cell_is_only_where_the_search_for_a_cell_starts() {
         ..Spawn::new(MOVER, ModelId::HUMAN, Some(within(west, origin)))
     };
     let stage = &mut with_human(&world);
-    check(stage, within(TOWN.cell(1), beyond), Exact, Some(outdoors(beyond)));
+    check(stage, within(TOWN.cell(1), beyond), Some(outdoors(beyond)));
     assert_eq!(stage.run(search(next_door)).cells(MOVER), [east.0]);
     assert_eq!(stage.run(search(beyond)).cells(MOVER), [0; 0], "it waits outside the world");
 
@@ -93,7 +90,7 @@ fn a_search_writes_its_footing_back_and_a_failed_one_changes_nothing() {
     let mut stage = with_human(&world);
     stage.spawn(PROP, tower, taken).run(search(outdoors([12.0, 12.0, 1.0]))).run(search(taken));
     assert_near(stage.owner(MOVER).frame.origin, SPOT);
-    assert!(stage.owner(MOVER).footing.on_walkable);
+    assert!(stage.owner(MOVER).contact_state.on_walkable);
     assert_eq!(stage.cells(MOVER), [0xA9B4_0001]);
 
     stage.run(Spawn { search: true, ..Spawn::new(MOVER, ModelId::HUMAN, Some(taken)) });

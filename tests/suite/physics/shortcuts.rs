@@ -75,7 +75,8 @@ fn take<W: Watcher>(walk: &Walk, core: &mut Simulation<W>) -> Vec<StepResult> {
         // A tick follows each move.
         core.submit(Velocity::new(MOVER, offset * 8.0).into()).unwrap();
         let ticked = core.submit(Tick::new(MOVER, 0.05).into()).unwrap();
-        let carried = core.space.owner(MOVER.into()).map(|owner| (owner.frame, owner.footing));
+        let carried =
+            core.space.owner(MOVER.into()).map(|owner| (owner.frame, owner.contact_state));
         ([moved, ticked], carried, core.space.cells(MOVER.into()).collect())
     };
     walk.steps.iter().map(step).collect()

@@ -85,9 +85,9 @@ fn a_failed_placement_clears_the_stall_count_and_nothing_else() {
     let mut stalled = fly(outdoors([60.0, 12.0, 5.0]), [60.0001, 12.0, 5.0]);
     stalled.from.as_mut().unwrap().footing.stall = 2;
     assert!(!stage.step(stalled).ok);
-    assert_eq!(stage.owner(MOVER).footing.stall, 2);
+    assert_eq!(stage.owner(MOVER).contact_state.stall, 2);
     stage.run(Position { search: true, ..Position::new(MOVER, outdoors([12.0, 12.0, SOLE])) });
-    assert_eq!(stage.owner(MOVER).footing.stall, 0);
+    assert_eq!(stage.owner(MOVER).contact_state.stall, 0);
     assert_near(stage.owner(MOVER).frame.origin, [60.0, 12.0, 5.0]);
 }
 

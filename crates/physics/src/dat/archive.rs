@@ -72,13 +72,7 @@ impl Archive {
             let home = path::absolute(path).map_err(folder::failed("open", path))?;
             return Ok(Self { home: Some(home), ..Self::new(folder::open(path)?, None) });
         }
-        let bytes = folder::map(path).map_err(|source| {
-            let (names, path) = (folder::BOTH_NAMES, path.display());
-            let attempt = format!(
-                "a world is a folder with {names}, a pack, or `sample`: cannot open {path}"
-            );
-            DataError::Io { attempt, source }
-        })?;
+        let bytes = folder::map(path).map_err(folder::failed("open", path))?;
         pack::read(&bytes, &path.display().to_string())
     }
 

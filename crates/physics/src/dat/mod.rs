@@ -15,7 +15,7 @@ use std::fmt;
 
 pub use self::archive::Archive;
 pub use self::error::{BadBytes, DataError, Result};
-pub use self::folder::{map, name_in};
+pub use self::folder::{BOTH_NAMES, map, name_in};
 pub use self::reader::Malformed;
 pub use self::record::*;
 
@@ -41,7 +41,9 @@ impl File {
 /// Names a record. Displayed with its type, as in `Setup 0x02000001`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct RecordId {
+    #[doc(hidden)]
     pub file: File,
+    /// Its id within its file.
     pub id: u32,
 }
 
@@ -55,6 +57,7 @@ impl RecordId {
     }
 
     /// The record that `Archive::get::<T>(id)` reads.
+    #[doc(hidden)]
     pub const fn of<T: Record>(id: u32) -> Self {
         Self { file: T::FILE, id }
     }

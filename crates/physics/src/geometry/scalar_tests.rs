@@ -152,6 +152,9 @@ proptest! {
             prop_assert_eq!(wide.any_near(&sphere, |near| near == index), overlaps);
             let is_clear = one.min.cmpgt(cube.max).any() || one.max.cmplt(cube.min).any();
             prop_assert_eq!(WideBox::from(*one).is_clear_of(&around), is_clear);
+            prop_assert_eq!(Aabb::from(WideBox::from(*one).union(&around)), one.union(&cube));
+            let shifted = Aabb { min: one.min + centre, max: one.max + centre };
+            prop_assert_eq!(Aabb::from(WideBox::from(*one).shifted(centre)), shifted);
         }
     }
 

@@ -112,6 +112,7 @@ impl<'w> Preparer<'w> {
             return Err(Error::from(Violation::EventOrder { from: self.at, to: at }).into());
         }
         (self.at, self.time) = (at, time);
+        let mut made = None;
         match &mut event {
             Event::Load(id) => {
                 if self.load(*id, out)? == InWorld::Absent {
@@ -122,11 +123,10 @@ impl<'w> Preparer<'w> {
             Event::Unload(id) => return self.unload(*id, out),
             Event::Mark(_) => {}
             Event::Spawn(spawn) => {
-                let known = self.fill_in(spawn)?;
-                let lacks_setup = known.is_none();
-                self.objects.insert(spawn.id, known);
-                if lacks_setup {
+                made = self.fill_in(spawn)?.map(|known| (spawn.id, known));
+                if made.is_none() {
                     let missing = self.lack(Missing::Setup(spawn.setup))?;
+                    self.objects.insert(spawn.id, None);
                     return self.emit(Event::Despawn(spawn.id), missing, out);
                 }
             }
@@ -165,13 +165,15 @@ impl<'w> Preparer<'w> {
                 }
             }
         }
-        match event.place() {
-            Some(place) if self.visit(place, out)? == InWorld::Absent => {
-                let missing = self.lack(Missing::Cell(place.cell))?;
-                self.emit(out_of_world(event), missing, out)
-            }
-            _ => self.emit(event, None, out),
+        let mut missing = None;
+        if let Some(place) = event.place()
+            && self.visit(place, out)? == InWorld::Absent
+        {
+            (missing, event) = (self.lack(Missing::Cell(place.cell))?, out_of_world(event));
         }
+        // Only now, so that a spawn which is refused leaves an earlier one as it was.
+        self.objects.extend(made.map(|(id, known)| (id, Some(known))));
+        self.emit(event, missing, out)
     }
 
     pub fn finish(self) -> Findings {

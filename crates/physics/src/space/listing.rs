@@ -74,7 +74,7 @@ impl<W: Watcher> Space<W> {
             && self.walk_rules.abandons_empty_floods
             && cause != Cause::Birth
         {
-            self.withhold(slot, NotListedReason::EmptyFlood);
+            self.note_not_listed(slot, NotListedReason::EmptyFlood);
             return Ok(());
         }
         self.await_only(slot, &awaits);
@@ -94,14 +94,14 @@ impl<W: Watcher> Space<W> {
             } else {
                 NotListedReason::OutOfWorld
             };
-            self.withhold(slot, why);
+            self.note_not_listed(slot, why);
             return Ok(Walked::No);
         };
         if owner.is_lost || self.loaded.cell(seed).is_none() {
             awaits.push(seed.landblock());
             if owner.is_lost || self.walk_rules.needs_loaded_seed {
                 let is_loaded = W::ON && self.loaded.cell(seed).is_some();
-                self.withhold(
+                self.note_not_listed(
                     slot,
                     if is_loaded { NotListedReason::Lost } else { NotListedReason::SeedUnloaded },
                 );
@@ -169,15 +169,15 @@ impl<W: Watcher> Space<W> {
     }
 
     #[inline]
-    fn withhold(&mut self, slot: Slot, why: NotListedReason) {
+    fn note_not_listed(&mut self, slot: Slot, why: NotListedReason) {
         if W::ON {
-            self.watcher.withheld(self.owners[slot].key, why);
+            self.watcher.not_listed(self.owners[slot].key, why);
         }
     }
 
     #[inline]
     pub(super) fn unlist(&mut self, slot: Slot, why: NotListedReason) {
-        self.withhold(slot, why);
+        self.note_not_listed(slot, why);
         self.walk.clear();
         self.list(slot, Cause::Motion);
         self.await_only(slot, &[]);
@@ -198,7 +198,7 @@ impl<W: Watcher> Space<W> {
         self.walk.clear();
         let kept = self.registry.cells(slot).filter(|cell| !loses_all && cell.landblock() != block);
         self.walk.extend(kept);
-        self.withhold(
+        self.note_not_listed(
             slot,
             if loses_all {
                 NotListedReason::SeedUnloaded

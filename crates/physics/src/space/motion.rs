@@ -10,7 +10,7 @@ use crate::registry::Slot;
 use crate::results::Moved;
 use crate::rules::AfterStep;
 use crate::transition::{
-    MoveOutcome, Mover, PlacementMode, PlacementOutcome, Surroundings, Transition, TransitionEnd,
+    MoveOutcome, Mover, PlacementOutcome, Surroundings, Transition, TransitionEnd,
 };
 use crate::watch::Watcher;
 
@@ -62,19 +62,14 @@ impl<W: Watcher> Space<W> {
     }
 
     /// Where the placement search would put an object. `None` if it finds no room.
-    pub fn find_placement(
-        &mut self,
-        id: ObjectId,
-        place: Place,
-        mode: PlacementMode,
-    ) -> Option<Place> {
+    pub fn find_placement(&mut self, id: ObjectId, place: Place) -> Option<Place> {
         let slot = self.owners.slot(id.into())?;
         let rotation = self.owners[slot].frame.rotation();
-        let (outcome, end) = self.search(slot, place, rotation, mode);
+        let (outcome, end) = self.search(slot, place, rotation);
         (outcome == PlacementOutcome::Placed).then_some(end.place)
     }
 
-    /// `ethereal_check_for_collisions`: whether a live object stands inside this one.
+    /// Whether a live object stands inside this one.
     pub(super) fn is_obstructed(&mut self, slot: Slot) -> bool {
         let shadows = self.registry.cells(slot).flat_map(|cell| self.registry.shadows(cell));
         let others: Vec<Slot> =
@@ -93,7 +88,7 @@ impl<W: Watcher> Space<W> {
     fn start_from(&mut self, slot: Slot, from: &Start) {
         let owner = &mut self.owners[slot];
         owner.set_pose(from.place, from.rotation.unwrap_or(owner.frame.rotation()));
-        owner.footing = from.footing;
+        owner.contact_state = from.footing;
     }
 
     /// Gives an owner a pose as it stands, and floods it.
@@ -109,9 +104,9 @@ impl<W: Watcher> Space<W> {
         let (before, is_as_sent) = (owner.pose(), owner.traits.contains(Traits::AS_SENT));
         owner.set_pose(place, rotation);
         if !is_as_sent {
-            owner.footing = ContactState::default();
+            owner.contact_state = ContactState::default();
         }
-        let is_standing = owner.footing.contact.is_some() && owner.footing.on_walkable;
+        let is_standing = owner.contact_state.contact.is_some() && owner.contact_state.on_walkable;
         owner.dynamics.calc_acceleration(owner.part_array.state, is_standing);
         self.update_parts(slot);
         let keeps_cells = is_as_sent
@@ -137,10 +132,9 @@ impl<W: Watcher> Space<W> {
     ) -> Result<Moved, LimitError> {
         let owner = &self.owners[slot];
         let (before, is_as_sent) = (owner.pose(), owner.traits.contains(Traits::AS_SENT));
-        let mode = if is_as_sent { PlacementMode::AsSent } else { PlacementMode::Nearby };
-        let (outcome, end) = self.search(slot, place, rotation, mode);
+        let (outcome, end) = self.search(slot, place, rotation);
         if outcome == PlacementOutcome::NoRoom {
-            let was_on_walkable = self.owners[slot].footing.on_walkable;
+            let was_on_walkable = self.owners[slot].contact_state.on_walkable;
             self.handle_all_collisions(slot, &end.collisions, was_on_walkable);
             if cause == Cause::Birth {
                 self.calc_cross_cells(slot, cause)?;
@@ -152,7 +146,7 @@ impl<W: Watcher> Space<W> {
         } else {
             self.set_position_internal(slot, &end, before, cause)?;
         }
-        let contact = self.owners[slot].footing.contact;
+        let contact = self.owners[slot].contact_state.contact;
         Ok(Moved { ok: true, place: end.place, contact, ..Moved::default() })
     }
 
@@ -161,10 +155,9 @@ impl<W: Watcher> Space<W> {
         slot: Slot,
         place: Place,
         rotation: Rotation,
-        mode: PlacementMode,
     ) -> (PlacementOutcome, TransitionEnd) {
         let mut transition = self.transition(self.mover(slot), place, rotation);
-        let outcome = transition.find_placement_position(mode);
+        let outcome = transition.find_placement_position();
         if outcome == PlacementOutcome::Placed {
             transition.show_carried_flood();
         }
@@ -182,7 +175,7 @@ impl<W: Watcher> Space<W> {
         let rotation = step.from.and_then(|from| from.rotation).unwrap_or(owner.frame.rotation());
         let (place, footing) = match (&step.from, owner.place()) {
             (Some(from), _) => (from.place, from.footing),
-            (None, Some(place)) if !owner.is_lost => (place, owner.footing),
+            (None, Some(place)) if !owner.is_lost => (place, owner.contact_state),
             (None, place) => return Ok(Resolution::Failed(place.unwrap_or_default())),
         };
         let mut mover = self.mover(slot);

@@ -52,8 +52,8 @@ impl<W: Watcher> Space<W> {
             ok: true,
             place: owner.place().unwrap_or_default(),
             rotation: Some(owner.frame.rotation()),
-            contact: owner.footing.contact,
-            sliding: owner.footing.sliding,
+            contact: owner.contact_state.contact,
+            sliding: owner.contact_state.sliding,
             hit,
             velocity: Some(owner.dynamics.velocity),
             state: Some(owner.part_array.state),
@@ -74,7 +74,8 @@ impl<W: Watcher> Space<W> {
         let mut wanted = None;
         if !is_hidden {
             let advance = animator.advance(tick.dt)?;
-            let travel = owner.dynamics.integrate(tick.dt, owner.part_array.state, &owner.footing);
+            let travel =
+                owner.dynamics.integrate(tick.dt, owner.part_array.state, &owner.contact_state);
             is_still = travel.is_none();
             wanted = owner.wanted_pose(&advance, travel.unwrap_or_default(), tick.dt);
             // Quirk: the parts are not yet posed, so the hook sees them as the last tick left them.
@@ -84,7 +85,7 @@ impl<W: Watcher> Space<W> {
         }
         let owner = &mut self.owners[slot];
         let has_body = !owner.part_array.model.spheres.is_empty();
-        if may_sleep && owner.footing.on_walkable && (is_still || !has_body) {
+        if may_sleep && owner.contact_state.on_walkable && (is_still || !has_body) {
             owner.dynamics.is_awake = false;
         }
         let (target, mut rotation) = wanted.unwrap_or((owner.frame.origin, owner.frame.rotation()));
@@ -160,7 +161,7 @@ impl Owner {
     /// Its pose after root motion, travel and spin. `None` if absurd data has made that no number.
     #[inline]
     fn wanted_pose(&self, advance: &Advance, travel: Vec3, dt: f32) -> Option<(Vec3, Rotation)> {
-        let scale = if self.footing.on_walkable { self.part_array.scale } else { 0.0 };
+        let scale = if self.contact_state.on_walkable { self.part_array.scale } else { 0.0 };
         let origin = self.frame.to_outer(advance.offset * scale) + travel;
         let rotation =
             self.frame.rotation().after(advance.turn).turned_by(self.dynamics.omega * dt);

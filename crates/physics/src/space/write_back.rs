@@ -33,17 +33,17 @@ impl<W: Watcher> Space<W> {
             self.arrivals += 1;
             (owner.is_lost, owner.arrival) = (true, self.arrivals);
         }
-        let was_on_walkable = owner.footing.on_walkable;
-        owner.footing = ContactState {
+        let was_on_walkable = owner.contact_state.on_walkable;
+        owner.contact_state = ContactState {
             contact: collisions.contact_plane,
             on_walkable: collisions.is_on_walkable(),
             sliding: collisions.sliding_normal,
-            stall: owner.footing.stall,
+            stall: owner.contact_state.stall,
         };
         // The game refreshes before it updates OnWalkable as well as after, so spin is also lost
         // on passing from walkable ground to a steep plane.
-        for on_walkable in [was_on_walkable, owner.footing.on_walkable] {
-            let is_standing = on_walkable && owner.footing.contact.is_some();
+        for on_walkable in [was_on_walkable, owner.contact_state.on_walkable] {
+            let is_standing = on_walkable && owner.contact_state.contact.is_some();
             owner.dynamics.calc_acceleration(owner.part_array.state, is_standing);
         }
         self.handle_all_collisions(slot, collisions, was_on_walkable);
@@ -77,15 +77,15 @@ impl<W: Watcher> Space<W> {
         let owner = &mut self.owners[slot];
         let (state, stall) = (owner.part_array.state, collisions.frames_stationary_fall);
         let keeps_walking =
-            was_on_walkable && owner.footing.on_walkable && !state.has(State::SLEDDING);
+            was_on_walkable && owner.contact_state.on_walkable && !state.has(State::SLEDDING);
         if collisions.is_stopped || stall > 1 {
             owner.dynamics.velocity = Vec3::ZERO;
         } else if let Some(normal) = collisions.collision_normal.filter(|_| !keeps_walking) {
             owner.dynamics.bounce(normal, state);
         }
         // The game keeps the count as bits: 1 and 2 each set theirs, and 0 and 3 clear them all.
-        owner.footing.stall =
-            if matches!(stall, 1 | 2) { stall.max(owner.footing.stall) } else { 0 };
+        owner.contact_state.stall =
+            if matches!(stall, 1 | 2) { stall.max(owner.contact_state.stall) } else { 0 };
     }
 
     /// The one thing that a report does to physics is to end a missile's flight.
@@ -101,7 +101,7 @@ impl<W: Watcher> Space<W> {
             }
         }
         let owner = &mut self.owners[slot];
-        let has_landed = owner.footing.on_walkable && !was_on_walkable;
+        let has_landed = owner.contact_state.on_walkable && !was_on_walkable;
         let (struck, was_touching) =
             (collisions.collided_with_environment, owner.dynamics.is_touching_environment);
         let hit_environment = !was_touching && (hit_as_environment || struck || has_landed);

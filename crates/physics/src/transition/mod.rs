@@ -24,7 +24,6 @@ mod trees;
 
 pub(super) use self::collision_info::CollisionInfo;
 use self::object_info::ObjectInfo;
-pub use self::placement::PlacementMode;
 pub(super) use self::placement::PlacementOutcome;
 use self::sphere_path::{CellPosition, RotatedBody, SpherePath};
 pub(super) use self::strides::MoveOutcome;
@@ -73,18 +72,18 @@ pub enum TransitionState {
 /// The question that an obstacle is asked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pass {
-    /// Push the mover out of the walls (`INITIAL_PLACEMENT_INSERT`).
-    PushOut,
-    /// Does the mover overlap it (`PLACEMENT_INSERT`)?
-    Overlap,
-    /// Is there ground below (`check_walkable`)? Here `Collided` means yes.
-    Probe,
-    /// Lift the foot onto it (`step_down`).
-    Settle,
-    /// Back an airborne foot onto it (`collide`).
-    Land,
+    /// Push the mover out of the walls.
+    InitialPlacement,
+    /// Does the mover overlap it?
+    Placement,
+    /// Is there ground below? Here `Collided` means yes.
+    CheckWalkable,
+    /// Lift the foot onto it.
+    StepDown,
+    /// Back an airborne foot onto it.
+    Collide,
     /// The mover walks or flies into it.
-    Sweep,
+    Transition,
 }
 
 /// What an insert is for.

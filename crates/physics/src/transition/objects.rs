@@ -51,7 +51,8 @@ impl<'a, W: Watcher> Transition<'a, W> {
         let state = owner.part_array.state.with(State::ETHEREAL, false);
         (state.has(State::STATIC) || !self.object.mover.state.has(State::ETHEREAL))
             && self.exemption(owner, state, false).is_none()
-            && self.test_shapes(self.path.check_pos.id, owner, Pass::Overlap) != TransitionState::Ok
+            && self.test_shapes(self.path.check_pos.id, owner, Pass::Placement)
+                != TransitionState::Ok
     }
 
     /// Holds the foot and the head, in the frame of a cell's landblock.
@@ -80,7 +81,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         let outcome = self.test_shapes(
             cell,
             owner,
-            if is_intangible { Pass::Overlap } else { self.path.pass() },
+            if is_intangible { Pass::Placement } else { self.path.pass() },
         );
         if outcome == TransitionState::Ok || self.path.step_down {
             return outcome;

@@ -4,21 +4,10 @@ use super::ground::Descent;
 use super::{
     CellPosition, CollisionInfo, FOOT, InsertType, LANDING, ROUNDS, Transition, TransitionState,
 };
-use crate::event::Place;
+use crate::event::{Place, Traits};
 use crate::geometry::{EPSILON, Vec3, vec3};
 use crate::id::State;
 use crate::watch::Watcher;
-
-/// Where a placement may end.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum PlacementMode {
-    /// Within a few metres, as when an object enters the world.
-    Nearby,
-    /// Only at the pose that was asked for.
-    Exact,
-    /// At that pose with no test, in the cell that holds it.
-    AsSent,
-}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum PlacementOutcome {
@@ -26,8 +15,6 @@ pub enum PlacementOutcome {
     NoRoom,
 }
 
-/// How far an exact placement may be pushed. Quirk: only eastwards and northwards count.
-const EXACT_SLACK: f32 = 0.05;
 /// How far the search goes, and the least distance between its points: a human's foot.
 const SEARCH_RADIUS: f32 = 4.0;
 const RING_SPACING: f32 = 0.48;
@@ -40,22 +27,14 @@ const LEAST_RING_SPACING: f32 = 0.01;
 impl<W: Watcher> Transition<'_, W> {
     /// Leaves the object at `curr_pos`, unless it finds no room. With no cell to start from, it
     /// waits outside the world.
-    pub fn find_placement_position(&mut self, mode: PlacementMode) -> PlacementOutcome {
+    pub fn find_placement_position(&mut self) -> PlacementOutcome {
         let start = self.starting_position();
         self.path.set_check_pos(start);
         self.path.accept();
-        if !start.has_cell || mode == PlacementMode::AsSent {
-            return PlacementOutcome::Placed;
-        }
-        let is_placed = self.leave_walls() && self.find_placement_pos(mode) && self.put_down();
-        let pushed = self.path.curr_pos.origin.xyz() - start.origin.xyz();
-        let is_exact =
-            self.path.curr_pos.id == start.id && pushed.x < EXACT_SLACK && pushed.y < EXACT_SLACK;
-        if is_placed && (mode == PlacementMode::Nearby || is_exact) {
-            PlacementOutcome::Placed
-        } else {
-            PlacementOutcome::NoRoom
-        }
+        let is_placed = !start.has_cell
+            || self.object.mover.traits.contains(Traits::AS_SENT)
+            || (self.leave_walls() && self.find_placement_pos() && self.put_down());
+        if is_placed { PlacementOutcome::Placed } else { PlacementOutcome::NoRoom }
     }
 
     fn starting_position(&self) -> CellPosition {
@@ -90,16 +69,16 @@ impl<W: Watcher> Transition<'_, W> {
 
     /// Tries the pose itself and then rings around it, each from the north and clockwise. Nothing
     /// checks the way to a point, so it can lie beyond a wall.
-    fn find_placement_pos(&mut self, mode: PlacementMode) -> bool {
+    fn find_placement_pos(&mut self) -> bool {
         self.path.insert_type = InsertType::Placement;
-        if self.try_offset(None, mode) {
+        if self.try_offset(None) {
             return true;
         }
         let (spacing, reach) = match self.object.radius {
             radius if radius < SMALL_FOOT => (radius.max(LEAST_RING_SPACING), SMALL_SEARCH_RADIUS),
             radius => (radius.max(RING_SPACING), SEARCH_RADIUS),
         };
-        if mode == PlacementMode::Exact || reach / spacing <= 1.0 {
+        if reach / spacing <= 1.0 {
             return false;
         }
         let rings = (reach / spacing).ceil();
@@ -113,12 +92,12 @@ impl<W: Watcher> Transition<'_, W> {
             (0..count as u32).any(|point| {
                 let (sin, cos) =
                     libm::sincos(f64::from(point as f32 * (360.0 / count)).to_radians());
-                self.try_offset(Some(vec3(sin as f32, cos as f32, 0.0) * radius), mode)
+                self.try_offset(Some(vec3(sin as f32, cos as f32, 0.0) * radius))
             })
         })
     }
 
-    fn try_offset(&mut self, offset: Option<Vec3>, mode: PlacementMode) -> bool {
+    fn try_offset(&mut self, offset: Option<Vec3>) -> bool {
         self.path.set_check_pos(self.path.curr_pos);
         if let Some(offset) = offset {
             let adjusted = self.adjust_offset(offset);
@@ -129,10 +108,7 @@ impl<W: Watcher> Transition<'_, W> {
         }
         (self.collisions.sliding_normal, self.collisions.contact_plane) = (None, None);
         let outcome = self.transitional_insert(ROUNDS);
-        if self.path.check_pos.has_cell
-            && outcome != TransitionState::Ok
-            && mode == PlacementMode::Nearby
-        {
+        if self.path.check_pos.has_cell && outcome != TransitionState::Ok {
             self.collisions = CollisionInfo::default();
         }
         outcome == TransitionState::Ok && self.validate_placement()

@@ -33,13 +33,17 @@ impl<W: Watcher> Transition<'_, W> {
             () => return TransitionState::Ok,
         };
         match (pass, shape.height) {
-            (Pass::Overlap | Pass::Probe | Pass::PushOut, _) => TransitionState::Collided,
-            (Pass::Settle | Pass::Land, None) if owner.is_creature_like() => TransitionState::Ok,
-            (Pass::Settle, None) => self.step_down_on_sphere(shape),
-            (Pass::Settle, Some(height)) => self.step_down_on_cylinder(shape, height),
-            (Pass::Land, None) => self.land_on_sphere(shape),
-            (Pass::Land, Some(height)) => self.land_on_cylinder(shape, height),
-            (Pass::Sweep, _) => self.sweep_primitive(shape, owner, sphere),
+            (Pass::Placement | Pass::CheckWalkable | Pass::InitialPlacement, _) => {
+                TransitionState::Collided
+            }
+            (Pass::StepDown | Pass::Collide, None) if owner.is_creature_like() => {
+                TransitionState::Ok
+            }
+            (Pass::StepDown, None) => self.step_down_on_sphere(shape),
+            (Pass::StepDown, Some(height)) => self.step_down_on_cylinder(shape, height),
+            (Pass::Collide, None) => self.land_on_sphere(shape),
+            (Pass::Collide, Some(height)) => self.land_on_cylinder(shape, height),
+            (Pass::Transition, _) => self.collide_with_primitive(shape, owner, sphere),
         }
     }
 
@@ -77,7 +81,7 @@ impl<W: Watcher> Transition<'_, W> {
         }
     }
 
-    fn sweep_primitive(
+    fn collide_with_primitive(
         &mut self,
         shape: &Primitive,
         owner: &Owner,

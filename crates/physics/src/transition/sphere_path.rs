@@ -178,12 +178,12 @@ impl SpherePath<'_> {
     #[inline]
     pub fn pass(&self) -> Pass {
         match self.insert_type {
-            InsertType::InitialPlacement => Pass::PushOut,
-            InsertType::Placement => Pass::Overlap,
-            InsertType::Transition if self.check_walkable => Pass::Probe,
-            InsertType::Transition if self.step_down => Pass::Settle,
-            InsertType::Transition if self.collide => Pass::Land,
-            InsertType::Transition => Pass::Sweep,
+            InsertType::InitialPlacement => Pass::InitialPlacement,
+            InsertType::Placement => Pass::Placement,
+            InsertType::Transition if self.check_walkable => Pass::CheckWalkable,
+            InsertType::Transition if self.step_down => Pass::StepDown,
+            InsertType::Transition if self.collide => Pass::Collide,
+            InsertType::Transition => Pass::Transition,
         }
     }
 

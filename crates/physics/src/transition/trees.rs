@@ -81,16 +81,16 @@ impl<'a, W: Watcher> Transition<'a, W> {
             |is_blocked| if is_blocked { TransitionState::Collided } else { TransitionState::Ok };
         let foot = self.foot_in(space);
         match pass {
-            Pass::Overlap => {
+            Pass::Placement => {
                 let overlaps = |sphere: Sphere| {
                     descent::sphere_intersects_solid::<W>(tree, sphere, centre_counts)
                 };
                 blocked_if(overlaps(foot) || self.head_in(space).is_some_and(overlaps))
             }
-            Pass::Probe => {
+            Pass::CheckWalkable => {
                 blocked_if(descent::hits_walkable::<W>(tree, foot, self.floors_in(space)))
             }
-            Pass::Settle => {
+            Pass::StepDown => {
                 let up = space.frame.up_in_local();
                 self.lift_onto(
                     tree,
@@ -99,9 +99,9 @@ impl<'a, W: Watcher> Transition<'a, W> {
                     up * -(self.path.step_down_amt * self.path.walk_interp) * (1.0 / space.scale),
                 )
             }
-            Pass::Land => self.lift_onto(tree, space, foot, self.motion_in(space, &foot)),
-            Pass::Sweep => self.sweep_tree(tree, space, foot),
-            Pass::PushOut => self.placement_insert(tree, space, foot, centre_counts),
+            Pass::Collide => self.lift_onto(tree, space, foot, self.motion_in(space, &foot)),
+            Pass::Transition => self.collide_with_tree(tree, space, foot),
+            Pass::InitialPlacement => self.placement_insert(tree, space, foot, centre_counts),
         }
     }
 
@@ -137,7 +137,12 @@ impl<'a, W: Watcher> Transition<'a, W> {
     }
 
     #[inline]
-    fn sweep_tree(&mut self, tree: &Layout, space: &TreeSpace, foot: Sphere) -> TransitionState {
+    fn collide_with_tree(
+        &mut self,
+        tree: &Layout,
+        space: &TreeSpace,
+        foot: Sphere,
+    ) -> TransitionState {
         let motion = |transition: &Self| transition.motion_in(space, &foot);
         let normal = |face: Face| space.frame.rotate(face.plane.normal);
         let by_foot = descent::sphere_intersects_poly::<W>(tree, foot, || motion(self));
