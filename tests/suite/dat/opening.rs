@@ -8,6 +8,7 @@ use tempfile::TempDir;
 
 use super::assert_refused;
 use crate::support::bytes::bytes;
+use crate::support::project::Project;
 use crate::support::world::WorldBuilder;
 
 const HUMAN: RecordId = RecordId::portal(0x0200_0001);
@@ -71,7 +72,8 @@ fn a_wrong_path_says_what_a_world_is() {
     assert_refused(open("client_portal.dat"), "it is one data file; name the folder");
     assert_refused(open("notes.txt"), "notes.txt as a world: it is not a pack");
     assert_refused(open("empty"), "it is not a pack");
-    assert_refused(open("nowhere"), "a world is a folder with");
+    assert_refused(open("nowhere"), "cannot open");
+    Project::bare().run("sweep --world nowhere", 2).complains("a world is a folder with");
     let old = folder_of(&[("Portal.dat", b""), ("cell.dat", b"")]);
     assert_refused(Archive::open(old.path()), "its Portal.dat is from before Throne of Destiny");
 }
