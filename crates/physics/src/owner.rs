@@ -46,7 +46,7 @@ pub struct Owner {
     pub cell: Option<CellId>,
     /// In the frame of `cell`'s landblock.
     pub frame: Frame,
-    pub footing: ContactState,
+    pub contact_state: ContactState,
     pub dynamics: Dynamics,
     pub(super) motion_table: Option<MotionTableId>,
     /// Made at the first motion or tick, since most objects never get one.
@@ -55,6 +55,8 @@ pub struct Owner {
     pub(super) has_carried_cells: bool,
     /// It moved to where no loaded cell is, and waits there for a load or a new position.
     pub(super) is_lost: bool,
+    /// Orders the lost owners by when they became so.
+    pub(super) arrival: u64,
     /// The landblocks whose loading floods it again.
     pub(super) awaits: SmallVec<[LandblockId; 4]>,
     /// Its shapes as a mover meets them. Posing waits until there is a mover.
@@ -100,12 +102,13 @@ impl Owner {
             traits,
             cell: None,
             frame,
-            footing: ContactState::default(),
+            contact_state: ContactState::default(),
             dynamics: Dynamics::default(),
             motion_table: None,
             animator: None,
             has_carried_cells: false,
             is_lost: false,
+            arrival: 0,
             awaits: SmallVec::new(),
             posed_shapes: Vec::new(),
         }

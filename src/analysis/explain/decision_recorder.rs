@@ -78,7 +78,7 @@ impl Watcher for DecisionRecorder {
         }
     }
 
-    fn withheld(&mut self, owner: OwnerKey, why: NotListedReason) {
+    fn not_listed(&mut self, owner: OwnerKey, why: NotListedReason) {
         if let Some(flood_log) = self.flood_logs.get_mut(&owner) {
             use NotListedReason::{AsSent, EmptyFlood, Unloaded};
             // What it keeps may be no cell at all, and the reason for that still holds.

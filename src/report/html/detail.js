@@ -49,12 +49,12 @@ function legendOf({ scene }, pictures) {
   /** @type {(side: number) => string} */
   const name = (side) => (data.sides.length === 1 ? data.sides[0] : `${WHO[side]}, ${data.sides[side]}`);
   const isWalk = isStep(scene);
-  const hasSidedObstacles = scene.obstacles?.some(([, , who]) => who !== "both");
+  const sided = scene.obstacles?.some(([, , who]) => who !== "both") ? "the mover and obstacles" : "the mover";
   const entries = [
     ...WHO.flatMap((who, side) => [
       [`volume ${who}`, `${name(side)}: ${floodOf(scene.sides[side].route)}`],
       [`walk ${who}`, name(side)],
-      [`shape ${who}`, isWalk ? `the mover${hasSidedObstacles ? " and obstacles" : ""} ${who}` : `collision geometry ${who} only`],
+      [`shape ${who}`, isWalk ? `${sided} ${who}` : `collision geometry ${who} only`],
     ]),
     ["walk approach", `earlier steps${data.verdict === null ? `, ${name(1)}` : ""}`],
     ["shape", "collision geometry"],
