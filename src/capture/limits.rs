@@ -17,6 +17,12 @@ pub const MAX_PENDING_FRAGMENT_BYTES: usize = 32 << 20;
 pub const MAX_PARKED_MESSAGES: usize = 1 << 16;
 /// They are all judged again each time that the object is built.
 pub const MAX_PARKED_FOR_ONE_OBJECT: usize = 1 << 12;
+/// The events of a packet capture that wait for the steps of a derived walk to go between them.
+pub const MAX_HELD_EVENTS: usize = 1 << 16;
+/// The objects that are due derived ticks at one time.
+pub const MAX_TICKED_OBJECTS: usize = 1 << 12;
+/// The doors that may have shut on a creature.
+pub const MAX_WATCHED_DOORS: usize = 1 << 8;
 /// Each direction counts as one.
 pub const MAX_CONNECTIONS: usize = 1 << 16;
 pub const MAX_CLIENTS: usize = 1 << 10;

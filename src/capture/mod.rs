@@ -113,8 +113,10 @@ pub type Progress = dyn Fn(u64) + Send + Sync;
 pub struct Options {
     /// The one client to take from a packet capture. `None` takes each in turn.
     pub client: Option<Client>,
-    /// Add derived steps between the player's recorded positions.
+    /// Add derived steps between the player's recorded positions, and derived ticks.
     pub walk: bool,
+    /// Ask for the placement search wherever the client of a packet capture ran it.
+    pub place: bool,
     /// Keep the names of players' characters, and the addresses of a packet capture's clients.
     pub keep_names: bool,
     /// Unless they are kept, hide the names in every kind of capture, not only in private ones.
@@ -131,6 +133,7 @@ impl Default for Options {
         Self {
             client: None,
             walk: true,
+            place: true,
             keep_names: false,
             is_for_publishing: false,
             own_thread: false,

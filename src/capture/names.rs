@@ -12,7 +12,7 @@ use super::{Item, Sink};
 
 const PLAYER_IDS: RangeInclusive<u32> = 0x5000_0000..=0x5FFF_FFFF;
 /// The fixtures of a landblock, which the world's makers named.
-const FIXTURE_IDS: RangeInclusive<u32> = 0x7000_0000..=0x7FFF_FFFF;
+pub(super) const FIXTURE_IDS: RangeInclusive<u32> = 0x7000_0000..=0x7FFF_FFFF;
 /// What comes before the name of the dead.
 const REMAINS: [&str; 2] = ["Corpse of ", "Treasure of "];
 /// Far above what the game allows. It bounds the search through a long name.

@@ -215,7 +215,13 @@ fn add_findings(found: &Findings, notes: &mut Notes) {
             found.not_packed
         ));
     }
-    if found.has_derived_moves {
-        notes.caveats.push("Some moves were derived by floodmark, not recorded.".to_owned());
-    }
+    let derived = match (found.has_derived_moves, found.has_derived_ticks) {
+        (true, true) => Some("moves and ticks"),
+        (true, false) => Some("moves"),
+        (false, true) => Some("ticks"),
+        (false, false) => None,
+    };
+    notes.caveats.extend(
+        derived.map(|what| format!("Some {what} were derived by floodmark, not recorded.")),
+    );
 }

@@ -14,8 +14,9 @@ var engine = new LandCellEngine(Environment.GetEnvironmentVariable("FLOODMARK_WO
 var known = new SortedSet<uint>();
 long at = 0;
 
-// Widen these as the adapter grows: "shapes", "moves" and "placements", and "static".
-Write(new { obs = "start", version = 2, reports = new[] { "cells" }, owners = new[] { "live" } });
+// Widen these as the adapter grows: "shapes", "moves", "placements" and "ticks", and "static".
+var reports = new[] { "cells" };
+Write(new { obs = "start", version = 2, reports, owners = new[] { "live" } });
 
 while (input.ReadLine() is { } line)
 {
@@ -37,10 +38,11 @@ while (input.ReadLine() is { } line)
             engine.Unload(Id(e, "landblock"));
             break;
         case "spawn":
-            // YOUR ENGINE: make or replace an object. "motion_table" and "parts" are here too.
-            var scale = Has(e, "scale") ? e.GetProperty("scale").GetSingle() : 1;
-            engine.Spawn(id, Id(e, "setup"), scale, Id(e, "state"));
+            // YOUR ENGINE: make or replace an object. "motion_table", "parts", "traits", "motion",
+            // "friction" and "elasticity" are here too.
+            engine.Spawn(id, Id(e, "setup"), Number(e, "scale", 1), Id(e, "state"));
             known.Add(id);
+            SetVelocity(id, e);
             if (Has(e, "cell")) Place(id, e);
             break;
         case "position":
@@ -50,6 +52,19 @@ while (input.ReadLine() is { } line)
             if (Has(e, "from")) Place(id, e.GetProperty("from"));
             // YOUR ENGINE: resolve one step. The target is in the frame of the start cell.
             engine.Move(id, Point(e, "target"));
+            break;
+        case "velocity":
+            SetVelocity(id, e);
+            break;
+        case "motion":
+            // YOUR ENGINE: perform a style, and then a substate such as a door's On or Off.
+            var style = Has(e, "style") ? Id(e, "style") : 0x8000003D;
+            engine.Perform(id, style, Id(e, "command"), Number(e, "speed", 1));
+            break;
+        case "tick":
+            // YOUR ENGINE: run one physics frame of this object alone.
+            engine.Tick(id, e.GetProperty("dt").GetSingle());
+            if (reports.Contains("ticks")) ReportTick(id);
             break;
         case "withdraw":
             // YOUR ENGINE: take it out of the world.
@@ -76,6 +91,23 @@ void Place(uint id, JsonElement e)
     engine.Place(id, Id(e, "cell"), Point(e, "origin"), Has(e, "rotation") ? Rotation(e) : null);
 }
 
+void SetVelocity(uint id, JsonElement e)
+{
+    // YOUR ENGINE: set its velocity and spin, along the world's axes, and wake it.
+    engine.SetVelocity(id, Has(e, "velocity") ? Point(e, "velocity") : default, Has(e, "omega") ? Point(e, "omega") : default);
+}
+
+void ReportTick(uint id)
+{
+    // YOUR ENGINE: its own values after the tick. Add "contact", "sliding" and "hit" when it has any.
+    var (cell, origin, q, velocity, state) = engine.Values(id);
+    Write(new
+    {
+        obs = "ticked", at, id = Hex(id), cell = Hex(cell), origin = Xyz(origin),
+        rotation = new[] { q.W, q.X, q.Y, q.Z }, velocity = Xyz(velocity), state = Hex(state),
+    });
+}
+
 void Report(uint id)
 {
     // YOUR ENGINE: the cells that it is listed in, in any order.
@@ -89,6 +121,10 @@ static bool Has(JsonElement e, string name) => e.TryGetProperty(name, out _);
 static string Hex(uint id) => $"0x{id:X8}";
 
 static uint Id(JsonElement e, string name) => Convert.ToUInt32(e.GetProperty(name).GetString(), 16);
+
+static float Number(JsonElement e, string name, float absent) => Has(e, name) ? e.GetProperty(name).GetSingle() : absent;
+
+static float[] Xyz(Vector3 v) => new[] { v.X, v.Y, v.Z };
 
 static Vector3 Point(JsonElement e, string name) => new(e.GetProperty(name).Deserialize<float[]>());
 

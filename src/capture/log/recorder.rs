@@ -111,6 +111,7 @@ impl RecorderLines {
                 self.seen |= match kind {
                     "moved" => Reports::MOVES,
                     "placed" => Reports::PLACEMENTS,
+                    "ticked" => Reports::TICKS,
                     _ => Reports::ASPECTS.named(kind).unwrap_or(Reports::empty()),
                 };
                 match own_at {

@@ -45,7 +45,7 @@ impl Clients {
             indices: FxHashMap::default(),
             outside: FxHashSet::default(),
             first: None,
-            session: Session::new(options.walk),
+            session: Session::new(options),
             spill: Backlog::default(),
         }
     }

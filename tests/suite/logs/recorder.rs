@@ -3,7 +3,7 @@
 #[path = "../../../tools/Recorder/recorder.rs"]
 mod copied;
 
-use self::copied::{Recorder, bsp, cylinder, sphere};
+use self::copied::{Details, Recorder, Ticked, bsp, contact, cylinder, sphere};
 use super::*;
 use crate::support::project::own_file;
 
@@ -14,9 +14,9 @@ const EAST: u32 = 0xA9B4_0009;
 /// A post of radius 0.25 stands `x` metres along, where 24 is the border of two land cells.
 fn session(post: ModelId, x: f32, cells: &[u32]) -> Vec<String> {
     let (id, mut log) = (0x8000_0001, vec!["Starting".to_owned()]);
-    let mut recorder = Recorder::start(|line| log.push(line));
+    let mut recorder = Recorder::start(&[], |line| log.push(line));
     recorder.load(0xA9B4_FFFF);
-    recorder.spawn(id, post.0, 1.0, 0x408, None, false);
+    recorder.spawn(id, post.0, 1.0, 0x408, None, Details::default());
     recorder.shapes(id, post.0, &[cylinder([0.0; 3], 0.25, 2.0)]);
     recorder.position(id, YARD.0, [x, 12.0, 0.0], UNTURNED, 0x65);
     recorder.cells(id, cells);
@@ -46,8 +46,15 @@ fn a_recorded_session_is_checked_cell_by_cell() {
 #[test]
 fn the_recorder_spells_each_kind_of_shape() {
     let (town, mut log) = (Town::new(), Vec::new());
-    let mut recorder = Recorder::start(|line| log.push(line));
-    recorder.spawn(1, town.door.0, 2.0, 0x408, None, true);
+    let mut recorder = Recorder::start(&[], |line| log.push(line));
+    recorder.spawn(
+        1,
+        town.door.0,
+        2.0,
+        0x408,
+        None,
+        Details { traits: &["creature"], ..Details::default() },
+    );
     recorder.appearance(1, &[(0, town.slab.0)]);
     let part = bsp(town.slab.0, [1.0, 2.0, 3.0], [0.0, 0.0, 0.0, 1.0], 2.0, [0.0, 0.5, 0.0], 4.0);
     recorder.shapes(1, town.door.0, &[sphere([0.0, 0.0, 0.1], 0.2), part]);
@@ -55,6 +62,58 @@ fn the_recorder_spells_each_kind_of_shape() {
     let run = town.run("replay run.log --build recorded --format snapshot", 0);
     run.says("sphere at (0, 0, 0.1) r 0.2");
     run.says("at (1, 2, 3) r 4 centre (0, 0.5, 0) rotation (0, 0, 0, 1) scale 2");
+}
+
+/// A person is placed on the flat ground, then lifted 10 m and thrown east. After 0.1 s he has
+/// fallen 9.8 × 0.1² / 2 = 0.049 m, to `z`.
+fn throw(person: ModelId, z: f32) -> Vec<String> {
+    let (id, mut log) = (0x8000_0001, Vec::new());
+    let mut recorder = Recorder::start(&["ticks", "placements"], |line| log.push(line));
+    recorder.load(0xA9B4_FFFF);
+    let details = Details {
+        traits: &["creature"],
+        velocity: Some([0.0, 1.0, 0.0]),
+        omega: Some([0.0; 3]),
+        friction: Some(0.5),
+        elasticity: Some(0.0),
+        motion: Some(0x4100_0003),
+    };
+    recorder.spawn(id, person.0, 1.0, 0x408, None, details);
+    recorder.shapes(id, person.0, &[sphere([0.0, 0.0, 0.5], 0.5), sphere([0.0, 0.0, 1.5], 0.5)]);
+    recorder.place(id, YARD.0, [12.0, 12.0, 0.0], UNTURNED, 0x65);
+    let ground = contact([0.0, 0.0, 1.0], 0.0, YARD.0, false);
+    recorder.placed(id, Some((YARD.0, [12.0, 12.0, 0.0])), Some(ground));
+    recorder.cells(id, &[YARD.0]);
+    recorder.position(id, YARD.0, [12.0, 12.0, 10.0], UNTURNED, 0x65);
+    recorder.motion(id, 0x4100_0003, 0x8000_003D, 1.0);
+    recorder.velocity(id, [2.0, 0.0, 0.0], [0.0; 3]);
+    recorder.tick(id, 0.1);
+    let (origin, velocity) = ([12.2, 12.0, z], [2.0, 0.0, -0.98]);
+    let (cell, turn, state) = (YARD.0, UNTURNED, 0x408);
+    recorder.ticked(
+        id,
+        Ticked { cell, origin, turn, velocity, state, contact: None, sliding: None, hit: &[] },
+    );
+    log
+}
+
+#[test]
+fn recorded_ticks_are_compared_whether_or_not_the_log_declares_them() {
+    let (town, diff) = (Town::new(), "diff run.log --before recorded --after retail");
+    for is_declared in [true, false] {
+        let write = |name, z| {
+            let mut log = throw(town.person, z);
+            log.retain(|line| is_declared || !line.contains("\"start\""));
+            town.write(name, &[&log]);
+        };
+        write("run.log", 9.951);
+        town.run(diff, 0).says("1 tick").says("1 placement");
+        town.run("replay run.log --build recorded --format jsonl", 0).says("[12.2,12.0,9.951]");
+        write("old.log", 9.951);
+        write("run.log", 10.0);
+        town.run(diff, 1).says("tick");
+        town.run("diff old.log run.log", 1).says("tick");
+    }
 }
 
 #[test]

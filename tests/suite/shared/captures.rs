@@ -65,6 +65,8 @@ fn spelled(message: Message) -> Option<Value> {
         Message::Teleport(stamp) => json!({"type": "teleport", "teleport_seq": stamp.0}),
         Message::ObjectChange { id, instance, change } => {
             let fields = match change {
+                // The expected files do not list these.
+                ObjectChange::Vector { .. } | ObjectChange::Movement(_) => return None,
                 ObjectChange::Delete => json!({"type": "delete"}),
                 ObjectChange::Pickup(stamp) => json!({"type": "pickup", "position_seq": stamp.0}),
                 ObjectChange::State(state, stamp) => {
@@ -83,8 +85,8 @@ fn spelled(message: Message) -> Option<Value> {
                         "type": "position", "contact": p.contact, "placement": p.placement,
                         "velocity": p.velocity.map(|v| v.to_array()), "position_seq": p.position.0,
                         "teleport_seq": p.teleport.0, "force_position_seq": p.force_position.0,
-                        "movement_seq": p.movement.map(|m| m[0].0),
-                        "server_control_seq": p.movement.map(|m| m[1].0),
+                        "movement_seq": p.movement.map(|m| m.stamp.0),
+                        "server_control_seq": p.movement.map(|m| m.server_control.0),
                     }),
                 ]),
             };
@@ -136,14 +138,45 @@ fn captures_decode_field_by_field() {
 
 #[test]
 #[ignore = "needs ../shared"]
+fn recorded_vectors_and_movements_decode() {
+    let (mut vectors, mut movements) = (Vec::new(), 0);
+    for name in ["real/wire/equip", "real/wire/walk"] {
+        floodmark::capture::pcap::messages(&file(name)[..], |_, message| match message {
+            Message::ObjectChange { change: ObjectChange::Movement(_), .. } => movements += 1,
+            Message::ObjectChange {
+                change: ObjectChange::Vector { velocity, omega, stamp },
+                ..
+            } => {
+                vectors.push((velocity.to_array().map(f32::to_bits), omega.to_array(), stamp.0));
+            }
+            _ => {}
+        })
+        .unwrap();
+    }
+    assert_eq!((vectors, movements), (vec![([0, 0, 0x4062_EBB6], [0.0; 3], 1)], 20));
+
+    let bodies = shared_lines("real/wire/messages.jsonl").into_iter().filter_map(|line| {
+        let Message::Create(object) = decoded(&line) else { return None };
+        object.moving.then(|| object.motion.expect("a motion state").forward)
+    });
+    let bodies: Vec<_> = bodies.collect();
+    assert_eq!((bodies.len(), bodies.iter().filter(|&&body| body == Some(0x0C)).count()), (92, 43));
+}
+
+fn decoded(line: &Value) -> Message {
+    let hex = line["hex"].as_str().unwrap();
+    let byte = |at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap();
+    let bytes: Vec<u8> = (0..hex.len()).step_by(2).map(byte).collect();
+    message::decode(&bytes).unwrap().unwrap()
+}
+
+#[test]
+#[ignore = "needs ../shared"]
 fn single_messages_decode_field_by_field() {
     let lines = shared_lines("real/wire/messages.jsonl");
     assert_eq!(lines.len(), 156);
     for line in lines {
-        let hex = line["hex"].as_str().unwrap();
-        let byte = |at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap();
-        let bytes: Vec<u8> = (0..hex.len()).step_by(2).map(byte).collect();
-        let found = message::decode(&bytes).unwrap().and_then(spelled).unwrap();
+        let found = spelled(decoded(&line)).unwrap();
         assert_eq!(canonical(&found), canonical(&line["expected"]), "{}", line["source"]);
     }
 }
@@ -152,7 +185,8 @@ fn single_messages_decode_field_by_field() {
 #[ignore = "needs ../shared"]
 fn recordings_that_begin_late_keep_the_player() {
     let (events, notes) = read(&file("real/wire/equip"));
-    assert_eq!((events.len(), notes.passed_over, notes.mid_session), (1 + 60, 30, true));
+    // 30 pickups and 12 movements are for objects that were made before the recording began.
+    assert_eq!((events.len(), notes.passed_over, notes.mid_session), (1 + 60, 30 + 12, true));
     let (events, notes) = read(&file("real/wire/walk"));
     let positions = events.iter().filter(|event| matches!(event, Event::Position(_)));
     assert_eq!((positions.count(), notes.passed_over, notes.mid_session), (11, 0, true));

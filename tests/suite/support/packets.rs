@@ -44,8 +44,9 @@ pub fn story(events: &[Event]) -> String {
 /// A pcap file of raw IP packets.
 #[derive(Default)]
 pub struct Recording {
+    /// Each with its time in milliseconds.
     pub packets: Vec<(u32, Vec<u8>)>,
-    pub second: u32,
+    pub millis: u32,
     pub number: u32,
 }
 
@@ -74,7 +75,7 @@ impl Recording {
         let udp = [ports[0], ports[1], payload.len() as u16 + 8, 0].map(u16::to_be_bytes);
         // The length is 0, as the in-client logger writes it.
         let ip = [0x45_u8, 0, 0, 0, 0, 0, 0, 0, 64, 17, 0, 0, 127, 0, 0, 1, 127, 0, 0, 1];
-        self.packets.push((self.second, bytes![ip, udp, payload]));
+        self.packets.push((self.millis, bytes![ip, udp, payload]));
         self
     }
 
@@ -83,7 +84,11 @@ impl Recording {
     }
 
     pub fn wait(&mut self, seconds: u32) -> &mut Self {
-        self.second += seconds;
+        self.wait_millis(1000 * seconds)
+    }
+
+    pub fn wait_millis(&mut self, millis: u32) -> &mut Self {
+        self.millis += millis;
         self
     }
 
@@ -93,9 +98,15 @@ impl Recording {
 
     pub fn framed(&self, link_type: u32, link_header: &[u8]) -> Vec<u8> {
         let mut file = bytes![0xA1B2_C3D4_u32, 2_u16, 4_u16, 0, 0, 65_535, link_type];
-        for (second, packet) in &self.packets {
+        for (millis, packet) in &self.packets {
             let frame = [link_header, packet].concat();
-            file.extend(bytes![*second, 0, frame.len(), frame.len(), frame]);
+            file.extend(bytes![
+                millis / 1000,
+                millis % 1000 * 1000,
+                frame.len(),
+                frame.len(),
+                frame
+            ]);
         }
         file
     }
@@ -109,8 +120,12 @@ pub fn fragment(id: [u32; 2], index: u16, count: u16, data: &[u8]) -> Vec<u8> {
     bytes![id, count, data.len() as u16 + 16, index, 10_u16, data.to_vec()]
 }
 
-fn pose(cell: u32, x: f32) -> Vec<u8> {
-    bytes![cell, x, 12.0, 94.0, 1.0, 0.0, 0.0, 0.0]
+pub fn pose(cell: u32, x: f32) -> Vec<u8> {
+    pose_at(cell, [x, 12.0, 94.0])
+}
+
+pub fn pose_at(cell: u32, origin: [f32; 3]) -> Vec<u8> {
+    bytes![cell, origin, 1.0, 0.0, 0.0, 0.0]
 }
 
 /// A CreateObject.
@@ -142,6 +157,100 @@ impl Create {
     }
 }
 
+/// A CreateObject with any of the fields that physics reads. Every stamp is 5.
+#[derive(Clone)]
+pub struct Thing {
+    pub id: u32,
+    pub setup: u32,
+    pub state: u32,
+    pub cell: u32,
+    pub origin: [f32; 3],
+    pub rotation: [f32; 4],
+    pub body: Option<Vec<u8>>,
+    pub motion_table: Option<u32>,
+    pub friction: Option<f32>,
+    pub elasticity: Option<f32>,
+    pub velocity: Option<[f32; 3]>,
+    pub omega: Option<[f32; 3]>,
+    pub stamp: u16,
+    pub header_fields: u32,
+    pub class: u16,
+    pub item_type: u32,
+    pub flags: u32,
+}
+
+impl Thing {
+    /// An item with no Gravity, at x = 10 in the town.
+    pub fn of(id: u32) -> Self {
+        Self {
+            id,
+            setup: 0x0200_0002,
+            state: 0x14,
+            cell: TOWN,
+            origin: [10.0, 12.0, 94.0],
+            rotation: [1.0, 0.0, 0.0, 0.0],
+            body: None,
+            motion_table: None,
+            friction: None,
+            elasticity: None,
+            velocity: None,
+            omega: None,
+            stamp: 5,
+            header_fields: 0,
+            class: 1,
+            item_type: 0x80,
+            flags: 0x10,
+        }
+    }
+
+    pub fn person(id: u32, cell: u32, origin: [f32; 3]) -> Self {
+        let (setup, state) = (0x0200_0001, 0x40_0408);
+        Self { setup, state, cell, origin, item_type: 0x10, flags: 0x1C, ..Self::of(id) }
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
+        let bits = [
+            (0x1_0000, self.body.is_some()),
+            (0x2, self.motion_table.is_some()),
+            (0x100, self.friction.is_some()),
+            (0x200, self.elasticity.is_some()),
+            (0x4, self.velocity.is_some()),
+            (0x10, self.omega.is_some()),
+        ];
+        // Translucency and acceleration lie among the fields that are read.
+        let present = 0x4_8009 | bits.iter().filter(|bit| bit.1).map(|bit| bit.0).sum::<u32>();
+        let body = self.body.as_ref().map(|body| bytes![body.len(), *body, 0]);
+        let pose = bytes![self.cell, self.origin, self.rotation, self.motion_table, self.setup];
+        let dynamics =
+            bytes![self.friction, self.elasticity, 0.75, self.velocity, [7.0; 3], self.omega];
+        let s = self.stamp;
+        let physics =
+            bytes![present, self.state, body, pose, dynamics, [s, s, s, s, 5, 5, 5, 5, 5, 0]];
+        let header =
+            bytes![self.header_fields, "Thing", self.class, 1_u16, self.item_type, self.flags];
+        bytes![0xF745, self.id, 0x11, physics, header]
+    }
+}
+
+/// A movement body of kind 0, out of combat, with this forward command.
+pub fn forward(command: u16) -> Vec<u8> {
+    bytes![0_u16, 0x3D_u16, 3, 0x3D_u16, command]
+}
+
+/// The stamps are movement and server control.
+pub fn movement(id: u32, stamps: [u16; 2], body: Vec<u8>) -> Vec<u8> {
+    bytes![0xF74C, id, 5_u16, stamps, 0_u16, body]
+}
+
+pub fn vector(id: u32, velocity: [f32; 3], omega: [f32; 3], stamp: u16) -> Vec<u8> {
+    bytes![0xF74E, id, velocity, omega, 5_u16, stamp]
+}
+
+/// A message that changes nothing, to show that the recording goes on.
+pub fn idle() -> Vec<u8> {
+    bytes![0xF7B0, PLAYER, 1]
+}
+
 pub fn create(id: u32) -> Vec<u8> {
     Create::of(id).bytes()
 }
@@ -160,9 +269,17 @@ pub fn delete(id: u32) -> Vec<u8> {
 
 /// The stamps are position, teleport and force position.
 pub fn position(id: u32, x: f32, contact: bool, stamps: [u16; 3]) -> Vec<u8> {
-    bytes![0xF748, id, u32::from(contact) * 4, pose(TOWN, x), 5_u16, stamps]
+    position_at(id, pose(TOWN, x), contact, stamps)
+}
+
+pub fn position_at(id: u32, pose: Vec<u8>, contact: bool, stamps: [u16; 3]) -> Vec<u8> {
+    bytes![0xF748, id, u32::from(contact) * 4, pose, 5_u16, stamps]
 }
 
 pub fn report(cell: u32, x: f32, contact: bool) -> Vec<u8> {
-    aligned(bytes![0xF7B1, 1, 0xF753, pose(cell, x), [5_u16, 0, 5, 5], u8::from(contact)])
+    report_at(pose(cell, x), contact)
+}
+
+pub fn report_at(pose: Vec<u8>, contact: bool) -> Vec<u8> {
+    aligned(bytes![0xF7B1, 1, 0xF753, pose, [5_u16, 0, 5, 5], u8::from(contact)])
 }

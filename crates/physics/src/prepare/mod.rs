@@ -75,6 +75,7 @@ pub struct Findings {
     pub places: u64,
     pub strays: u64,
     pub has_derived_moves: bool,
+    pub has_derived_ticks: bool,
     /// Motions and derived ticks that were left out, because a partial pack lacks an animation.
     pub not_packed: u64,
 }
@@ -144,6 +145,7 @@ impl<'w> Preparer<'w> {
                         (known.animations.need(self.world, Some(motion), needs), true)
                     }
                     Event::Tick(tick) => {
+                        self.found.has_derived_ticks |= tick.derived;
                         (known.animations.need(self.world, None, needs), tick.derived)
                     }
                     Event::Position(position) => {

@@ -28,7 +28,9 @@ pub fn decode(bytes: &[u8]) -> Result<Option<Message>, Malformed> {
         | PARENT
         | PICKUP
         | STATE
-        | APPEARANCE) => {
+        | APPEARANCE
+        | MOVEMENT
+        | VECTOR) => {
             let id = id(reader)?;
             let (instance, change) = change(opcode, reader)?;
             Message::ObjectChange { id, instance, change }
@@ -49,6 +51,11 @@ fn change(opcode: u32, reader: &mut Reader) -> Parsed<(Stamp, ObjectChange)> {
         APPEARANCE => {
             let parts = part_swaps(reader)?;
             (stamp(reader)?, ObjectChange::Appearance(parts, stamp(reader)?))
+        }
+        MOVEMENT => (stamp(reader)?, ObjectChange::Movement(movement(reader)?)),
+        VECTOR => {
+            let (velocity, omega) = (reader.vector()?, reader.vector()?);
+            (stamp(reader)?, ObjectChange::Vector { velocity, omega, stamp: stamp(reader)? })
         }
         PARENT => {
             let (child, location, placement) = (id(reader)?, reader.u32()?, reader.u32()?);
@@ -78,9 +85,28 @@ fn position(reader: &mut Reader, with_movement: bool) -> Parsed<(Stamp, ObjectCh
         position,
         teleport,
         force_position,
-        movement: reader.optional(with_movement, stamps)?,
+        movement: reader.optional(with_movement, movement)?,
     };
     Ok((instance, ObjectChange::Position(update)))
+}
+
+fn movement(reader: &mut Reader) -> Parsed<Movement> {
+    let [stamp, server_control] = stamps(reader)?;
+    let _autonomous = reader.u8()?;
+    reader.align()?;
+    Ok(Movement { stamp, server_control, motion: motion_state(reader)? })
+}
+
+/// Reads a movement body. `None` if it is of another kind.
+fn motion_state(reader: &mut Reader) -> Parsed<Option<MotionState>> {
+    let (kind, _options, _stance) = (reader.u8()?, reader.u8()?, reader.u16()?);
+    reader.optional(kind == 0, |reader| {
+        let bits = reader.u32()?;
+        let mut command = |bit: u32| reader.optional(bits & bit != 0, Reader::u16);
+        let [stance, forward, _sidestep, _turn] =
+            [command(0x1)?, command(0x2)?, command(0x8)?, command(0x20)?];
+        Ok(MotionState { stance, forward, speed: reader.optional(bits & 0x4 != 0, Reader::f32)? })
+    })
 }
 
 fn description(reader: &mut Reader) -> Parsed<Box<Description>> {
@@ -88,7 +114,7 @@ fn description(reader: &mut Reader) -> Parsed<Box<Description>> {
     object.id = id(reader)?;
     object.parts = part_swaps(reader)?;
     physics(reader, &mut object)?;
-    let _tail_fields = reader.u32()?;
+    object.header_fields = reader.u32()?;
     object.name = reader.string()?.chars().take(MAX_NAME_CHARS).collect();
     object.class = match u32::from(reader.u16()?) {
         short @ ..0x8000 => short,
@@ -110,7 +136,9 @@ fn physics(reader: &mut Reader, object: &mut Description) -> Parsed<()> {
     if has(0x1_0000) {
         let length = reader.u32()?;
         object.moving = length > 0;
-        reader.take(length as usize)?;
+        // The body has its own length, so the rest is sound even if it is not.
+        let body = reader.take(length as usize)?;
+        object.motion = motion_state(&mut Reader::new(body)).ok().flatten();
         let _autonomous = reader.when(object.moving, Reader::u32)?;
     } else {
         object.placement = reader.optional(has(0x2_0000), Reader::u32)?;
@@ -122,9 +150,12 @@ fn physics(reader: &mut Reader, object: &mut Description) -> Parsed<()> {
     object.parent = reader.optional(has(0x20), link)?;
     object.children = reader.optional(has(0x40), |reader| reader.list(8, link))?;
     object.scale = reader.optional(has(0x80), Reader::f32)?;
-    let _friction_elasticity_translucency = reader.take(words(0x100 | 0x200 | 0x4_0000))?;
+    object.friction = reader.optional(has(0x100), Reader::f32)?;
+    object.elasticity = reader.optional(has(0x200), Reader::f32)?;
+    let _translucency = reader.take(words(0x4_0000))?;
     object.velocity = reader.optional(has(0x4), Reader::vector)?;
-    let _acceleration_and_spin = reader.take(3 * words(0x8 | 0x10))?;
+    let _acceleration = reader.take(3 * words(0x8))?;
+    object.omega = reader.optional(has(0x10), Reader::vector)?;
     let _script_and_intensity = reader.take(words(0x2000 | 0x4000))?;
     let [position, movement, state, vector, teleport] = stamps(reader)?;
     let [server_control, force_position, appearance, instance] = stamps(reader)?;

@@ -20,6 +20,8 @@ const POSITION: u32 = 0xF748;
 const PARENT: u32 = 0xF749;
 const PICKUP: u32 = 0xF74A;
 const STATE: u32 = 0xF74B;
+const MOVEMENT: u32 = 0xF74C;
+const VECTOR: u32 = 0xF74E;
 const TELEPORT: u32 = 0xF751;
 const GAME_EVENT: u32 = 0xF7B0;
 const ACTION: u32 = 0xF7B1;
@@ -52,6 +54,8 @@ pub(super) fn select(message: &[u8]) -> Option<(Sender, &[u8])> {
         | PICKUP
         | STATE
         | APPEARANCE
+        | MOVEMENT
+        | VECTOR
         | TELEPORT => Some((Sender::Server, message)),
         GAME_EVENT | REMOVE => Some((Sender::Server, message.get(..8)?)),
         // The client's request to log off has the same opcode, and an id after it.
@@ -92,6 +96,12 @@ pub enum ObjectChange {
     State(State, Stamp),
     Appearance(Vec<PartSwap>, Stamp),
     Position(PositionUpdate),
+    Vector {
+        velocity: Vec3,
+        omega: Vec3,
+        stamp: Stamp,
+    },
+    Movement(Movement),
     /// With a position stamp.
     Pickup(Stamp),
     /// The object takes hold of `child`, whose position stamp this is.
@@ -128,6 +138,7 @@ pub struct Description {
     pub state: State,
     /// It came with a movement under way.
     pub moving: bool,
+    pub motion: Option<MotionState>,
     pub placement: Option<u32>,
     pub pose: Option<ObjectPose>,
     pub motion_table: Option<MotionTableId>,
@@ -136,8 +147,13 @@ pub struct Description {
     pub parent: Option<(ObjectId, u32)>,
     pub children: Option<Vec<(ObjectId, u32)>>,
     pub scale: Option<f32>,
+    pub friction: Option<f32>,
+    pub elasticity: Option<f32>,
     pub velocity: Option<Vec3>,
+    pub omega: Option<Vec3>,
     pub stamps: Stamps,
+    /// The presence bits of the weenie header's optional fields.
+    pub header_fields: u32,
     pub name: String,
     pub class: u32,
     pub item_type: u32,
@@ -166,8 +182,24 @@ pub struct PositionUpdate {
     pub position: Stamp,
     pub teleport: Stamp,
     pub force_position: Stamp,
-    /// The movement and server control stamps, if a movement came with it.
-    pub movement: Option<[Stamp; 2]>,
+    pub movement: Option<Movement>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Movement {
+    pub stamp: Stamp,
+    pub server_control: Stamp,
+    /// `None` for an order to go or turn somewhere.
+    pub motion: Option<MotionState>,
+}
+
+/// Of a movement body of kind 0, all but sidestepping, turning and actions. A stance and a command
+/// are sent as their low halves.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct MotionState {
+    pub stance: Option<u16>,
+    pub forward: Option<u16>,
+    pub speed: Option<f32>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -1,12 +1,17 @@
 //! One client's view of the world: which messages it obeyed, as events.
 //!
 //! This file has the session's course: entering, parking, time and leaving. `objects` has the
-//! rules for each object's stamps.
+//! rules for each object's stamps, and `timeline` orders the events with those that are derived.
 
+mod doorways;
+mod motion;
 mod objects;
 mod parking;
+mod placement;
 mod range;
 mod spawn;
+mod ticks;
+mod timeline;
 mod walk;
 
 use std::collections::VecDeque;
@@ -18,9 +23,12 @@ use floodmark_physics::id::{ModelId, ObjectId};
 use self::objects::Objects;
 use self::parking::Parking;
 pub(super) use self::spawn::admit;
+use self::timeline::{Moment, Timeline};
 use super::message::{Description, Message, ObjectChange, Report};
 use super::{MICROS_PER_SECOND, PacketMoment};
-use crate::capture::{CapturedEvent, Item, Notes, Sink};
+use crate::capture::limits::MAX_TICKED_OBJECTS;
+use crate::capture::{Notes, Options, Sink};
+use crate::support::text::{counted, grouped};
 
 /// How long the client keeps an object that is out of range, or messages for one that never came.
 const LIFETIME: i64 = 25 * MICROS_PER_SECOND;
@@ -34,6 +42,7 @@ const ECHO_LAG: usize = 8;
 pub(super) struct Session {
     objects: Objects,
     parking: Parking,
+    timeline: Timeline,
     /// Parked messages whose turn has come again.
     released: VecDeque<Message>,
     visit: Visit,
@@ -58,9 +67,10 @@ struct Visit {
 }
 
 impl Session {
-    pub(super) fn new(walk: bool) -> Self {
+    pub(super) fn new(options: &Options) -> Self {
         Self {
-            objects: Objects::new(walk),
+            objects: Objects::new(options),
+            timeline: Timeline::new(options.walk),
             parking: Parking::default(),
             released: VecDeque::new(),
             visit: Visit::default(),
@@ -82,10 +92,10 @@ impl Session {
         self.dispatch(message);
         while let Some(message) = self.released.pop_front() {
             self.dispatch(message);
-            self.flush(self.now.micros, sink)?;
+            self.flush(self.moment(), sink)?;
         }
         self.parking.ensure_within_limits().with_context(|| moment.location())?;
-        self.flush(self.now.micros, sink)
+        self.flush(self.moment(), sink)
     }
 
     /// Lets time pass until the client's last packet.
@@ -94,14 +104,15 @@ impl Session {
         last: Option<PacketMoment>,
         sink: &mut Sink,
     ) -> anyhow::Result<()> {
-        last.map_or(Ok(()), |moment| self.advance(moment, sink))
+        last.map_or(Ok(()), |moment| self.advance(moment, sink))?;
+        self.timeline.run_out(self.moment(), sink)
     }
 
     /// Clears the way for another client, after a mark.
     pub(super) fn turn_to(&mut self, name: String, sink: &mut Sink) -> anyhow::Result<()> {
-        self.objects.events.push(Event::Mark(name));
+        self.objects.effects.push(Event::Mark(name).into());
         self.end_visit();
-        self.flush(self.now.micros, sink)
+        self.flush(self.moment(), sink)
     }
 
     pub(super) fn into_notes(mut self) -> Notes {
@@ -113,7 +124,16 @@ impl Session {
                 ModelId::HUMAN
             )
         });
+        let unticked = Some(self.timeline.unticked()).filter(|&count| count > 0).map(|count| {
+            format!(
+                "Left out the derived ticks of {}, since more than the limit of {} objects were \
+                 due some at once.",
+                counted(count, "movement"),
+                grouped(MAX_TICKED_OBJECTS as u64)
+            )
+        });
         Notes {
+            caveats: unticked.into_iter().collect(),
             passed_over: self.parking.discarded(),
             mid_session: self.mid_session,
             remarks: assumed.into_iter().collect(),
@@ -123,23 +143,25 @@ impl Session {
 
     fn advance(&mut self, moment: PacketMoment, sink: &mut Sink) -> anyhow::Result<()> {
         // Any longer silence has the same effect, and the clock then cannot overflow.
-        let (before, passed) = (self.now.micros, moment.micros - self.now.micros);
-        let started = self.clock;
-        self.clock += passed.clamp(0, LIFETIME);
+        let before = Moment { location: moment.location(), ..self.moment() };
+        self.clock += (moment.micros - before.micros).clamp(0, LIFETIME);
         self.now = moment;
         self.parking.expire(self.clock);
         while let Some(deadline) = self.objects.expire_one(self.clock) {
-            self.flush(before + (deadline - started), sink)?;
+            self.flush(before.at(deadline), sink)?;
         }
         Ok(())
     }
 
-    fn flush(&mut self, micros: i64, sink: &mut Sink) -> anyhow::Result<()> {
-        let location = self.now.location();
-        self.objects.events.drain(..).try_for_each(|event| {
-            let time = Some(micros.max(0) as f64 / MICROS_PER_SECOND as f64);
-            sink(Item::Event(CapturedEvent { event, time, at: None, location }))
-        })
+    fn moment(&self) -> Moment {
+        Moment { clock: self.clock, micros: self.now.micros, location: self.now.location() }
+    }
+
+    fn flush(&mut self, moment: Moment, sink: &mut Sink) -> anyhow::Result<()> {
+        self.objects
+            .effects
+            .drain(..)
+            .try_for_each(|effect| self.timeline.push(moment, effect, sink))
     }
 
     fn dispatch(&mut self, message: Message) {

@@ -2,14 +2,24 @@
 
 use std::mem;
 
-use floodmark_physics::event::{MotionTable, RESTING, Spawn, Traits};
+use floodmark_physics::event::{MotionTable, RESTING, Spawn, Traits, Velocity};
+use floodmark_physics::geometry::Vec3;
 use floodmark_physics::id::{ModelId, ObjectId, State};
 use floodmark_physics::limits::{self, Violation};
 
-use crate::capture::pcap::message::{Description, Message, ObjectChange, ObjectPose, Report};
+use crate::capture::names::FIXTURE_IDS;
+use crate::capture::pcap::message::{
+    Description, Message, MotionState, ObjectChange, ObjectPose, Report,
+};
 
 const CREATURE_TYPE: u32 = 0x10;
-const TRAIT_FLAGS: [(u32, Traits); 5] = [
+const FIXED_IN_PLACE: u32 = 0x4;
+const STORAGE_CLASS: u32 = 9687;
+/// A hook's type, and the types of item that it takes. An item that can hang on one has the first.
+const HOOK_FIELDS: u32 = 0x3000_0000;
+const CORPSE: u32 = 0x2000;
+const TRAIT_FLAGS: [(u32, Traits); 6] = [
+    (CORPSE, Traits::AS_SENT),
     (0x8, Traits::PLAYER),
     (0x20, Traits::PK),
     (0x200_0000, Traits::PK_LITE),
@@ -25,6 +35,7 @@ pub(in crate::capture::pcap) fn admit(mut message: Message) -> Result<Message, V
     let pose = match &mut message {
         Message::Create(object) | Message::Update(object) => {
             limits::check_model(object.setup.unwrap_or_default(), object.scale.unwrap_or(1.0))?;
+            object.drop_absurd_dynamics();
             // A held item often carries its holder's position, and a cell of 0 is no position.
             let is_held = object.holder().is_some();
             object.pose.take_if(|pose| is_held || pose.place.cell.0 == 0);
@@ -32,6 +43,14 @@ pub(in crate::capture::pcap) fn admit(mut message: Message) -> Result<Message, V
         }
         Message::ObjectChange { change: ObjectChange::Position(update), .. } => {
             Some(&mut update.pose)
+        }
+        &mut Message::ObjectChange {
+            id,
+            change: ObjectChange::Vector { velocity, omega, .. },
+            ..
+        } => {
+            limits::admit(&mut Velocity { id, velocity, omega }.into())?;
+            None
         }
         Message::Report(Report { pose, .. }) => Some(pose),
         _ => None,
@@ -60,11 +79,31 @@ impl Description {
         self.placement.unwrap_or(if self.moving { RESTING } else { 0 })
     }
 
+    /// One of a landblock's own doors, signs and chests, which stand where they were built. Most
+    /// have Gravity, and a hanging sign is even sent with the velocity that it has built up.
+    pub(super) fn is_built_in(&self) -> bool {
+        FIXTURE_IDS.contains(&self.id.0) && self.flags & FIXED_IN_PLACE != 0
+    }
+
+    /// The object is still an obstacle without them, so they do not condemn the message.
+    fn drop_absurd_dynamics(&mut self) {
+        let is_sound = |value: f32| value.abs() <= limits::MAX_VELOCITY;
+        for vector in [&mut self.velocity, &mut self.omega] {
+            vector.take_if(|vector| !vector.to_array().into_iter().all(is_sound));
+        }
+        for number in [&mut self.friction, &mut self.elasticity] {
+            number.take_if(|number| !is_sound(*number));
+        }
+    }
+
     /// Takes the name and the parts.
     pub(super) fn take_spawn(&mut self) -> Spawn {
         let flagged = TRAIT_FLAGS.into_iter().filter(|&(flags, _)| self.flags & flags == flags);
         let mut traits: Traits = flagged.map(|(_, meaning)| meaning).collect();
         traits.set(Traits::CREATURE, self.item_type & CREATURE_TYPE != 0);
+        if self.class == STORAGE_CLASS || self.header_fields & HOOK_FIELDS == HOOK_FIELDS {
+            traits |= Traits::AS_SENT;
+        }
         let motion_table = self.motion_table.filter(|table| table.0 != 0);
         Spawn {
             id: self.id,
@@ -79,7 +118,11 @@ impl Description {
             name: Some(mem::take(&mut self.name)).filter(|name| !name.is_empty()),
             search: false,
             traits,
-            ..Spawn::new(self.id, self.setup.unwrap_or_default(), None)
+            velocity: self.velocity.unwrap_or(Vec3::ZERO),
+            omega: self.omega.unwrap_or(Vec3::ZERO),
+            friction: self.friction,
+            elasticity: self.elasticity,
+            motion: self.motion.and_then(MotionState::command),
         }
     }
 }

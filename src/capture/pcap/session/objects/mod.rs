@@ -1,38 +1,53 @@
 //! The objects that the client has, and the stamps that decide which changes it obeys.
 
+mod movements;
+mod positions;
+
 use std::collections::BTreeSet;
 
-use floodmark_physics::event::{Event, MotionTable, Place, Position, RESTING};
+use floodmark_physics::event::{Event, MotionTable, Place, RESTING, Traits, Velocity};
 use floodmark_physics::geometry::Rotation;
-use floodmark_physics::id::ObjectId;
+use floodmark_physics::id::{ObjectId, State};
 use rustc_hash::FxHashMap;
 
 use super::range::Range;
-use super::{spawn, walk};
-use crate::capture::pcap::message::{Description, ObjectChange, PositionUpdate, Report, Stamp};
+use super::spawn;
+use super::ticks::Cue;
+use super::timeline::Effect;
+use crate::capture::Options;
+use crate::capture::pcap::message::{
+    Description, Movement, ObjectChange, PositionUpdate, Report, Stamp,
+};
 
 pub(super) struct Objects {
     /// What has happened since they were last taken.
-    pub events: Vec<Event>,
+    pub effects: Vec<Effect>,
     known: FxHashMap<ObjectId, Object>,
     /// Holders, each with an object that it holds.
     holdings: BTreeSet<(ObjectId, ObjectId)>,
     range: Range,
     player: Option<ObjectId>,
-    /// The player's last report, as long as nothing else has moved him.
-    walk_from: Option<Report>,
+    /// The player's last report and its clock, as long as nothing else has moved him.
+    walk_from: Option<(Report, i64)>,
     walk: bool,
+    place: bool,
 }
 
 #[derive(Default)]
 struct Object {
     /// Made up for want of a description.
     assumed: bool,
+    /// The clock when it was built.
+    built: i64,
+    is_creature: bool,
     /// A motion table poses it, so it takes no placement.
     animated: bool,
     placement: u32,
     /// The placement that the events have given it so far.
     emitted_placement: u32,
+    /// `None` while it is out of the world.
+    whereabouts: Option<Whereabouts>,
+    has_gravity: bool,
     holder: Option<ObjectId>,
     instance: Held,
     position: Held,
@@ -40,6 +55,20 @@ struct Object {
     force_position: Held,
     state: Held,
     appearance: Held,
+    vector: Held,
+    movement: Held,
+    server_control: Held,
+}
+
+/// The last pose that the events gave an object.
+#[derive(Clone, Copy)]
+struct Whereabouts {
+    place: Place,
+    rotation: Rotation,
+    /// The placement search started there, and may have ended elsewhere.
+    searched: bool,
+    /// Gravity or a velocity may have moved it since.
+    is_adrift: bool,
 }
 
 /// A stamp that an object holds. An assumed player starts without any.
@@ -63,15 +92,16 @@ impl Held {
 }
 
 impl Objects {
-    pub(super) fn new(walk: bool) -> Self {
+    pub(super) fn new(options: &Options) -> Self {
         Self {
-            events: Vec::new(),
+            effects: Vec::new(),
             known: FxHashMap::default(),
             holdings: BTreeSet::new(),
             range: Range::default(),
             player: None,
             walk_from: None,
-            walk,
+            walk: options.walk,
+            place: options.place,
         }
     }
 
@@ -81,6 +111,7 @@ impl Objects {
 
     pub(super) fn set_player(&mut self, id: ObjectId, clock: i64) {
         self.player = Some(id);
+        self.effects.push(Effect::Cue(Cue::Player(id)));
         if let Some(block) = self.range.block_of(id) {
             self.range.centre_on(block, clock);
         }
@@ -103,12 +134,18 @@ impl Objects {
     }
 
     pub(super) fn build(&mut self, mut description: Description, clock: i64) {
-        let (id, stamps, spawn) = (description.id, description.stamps, description.take_spawn());
+        let (id, stamps, mut spawn) =
+            (description.id, description.stamps, description.take_spawn());
+        spawn.search = self.place && spawn.place.is_some();
         let object = Object {
             assumed: false,
+            built: clock,
+            is_creature: spawn.traits.contains(Traits::CREATURE),
             animated: spawn.motion_table != MotionTable::None,
             placement: spawn.placement,
             emitted_placement: spawn.placement,
+            whereabouts: None,
+            has_gravity: description.state.has(State::GRAVITY),
             holder: None,
             instance: Held(Some(stamps.instance)),
             position: Held(Some(stamps.position)),
@@ -116,26 +153,34 @@ impl Objects {
             force_position: Held(Some(stamps.force_position)),
             state: Held(Some(stamps.state)),
             appearance: Held(Some(stamps.appearance)),
+            vector: Held(Some(stamps.vector)),
+            movement: Held(Some(stamps.movement)),
+            server_control: Held(Some(stamps.server_control)),
         };
         self.forget(id);
         self.known.insert(id, object);
         self.set_holder(id, description.holder());
         if let Some(place) = spawn.place {
-            self.track(id, place, clock);
+            self.track(id, place, spawn.rotation, spawn.search, clock);
         }
-        self.events.push(spawn.into());
+        let velocity = Velocity { id, velocity: spawn.velocity, omega: spawn.omega };
+        self.effects.push(spawn.into());
+        if !description.is_built_in() {
+            self.set_going(velocity);
+        }
     }
 
     pub(super) fn assume_human(&mut self, id: ObjectId) {
         let object = Object {
             assumed: true,
+            is_creature: true,
             animated: true,
             placement: RESTING,
             emitted_placement: RESTING,
             ..Object::default()
         };
         self.known.insert(id, object);
-        self.events.push(spawn::human(id).into());
+        self.effects.push(spawn::human(id).into());
     }
 
     /// A create for an object that exists is a bundle of changes, each subject to its own stamp.
@@ -162,7 +207,14 @@ impl Objects {
             }
             None => self.take_up(id, holder, stamps.position),
         }
+        if description.moving {
+            let (stamp, server_control) = (stamps.movement, stamps.server_control);
+            self.set_movement(id, Movement { stamp, server_control, motion: description.motion });
+        }
         self.apply(id, ObjectChange::State(description.state, stamps.state), clock);
+        let [velocity, omega] =
+            [description.velocity, description.omega].map(Option::unwrap_or_default);
+        self.set_vector(Velocity { id, velocity, omega }, stamps.vector);
     }
 
     pub(super) fn change(
@@ -186,13 +238,25 @@ impl Objects {
         match change {
             ObjectChange::Delete => self.delete(id),
             ObjectChange::State(state, stamp) => {
-                self.events.extend(object.state.accept(stamp).then_some(Event::State(id, state)));
+                if object.state.accept(stamp) {
+                    object.has_gravity = state.has(State::GRAVITY);
+                    self.effects.push(Event::State(id, state).into());
+                }
             }
             ObjectChange::Appearance(parts, stamp) => {
                 let accepted = object.appearance.accept(stamp);
-                self.events.extend(accepted.then_some(Event::Appearance(id, parts)));
+                self.effects.extend(accepted.then(|| Event::Appearance(id, parts).into()));
             }
-            ObjectChange::Position(update) => self.reposition(id, update, clock),
+            ObjectChange::Position(update) => {
+                self.reposition(id, update, clock);
+                if let Some(movement) = update.movement {
+                    self.set_movement(id, movement);
+                }
+            }
+            ObjectChange::Vector { velocity, omega, stamp } => {
+                self.set_vector(Velocity { id, velocity, omega }, stamp);
+            }
+            ObjectChange::Movement(movement) => self.set_movement(id, movement),
             ObjectChange::Pickup(stamp) => self.take_up(id, None, stamp),
             ObjectChange::Hold { child, stamp, .. } => self.take_up(child, Some(id), stamp),
         }
@@ -204,79 +268,9 @@ impl Objects {
             self.set_holder(id, holder);
             if self.range.block_of(id).is_some() {
                 self.untrack(id);
-                self.events.push(Event::Withdraw(id));
+                self.effects.push(Event::Withdraw(id).into());
             }
         }
-    }
-
-    fn reposition(&mut self, id: ObjectId, update: PositionUpdate, clock: i64) {
-        let Some(object) = self.known.get_mut(&id) else { return };
-        let is_player = self.player == Some(id);
-        let is_forced = is_player && {
-            object.force_position.or_adopt(update.force_position);
-            object.force_position.accept(update.force_position)
-        };
-        if object.teleport.or_adopt(update.teleport).is_newer_than(update.teleport) {
-            return;
-        }
-        if is_forced {
-            object.position = Held(Some(update.position));
-            return self.put(id, update.pose.place, None, clock);
-        }
-        if !object.position.accept(update.position) {
-            return;
-        }
-        if !object.animated {
-            object.placement = update.placement.unwrap_or(0);
-        }
-        let is_teleport = object.teleport.accept(update.teleport);
-        self.set_holder(id, None);
-        // The client trusts its own position, and lets an airborne object fly on.
-        if is_teleport || self.range.block_of(id).is_none() || (update.contact && !is_player) {
-            self.put(id, update.pose.place, Some(update.pose.rotation), clock);
-        }
-    }
-
-    pub(super) fn report(&mut self, id: ObjectId, report: Report, clock: i64) {
-        if let Some(player) = self.known.get_mut(&id) {
-            player.instance.or_adopt(report.instance);
-            player.teleport.or_adopt(report.teleport);
-            player.force_position.or_adopt(report.force_position);
-        }
-        if let Some(last) = self.walk_from {
-            let steps = walk::between(id, &last, &report);
-            self.events.extend(steps.into_iter().map(Event::from));
-        }
-        self.put(id, report.pose.place, Some(report.pose.rotation), clock);
-        self.walk_from = self.walk.then_some(report);
-    }
-
-    pub(super) fn interrupt_walk(&mut self) {
-        self.walk_from = None;
-    }
-
-    fn put(&mut self, id: ObjectId, place: Place, rotation: Option<Rotation>, clock: i64) {
-        let Some(object) = self.known.get_mut(&id) else { return };
-        let placement = (object.placement != object.emitted_placement).then_some(object.placement);
-        object.emitted_placement = object.placement;
-        self.track(id, place, clock);
-        let position = Position { id, place, rotation, placement, search: false };
-        self.events.push(Event::Position(position));
-    }
-
-    fn track(&mut self, id: ObjectId, place: Place, clock: i64) {
-        if self.player == Some(id) {
-            self.interrupt_walk();
-            self.range.centre_on(place.cell.landblock(), clock);
-        }
-        self.range.put(id, place.cell.landblock(), clock);
-    }
-
-    fn untrack(&mut self, id: ObjectId) {
-        if self.player == Some(id) {
-            self.interrupt_walk();
-        }
-        self.range.remove(id);
     }
 
     fn set_holder(&mut self, id: ObjectId, holder: Option<ObjectId>) {
@@ -290,7 +284,7 @@ impl Objects {
     /// The player cannot be deleted.
     pub(super) fn delete(&mut self, id: ObjectId) {
         if self.player != Some(id) && self.forget(id) {
-            self.events.push(Event::Despawn(id));
+            self.effects.push(Event::Despawn(id).into());
         }
     }
 
@@ -319,7 +313,7 @@ impl Objects {
     /// Empties the world.
     pub(super) fn clear(&mut self) {
         let ids: BTreeSet<_> = std::mem::take(&mut self.known).into_keys().collect();
-        self.events.extend(ids.into_iter().map(Event::Despawn));
+        self.effects.extend(ids.into_iter().map(|id| Event::Despawn(id).into()));
         self.holdings.clear();
         (self.range, self.player, self.walk_from) = (Range::default(), None, None);
     }
