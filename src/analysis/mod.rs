@@ -1,8 +1,10 @@
 //! The commands that look into a capture or a world. Each has its text and its JSON beside it.
 
 pub mod bisect;
+pub mod blame;
 pub mod causes;
 pub mod explain;
+pub mod hunt;
 pub mod owners;
 pub mod pack;
 pub mod probe;

@@ -11,6 +11,7 @@ mod diff;
 mod engine;
 mod explain;
 mod html;
+mod hunt;
 mod import;
 mod init;
 mod output;
@@ -65,6 +66,7 @@ enum Command {
     Probe(probe::Args),
     Owners(owners::Args),
     Explain(explain::Args),
+    Hunt(hunt::Args),
     Sweep(sweep::Args),
     Sabotage(sabotage::Args),
     Pack(pack::Args),
@@ -86,6 +88,7 @@ impl Command {
             Self::Import(args) => import::run(&args),
             Self::Owners(args) => owners::run(&args),
             Self::Explain(args) => explain::run(&args),
+            Self::Hunt(args) => hunt::run(&args),
             Self::Sweep(args) => sweep::run(&args),
             Self::Sabotage(args) => sabotage::run(&args),
             Self::Pack(args) => pack::run(&args),

@@ -10,6 +10,7 @@ use crate::capture::Notes;
 use crate::diff::describe;
 use crate::support::text::printable;
 
+const MOST_NOTES: usize = 10;
 const CANNOT_WRITE: &str = "cannot write to standard output";
 
 /// Prints text, in colour only on a terminal. A reader that has gone away is no error, so the
@@ -83,6 +84,14 @@ pub fn failure(cause: &anyhow::Error) {
 
 pub fn note(message: &str) {
     tell("note", AnsiColor::Yellow.on_default(), message);
+}
+
+/// The first few, and how many more there are.
+pub fn notes(messages: &[String]) {
+    messages.iter().take(MOST_NOTES).for_each(|message| note(message));
+    if messages.len() > MOST_NOTES {
+        note(&format!("and {} more like these", messages.len() - MOST_NOTES));
+    }
 }
 
 /// What reading the capture at `path` had to say.

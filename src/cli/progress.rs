@@ -21,6 +21,23 @@ impl Progress {
         Self(io::stderr().is_terminal().then(bar))
     }
 
+    /// For work that tells how far it is through [`Self::phase`].
+    pub fn of_phases() -> Self {
+        let style = ProgressStyle::with_template("{msg:16} {bar:30} {human_pos} of {human_len}");
+        let style = style.expect("the template is valid");
+        Self(Self::of_steps().0.map(|bar| bar.with_style(style)))
+    }
+
+    pub fn phase(&self, name: &'static str, done: usize, all: usize) {
+        if let Some(bar) = &self.0 {
+            if bar.message() != name {
+                bar.set_length(all as u64);
+                bar.set_message(name);
+            }
+            bar.set_position(done as u64);
+        }
+    }
+
     /// One more of `all` steps is done.
     pub fn step(&self, all: usize) {
         if let Some(bar) = &self.0 {

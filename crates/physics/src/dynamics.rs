@@ -1,8 +1,10 @@
 //! An object's velocity and spin, and what gravity, friction and a bounce do to them.
 
+use crate::behaviour::Behaviour::*;
 use crate::event::{ContactState, Spawn};
 use crate::geometry::{EPSILON, Vec3, vec3};
 use crate::id::State;
+use crate::watch::Watcher;
 
 const GRAVITY: Vec3 = vec3(0.0, 0.0, -9.8);
 /// In metres a second. Anything slower than the least stops.
@@ -52,13 +54,16 @@ impl Default for Dynamics {
 }
 
 impl Dynamics {
-    pub fn of(spawn: &Spawn, state: State) -> Self {
+    pub fn of(spawn: &Spawn, state: State, watcher: &impl Watcher) -> Self {
         let fresh = Self::default();
-        let friction = spawn.friction.filter(|friction| (0.0..=1.0).contains(friction));
+        let friction = spawn
+            .friction
+            .filter(|friction| !watcher.when(TickFrictionIgnored, !(0.0..=1.0).contains(friction)));
+        watcher.note(BounceElasticityLimited, spawn.elasticity > Some(MOST_ELASTICITY));
         let elasticity = spawn.elasticity.unwrap_or(fresh.elasticity).clamp(0.0, MOST_ELASTICITY);
         let mut dynamics =
             Self { friction: friction.unwrap_or(fresh.friction), elasticity, ..fresh };
-        dynamics.set_velocity(spawn.velocity, spawn.omega, state);
+        dynamics.set_velocity(spawn.velocity, spawn.omega, state, watcher);
         dynamics
     }
 
@@ -67,10 +72,16 @@ impl Dynamics {
         self.is_awake |= !state.has(State::STATIC);
     }
 
-    pub(crate) fn set_velocity(&mut self, velocity: Vec3, omega: Vec3, state: State) {
+    pub(crate) fn set_velocity(
+        &mut self,
+        velocity: Vec3,
+        omega: Vec3,
+        state: State,
+        watcher: &impl Watcher,
+    ) {
         if !is_tiny(velocity - self.velocity) {
             self.velocity = velocity;
-            self.limit_speed();
+            self.limit_speed(watcher);
         }
         self.omega = omega;
         self.wake(state);
@@ -78,9 +89,9 @@ impl Dynamics {
 
     /// Gives the square of the speed.
     #[inline]
-    fn limit_speed(&mut self) -> f32 {
+    fn limit_speed(&mut self, watcher: &impl Watcher) -> f32 {
         let square = self.velocity.length_squared();
-        if square > MOST_SPEED * MOST_SPEED {
+        if watcher.when(TickSpeedLimit, square > MOST_SPEED * MOST_SPEED) {
             self.velocity = self.velocity * (1.0 / square.sqrt()) * MOST_SPEED;
         }
         square.min(MOST_SPEED * MOST_SPEED)
@@ -88,8 +99,15 @@ impl Dynamics {
 
     /// `is_standing`: in contact, and on walkable ground.
     #[inline]
-    pub(crate) fn calc_acceleration(&mut self, state: State, is_standing: bool) {
-        if is_standing && !state.has(State::SLEDDING) {
+    pub(crate) fn calc_acceleration(
+        &mut self,
+        state: State,
+        is_standing: bool,
+        watcher: &impl Watcher,
+    ) {
+        if is_standing
+            && watcher.either(!state.has(State::SLEDDING), TickStanding, TickSledKeepsFalling)
+        {
             (self.acceleration, self.omega) = (Vec3::ZERO, Vec3::ZERO);
         } else {
             self.acceleration = if state.has(State::GRAVITY) { GRAVITY } else { Vec3::ZERO };
@@ -104,15 +122,18 @@ impl Dynamics {
         dt: f32,
         state: State,
         footing: &ContactState,
+        watcher: &impl Watcher,
     ) -> Option<Vec3> {
-        let square = self.limit_speed();
+        let square = self.limit_speed(watcher);
+        watcher.note(TickGravity, self.acceleration != Vec3::ZERO);
+        watcher.note(TickStartsToFall, self.acceleration != Vec3::ZERO && square == 0.0);
         let travel = (square > 0.0).then(|| {
-            if footing.on_walkable {
+            if watcher.when(TickFriction, footing.on_walkable) {
                 let ground = footing.contact.map_or(Vec3::Z, |contact| contact.plane.normal);
-                self.calc_friction(dt, square, state, ground);
+                self.calc_friction(dt, square, state, ground, watcher);
             }
             // Quirk: this is the speed from before friction, and it stops objects in the air too.
-            if square - LEAST_SPEED * LEAST_SPEED < EPSILON {
+            if watcher.when(TickStops, square - LEAST_SPEED * LEAST_SPEED < EPSILON) {
                 self.velocity = Vec3::ZERO;
             }
             self.acceleration * 0.5 * dt * dt + self.velocity * dt
@@ -121,15 +142,26 @@ impl Dynamics {
         travel
     }
 
-    fn calc_friction(&mut self, dt: f32, speed_squared: f32, state: State, ground: Vec3) {
+    fn calc_friction(
+        &mut self,
+        dt: f32,
+        speed_squared: f32,
+        state: State,
+        ground: Vec3,
+        watcher: &impl Watcher,
+    ) {
         let rising = self.velocity.dot(ground);
-        if rising >= LIFT_OFF_SPEED {
+        if watcher.when(TickLiftsOff, rising >= LIFT_OFF_SPEED) {
             return;
         }
         let is_below = |speed: f32| speed_squared < speed * speed;
         let friction = match state.has(State::SLEDDING) {
-            true if is_below(SLED_STOPPING_SPEED) => 1.0,
-            true if !is_below(SLED_GLIDING_SPEED) && ground.z < SLED_SLOPE => SLED_GLIDING_FRICTION,
+            true if watcher.when(TickSledStops, is_below(SLED_STOPPING_SPEED)) => 1.0,
+            true if watcher
+                .when(TickSledGlides, !is_below(SLED_GLIDING_SPEED) && ground.z < SLED_SLOPE) =>
+            {
+                SLED_GLIDING_FRICTION
+            }
             _ => self.friction,
         };
         let kept = libm::pow(f64::from(1.0 - friction), f64::from(dt)) as f32;
@@ -137,11 +169,11 @@ impl Dynamics {
     }
 
     #[inline]
-    pub(crate) fn bounce(&mut self, normal: Vec3, state: State) {
+    pub(crate) fn bounce(&mut self, normal: Vec3, state: State, watcher: &impl Watcher) {
         let approach = self.velocity.dot(normal);
-        if state.has(State::INELASTIC) {
+        if watcher.when(BounceInelastic, state.has(State::INELASTIC)) {
             self.velocity = Vec3::ZERO;
-        } else if approach < 0.0 {
+        } else if watcher.either(approach < 0.0, BounceElastic, BounceReceding) {
             self.velocity += normal * -(approach * (self.elasticity + 1.0));
         }
     }

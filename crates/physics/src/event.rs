@@ -106,6 +106,23 @@ impl Event {
         }
     }
 
+    #[doc(hidden)]
+    pub fn object_mut(&mut self) -> Option<&mut ObjectId> {
+        match self {
+            Self::Spawn(spawn) => Some(&mut spawn.id),
+            Self::Position(position) => Some(&mut position.id),
+            Self::Move(step) => Some(&mut step.id),
+            Self::Velocity(Velocity { id, .. })
+            | Self::Motion(Motion { id, .. })
+            | Self::Tick(Tick { id, .. })
+            | Self::State(id, _)
+            | Self::Appearance(id, _)
+            | Self::Withdraw(id)
+            | Self::Despawn(id) => Some(id),
+            Self::Load(_) | Self::Unload(_) | Self::Mark(_) => None,
+        }
+    }
+
     /// The object, if the event has it meet obstacles: in a move, a tick or a placement search.
     pub fn mover(&self) -> Option<ObjectId> {
         match self {

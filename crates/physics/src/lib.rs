@@ -25,6 +25,8 @@
 
 mod animation;
 #[doc(hidden)]
+pub mod behaviour;
+#[doc(hidden)]
 pub mod dat;
 mod dynamics;
 mod error;

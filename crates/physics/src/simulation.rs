@@ -201,7 +201,7 @@ impl<'w, W: Watcher> Simulation<'w, W> {
                 .flatten(),
             ..fresh
         };
-        let dynamics = Dynamics::of(spawn, part_array.state);
+        let dynamics = Dynamics::of(spawn, part_array.state, &self.space.watcher);
         let Spawn { id, traits, rotation, .. } = *spawn;
         Ok(Object { id, part_array, traits, rotation, dynamics, motion_table })
     }

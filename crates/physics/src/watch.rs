@@ -1,8 +1,10 @@
 //! A view into the real walk and the real resolver, for explaining them.
 //!
-//! Every hook is behind [`Watcher::ON`], so the default watcher, `()`, compiles to nothing.
+//! The hooks of the default watcher, `()`, are empty, and what only a hook needs is worked out
+//! behind a constant, so it compiles to nothing.
 
 use crate::Owner;
+use crate::behaviour::Behaviour;
 use crate::geometry::Sphere;
 use crate::id::{CellId, LandblockId, OwnerKey};
 use crate::transition::{Pass, TransitionState};
@@ -12,6 +14,24 @@ pub trait Watcher {
     const ON: bool = true;
     /// Tests turn this off, to show that no shortcut changes an answer.
     const SHORTCUTS: bool = true;
+    /// Whether it heeds [`Self::note`] and [`Self::when`].
+    const BEHAVIOURS: bool = false;
+
+    /// Is told whether a behaviour follows from what has been decided.
+    #[inline(always)]
+    fn note(&self, _behaviour: Behaviour, _is_used: bool) {}
+
+    /// Passes on the test that leads to a behaviour. A watcher plants a fault by withholding it.
+    #[inline(always)]
+    fn when(&self, _behaviour: Behaviour, is_used: bool) -> bool {
+        is_used
+    }
+
+    /// [`Self::when`], for a test with a behaviour on either side.
+    #[inline(always)]
+    fn either(&self, passes: bool, passed: Behaviour, failed: Behaviour) -> bool {
+        !self.when(failed, !self.when(passed, passes))
+    }
 
     /// An owner is about to be flooded at its present pose. The decisions that follow are its.
     fn flood_begins(&mut self, _owner: &Owner) {}
@@ -35,6 +55,24 @@ pub trait Watcher {
 
 impl Watcher for () {
     const ON: bool = false;
+}
+
+/// Hears of another watcher's behaviours, and of nothing else.
+pub(crate) struct OnlyBehaviours<'a, W>(pub &'a W);
+
+impl<W: Watcher> Watcher for OnlyBehaviours<'_, W> {
+    const ON: bool = false;
+    const BEHAVIOURS: bool = W::BEHAVIOURS;
+
+    #[inline(always)]
+    fn note(&self, behaviour: Behaviour, is_used: bool) {
+        self.0.note(behaviour, is_used);
+    }
+
+    #[inline(always)]
+    fn when(&self, behaviour: Behaviour, is_used: bool) -> bool {
+        self.0.when(behaviour, is_used)
+    }
 }
 
 /// Why an owner is not listed as a walk would list it.

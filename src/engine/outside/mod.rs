@@ -51,6 +51,10 @@ impl Settings {
     pub fn new(timeout: Option<Duration>) -> Self {
         Self { timeout, ..Self::default() }
     }
+
+    pub fn timeout(&self) -> Duration {
+        self.timeout.unwrap_or(DEFAULT_TIMEOUT)
+    }
 }
 
 pub(super) struct Outside<'w> {
@@ -88,7 +92,7 @@ impl<'w> Outside<'w> {
             name,
             group,
             pipes,
-            timeout: settings.timeout.unwrap_or(DEFAULT_TIMEOUT),
+            timeout: settings.timeout(),
             coverage: Coverage::new(world),
             batch: Vec::new(),
             batches_ahead: 0,

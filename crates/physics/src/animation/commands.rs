@@ -4,9 +4,11 @@
 
 use smallvec::SmallVec;
 
+use crate::behaviour::Behaviour::*;
 use crate::dat::{Motion, MotionTable};
 use crate::event;
 use crate::id::Command;
+use crate::watch::Watcher;
 
 /// The state that an object's latest commands leave it in.
 #[derive(Debug, Clone, Copy)]
@@ -48,16 +50,22 @@ impl MotionState {
         &mut self,
         table: &'t MotionTable,
         &event::Motion { style, command, speed, .. }: &event::Motion,
+        watcher: &impl Watcher,
     ) -> [Option<(Command, Plan<'t>)>; 2] {
         [
-            self.enter_style(table, style).map(|plan| (style, plan)),
-            self.enter_substate(table, command, speed).map(|plan| (command, plan)),
+            self.enter_style(table, style, watcher).map(|plan| (style, plan)),
+            self.enter_substate(table, command, speed, watcher).map(|plan| (command, plan)),
         ]
     }
 
-    fn enter_style<'t>(&mut self, table: &'t MotionTable, new: Command) -> Option<Plan<'t>> {
+    fn enter_style<'t>(
+        &mut self,
+        table: &'t MotionTable,
+        new: Command,
+        watcher: &impl Watcher,
+    ) -> Option<Plan<'t>> {
         let Self { style, substate, .. } = *self;
-        if new == style {
+        if !watcher.when(AnimationStyle, new != style) {
             return Some(Plan::Stay);
         }
         let new_substate = table.default_substate(new)?;
@@ -80,21 +88,25 @@ impl MotionState {
         table: &'t MotionTable,
         new: Command,
         new_speed: f32,
+        watcher: &impl Watcher,
     ) -> Option<Plan<'t>> {
         let Self { style, substate, speed } = *self;
         let default = default_substate(table, style);
         let cycle = table.cycle(style, new).or(table.cycle(Command(table.default_style), new))?;
         let is_barred = cycle.needs_default_substate && substate != new && substate != default;
-        if is_barred || !new.is_substate() {
+        if watcher.when(AnimationRefused, is_barred || !new.is_substate()) {
             return None;
         }
         *self = Self { style, substate: new, speed: new_speed };
         Some(if new == substate {
             Plan::ChangeSpeed { cycle, from: speed, to: new_speed }
-        } else if let Some(link) = table.link(style, substate, new) {
+        } else if let Some(link) = table.link(style, substate, new)
+            && watcher.when(AnimationLink, true)
+        {
             Plan::play([(Some(link), new_speed), (Some(cycle), new_speed)])
         } else {
             let (out, on) = (table.link(style, substate, default), table.link(style, default, new));
+            watcher.note(AnimationByDefault, true);
             let out_speed = if on.is_some() { speed } else { new_speed };
             Plan::play([(out, out_speed), (on, new_speed), (Some(cycle), new_speed)])
         })

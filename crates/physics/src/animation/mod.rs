@@ -11,9 +11,11 @@ use self::ledger::Ledger;
 use self::sequence::Sequence;
 pub use self::sequence::{Advance, AnimationFrame};
 use crate::LimitError;
+use crate::behaviour::Behaviour::*;
 use crate::dat::{self, Result};
 use crate::event::Motion;
 use crate::id::{AnimationId, MotionTableId};
+use crate::watch::Watcher;
 use crate::world::World;
 
 /// The rate at which a Setup's default animation plays.
@@ -57,13 +59,20 @@ impl Animator {
         self.sequence.frame()
     }
 
-    pub fn perform(&mut self, world: &World, motion: &Motion) -> Result<()> {
+    pub fn perform(
+        &mut self,
+        world: &World,
+        motion: &Motion,
+        watcher: &impl Watcher,
+    ) -> Result<()> {
         let Self { sequence, ledger, table: Some((table, state)) } = self else { return Ok(()) };
-        for (command, plan) in state.perform(table, motion).into_iter().flatten() {
+        for (command, plan) in state.perform(table, motion, watcher).into_iter().flatten() {
             let clips = match plan {
                 Plan::Stay => 0,
                 Plan::ChangeSpeed { cycle, from, to } => {
-                    sequence.change_speed(cycle, from, to);
+                    if watcher.when(AnimationSpeed, true) {
+                        sequence.change_speed(cycle, from, to);
+                    }
                     0
                 }
                 Plan::Play(motions) => {
@@ -75,22 +84,34 @@ impl Animator {
                     added.saturating_sub(1)
                 }
             };
-            sequence.remove_links(ledger.note(command, clips));
+            let redundant = ledger.note(command, clips);
+            sequence.remove_links(if watcher.when(AnimationRedundantLinks, redundant > 0) {
+                redundant
+            } else {
+                0
+            });
         }
         Ok(())
     }
 
     /// Goes straight to the end of a command, as an object does that is made in that state.
-    pub fn start_in(&mut self, world: &World, motion: &Motion) -> Result<()> {
-        self.perform(world, motion)?;
+    pub fn start_in(
+        &mut self,
+        world: &World,
+        motion: &Motion,
+        watcher: &impl Watcher,
+    ) -> Result<()> {
+        watcher.note(AnimationStartsInState, self.table.is_some());
+        self.perform(world, motion, watcher)?;
         self.sequence.skip_to_cycle();
         self.ledger = Ledger::default();
         Ok(())
     }
 
     #[inline]
-    pub fn advance(&mut self, dt: f32) -> Result<Advance, LimitError> {
-        let advance = self.sequence.update(dt)?;
+    pub fn advance(&mut self, dt: f32, watcher: &impl Watcher) -> Result<Advance, LimitError> {
+        watcher.note(AnimationDefault, self.table.is_none() && self.frame().is_some());
+        let advance = self.sequence.update(dt, watcher)?;
         self.ledger.settle(advance.clips_done);
         Ok(advance)
     }

@@ -4,10 +4,12 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::LimitError;
+use crate::behaviour::Behaviour::*;
 use crate::dat::{self, HookEffect, Result};
 use crate::geometry::{EPSILON, Frame, Rotation, Vec3};
 use crate::id::AnimationId;
 use crate::limits::MAX_FRAMES;
+use crate::watch::Watcher;
 use crate::world::{PartFrame, World};
 
 #[derive(Debug, Clone, Default)]
@@ -155,7 +157,8 @@ impl Sequence {
 
     /// `update_internal`: plays for `dt` seconds.
     #[inline]
-    pub fn update(&mut self, dt: f32) -> Result<Advance, LimitError> {
+    pub fn update(&mut self, dt: f32, watcher: &impl Watcher) -> Result<Advance, LimitError> {
+        watcher.note(AnimationDrift, self.velocity != Vec3::ZERO || self.omega != Vec3::ZERO);
         let (mut advance, mut time, mut frames_played) = (Advance::default(), f64::from(dt), 0.0);
         loop {
             let Some(clip) = self.clips.front() else {
@@ -181,6 +184,16 @@ impl Sequence {
             };
             self.frame_number = end.map_or(reached, |(last_frame, _)| last_frame);
             let last = self.frame_number as usize;
+            watcher.note(
+                if frames > 0.0 { AnimationForwards } else { AnimationBackwards },
+                first != last,
+            );
+            watcher
+                .note(AnimationRootMotion, first != last && !clip.animation.root_motion.is_empty());
+            watcher.note(
+                if self.clips.len() > 1 { AnimationNextClip } else { AnimationLoops },
+                end.is_some(),
+            );
             frames_played += (first.abs_diff(last) + 1) as f32;
             if !frames.is_finite() || frames_played > MAX_FRAMES as f32 {
                 return Err(LimitError::AnimationTooFast);

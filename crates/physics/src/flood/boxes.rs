@@ -1,6 +1,7 @@
 //! The box walk, which measures the box of every part.
 
 use super::{CellEdge, Flood};
+use crate::behaviour::Behaviour::*;
 use crate::geometry::{Aabb, EPSILON, Frame, OrientedBox, Plane, Sphere, Vec3, WideBox, land};
 use crate::id::{CellId, LandblockId};
 use crate::limits::MAX_FLOOD_CELLS;
@@ -115,14 +116,17 @@ impl<W: Watcher> Flood<'_, W> {
         let is_usable = anchor.is_some_and(|anchor| {
             !self.rules.needs_loaded_anchor || self.loaded.block(anchor.landblock()).is_some()
         });
+        let is_usable = !self.watcher.when(FloodAnchorUnloaded, !is_usable);
         let edge = CellEdge { from, to: anchor, portal: None };
         self.decide(Test::Anchor, edge, Some(0), None, is_usable);
         let Some(anchor) = anchor.filter(|_| is_usable) else {
             return Ok(anchor.map(CellId::landblock));
         };
 
+        let squares = !W::BEHAVIOURS
+            || self.watcher.when(FloodFacesCamera, parts.iter().any(|part| part.faces_camera));
         let span = |part: &PosedBox| match part.gate {
-            gate if part.faces_camera => {
+            gate if part.faces_camera && squares => {
                 // Quirk: the origin is taken to be in the anchor's landblock, unshifted.
                 let own = part.bounds.origin() + land::shift(anchor.landblock(), home);
                 WideBox::around(own.into(), own.into(), gate.map_or(0.0, |gate| gate.radius))
@@ -139,6 +143,9 @@ impl<W: Watcher> Flood<'_, W> {
         if columns.len() as i64 * rows.len() as i64 > MAX_FLOOD_CELLS {
             return Err(TooWide);
         }
+        self.watcher.note(FloodBoxBorder, columns.len() > 1 || rows.len() > 1);
+        self.watcher.note(FloodBoxCorner, columns.len() > 1 && rows.len() > 1);
+        self.watcher.note(FloodBoxAnchor, anchor != from && !from.is_indoor());
 
         // A watcher also hears of the ring of cells that the rectangle just misses.
         let ring = i32::from(W::ON);
@@ -154,6 +161,7 @@ impl<W: Watcher> Flood<'_, W> {
                 }
                 // The seed is the only land cell that can be listed already.
                 if is_inside && cell != self.seed {
+                    self.watcher.note(FloodBoxSeam, cell.landblock() != home);
                     self.cells.push(cell);
                 }
             }
@@ -190,8 +198,8 @@ impl<W: Watcher> Flood<'_, W> {
                     })
             });
             match portal.leads_to {
-                None => reached_outdoors = passes,
-                Some(other) if passes => self.cells.push(other),
+                None => reached_outdoors = self.watcher.when(FloodBoxExit, passes),
+                Some(other) if self.watcher.when(FloodBoxRoom, passes) => self.cells.push(other),
                 Some(_) => {}
             }
         }
@@ -222,7 +230,8 @@ impl<W: Watcher> Flood<'_, W> {
                 self.box_crosses(crossing, volume, part)
                     && self.box_reaches_env_cell(edge, volume, part, env_cell, shift)
             });
-            if passes {
+            if self.watcher.when(FloodBoxEntrance, passes) {
+                self.watcher.note(FloodBoxEntranceAcrossSeam, shift != Vec3::ZERO);
                 // The game lists this room's neighbours ahead of the next entrance.
                 self.add(env_cell.id);
                 self.boxes_leave_env_cell(block, env_cell, parts);
@@ -239,12 +248,13 @@ impl<W: Watcher> Flood<'_, W> {
             return self.decide(Test::Gate, edge, Some(volume), None, false);
         };
         let margin = plane.distance(gate.centre) + (gate.radius + EPSILON);
-        let is_short = margin < 0.0 || (rejects_tangent && margin == 0.0);
+        let is_short =
+            self.watcher.when(FloodPortalGate, margin < 0.0 || (rejects_tangent && margin == 0.0));
         if !self.decide(Test::Gate, edge, Some(volume), Some(margin), !is_short) {
             return false;
         }
         let margin = part.bounds_in(env_cell, shift).farthest_beyond(plane) + EPSILON;
-        let is_short = margin < 0.0;
+        let is_short = self.watcher.when(FloodPortalPlane, margin < 0.0);
         self.decide(Test::PortalPlane, edge, Some(volume), Some(margin), !is_short)
     }
 
@@ -258,12 +268,9 @@ impl<W: Watcher> Flood<'_, W> {
         shift: Vec3,
     ) -> bool {
         let bounds = part.bounds_in(env_cell, shift);
-        self.within_bounds(
-            edge,
-            volume,
-            env_cell.wide_bounds().margins_of_box(&bounds, EPSILON),
-            0.0,
-        )
+        let margins = env_cell.wide_bounds().margins_of_box(&bounds, EPSILON);
+        let reaches = self.within_bounds(edge, volume, margins, 0.0);
+        !self.watcher.when(FloodBoxOutsideRoom, !reaches)
     }
 }
 

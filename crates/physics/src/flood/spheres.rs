@@ -1,6 +1,7 @@
 //! The sphere walk, for primitives, sorting spheres and the bodies of movers.
 
 use super::{CellEdge, Flood};
+use crate::behaviour::Behaviour::*;
 use crate::geometry::{EPSILON, Sphere, Vec3, land};
 use crate::id::CellId;
 use crate::loaded::{Block, Cell};
@@ -27,6 +28,7 @@ impl<W: Watcher> Flood<'_, W> {
     #[inline(always)]
     pub fn find_cell_list(&mut self, spheres: &[Sphere]) -> Buildings {
         if self.seed.is_indoor() {
+            self.watcher.note(FloodOwnRoom, true);
             self.add_seed();
         } else {
             self.land_under_spheres(self.seed, spheres);
@@ -64,7 +66,7 @@ impl<W: Watcher> Flood<'_, W> {
         for index in (0..self.cells.len()).rev() {
             let cell = self.cells[index];
             let is_kept = cell == env_cell.id || env_cell.visible().any(|visible| visible == cell);
-            if !is_kept {
+            if self.watcher.when(FloodPruned, !is_kept) {
                 self.decide(Test::Visible, CellEdge::direct(env_cell.id, cell), None, None, false);
                 self.cells.remove(index);
             }
@@ -73,6 +75,7 @@ impl<W: Watcher> Flood<'_, W> {
 
     #[inline]
     fn sphere_shift(&self, cell: CellId) -> Vec3 {
+        self.watcher.note(FloodSphereUnshifted, cell.landblock() != self.seed.landblock());
         if self.rules.shifts_spheres { self.shift_into(cell) } else { Vec3::ZERO }
     }
 
@@ -102,8 +105,16 @@ impl<W: Watcher> Flood<'_, W> {
                 Some(depth),
                 true,
             );
+            self.watcher.note(FloodSphereOtherCell, under != self.seed);
+            self.watcher.note(FloodSphereWide, radius > land::CELL_SIDE / 2.0);
             self.add(under);
-            if W::ON || over[0] > 0.0 || over[1] > 0.0 || over[2] > 0.0 || over[3] > 0.0 {
+            if W::ON
+                || W::BEHAVIOURS
+                || over[0] > 0.0
+                || over[1] > 0.0
+                || over[2] > 0.0
+                || over[3] > 0.0
+            {
                 self.land_around(under, over, volume);
             }
         }
@@ -114,7 +125,8 @@ impl<W: Watcher> Flood<'_, W> {
         let (across, along) = ([west, f32::INFINITY, east], [south, f32::INFINITY, north]);
         for (dx, dy) in NEIGHBOURS {
             let (over_x, over_y) = (across[(dx + 1) as usize], along[(dy + 1) as usize]);
-            let reaches = over_x > 0.0 && over_y > 0.0;
+            let behaviour = if dx != 0 && dy != 0 { FloodSphereCorner } else { FloodSphereBorder };
+            let reaches = self.watcher.when(behaviour, over_x > 0.0 && over_y > 0.0);
             if (reaches || W::ON)
                 && let Some(cell) = CellId::from_grid(column + dx, row + dy)
             {
@@ -134,8 +146,8 @@ impl<W: Watcher> Flood<'_, W> {
             match portal.leads_to {
                 None if reached_outdoors || self.went_outdoors => {}
                 None => {
-                    reached_outdoors =
-                        self.spheres_at_portal(edge, env_cell, portal, spheres, shift)
+                    let reaches = self.spheres_at_portal(edge, env_cell, portal, spheres, shift);
+                    reached_outdoors = self.watcher.when(FloodSphereExit, reaches);
                 }
                 Some(other) if self.has(other) || self.skips(portal) => {}
                 Some(other) => {
@@ -143,7 +155,7 @@ impl<W: Watcher> Flood<'_, W> {
                         Some(other) => self.spheres_reach_env_cell(edge, other, spheres, shift),
                         None => self.spheres_at_portal(edge, env_cell, portal, spheres, shift),
                     };
-                    if reaches {
+                    if self.watcher.when(FloodSphereRoom, reaches) {
                         self.cells.push(other);
                     }
                 }
@@ -169,7 +181,11 @@ impl<W: Watcher> Flood<'_, W> {
         let padding = if is_exit { EPSILON } else { self.rules.unloaded_portal_padding };
         spheres.iter().enumerate().any(|(volume, sphere)| {
             let beyond = portal.outward.distance(env_cell.frame.to_local(sphere.centre + shift));
-            let gap = if is_exit { beyond.abs() } else { -beyond };
+            let gap = if self.watcher.when(FloodSphereBeyondExit, is_exit && beyond > 0.0) {
+                beyond
+            } else {
+                -beyond
+            };
             let margin = (sphere.radius + padding) - gap;
             self.decide(Test::PortalPlane, edge, Some(volume), Some(margin), margin > 0.0)
         })
@@ -207,11 +223,12 @@ impl<W: Watcher> Flood<'_, W> {
         let mut entered = Buildings::Passed;
         for (index, entrance) in building.entrances.iter().enumerate() {
             let edge = CellEdge { from, to: Some(entrance.cell), portal: Some(index) };
-            if let Some(env_cell) = self.neighbour(block, entrance.cell)
-                && self.spheres_reach_env_cell(edge, env_cell, spheres, shift)
-            {
+            let room = self.neighbour(block, entrance.cell);
+            let reaches =
+                room.is_some_and(|room| self.spheres_reach_env_cell(edge, room, spheres, shift));
+            if self.watcher.when(FloodSphereEntrance, reaches) {
                 entered = Buildings::Entered;
-                self.add(env_cell.id);
+                self.add(entrance.cell);
             }
         }
         entered

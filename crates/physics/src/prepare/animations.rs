@@ -69,7 +69,7 @@ impl Animations {
         if motion.command.is_low_half() {
             motion.command = table.command_with_low_half(motion.command).unwrap_or(motion.command);
         }
-        for (_, plan) in state.perform(&table, motion).into_iter().flatten() {
+        for (_, plan) in state.perform(&table, motion, &()).into_iter().flatten() {
             if let Plan::Play(motions) = plan {
                 motions.into_iter().try_for_each(|(motion, _)| need(motion))?;
             }

@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Change, Space};
+use crate::behaviour::Behaviour::*;
 use crate::flood::{Flood, PosedBox, TooWide};
 use crate::geometry::{Frame, Sphere};
 use crate::id::{CellId, LandblockId, State};
@@ -98,6 +99,7 @@ impl<W: Watcher> Space<W> {
             return Ok(Walked::No);
         };
         if owner.is_lost || self.loaded.cell(seed).is_none() {
+            self.watcher.note(RegistrySeedUnloaded, !owner.is_lost);
             awaits.push(seed.landblock());
             if owner.is_lost || self.walk_rules.needs_loaded_seed {
                 let is_loaded = W::ON && self.loaded.cell(seed).is_some();
@@ -109,6 +111,7 @@ impl<W: Watcher> Space<W> {
             }
         }
         self.watcher.flood_begins(owner);
+        owner.collision.note_flood_behaviours(&owner.part_array, &self.watcher);
         let mut flood =
             Flood::new(&self.loaded, self.walk_rules, seed, &mut self.walk, &mut self.watcher);
         match &owner.collision.volumes {
@@ -150,6 +153,7 @@ impl<W: Watcher> Space<W> {
                 && self.loaded.block(block).is_none()
                 && !awaits.contains(&block)
             {
+                self.watcher.note(RegistryUnloadedCell, true);
                 awaits.push(block);
             }
         }
@@ -193,6 +197,7 @@ impl<W: Watcher> Space<W> {
         }
         let loses_seed = owner.cell.is_some_and(|seed| seed.landblock() == block);
         let loses_all = loses_seed && self.walk_rules.needs_loaded_seed;
+        let loses_all = self.watcher.either(loses_all, RegistryUnloadOwn, RegistryUnloadNeighbour);
         let mut awaits = owner.awaits.clone();
         awaits.push(block);
         self.walk.clear();

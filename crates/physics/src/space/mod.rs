@@ -12,6 +12,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::listing::Cause;
+use crate::behaviour::Behaviour::*;
 use crate::event::{Motion, Place, Position, Traits};
 use crate::flood::{PosedBox, WalkRules};
 use crate::geometry::{Frame, Sphere, Vec3};
@@ -226,6 +227,7 @@ impl<W: Watcher> Space<W> {
                 StaticKey::CellObject { cell, .. } => Some(id.cell(cell)),
                 _ => outdoor_seed(id, object.frame.origin, &self.rules),
             };
+            self.watcher.note(ShapesStaticOutside, seed.is_none());
             if seed.is_some() {
                 let part_array =
                     PartArray::new(object.model.clone(), object.scale, Some(object.key));
@@ -248,6 +250,9 @@ impl<W: Watcher> Space<W> {
         waiting.sort_by_key(|&slot| self.owners[slot].is_lost.then_some(self.owners[slot].arrival));
         for slot in waiting {
             let owner = &self.owners[slot];
+            if !self.watcher.when(if owner.is_lost { PlaceAfterLoad } else { RegistryLoad }, true) {
+                continue;
+            }
             match owner.place().filter(|_| owner.is_lost) {
                 Some(place) => {
                     drop(self.place(slot, place, owner.frame.rotation(), Cause::Motion)?)
@@ -293,9 +298,10 @@ impl<W: Watcher> Space<W> {
         let fresh = Owner::new(id.into(), part_array, traits, frame, &self.rules);
         let mut owner = Owner { dynamics, motion_table, ..fresh };
         if let Some(command) = motion {
-            owner.animator(world)?.start_in(world, &Motion::new(id, command))?;
+            owner.animator(world)?.start_in(world, &Motion::new(id, command), &self.watcher)?;
         }
         if let Some(replaced) = self.owners.slot(id.into()) {
+            self.watcher.note(RegistryRespawn, true);
             self.remove(replaced);
         }
         let slot = self.add(owner);
@@ -342,7 +348,8 @@ impl<W: Watcher> Space<W> {
     /// `set_hidden`: a word that turns Hidden on or off also changes how collisions are reported.
     fn state_after(&self, old: State, new: State) -> State {
         let is_hidden = new.has(State::HIDDEN);
-        if self.rules.hidden == Hidden::Suspended || is_hidden == old.has(State::HIDDEN) {
+        let changes = is_hidden != old.has(State::HIDDEN);
+        if self.rules.hidden == Hidden::Suspended || !self.watcher.when(RegistryHidden, changes) {
             return new;
         }
         new.with(State::IGNORE_COLLISIONS, is_hidden).with(State::REPORT_COLLISIONS, !is_hidden)
@@ -352,6 +359,7 @@ impl<W: Watcher> Space<W> {
     pub fn set_state(&mut self, id: ObjectId, state: State) {
         let Some(slot) = self.owners.slot(id.into()) else { return };
         let state = self.state_after(self.owners[slot].part_array.state, state);
+        self.watcher.note(RegistryState, true);
         self.restyle(slot, |part_array| part_array.state = state);
         if self.is_suspended(&self.owners[slot]) {
             self.unlist(slot, NotListedReason::Hidden);
@@ -361,6 +369,7 @@ impl<W: Watcher> Space<W> {
     /// Replaces an object's part swaps. Its shapes follow; its cells wait for the next flood.
     pub fn set_swaps(&mut self, id: ObjectId, swaps: Vec<(u32, Arc<GfxObj>)>) {
         if let Some(slot) = self.owners.slot(id.into()) {
+            self.watcher.note(RegistrySwap, true);
             self.restyle(slot, |part_array| part_array.swaps = swaps);
         }
     }
@@ -369,6 +378,7 @@ impl<W: Watcher> Space<W> {
     #[inline]
     pub fn withdraw(&mut self, id: ObjectId) {
         if let Some(slot) = self.owners.slot(id.into()) {
+            self.watcher.note(RegistryWithdraw, true);
             self.owners[slot].cell = None;
             self.unlist(slot, NotListedReason::OutOfWorld);
         }
@@ -376,6 +386,7 @@ impl<W: Watcher> Space<W> {
 
     pub fn despawn(&mut self, id: ObjectId) {
         if let Some(slot) = self.owners.slot(id.into()) {
+            self.watcher.note(RegistryDespawn, true);
             self.remove(slot);
             self.changes.push(Change::Gone(id.into()));
         }
@@ -392,6 +403,7 @@ impl<W: Watcher> Space<W> {
             OwnerKey::Live(id) => self.owners.live.insert(id, slot),
             key => self.owners.statics.insert(key, slot),
         };
+        owner.collision.note_behaviours(&owner.part_array, &self.rules, &self.watcher);
         self.changes.push(Change::Shapes(owner.key));
         self.owners.slots[slot as usize] = Some(owner);
         slot
@@ -413,6 +425,7 @@ impl<W: Watcher> Space<W> {
         let owner = &mut self.owners[slot];
         change(&mut owner.part_array);
         let collision = CollisionShapes::new(&owner.part_array, &self.rules);
+        collision.note_behaviours(&owner.part_array, &self.rules, &self.watcher);
         let change = Change::Shapes(owner.key);
         if collision.shapes != owner.collision.shapes && self.changes.last() != Some(&change) {
             self.changes.push(change);

@@ -3,6 +3,7 @@
 use super::Space;
 use super::listing::Cause;
 use crate::LimitError;
+use crate::behaviour::Behaviour::*;
 use crate::event::{ContactState, Move, Place, Start, Traits};
 use crate::geometry::Rotation;
 use crate::id::{ObjectId, State};
@@ -107,17 +108,17 @@ impl<W: Watcher> Space<W> {
         let owner = &mut self.owners[slot];
         let (before, is_as_sent) = (owner.pose(), owner.traits.contains(Traits::AS_SENT));
         owner.set_pose(place, rotation);
-        if !is_as_sent {
+        if self.watcher.when(RegistryPosition, !is_as_sent && cause != Cause::Birth) {
             owner.contact_state = ContactState::default();
         }
         let is_standing = owner.contact_state.contact.is_some() && owner.contact_state.on_walkable;
-        owner.dynamics.calc_acceleration(owner.part_array.state, is_standing);
+        owner.dynamics.calc_acceleration(owner.part_array.state, is_standing, &self.watcher);
         self.update_parts(slot);
         let keeps_cells = is_as_sent
             && self.rules.after_step == AfterStep::Carried
             && before.cell == Some(place.cell)
             && !before.is_lost;
-        if keeps_cells {
+        if self.watcher.when(RegistryAsSent, keeps_cells) {
             self.note_not_listed(slot, NotListedReason::AsSent);
             self.mark_unposed(slot);
             return Ok(());
@@ -181,8 +182,15 @@ impl<W: Watcher> Space<W> {
         let (place, footing) = match (&step.from, owner.place()) {
             (Some(from), _) => (from.place, from.footing),
             (None, Some(place)) if !owner.is_lost => (place, owner.contact_state),
-            (None, place) => return Ok(Resolution::Failed(place.unwrap_or_default())),
+            (None, place) => {
+                self.watcher.note(MoveNoCell, true);
+                return Ok(Resolution::Failed(place.unwrap_or_default()));
+            }
         };
+        self.watcher.note(
+            MoveStandInBody,
+            step.body.is_none() && owner.part_array.model.spheres.is_empty(),
+        );
         let mut mover = self.mover(slot);
         mover.body = step.body.unwrap_or(mover.body);
         mover.aim = step.aim;

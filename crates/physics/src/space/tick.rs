@@ -7,6 +7,7 @@ use super::listing::Cause;
 use super::motion::Resolution;
 use crate::Error;
 use crate::animation::{Advance, AnimationFrame, Animator};
+use crate::behaviour::Behaviour::*;
 use crate::dat::DataError;
 use crate::dynamics::is_tiny;
 use crate::event::{Motion, Move, Tick, Velocity};
@@ -24,14 +25,14 @@ impl<W: Watcher> Space<W> {
     pub fn set_velocity(&mut self, &Velocity { id, velocity, omega }: &Velocity) {
         if let Some(slot) = self.owners.slot(id.into()) {
             let owner = &mut self.owners[slot];
-            owner.dynamics.set_velocity(velocity, omega, owner.part_array.state);
+            owner.dynamics.set_velocity(velocity, omega, owner.part_array.state, &self.watcher);
         }
     }
 
     /// Performs a command. The parts keep their pose until the object is next given one.
     pub fn motion(&mut self, world: &World, motion: &Motion) -> Result<(), DataError> {
         let Some(slot) = self.owners.slot(motion.id.into()) else { return Ok(()) };
-        self.owners[slot].animator(world)?.perform(world, motion)
+        self.owners[slot].animator(world)?.perform(world, motion, &self.watcher)
     }
 
     /// Advances an object, and gives its own values afterwards.
@@ -39,9 +40,12 @@ impl<W: Watcher> Space<W> {
         let Some(slot) = self.owners.slot(tick.id.into()) else { return Ok(Moved::default()) };
         self.counts.ticks += 1;
         let owner = &mut self.owners[slot];
-        if owner.part_array.state.has(State::FROZEN) || owner.cell.is_none() || owner.is_lost {
+        let has_cell =
+            !owner.is_lost && owner.cell.is_some_and(|cell| self.loaded.cell(cell).is_some());
+        if self.watcher.when(TickFrozen, owner.part_array.state.has(State::FROZEN)) || !has_cell {
             owner.dynamics.is_awake = false;
         }
+        self.watcher.note(TickAsleep, !owner.dynamics.is_awake);
         let hit = if owner.dynamics.is_awake {
             self.update_object(world, slot, tick)?
         } else {
@@ -63,35 +67,46 @@ impl<W: Watcher> Space<W> {
 
     #[inline(never)]
     fn update_object(&mut self, world: &World, slot: Slot, tick: &Tick) -> Result<Hits, Error> {
-        if self.owners[slot].dynamics.waits_to_turn_solid {
+        if self.watcher.when(AnimationTriesAgain, self.owners[slot].dynamics.waits_to_turn_solid) {
             self.set_ethereal(slot, false);
         }
         let owner = &mut self.owners[slot];
-        let is_hidden = owner.part_array.state.has(State::HIDDEN);
+        let is_hidden = self.watcher.when(TickHidden, owner.part_array.state.has(State::HIDDEN));
         let animator = owner.animator(world)?;
         let may_sleep = !animator.has_motion_table();
         let mut is_still = false;
         let mut wanted = None;
         if !is_hidden {
-            let advance = animator.advance(tick.dt)?;
-            let travel =
-                owner.dynamics.integrate(tick.dt, owner.part_array.state, &owner.contact_state);
+            let advance = animator.advance(tick.dt, &self.watcher)?;
+            let travel = owner.dynamics.integrate(
+                tick.dt,
+                owner.part_array.state,
+                &owner.contact_state,
+                &self.watcher,
+            );
             is_still = travel.is_none();
-            wanted = owner.wanted_pose(&advance, travel.unwrap_or_default(), tick.dt);
+            wanted =
+                owner.wanted_pose(&advance, travel.unwrap_or_default(), tick.dt, &self.watcher);
             // Quirk: the parts are not yet posed, so the hook sees them as the last tick left them.
-            if let Some(is_ethereal) = advance.ethereal_hook {
+            if let Some(is_ethereal) = advance.ethereal_hook
+                && self.watcher.when(
+                    if is_ethereal { AnimationTurnsEthereal } else { AnimationTurnsSolid },
+                    true,
+                )
+            {
                 self.set_ethereal(slot, is_ethereal);
             }
         }
         let owner = &mut self.owners[slot];
         let has_body = !owner.part_array.model.spheres.is_empty();
-        if may_sleep && owner.contact_state.on_walkable && (is_still || !has_body) {
+        let is_at_rest = owner.contact_state.on_walkable && (is_still || !has_body);
+        if is_at_rest && self.watcher.either(may_sleep, TickFallsAsleep, TickStaysAwake) {
             owner.dynamics.is_awake = false;
         }
         let (target, mut rotation) = wanted.unwrap_or((owner.frame.origin, owner.frame.rotation()));
         let way = target - owner.frame.origin;
-        if has_body && !is_tiny(way) {
-            rotation = owner.steered(rotation, way);
+        if !is_tiny(way) && self.watcher.either(has_body, TickMoves, TickNoBody) {
+            rotation = owner.steered(rotation, way, &self.watcher);
             let before = owner.pose();
             let step = Move {
                 velocity: owner.dynamics.velocity,
@@ -106,7 +121,7 @@ impl<W: Watcher> Space<W> {
         }
         // Quirk: only a write-back changes cells, so a door stays listed where it was flooded.
         let owner = &mut self.owners[slot];
-        if rotation != owner.frame.rotation() {
+        if self.watcher.when(TickTurnsInPlace, rotation != owner.frame.rotation()) {
             owner.frame = Frame::new(owner.frame.origin, rotation);
             self.mark_unposed(slot);
         }
@@ -116,7 +131,8 @@ impl<W: Watcher> Space<W> {
 
     /// What an animation's hook does. An object turns solid only once nothing stands inside it.
     fn set_ethereal(&mut self, slot: Slot, is_ethereal: bool) {
-        let must_wait = !is_ethereal && self.is_obstructed(slot);
+        let is_obstructed = !is_ethereal && self.is_obstructed(slot);
+        let must_wait = self.watcher.when(AnimationWaits, is_obstructed);
         let Owner { part_array, dynamics, .. } = &mut self.owners[slot];
         part_array.state = part_array.state.with(State::ETHEREAL, is_ethereal || must_wait);
         dynamics.waits_to_turn_solid = must_wait;
@@ -139,7 +155,9 @@ impl<W: Watcher> Space<W> {
                 Playing::Frame(AnimationFrame { animation: animation.clone(), number })
             }
         };
-        if self.rules.pose == Pose::Playing && owner.collision.follows_parts() {
+        if self.rules.pose == Pose::Playing
+            && self.watcher.when(AnimationPosesParts, owner.collision.follows_parts())
+        {
             self.restyle(slot, |_| {});
         }
     }
@@ -160,8 +178,17 @@ impl Owner {
 
     /// Its pose after root motion, travel and spin. `None` if absurd data has made that no number.
     #[inline]
-    fn wanted_pose(&self, advance: &Advance, travel: Vec3, dt: f32) -> Option<(Vec3, Rotation)> {
-        let scale = if self.contact_state.on_walkable { self.part_array.scale } else { 0.0 };
+    fn wanted_pose(
+        &self,
+        advance: &Advance,
+        travel: Vec3,
+        dt: f32,
+        watcher: &impl Watcher,
+    ) -> Option<(Vec3, Rotation)> {
+        let is_ignored = !self.contact_state.on_walkable && advance.offset != Vec3::ZERO;
+        let scale =
+            if watcher.when(AnimationInAir, is_ignored) { 0.0 } else { self.part_array.scale };
+        watcher.note(TickSpin, self.dynamics.omega != Vec3::ZERO);
         let origin = self.frame.to_outer(advance.offset * scale) + travel;
         let rotation =
             self.frame.rotation().after(advance.turn).turned_by(self.dynamics.omega * dt);
@@ -170,11 +197,11 @@ impl Owner {
 
     /// A missile points along its way, and a sled faces where it slides.
     #[inline]
-    fn steered(&self, rotation: Rotation, way: Vec3) -> Rotation {
+    fn steered(&self, rotation: Rotation, way: Vec3, watcher: &impl Watcher) -> Rotation {
         let (state, velocity) = (self.part_array.state, self.dynamics.velocity);
-        let direction = if state.has(State::ALIGN_PATH) {
+        let direction = if watcher.when(MissileAlignsPath, state.has(State::ALIGN_PATH)) {
             way
-        } else if state.has(State::SLEDDING) && !is_tiny(velocity) {
+        } else if watcher.when(TickSledSteers, state.has(State::SLEDDING) && !is_tiny(velocity)) {
             let pitch = Frame::new(Vec3::ZERO, rotation).rotate(Vec3::Y).z;
             unit(velocity.with_z(0.0)).unwrap_or(Vec3::Y).with_z(pitch)
         } else {

@@ -3,6 +3,7 @@
 use super::Space;
 use super::listing::Cause;
 use crate::LimitError;
+use crate::behaviour::Behaviour::*;
 use crate::event::ContactState;
 use crate::geometry::Vec3;
 use crate::id::State;
@@ -29,9 +30,11 @@ impl<W: Watcher> Space<W> {
     ) -> Result<(), LimitError> {
         let (owner, collisions) = (&mut self.owners[slot], &end.collisions);
         owner.set_pose(end.place, end.rotation);
-        if !end.has_cell {
+        if self.watcher.when(RegistryLost, !end.has_cell) {
             self.arrivals += 1;
             (owner.is_lost, owner.arrival) = (true, self.arrivals);
+            self.update_parts(slot);
+            return self.flood_at_new_pose(slot, before, cause);
         }
         let was_on_walkable = owner.contact_state.on_walkable;
         owner.contact_state = ContactState {
@@ -44,11 +47,11 @@ impl<W: Watcher> Space<W> {
         // on passing from walkable ground to a steep plane.
         for on_walkable in [was_on_walkable, owner.contact_state.on_walkable] {
             let is_standing = on_walkable && owner.contact_state.contact.is_some();
-            owner.dynamics.calc_acceleration(owner.part_array.state, is_standing);
+            owner.dynamics.calc_acceleration(owner.part_array.state, is_standing, &self.watcher);
         }
         self.handle_all_collisions(slot, collisions, was_on_walkable);
         self.update_parts(slot);
-        if end.has_cell && self.carries_cells(slot) {
+        if self.watcher.either(self.carries_cells(slot), RegistryCarried, RegistryReflooded) {
             self.list_carried(slot, cause);
             Ok(())
         } else {
@@ -78,10 +81,12 @@ impl<W: Watcher> Space<W> {
         let (state, stall) = (owner.part_array.state, collisions.frames_stationary_fall);
         let keeps_walking =
             was_on_walkable && owner.contact_state.on_walkable && !state.has(State::SLEDDING);
-        if collisions.is_stopped || stall > 1 {
+        if collisions.is_stopped || self.watcher.when(StallStops, stall > 1) {
             owner.dynamics.velocity = Vec3::ZERO;
-        } else if let Some(normal) = collisions.collision_normal.filter(|_| !keeps_walking) {
-            owner.dynamics.bounce(normal, state);
+        } else if let Some(normal) = collisions.collision_normal
+            && !self.watcher.when(BounceWalking, keeps_walking)
+        {
+            owner.dynamics.bounce(normal, state, &self.watcher);
         }
         // The game keeps the count as bits: 1 and 2 each set theirs, and 0 and 3 clear them all.
         owner.contact_state.stall =
@@ -94,21 +99,29 @@ impl<W: Watcher> Space<W> {
         let (mut hit_object, mut hit_as_environment) = (false, false);
         for &id in &collisions.collide_objects {
             let state = self.owner(id.into()).map_or(State(0), |other| other.part_array.state);
-            if state.has(State::REPORT_AS_ENVIRONMENT) {
+            if self
+                .watcher
+                .when(MissileObjectAsEnvironment, state.has(State::REPORT_AS_ENVIRONMENT))
+            {
                 hit_as_environment = true;
             } else {
-                hit_object |= !state.has(State::IGNORE_COLLISIONS);
+                hit_object |=
+                    !self.watcher.when(MissileUnreported, state.has(State::IGNORE_COLLISIONS));
             }
         }
         let owner = &mut self.owners[slot];
         let has_landed = owner.contact_state.on_walkable && !was_on_walkable;
         let (struck, was_touching) =
             (collisions.collided_with_environment, owner.dynamics.is_touching_environment);
-        let hit_environment = !was_touching && (hit_as_environment || struck || has_landed);
+        let hit_environment = (hit_as_environment || struck || has_landed)
+            && !self.watcher.when(MissileStillTouching, was_touching);
         owner.dynamics.is_touching_environment =
             if was_touching || hit_as_environment { struck } else { hit_environment };
         let state = &mut owner.part_array.state;
-        if state.has(State::MISSILE) && (hit_object || hit_environment) {
+        if state.has(State::MISSILE)
+            && (self.watcher.when(MissileHitsObject, hit_object)
+                || self.watcher.when(MissileHitsEnvironment, hit_environment))
+        {
             *state = state.with(MISSILE_BITS, false);
         }
     }

@@ -1,12 +1,13 @@
 //! Testing `check_pos` against its own cell and the neighbours that it reaches.
 
 use super::{CellPosition, FOOT, HEAD, InsertType, Transition, TransitionState, TreeSpace};
+use crate::behaviour::Behaviour::*;
 use crate::event::Traits;
 use crate::flood::{Buildings, Flood, WalkRules};
 use crate::geometry::{Lanes, Sphere, Vec3, land};
 use crate::id::{CellId, ObjectId};
 use crate::loaded::Cell;
-use crate::watch::{Obstacle, Watcher};
+use crate::watch::{Obstacle, OnlyBehaviours, Watcher};
 
 /// What the cell list was last built for. A stride asks for the same list several times.
 #[derive(Clone, Copy, Default)]
@@ -28,7 +29,10 @@ impl<'a, W: Watcher> Transition<'a, W> {
             return TransitionState::Collided;
         };
         let mut outcome = TransitionState::Ok;
-        for _ in 0..tries {
+        for attempt in 0..tries {
+            if attempt > 0 && attempt + 1 == tries && !self.watcher.when(CellLastTry, true) {
+                break;
+            }
             outcome = self.find_collisions(id, cell);
             match outcome {
                 TransitionState::Ok => return self.check_other_cells(),
@@ -40,9 +44,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
     }
 
     fn find_collisions(&mut self, id: CellId, cell: Cell<'a>) -> TransitionState {
-        let is_restricted =
-            self.object.mover.traits & (Traits::PLAYER | Traits::BYPASS) == Traits::PLAYER;
-        let mut outcome = if is_restricted {
+        let mut outcome = if self.object.mover.traits.contains(Traits::PLAYER) {
             self.check_entry_restrictions(id, cell)
         } else {
             TransitionState::Ok
@@ -53,7 +55,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         if outcome == TransitionState::Ok && self.path.insert_type != InsertType::InitialPlacement {
             outcome = self.find_obj_collisions(id);
         }
-        if outcome == TransitionState::Slid {
+        if self.watcher.when(SlideDropsContact, outcome == TransitionState::Slid) {
             self.collisions.contact_plane = None;
         }
         outcome
@@ -67,6 +69,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
             Cell::EnvCell(_, env_cell) => {
                 let space = TreeSpace { frame: &env_cell.frame, block, scale: 1.0 };
                 let outcome = self.test_tree(env_cell.tree().layout(), &space, pass, true);
+                self.watcher.note(CellRoom, outcome != TransitionState::Ok);
                 self.note_environment(outcome);
                 self.met(id, Obstacle::EnvCell, pass, outcome)
             }
@@ -76,8 +79,10 @@ impl<'a, W: Watcher> Transition<'a, W> {
                 match loaded.building(id).and_then(|placed| placed.shell.as_ref()) {
                     Some(shell) if outcome == TransitionState::Ok => {
                         // This is how a mover can be inside a building's solid shell.
-                        let outcome =
-                            self.test_part(shell, block, pass, !self.path.hits_interior_cell);
+                        let is_entering =
+                            self.watcher.when(CellDoorway, self.path.hits_interior_cell);
+                        let outcome = self.test_part(shell, block, pass, !is_entering);
+                        self.watcher.note(CellShell, outcome != TransitionState::Ok);
                         self.note_environment(outcome);
                         self.met(id, Obstacle::Shell, pass, outcome)
                     }
@@ -94,6 +99,8 @@ impl<'a, W: Watcher> Transition<'a, W> {
             Cell::EnvCell(_, env_cell) => env_cell.restriction,
             Cell::Land(block) => block.content.restriction(id),
         };
+        let bypasses = self.object.mover.traits.contains(Traits::BYPASS);
+        let house = house.filter(|_| !self.watcher.when(HouseBypass, bypasses));
         house.map_or(TransitionState::Ok, |house| {
             let outcome = self.ask_house(id, house);
             self.met(id, Obstacle::Restriction, self.path.pass(), outcome)
@@ -102,11 +109,17 @@ impl<'a, W: Watcher> Transition<'a, W> {
 
     fn ask_house(&mut self, id: CellId, house: ObjectId) -> TransitionState {
         let owners = self.around.owners;
-        let Some(house) = owners.slot(house.into()) else { return TransitionState::Collided };
-        if !owners[house].traits.contains(Traits::BARRED) {
+        let house = owners.slot(house.into());
+        self.watcher.note(HouseUnknown, house.is_none());
+        let Some(house) = house else { return TransitionState::Collided };
+        if !self.watcher.either(
+            owners[house].traits.contains(Traits::BARRED),
+            HouseBarred,
+            HouseOpen,
+        ) {
             return TransitionState::Ok;
         }
-        if !id.is_indoor() {
+        if self.watcher.when(HouseFence, !id.is_indoor()) {
             let half = land::CELL_SIDE / 2.0;
             let shift = land::shift(self.path.curr_pos.id.landblock(), id.landblock());
             let from_centre = self.path.curr_pos.origin.xyz() + shift - (land::corner(id) + half);
@@ -131,7 +144,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
                 && let Some(cell) = self.around.loaded.cell(id)
             {
                 let outcome = self.find_collisions(id, cell);
-                if outcome != TransitionState::Ok {
+                if self.watcher.when(CellNeighbour, outcome != TransitionState::Ok) {
                     return outcome;
                 }
             }
@@ -145,18 +158,25 @@ impl<'a, W: Watcher> Transition<'a, W> {
         let block = self.path.check_pos.id.landblock();
         match home {
             Some(home) => {
-                if !home.is_indoor() && home.landblock() != block {
+                let old = self.path.check_pos.id;
+                self.watcher.note(CellEntersRoom, home.is_indoor() && home != old);
+                self.watcher.note(CellEntersLand, !home.is_indoor() && home != old);
+                if self
+                    .watcher
+                    .when(CellCrossesSeam, !home.is_indoor() && home.landblock() != block)
+                {
                     self.path.add_offset_to_check_pos(land::shift(block, home.landblock()));
                 }
                 self.path.check_pos.id = home;
             }
-            None if self.path.step_down => return TransitionState::Collided,
-            None if self.path.check_pos.id.is_indoor() => {}
+            None if self.watcher.when(CellNoneBelow, self.path.step_down) => {
+                return TransitionState::Collided;
+            }
+            None if self.watcher.when(CellNoneIndoors, self.path.check_pos.id.is_indoor()) => {}
             None => {
-                let Some((id, origin)) = land::look_up(block, self.path.check_pos.origin.xyz())
-                else {
-                    return TransitionState::Collided;
-                };
+                let under = land::look_up(block, self.path.check_pos.origin.xyz());
+                self.watcher.note(if under.is_some() { CellUnloaded } else { CellOffMap }, true);
+                let Some((id, origin)) = under else { return TransitionState::Collided };
                 self.path.set_check_pos(CellPosition {
                     id,
                     has_cell: false,
@@ -186,7 +206,8 @@ impl<'a, W: Watcher> Transition<'a, W> {
             (self.around.loaded, self.path.check_pos.id, self.path.centres);
         let body = self.spheres_at(centres);
         let body = &body[..1 + usize::from(self.object.has_head())];
-        let buildings = Flood::new(loaded, &WalkRules::RETAIL, seed, self.cell_array, &mut ())
+        let watcher = &mut OnlyBehaviours(&*self.watcher);
+        let buildings = Flood::new(loaded, &WalkRules::RETAIL, seed, self.cell_array, watcher)
             .find_cell_list(body);
         let home = loaded.cell(seed).and_then(|_| self.find_home());
         self.path.hits_interior_cell = seed.is_indoor() || buildings == Buildings::Entered;

@@ -8,6 +8,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use smallvec::SmallVec;
 
 use super::polygon;
+use crate::behaviour::Behaviour::*;
 use crate::geometry::{EPSILON, Sphere, Vec3};
 use crate::watch::Watcher;
 use crate::world::{Face, Kind, Layout, NodeId};
@@ -66,18 +67,19 @@ pub enum Strike<'t> {
 }
 
 #[inline]
-pub fn sphere_intersects_poly<W: Watcher>(
-    tree: &Layout,
+pub fn sphere_intersects_poly<'t, W: Watcher>(
+    tree: &'t Layout,
     mut sphere: Sphere,
     motion: impl FnOnce() -> Vec3,
-) -> Option<Strike<'_>> {
-    if !may_have::<W>(tree, &sphere, |face| polygon::hits_sphere(face, &sphere)) {
+    watcher: &W,
+) -> Option<Strike<'t>> {
+    if !may_have::<W>(tree, &sphere, |face| polygon::hits_sphere(face, &sphere, watcher)) {
         return None;
     }
     let (motion, mut grazed) = (motion(), None);
     let struck = descend(tree, &mut sphere, &mut |face, sphere| {
-        if polygon::hits_sphere(face, sphere) {
-            if motion.dot(face.plane.normal) < 0.0 {
+        if polygon::hits_sphere(face, sphere, watcher) {
+            if watcher.either(motion.dot(face.plane.normal) < 0.0, PolygonApproached, PolygonLeft) {
                 return Break(face);
             }
             grazed = Some(face);
@@ -96,13 +98,15 @@ pub struct Floors {
 
 impl Floors {
     #[inline]
-    fn admit(self, face: Face) -> bool {
-        self.up.dot(face.plane.normal) > self.walkable_allowance
+    fn admit(self, face: Face, watcher: &impl Watcher) -> bool {
+        let upward = self.up.dot(face.plane.normal);
+        let is_floor = upward > self.walkable_allowance;
+        if upward > EPSILON { !watcher.when(PolygonTooSteep, !is_floor) } else { is_floor }
     }
 
     #[inline]
-    fn touched(self, face: Face, sphere: &Sphere) -> bool {
-        self.admit(face) && polygon::hits_sphere(face, sphere)
+    fn touched(self, face: Face, sphere: &Sphere, watcher: &impl Watcher) -> bool {
+        self.admit(face, watcher) && polygon::hits_sphere(face, sphere, watcher)
     }
 }
 
@@ -114,18 +118,21 @@ pub fn find_walkable<'t, W: Watcher>(
     motion: Vec3,
     floors: Floors,
     walk_interp: &mut f32,
+    watcher: &W,
 ) -> Option<Face<'t>> {
     // The rim is left to the descent, since a floor that is near is nearly always touched.
     let may_lift = |face: Face| {
-        floors.admit(face) && face.plane.distance(sphere.centre).abs() <= sphere.radius - EPSILON
+        floors.admit(face, watcher)
+            && face.plane.distance(sphere.centre).abs() <= sphere.radius - EPSILON
     };
     if !may_have::<W>(tree, sphere, may_lift) {
         return None;
     }
     let mut last = None;
     let _ = descend::<()>(tree, sphere, &mut |face, sphere| {
-        if floors.touched(face, sphere)
-            && polygon::adjust_sphere_to_plane(face, sphere, motion, walk_interp)
+        if floors.touched(face, sphere, watcher)
+            && (last.is_none() || watcher.when(PolygonSecondFloor, true))
+            && polygon::adjust_sphere_to_plane(face, sphere, motion, walk_interp, watcher)
         {
             last = Some(face);
         }
@@ -134,10 +141,16 @@ pub fn find_walkable<'t, W: Watcher>(
     last
 }
 
-pub fn hits_walkable<W: Watcher>(tree: &Layout, sphere: Sphere, floors: Floors) -> bool {
+pub fn hits_walkable<W: Watcher>(
+    tree: &Layout,
+    sphere: Sphere,
+    floors: Floors,
+    watcher: &W,
+) -> bool {
     let footprint = Sphere { radius: sphere.radius * 0.5, ..sphere };
     meets::<W>(tree, sphere, |face| {
-        floors.touched(face, &sphere) && polygon::holds_footprint(face, &footprint, floors.up)
+        floors.touched(face, &sphere, watcher)
+            && watcher.when(TreeGroundBelow, polygon::holds_footprint(face, &footprint, floors.up))
     })
 }
 
@@ -147,9 +160,10 @@ pub fn sphere_intersects_solid<W: Watcher>(
     tree: &Layout,
     sphere: Sphere,
     centre_counts: bool,
+    watcher: &W,
 ) -> bool {
-    (centre_counts && is_buried::<W>(tree, &sphere))
-        || meets::<W>(tree, sphere, |face| polygon::hits_sphere(face, &sphere))
+    (centre_counts && watcher.when(TreeBuried, is_buried::<W>(tree, &sphere)))
+        || meets::<W>(tree, sphere, |face| polygon::hits_sphere(face, &sphere, watcher))
 }
 
 /// Whether the descent reaches a solid leaf by the children that hold the centre. The leaf's own
@@ -175,7 +189,8 @@ fn is_buried<W: Watcher>(tree: &Layout, sphere: &Sphere) -> bool {
 }
 
 /// The state of a search for the polygon to push a sphere out through.
-pub struct Penetration<'t> {
+pub struct Penetration<'t, W> {
+    pub watcher: &'t W,
     pub tree: &'t Layout,
     /// Replaces the sphere's radius at splitting planes, and nowhere else.
     pub search_radius: f32,
@@ -183,14 +198,14 @@ pub struct Penetration<'t> {
     pub found: Option<Face<'t>>,
 }
 
-impl Penetration<'_> {
+impl<W: Watcher> Penetration<'_, W> {
     pub fn sphere_intersects_solid_poly(&mut self, sphere: &Sphere, centre_counts: bool) -> bool {
         let mut waiting = Waiting::new();
         let mut answer = self.follow_centre(Layout::ROOT, sphere, centre_counts, &mut waiting);
         while let Some(far) = waiting.pop() {
             if self.found.is_some() {
                 // Quirk: a touch on the centre's side answers no unless the centre is buried.
-                return self.is_buried;
+                return !self.watcher.when(PlaceTouchIgnored, !self.is_buried);
             }
             answer = self.follow_centre(far, sphere, false, &mut waiting);
         }
@@ -205,13 +220,13 @@ impl Penetration<'_> {
         centre_counts: bool,
         waiting: &mut Waiting,
     ) -> bool {
-        let tree = self.tree;
+        let Self { tree, watcher, .. } = *self;
         while let Some(node) = tree.node(id) {
             match &node.kind {
                 Kind::Leaf { is_solid, faces } => {
                     self.is_buried |= *is_solid && centre_counts;
                     let mut near = tree.faces(faces).filter(|_| node.bounds.overlaps(sphere));
-                    let touched = near.find(|&face| polygon::hits_sphere(face, sphere));
+                    let touched = near.find(|&face| polygon::hits_sphere(face, sphere, watcher));
                     self.found = touched.or(self.found);
                     return touched.is_some() || self.is_buried;
                 }

@@ -4,6 +4,8 @@ use super::insert::Round;
 use super::{
     FLOOR, FOOT, LANDING, SHORT_DROP, STEP_DOWN_ROUNDS, Transition, TransitionState, polygon,
 };
+use crate::behaviour::Behaviour::*;
+use crate::event::Contact;
 use crate::geometry::{Vec3, unit, vec3};
 use crate::watch::Watcher;
 
@@ -38,13 +40,17 @@ impl<W: Watcher> Transition<'_, W> {
         }
         let outcome = self.transitional_insert(STEP_DOWN_ROUNDS);
         self.path.step_down = false;
+        let is_level_enough = |contact: Contact| {
+            self.watcher.either(
+                contact.plane.normal.z >= allowance,
+                StepDownFindsFloor,
+                StepDownTooSteep,
+            )
+        };
         outcome == TransitionState::Ok
-            && self
-                .collisions
-                .contact_plane
-                .is_some_and(|contact| contact.plane.normal.z >= allowance)
+            && self.collisions.contact_plane.is_some_and(is_level_enough)
             && (self.path.step_up || !self.object.refuses_ledges || self.check_walkable(allowance))
-            && self.fits_as_placement(1)
+            && self.has_room(if self.path.step_up { StepUpNoRoom } else { StepDownNoRoom }, 1)
     }
 
     /// The mover is never raised beforehand: `step_down` treats `check_pos` as if it had just
@@ -57,6 +63,7 @@ impl<W: Watcher> Transition<'_, W> {
         self.path.walkable_allowance = allowance;
         self.path.backup_check_pos = self.path.check_pos;
         let has_stepped_up = self.step_down(height, allowance);
+        let has_stepped_up = self.watcher.either(has_stepped_up, StepUpSucceeds, StepUpFails);
         (self.path.step_up, self.path.walkable) = (false, None);
         if !has_stepped_up {
             self.path.restore_check_pos();
@@ -71,6 +78,7 @@ impl<W: Watcher> Transition<'_, W> {
         self.path.backup_check_pos = self.path.check_pos;
         match self.step_down_in_stages(height, allowance) {
             Descent::Grounded => {
+                self.watcher.note(StepDownFollowsGround, true);
                 self.path.walkable = None;
                 Round::Final(TransitionState::Ok)
             }
@@ -81,7 +89,11 @@ impl<W: Watcher> Transition<'_, W> {
     /// Steps down once or twice.
     pub(super) fn step_down_in_stages(&mut self, height: f32, allowance: f32) -> Descent {
         let Stages { height, count } = self.plan_descent(height);
-        if (0..count).any(|_| self.step_down(height, allowance)) {
+        let mut stages = 0..count;
+        if stages.any(|stage| {
+            (stage == 0 || self.watcher.when(StepDownTwice, true))
+                && self.step_down(height, allowance)
+        }) {
             Descent::Grounded
         } else {
             Descent::NoGround { stage_height: height }
@@ -91,16 +103,18 @@ impl<W: Watcher> Transition<'_, W> {
     /// A drop of more than the foot's diameter could pass through a floor.
     #[inline]
     fn plan_descent(&self, height: f32) -> Stages {
-        match height > 2.0 * self.object.radius {
+        match self.watcher.when(StepDownLong, height > 2.0 * self.object.radius) {
             false => Stages { height, count: 1 },
-            true if self.object.has_head() => Stages { height: height * 0.5, count: 2 },
+            true if !self.watcher.when(StepDownShortened, !self.object.has_head()) => {
+                Stages { height: height * 0.5, count: 2 }
+            }
             true => Stages { height: self.object.radius * 0.5, count: 1 },
         }
     }
 
     #[inline]
     fn step_limits(&self, step: f32) -> StepLimits {
-        if self.object.on_walkable {
+        if !self.watcher.when(StepDownOffWalkable, !self.object.on_walkable) {
             StepLimits { height: step, allowance: FLOOR }
         } else {
             StepLimits { height: SHORT_DROP, allowance: LANDING }
@@ -114,7 +128,8 @@ impl<W: Watcher> Transition<'_, W> {
         };
         // Quirk: the halving is permanent, so a second check of one polygon uses a quarter.
         walkable.foot.radius *= 0.5;
-        if polygon::holds_footprint(walkable.face, &walkable.foot, walkable.up) {
+        let holds = polygon::holds_footprint(walkable.face, &walkable.foot, walkable.up);
+        if self.watcher.either(holds, EdgeFootprintHolds, EdgeFootprintOver) {
             return true;
         }
         let before = self.path.check_pos;
@@ -124,27 +139,30 @@ impl<W: Watcher> Transition<'_, W> {
         let outcome = self.transitional_insert(1);
         self.path.check_walkable = false;
         self.path.set_check_pos(before);
-        outcome != TransitionState::Ok
+        self.watcher.either(outcome != TransitionState::Ok, EdgeGroundBelow, EdgeNothingBelow)
     }
 
     /// Decides from what the last failed `step_down` left behind.
     fn edge_slide(&mut self, height: f32, allowance: f32) -> Round {
         let found = self.collisions.contact_plane.map(|contact| contact.plane.normal);
-        if !self.object.on_walkable || !self.object.refuses_ledges {
+        if self.watcher.when(EdgeWalksOff, !self.object.on_walkable || !self.object.refuses_ledges)
+        {
             self.path.walkable = None;
             self.back_out();
             return Round::Final(TransitionState::Ok);
         }
-        if let Some(steep) = found.filter(|normal| normal.z < allowance) {
+        if let Some(steep) =
+            found.filter(|normal| self.watcher.when(EdgeCliff, normal.z < allowance))
+        {
             self.path.walkable = None;
             self.back_out();
             return Round::Again(self.cliff_slide(steep));
         }
-        if self.path.walkable.is_none() && found.is_none() {
+        if self.watcher.when(EdgeLooksBehind, self.path.walkable.is_none() && found.is_none()) {
             self.look_behind(height, allowance);
         } else {
             self.back_out();
-            if self.path.walkable.is_none() {
+            if self.watcher.when(EdgeNoPolygon, self.path.walkable.is_none()) {
                 return Round::Final(TransitionState::Ok);
             }
         }
@@ -174,6 +192,7 @@ impl<W: Watcher> Transition<'_, W> {
         let crease = steep.cross(self.collisions.last_known_contact_plane.plane.normal);
         let Some(normal) = unit(vec3(-crease.y, crease.x, 0.0)) else { return TransitionState::Ok };
         let along = normal.dot(self.path.travel_of(FOOT));
+        self.watcher.note(EdgeCliffDoubles, along < 0.0);
         // Quirk: this cancels the travel along the normal in one direction and doubles it in the other.
         self.path.add_offset_to_check_pos(normal * -along.abs());
         self.collisions.set_collision_normal(if along <= 0.0 { normal } else { -normal });
@@ -186,7 +205,8 @@ impl<W: Watcher> Transition<'_, W> {
                 polygon::find_crossed_edge(walkable.face, walkable.foot.centre, walkable.up)?;
             Some(walkable.space.frame.rotate(inward))
         });
-        match crossed {
+        self.watcher.note(EdgeStops, crossed.is_none());
+        match crossed.filter(|_| self.watcher.when(EdgePrecipice, true)) {
             None => TransitionState::Collided,
             Some(edge) if edge.dot(self.path.travel_of(FOOT)) > 0.0 => {
                 self.slide_sphere(FOOT, -edge)

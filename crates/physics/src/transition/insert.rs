@@ -1,6 +1,7 @@
 //! Inserting `check_pos` into the world, and the responses that all kinds of obstacle share.
 
 use super::{FOOT, InsertType, LANDING, NegPolyHit, Transition, TransitionState};
+use crate::behaviour::Behaviour::{self, *};
 use crate::geometry::{EPSILON, Vec3};
 use crate::id::State;
 use crate::watch::Watcher;
@@ -21,7 +22,10 @@ impl<W: Watcher> Transition<'_, W> {
         if !self.path.check_pos.has_cell {
             return outcome;
         }
-        for _ in 0..rounds {
+        for round in 0..rounds {
+            if round > 0 && round + 1 == rounds && !self.watcher.when(MoveLastRound, true) {
+                break;
+            }
             outcome = self.insert_into_cell(rounds);
             if outcome != TransitionState::Ok {
                 self.path.neg_poly_hit = None;
@@ -33,6 +37,9 @@ impl<W: Watcher> Transition<'_, W> {
             } else if !self.path.step_down
                 && !self.path.step_up
                 && let Some(NegPolyHit { sphere, normal }) = self.path.neg_poly_hit.take()
+                && self
+                    .watcher
+                    .when(if sphere == FOOT { TreeFootGrazes } else { TreeHeadGrazes }, true)
             {
                 outcome = match sphere {
                     FOOT => self.step_sphere_up(normal),
@@ -42,7 +49,9 @@ impl<W: Watcher> Transition<'_, W> {
                 || !self.object.in_contact
                 || self.path.step_down
                 || !self.path.check_pos.has_cell
-                || self.object.mover.state.has(State::MISSILE)
+                || self
+                    .watcher
+                    .when(MissileIgnoresGround, self.object.mover.state.has(State::MISSILE))
             {
                 break;
             } else {
@@ -55,12 +64,12 @@ impl<W: Watcher> Transition<'_, W> {
         outcome
     }
 
-    /// Whether `check_pos` overlaps nothing.
-    pub(super) fn fits_as_placement(&mut self, rounds: u32) -> bool {
+    /// Whether `check_pos` overlaps nothing, as a placement would ask it.
+    pub(super) fn has_room(&mut self, otherwise: Behaviour, rounds: u32) -> bool {
         let insert_type = std::mem::replace(&mut self.path.insert_type, InsertType::Placement);
         let outcome = self.transitional_insert(rounds);
         self.path.insert_type = insert_type;
-        outcome == TransitionState::Ok
+        !self.watcher.when(otherwise, outcome != TransitionState::Ok)
     }
 
     /// This is also how an airborne mover meets a wall: it finds nothing to rest on.
@@ -68,14 +77,15 @@ impl<W: Watcher> Transition<'_, W> {
         self.path.collide = false;
         let holds = self.collisions.contact_plane.is_some()
             && self.check_walkable(LANDING)
-            && self.fits_as_placement(rounds);
+            && self.has_room(LandNoRoom, rounds);
         self.path.walkable = None;
-        if holds {
+        if self.watcher.either(holds, LandHolds, LandFails) {
             return TransitionState::Ok;
         }
         self.path.restore_check_pos();
         self.collisions.contact_plane = None;
-        if std::mem::take(&mut self.collisions.last_known_contact_plane_valid) {
+        let was_in_contact = std::mem::take(&mut self.collisions.last_known_contact_plane_valid);
+        if self.watcher.when(LandFailsFromGround, was_in_contact) {
             self.collisions.is_stopped = true;
         } else {
             self.collisions.set_collision_normal(self.path.step_up_normal);
@@ -121,13 +131,13 @@ impl<W: Watcher> Transition<'_, W> {
         let ground = self.collisions.latest_contact().plane.normal;
         let crease = normal.cross(ground);
         let length_squared = crease.length_squared();
-        if length_squared >= EPSILON {
+        if self.watcher.when(SlideAlongCrease, length_squared >= EPSILON) {
             let along = crease * crease.dot(travel) * (1.0 / length_squared);
-            if along.length_squared() < EPSILON {
+            if self.watcher.when(SlideHeadOn, along.length_squared() < EPSILON) {
                 return Some(TransitionState::Collided);
             }
             self.path.add_offset_to_check_pos(along - travel);
-        } else if facing.dot(ground) >= 0.0 {
+        } else if self.watcher.either(facing.dot(ground) >= 0.0, SlideNoCrease, SlideOverhang) {
             self.path.add_offset_to_check_pos(-normal * normal.dot(travel));
         } else {
             return None;

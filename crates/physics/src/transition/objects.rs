@@ -2,6 +2,7 @@
 
 use super::primitives::Primitive;
 use super::{FOOT, HEAD, InsertType, Pass, Transition, TransitionState};
+use crate::behaviour::Behaviour::*;
 use crate::event::Traits;
 use crate::geometry::{Cylinder, Sphere, Vec3, WideBox};
 use crate::id::{CellId, OwnerKey, State};
@@ -25,7 +26,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         if shadows.is_empty() {
             return TransitionState::Ok;
         }
-        let mut bounds = self.bounds_in(cell);
+        let (mut bounds, mut has_tested_one) = (self.bounds_in(cell), false);
         for shadow in shadows {
             if W::SHORTCUTS && shadow.bounds.is_clear_of(&bounds) {
                 if W::ON && shadow.owner != self.object.mover.slot {
@@ -33,6 +34,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
                     self.passed_over(cell, obstacle, PassedOver::OutOfTouch);
                 }
             } else if shadow.owner != self.object.mover.slot {
+                self.watcher.note(RegistryOrder, std::mem::replace(&mut has_tested_one, true));
                 let outcome = self.test_owner(cell, &self.around.owners[shadow.owner]);
                 if outcome != TransitionState::Ok {
                     return outcome;
@@ -72,8 +74,12 @@ impl<'a, W: Watcher> Transition<'a, W> {
 
     fn test_owner(&mut self, cell: CellId, owner: &'a Owner) -> TransitionState {
         let is_static = owner.part_array.state.has(State::STATIC);
-        let is_intangible = owner.part_array.state.has(State::ETHEREAL)
-            || (self.object.mover.state.has(State::ETHEREAL) && !is_static);
+        let is_mover_ethereal = self.object.mover.state.has(State::ETHEREAL);
+        let is_intangible = self
+            .watcher
+            .when(ObjectEthereal, owner.part_array.state.has(State::ETHEREAL))
+            || (is_mover_ethereal
+                && self.watcher.either(!is_static, ObjectEtherealMover, ObjectStaticStopsEthereal));
         if let Some(why) = self.exemption(owner, owner.part_array.state, is_intangible) {
             self.passed_over(cell, Obstacle::Owner(owner.key, None), why);
             return TransitionState::Ok;
@@ -83,11 +89,12 @@ impl<'a, W: Watcher> Transition<'a, W> {
             owner,
             if is_intangible { Pass::Placement } else { self.path.pass() },
         );
-        if outcome == TransitionState::Ok || self.path.step_down {
+        if outcome == TransitionState::Ok || self.watcher.when(ObjectUnderfoot, self.path.step_down)
+        {
             return outcome;
         }
         // Statics never enter `collide_objects`, so even an Ethereal one blocks.
-        if is_static {
+        if self.watcher.either(is_static, ObjectStatic, ObjectHit) {
             return self.note_environment(outcome);
         }
         if let OwnerKey::Live(id) = owner.key
@@ -97,6 +104,8 @@ impl<'a, W: Watcher> Transition<'a, W> {
         }
         if is_intangible {
             // This also clears a normal that another obstacle set.
+            self.watcher
+                .note(ObjectEtherealClearsNormal, self.collisions.collision_normal.is_some());
             self.collisions.collision_normal = None;
             return TransitionState::Ok;
         }
@@ -112,16 +121,24 @@ impl<'a, W: Watcher> Transition<'a, W> {
         let missile_flies_through = || {
             let is_bystander = mover.aim.is_some() && owner.traits.contains(Traits::CREATURE);
             owner.key.is_live()
-                && mover.aim.map(OwnerKey::Live) != Some(owner.key)
-                && (state.has(State::ETHEREAL) || is_bystander)
+                && !self
+                    .watcher
+                    .when(MissileTarget, mover.aim.map(OwnerKey::Live) == Some(owner.key))
+                && (self.watcher.when(MissileThroughEthereal, state.has(State::ETHEREAL))
+                    || self.watcher.when(MissileThroughBystander, is_bystander))
         };
-        if state.has(State::ETHEREAL) && state.has(State::IGNORE_COLLISIONS) {
+        if self.watcher.when(
+            ObjectIgnoresCollisions,
+            state.has(State::ETHEREAL) && state.has(State::IGNORE_COLLISIONS),
+        ) {
             Some(PassedOver::IgnoresCollisions)
-        } else if is_intangible && self.path.step_down {
+        } else if self.watcher.when(ObjectNoFloor, is_intangible && self.path.step_down) {
             Some(PassedOver::Intangible)
-        } else if both.contains(Traits::PLAYER) && !players_collide {
+        } else if both.contains(Traits::PLAYER)
+            && self.watcher.either(!players_collide, ObjectFellowPlayer, ObjectPlayersCollide)
+        {
             Some(PassedOver::FellowPlayer)
-        } else if state.has(State::MISSILE) {
+        } else if self.watcher.when(MissileBlocksNobody, state.has(State::MISSILE)) {
             Some(PassedOver::Missile)
         } else if mover.state.has(State::MISSILE) && missile_flies_through() {
             Some(PassedOver::NotTheTarget)
@@ -163,6 +180,8 @@ impl<'a, W: Watcher> Transition<'a, W> {
                 }
             };
             if self.met(cell, obstacle, pass, outcome) != TransitionState::Ok {
+                self.watcher.note(ObjectLaterShape, index > 0);
+                self.watcher.note(ObjectAcrossSeam, shift != Vec3::ZERO);
                 return outcome;
             }
         }

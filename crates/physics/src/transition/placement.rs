@@ -4,6 +4,7 @@ use super::ground::Descent;
 use super::{
     CellPosition, CollisionInfo, FOOT, InsertType, LANDING, ROUNDS, Transition, TransitionState,
 };
+use crate::behaviour::Behaviour::*;
 use crate::event::{Place, Traits};
 use crate::geometry::{EPSILON, Vec3, vec3};
 use crate::id::State;
@@ -31,9 +32,11 @@ impl<W: Watcher> Transition<'_, W> {
         let start = self.starting_position();
         self.path.set_check_pos(start);
         self.path.accept();
+        self.watcher.note(PlaceNoCell, !start.has_cell);
         let is_placed = !start.has_cell
-            || self.object.mover.traits.contains(Traits::AS_SENT)
+            || self.watcher.when(PlaceAsSent, self.object.mover.traits.contains(Traits::AS_SENT))
             || (self.leave_walls() && self.find_placement_pos() && self.put_down());
+        self.watcher.note(PlaceNoRoom, !is_placed);
         if is_placed { PlacementOutcome::Placed } else { PlacementOutcome::NoRoom }
     }
 
@@ -45,6 +48,9 @@ impl<W: Watcher> Transition<'_, W> {
             None if position.id.is_indoor() => None,
             None => named.outdoors(),
         };
+        if let Some(Place { cell, .. }) = picked.filter(|picked| picked.cell != named.cell) {
+            self.watcher.note(if cell.is_indoor() { PlaceOtherRoom } else { PlaceOtherLand }, true);
+        }
         picked.map_or(CellPosition { has_cell: false, ..position }, |Place { cell, origin }| {
             CellPosition { id: cell, has_cell: loaded.cell(cell).is_some(), origin: origin.into() }
         })
@@ -61,7 +67,11 @@ impl<W: Watcher> Transition<'_, W> {
     fn leave_walls(&mut self) -> bool {
         self.path.insert_type = InsertType::InitialPlacement;
         let outcome = match self.insert_into_cell(ROUNDS) {
-            TransitionState::Adjusted | TransitionState::Slid => self.insert_into_cell(ROUNDS),
+            TransitionState::Adjusted | TransitionState::Slid
+                if self.watcher.when(PlaceSecondInsert, true) =>
+            {
+                self.insert_into_cell(ROUNDS)
+            }
             outcome => outcome,
         };
         outcome == TransitionState::Ok && self.validate_placement()
@@ -71,14 +81,18 @@ impl<W: Watcher> Transition<'_, W> {
     /// checks the way to a point, so it can lie beyond a wall.
     fn find_placement_pos(&mut self) -> bool {
         self.path.insert_type = InsertType::Placement;
-        if self.try_offset(None) {
+        let fits = self.try_offset(None);
+        if self.watcher.either(fits, PlaceFits, PlaceRings) {
             return true;
         }
         let (spacing, reach) = match self.object.radius {
-            radius if radius < SMALL_FOOT => (radius.max(LEAST_RING_SPACING), SMALL_SEARCH_RADIUS),
+            radius if self.watcher.when(PlaceSmallFoot, radius < SMALL_FOOT) => {
+                (radius.max(LEAST_RING_SPACING), SMALL_SEARCH_RADIUS)
+            }
             radius => (radius.max(RING_SPACING), SEARCH_RADIUS),
         };
-        if reach / spacing <= 1.0 {
+        self.watcher.note(PlaceLargeFoot, spacing > RING_SPACING);
+        if self.watcher.when(PlaceHugeFoot, reach / spacing <= 1.0) {
             return false;
         }
         let rings = (reach / spacing).ceil();
@@ -86,7 +100,8 @@ impl<W: Watcher> Transition<'_, W> {
         #[expect(clippy::approx_constant, reason = "the game's own value")]
         let growth = 3.1416 * gap / spacing;
         let (mut radius, mut half_count) = (0.0, 0.0_f32);
-        (0..rings as u32).any(|_| {
+        (0..rings as u32).any(|ring| {
+            self.watcher.note(PlaceLastRing, ring + 1 == rings as u32);
             (radius, half_count) = (radius + gap, half_count + growth);
             let count = 2.0 * half_count.ceil();
             (0..count as u32).any(|point| {
@@ -116,13 +131,12 @@ impl<W: Watcher> Transition<'_, W> {
 
     /// A placement that finds no ground still stands, in the air.
     fn put_down(&mut self) -> bool {
-        if !self.object.mover.state.has(State::MISSILE) {
+        if !self.watcher.when(PlaceMissile, self.object.mover.state.has(State::MISSILE)) {
             self.path.walkable_allowance = LANDING;
             self.path.backup_check_pos = self.path.check_pos;
             self.path.insert_type = InsertType::Transition;
-            if self.step_down_in_stages(self.object.mover.body.step_down, LANDING)
-                != Descent::Grounded
-            {
+            let descent = self.step_down_in_stages(self.object.mover.body.step_down, LANDING);
+            if !self.watcher.either(descent == Descent::Grounded, PlacePutDown, PlaceInAir) {
                 self.path.restore_check_pos();
                 self.collisions.contact_plane = None;
             }

@@ -1,6 +1,8 @@
 //! Predicates between a sphere and one polygon of a tree.
 
+use crate::behaviour::Behaviour::*;
 use crate::geometry::{EPSILON, Edges, Sphere, Vec3};
+use crate::watch::Watcher;
 use crate::world::Face;
 
 /// How far below zero a lift onto a polygon may take `walk_interp`.
@@ -8,16 +10,17 @@ const LEAST_POLYGON_WALK_INTERP: f32 = -0.5;
 
 /// Both faces count. A sphere that rests exactly on a polygon does not touch it.
 #[inline(always)]
-pub fn hits_sphere(face: Face, sphere: &Sphere) -> bool {
+pub fn hits_sphere<W: Watcher>(face: Face, sphere: &Sphere, watcher: &W) -> bool {
     let (height, radius) = (face.plane.distance(sphere.centre), sphere.radius - EPSILON);
     if height.abs() > radius {
         return false;
     }
-    Edges::meet_disc(
-        face.edges,
-        sphere.centre - face.plane.normal * height,
-        radius * radius - height * height,
-    )
+    let below = sphere.centre - face.plane.normal * height;
+    let hits = Edges::meet_disc(face.edges, below, radius * radius - height * height);
+    if W::BEHAVIOURS && Edges::first_outside(face.edges, below).is_some() {
+        return watcher.when(PolygonRim, hits);
+    }
+    watcher.when(if height < 0.0 { PolygonBack } else { PolygonFront }, hits)
 }
 
 /// The point of the plane straight below or above `centre`.
@@ -46,13 +49,20 @@ pub fn adjust_sphere_to_plane(
     sphere: &mut Sphere,
     motion: Vec3,
     walk_interp: &mut f32,
+    watcher: &impl Watcher,
 ) -> bool {
     let (speed, height) = (motion.dot(face.plane.normal), face.plane.distance(sphere.centre));
     if speed.abs() <= EPSILON {
         return false;
     }
-    let time = if speed < 0.0 { height - sphere.radius } else { -sphere.radius - height } / speed;
-    let Some(left) = spend(*walk_interp, time, LEAST_POLYGON_WALK_INTERP) else { return false };
+    let time = if !watcher.when(PolygonLiftFromBelow, speed > 0.0) {
+        height - sphere.radius
+    } else {
+        -sphere.radius - height
+    } / speed;
+    let left = spend(*walk_interp, time, LEAST_POLYGON_WALK_INTERP);
+    watcher.note(PolygonLiftTooFar, left.is_none());
+    let Some(left) = left else { return false };
     sphere.centre -= motion * time;
     *walk_interp = left;
     true

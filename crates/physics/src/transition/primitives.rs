@@ -3,8 +3,9 @@
 use super::polygon::spend;
 use super::{FOOT, HEAD, LEAST_WALK_INTERP, Pass, Transition, TransitionState};
 use crate::Owner;
+use crate::behaviour::Behaviour::{self, *};
 use crate::event::Contact;
-use crate::geometry::{EPSILON, Plane, Vec3, unit, vec3};
+use crate::geometry::{EPSILON, Plane, Rotation, Vec3, unit, vec3};
 use crate::watch::Watcher;
 
 /// A sphere, or with a height an upright cylinder, in the landblock of `check_pos`.
@@ -14,6 +15,13 @@ pub(super) struct Primitive {
     pub origin: Vec3,
     pub radius: f32,
     pub height: Option<f32>,
+}
+
+impl Primitive {
+    #[inline]
+    fn behaviour(&self, of_sphere: Behaviour, of_cylinder: Behaviour) -> Behaviour {
+        if self.height.is_none() { of_sphere } else { of_cylinder }
+    }
 }
 
 fn level_length_squared(v: Vec3) -> f32 {
@@ -27,16 +35,22 @@ impl<W: Watcher> Transition<'_, W> {
         owner: &Owner,
         pass: Pass,
     ) -> TransitionState {
+        let touches = |sphere, of_sphere, of_cylinder| {
+            self.watcher.when(shape.behaviour(of_sphere, of_cylinder), self.overlaps(shape, sphere))
+        };
         let sphere = match () {
-            () if self.overlaps(shape, FOOT) => FOOT,
-            () if self.object.has_head() && self.overlaps(shape, HEAD) => HEAD,
+            () if touches(FOOT, SphereFoot, CylinderFoot) => FOOT,
+            () if self.object.has_head() && touches(HEAD, SphereHead, CylinderHead) => HEAD,
             () => return TransitionState::Ok,
         };
         match (pass, shape.height) {
             (Pass::Placement | Pass::CheckWalkable | Pass::InitialPlacement, _) => {
+                self.watcher.note(shape.behaviour(SphereOverlap, CylinderOverlap), true);
                 TransitionState::Collided
             }
-            (Pass::StepDown | Pass::Collide, None) if owner.is_creature_like() => {
+            (Pass::StepDown | Pass::Collide, None)
+                if self.watcher.when(SphereCreature, owner.is_creature_like()) =>
+            {
                 TransitionState::Ok
             }
             (Pass::StepDown, None) => self.step_down_on_sphere(shape),
@@ -60,9 +74,12 @@ impl<W: Watcher> Transition<'_, W> {
             None => offset.length_squared() <= reach * reach,
             // The rim is square, not rounded.
             Some(height) => {
+                let half = height * 0.5;
+                let is_between_ends =
+                    self.object.radius_of(sphere) - EPSILON + half >= (half - offset.z).abs();
+                let clears = if offset.z > half { CylinderClearsTop } else { CylinderClearsBase };
                 level_length_squared(offset) <= reach * reach
-                    && self.object.radius_of(sphere) - EPSILON + height * 0.5
-                        >= (height * 0.5 - offset.z).abs()
+                    && !self.watcher.when(clears, !is_between_ends)
             }
         }
     }
@@ -72,9 +89,13 @@ impl<W: Watcher> Transition<'_, W> {
         let (before, reach) = (self.path.curr_centre(sphere) - shape.origin, self.reach(shape));
         if shape.height.is_none() {
             unit(before)
-        } else if level_length_squared(before) > reach * reach {
+        } else if self.watcher.when(CylinderSide, level_length_squared(before) > reach * reach) {
             unit(vec3(before.x, before.y, 0.0))
-        } else if (self.path.centre(sphere) - shape.origin).z - before.z <= 0.0 {
+        } else if self.watcher.either(
+            (self.path.centre(sphere) - shape.origin).z - before.z <= 0.0,
+            CylinderTop,
+            CylinderBase,
+        ) {
             Some(Vec3::Z)
         } else {
             Some(Vec3::NEG_Z)
@@ -90,7 +111,8 @@ impl<W: Watcher> Transition<'_, W> {
         let is_walking = self.object.in_contact || self.object.on_walkable;
         let offset = self.path.centre(FOOT) - shape.origin;
         if is_walking && sphere == FOOT && shape.height.is_none() {
-            if self.object.mover.body.step_up >= self.reach(shape) + EPSILON - offset.z {
+            let is_low = self.object.mover.body.step_up >= self.reach(shape) + EPSILON - offset.z;
+            if self.watcher.either(is_low, SphereStepUp, SphereTooHigh) {
                 return self.step_sphere_up(self.path.curr_centre(FOOT) - shape.origin);
             }
             let slid = self
@@ -98,20 +120,33 @@ impl<W: Watcher> Transition<'_, W> {
                 .and_then(|normal| self.slide(normal, self.path.travel_of(FOOT), offset));
             return slid.unwrap_or(TransitionState::Collided);
         }
-        if !is_walking && self.object.stops_at_first_hit && sphere == HEAD {
+        if self.watcher.when(
+            MissileHeadPasses,
+            !is_walking && self.object.stops_at_first_hit && sphere == HEAD,
+        ) {
             return TransitionState::Ok;
         }
         let Some(normal) = self.normal_of_collision(shape, sphere) else {
             return TransitionState::Collided;
         };
-        let can_step_up = |height| self.object.mover.body.step_up >= self.rise(shape, height);
+        let can_step_up = |height| {
+            let is_low = self.object.mover.body.step_up >= self.rise(shape, height);
+            self.watcher.either(is_low, CylinderStepUp, CylinderTooHigh)
+        };
         if is_walking && sphere == FOOT && shape.height.is_some_and(can_step_up) {
+            self.watcher.note(CylinderStepUpTurned, owner.frame.rotation() != Rotation::IDENTITY);
             // Quirk: the normal is already in world axes, so a failed step up on a turned
             // owner slides the wrong way.
             self.step_sphere_up(owner.frame.rotate(normal))
         } else if is_walking {
+            self.watcher
+                .note(shape.behaviour(SphereHeadSlides, CylinderHeadSlides), sphere == HEAD);
             self.slide_sphere(sphere, normal)
-        } else if sphere == FOOT && !self.object.stops_at_first_hit {
+        } else if self.watcher.either(
+            sphere == FOOT && !self.object.stops_at_first_hit,
+            shape.behaviour(SphereAirborne, CylinderAirborne),
+            shape.behaviour(SphereStops, CylinderStops),
+        ) {
             self.path.set_collide(normal)
         } else {
             self.collisions.set_collision_normal(normal);
@@ -148,12 +183,15 @@ impl<W: Watcher> Transition<'_, W> {
         let (offset, reach) = (self.path.centre(FOOT) - shape.origin, self.reach(shape) + EPSILON);
         let above_squared = reach * reach - offset.x * offset.x - offset.y * offset.y;
         let lift = above_squared.sqrt() - offset.z;
-        let Some(walk_interp) = self.walk_interp_after_lift(lift).filter(|_| above_squared >= 0.0)
-        else {
-            return TransitionState::Collided;
-        };
+        let walk_interp = self.walk_interp_after_lift(lift).filter(|_| above_squared >= 0.0);
+        self.watcher.note(SphereLiftTooFar, walk_interp.is_none());
+        let Some(walk_interp) = walk_interp else { return TransitionState::Collided };
         let normal = vec3(offset.x, offset.y, offset.z + lift) / reach;
-        if normal.z <= self.path.walkable_allowance {
+        if self.watcher.either(
+            normal.z <= self.path.walkable_allowance,
+            SphereTooSteep,
+            SphereStepDown,
+        ) {
             return TransitionState::Ok;
         }
         let plane = Plane::through(shape.origin + normal * shape.radius, normal);
@@ -173,12 +211,18 @@ impl<W: Watcher> Transition<'_, W> {
         }
         // Quirk: the root is compared with 1 before it is divided.
         let root = b + discriminant.sqrt();
-        let time = if root > 1.0 { 2.0 * b - root } else { root } / a;
-        let Some(walk_interp) = spend(self.path.walk_interp, time, LEAST_WALK_INTERP) else {
-            return TransitionState::Collided;
-        };
+        let time =
+            if self.watcher.when(SphereLandOtherRoot, root > 1.0) { 2.0 * b - root } else { root }
+                / a;
+        let walk_interp = spend(self.path.walk_interp, time, LEAST_WALK_INTERP);
+        self.watcher.note(SphereLandTooFar, walk_interp.is_none());
+        let Some(walk_interp) = walk_interp else { return TransitionState::Collided };
         let normal = (offset + back * time) / reach;
-        if normal.z <= self.path.walkable_allowance {
+        if self.watcher.either(
+            normal.z <= self.path.walkable_allowance,
+            SphereLandTooSteep,
+            SphereLand,
+        ) {
             return TransitionState::Ok;
         }
         // Quirk: the plane is placed from the centre before the offset is added.
@@ -188,7 +232,10 @@ impl<W: Watcher> Transition<'_, W> {
 
     fn step_down_on_cylinder(&mut self, shape: &Primitive, height: f32) -> TransitionState {
         let rise = self.rise(shape, height);
-        let Some(walk_interp) = self.walk_interp_after_lift(rise) else {
+        let walk_interp = self.walk_interp_after_lift(rise);
+        self.watcher.note(CylinderLiftTooFar, walk_interp.is_none());
+        let Some(walk_interp) = walk_interp.filter(|_| self.watcher.when(CylinderStepDown, true))
+        else {
             return TransitionState::Collided;
         };
         let top = self.path.centre(FOOT).z + (rise - self.object.radius);
@@ -197,15 +244,19 @@ impl<W: Watcher> Transition<'_, W> {
 
     fn land_on_cylinder(&mut self, shape: &Primitive, height: f32) -> TransitionState {
         let (back, reach) = (-self.path.travel_of(FOOT), self.reach(shape));
-        if back.z.abs() < EPSILON {
+        if self.watcher.when(CylinderLandLevel, back.z.abs() < EPSILON) {
             return TransitionState::Collided;
         }
         let time = self.rise(shape, height) / back.z;
         let by = back * time;
-        if level_length_squared(self.path.centre(FOOT) - shape.origin + by) > reach * reach {
+        let offset = self.path.centre(FOOT) - shape.origin + by;
+        if self.watcher.when(CylinderLandMisses, level_length_squared(offset) > reach * reach) {
             return TransitionState::Ok;
         }
-        let Some(walk_interp) = spend(self.path.walk_interp, time, LEAST_WALK_INTERP) else {
+        let walk_interp = spend(self.path.walk_interp, time, LEAST_WALK_INTERP);
+        self.watcher.note(CylinderLandTooFar, walk_interp.is_none());
+        let Some(walk_interp) = walk_interp.filter(|_| self.watcher.when(CylinderLand, true))
+        else {
             return TransitionState::Collided;
         };
         let top = self.path.centre(FOOT).z + by.z - self.object.radius;

@@ -2,6 +2,7 @@
 
 use super::{FOOT, ROUNDS, Transition, TransitionState};
 use crate::LimitError;
+use crate::behaviour::Behaviour::*;
 use crate::event::{Body, Contact, ContactState, Move};
 use crate::geometry::{EPSILON, Plane, Rotation, Vec3, unit, vec3};
 use crate::id::State;
@@ -25,6 +26,7 @@ impl<W: Watcher> Transition<'_, W> {
         step: &Move,
     ) -> Result<MoveOutcome, LimitError> {
         if !self.path.curr_pos.has_cell {
+            self.watcher.note(MoveNoCell, true);
             return Ok(MoveOutcome::Failed);
         }
         self.seed(footing, step.velocity);
@@ -36,8 +38,11 @@ impl<W: Watcher> Transition<'_, W> {
                 radius: self.object.radius,
             });
         }
-        let strides =
-            if radii > 1.0 { radii.ceil() as u32 } else { u32::from(whole != Vec3::ZERO) };
+        let strides = if self.watcher.when(MoveStrides, radii > 1.0) {
+            radii.ceil() as u32
+        } else {
+            u32::from(whole != Vec3::ZERO)
+        };
         let planned = if strides > 1 { whole * (1.0 / strides as f32) } else { whole };
 
         let start = self.path.curr_rotation;
@@ -50,7 +55,8 @@ impl<W: Watcher> Transition<'_, W> {
         }
         for stride in 1..=strides {
             let adjusted = self.adjust_offset(planned);
-            if adjusted.length_squared() < EPSILON * EPSILON {
+            if self.watcher.when(MoveAdjustedAway, adjusted.length_squared() < EPSILON * EPSILON) {
+                self.watcher.note(MoveFails, stride == 1);
                 return Ok(if stride > 1 { MoveOutcome::Resolved } else { MoveOutcome::Failed });
             }
             if !self.object.mover.turns_freely {
@@ -60,8 +66,9 @@ impl<W: Watcher> Transition<'_, W> {
             self.path.add_offset_to_check_pos(adjusted);
             let outcome = self.transitional_insert(ROUNDS);
             self.validate_transition(outcome);
-            if self.collisions.frames_stationary_fall != 0
-                || (self.object.stops_at_first_hit && self.collisions.collision_normal.is_some())
+            let has_hit = self.collisions.collision_normal.is_some();
+            if self.watcher.when(StallEndsMove, self.collisions.frames_stationary_fall != 0)
+                || self.watcher.when(MissileStops, self.object.stops_at_first_hit && has_hit)
             {
                 break;
             }
@@ -70,7 +77,11 @@ impl<W: Watcher> Transition<'_, W> {
     }
 
     fn begin_turn(&mut self, end: Rotation, strides: u32) {
-        if self.object.mover.turns_freely || strides == 0 {
+        if self.watcher.either(
+            self.object.mover.turns_freely || strides == 0,
+            MoveTurnsAtOnce,
+            MoveTurns,
+        ) {
             // Quirk: `curr_centres` are not recomputed.
             self.turn_to(end);
             self.path.recompute_centres();
@@ -91,31 +102,37 @@ impl<W: Watcher> Transition<'_, W> {
             self.collisions.last_known_contact_plane = contact;
             self.collisions.last_known_contact_plane_valid = true;
             // A jump gets away from its plane here; `adjust_offset` would hold it down.
-            if velocity.dot(contact.plane.normal) <= EPSILON {
+            let stays = velocity.dot(contact.plane.normal) <= EPSILON;
+            if self.watcher.either(stays, MoveKeepsContact, MoveLiftsOff) {
                 (self.collisions.contact_plane, self.object.in_contact) = (Some(contact), true);
                 self.object.on_walkable = footing.on_walkable;
             }
-        } else if footing.on_walkable {
+        } else if self.watcher.when(MoveUnknownPlane, footing.on_walkable) {
             // A recording may say that the mover stands, and not on what.
             (self.object.in_contact, self.object.on_walkable) = (true, true);
         }
-        self.collisions.sliding_normal =
-            footing.sliding.map(|normal| unit(normal).unwrap_or_default());
+        let sliding = footing.sliding.filter(|_| self.watcher.when(SlideCarried, true));
+        self.collisions.sliding_normal = sliding.map(|normal| unit(normal).unwrap_or_default());
+        self.watcher.note(StallCarried, footing.stall > 0);
         self.collisions.frames_stationary_fall = footing.stall;
     }
 
     /// Bends a stride along the ground and along whatever the mover is pressing against.
     #[inline]
     pub(super) fn adjust_offset(&mut self, v: Vec3) -> Vec3 {
-        self.collisions.sliding_normal =
-            self.collisions.sliding_normal.filter(|&normal| v.dot(normal) < 0.0);
+        let presses =
+            |&wall: &Vec3| self.watcher.either(v.dot(wall) < 0.0, SlideHeld, SlideReleased);
+        self.collisions.sliding_normal = self.collisions.sliding_normal.filter(presses);
         let Some(contact) = self.collisions.contact_plane else {
+            self.watcher.note(SlideInAir, self.collisions.sliding_normal.is_some());
             return self.collisions.sliding_normal.map_or(v, |wall| v - wall * v.dot(wall));
         };
         let ground = contact.plane.normal;
         let adjusted = match self.collisions.sliding_normal {
             Some(wall) => unit(ground.cross(wall)).map_or(Vec3::ZERO, |line| line * v.dot(line)),
-            None if v.dot(ground) <= 0.0 => v - ground * v.dot(ground),
+            None if self.watcher.either(v.dot(ground) <= 0.0, GroundUphill, GroundDownhill) => {
+                v - ground * v.dot(ground)
+            }
             None if ground.z.abs() > EPSILON => {
                 vec3(v.x, v.y, -(v.x * ground.x + v.y * ground.y) / ground.z)
             }
@@ -123,12 +140,16 @@ impl<W: Watcher> Transition<'_, W> {
         };
         // On sloping terrain the foot rests deeper than tangent, and each stride starts by
         // lifting it clear.
-        if !contact.water && contact.cell.0 != 0 {
+        if !self.watcher.when(WaterNoLift, contact.water) && contact.cell.0 != 0 {
             let centre = self.path.centre(FOOT) - self.path.shift_from(contact.cell.landblock());
             let height = contact.plane.distance(centre);
             if height < self.object.radius - EPSILON {
                 let lift = (self.object.radius - height) / ground.z;
-                if lift.abs() < self.object.radius {
+                if self.watcher.either(
+                    lift.abs() < self.object.radius,
+                    GroundLift,
+                    GroundLiftTooFar,
+                ) {
                     self.path.add_offset_to_check_pos(vec3(0.0, 0.0, lift));
                 }
             }
@@ -145,14 +166,17 @@ impl<W: Watcher> Transition<'_, W> {
         } else {
             self.refuse()
         };
-        if let Some(normal) = self.collisions.collision_normal {
+        if let Some(normal) = self.collisions.collision_normal
+            && self.watcher.when(SlideRemembered, true)
+        {
             self.collisions.sliding_normal =
                 Some(unit(vec3(normal.x, normal.y, 0.0)).unwrap_or_default());
         }
         if self.object.mover.state.has(State::GRAVITY) {
+            self.watcher.note(StallCounted, !progressed);
             self.collisions.frames_stationary_fall =
                 if progressed { 0 } else { (self.collisions.frames_stationary_fall + 1).min(3) };
-            if self.collisions.frames_stationary_fall == 3 {
+            if self.watcher.when(StallFloor, self.collisions.frames_stationary_fall == 3) {
                 self.give_floor();
             }
         }
@@ -160,18 +184,26 @@ impl<W: Watcher> Transition<'_, W> {
         self.collisions.last_known_contact_plane_valid = self.collisions.contact_plane.is_some();
         self.object.in_contact = self.collisions.contact_plane.is_some();
         self.object.on_walkable = self.collisions.is_on_walkable();
+        self.watcher.note(GroundSteep, self.object.in_contact && !self.object.on_walkable);
     }
 
     /// Takes `check_pos` back. Standing still on walkable ground counts as progress.
     fn refuse(&mut self) -> bool {
-        self.collisions.is_stopped |= self.collisions.last_known_contact_plane_valid;
+        self.watcher.note(MoveRefused, true);
+        self.collisions.is_stopped |=
+            self.watcher.when(MoveRefusedStops, self.collisions.last_known_contact_plane_valid);
         let height =
             self.collisions.last_known_contact_plane.plane.distance(self.path.curr_centre(FOOT));
         let stands = self.collisions.last_known_contact_plane_valid
-            && height.abs() < self.object.radius + EPSILON;
+            && self.watcher.either(
+                height.abs() < self.object.radius + EPSILON,
+                MoveRefusedStands,
+                MoveRefusedLosesContact,
+            );
         if stands {
             self.collisions.contact_plane = Some(self.collisions.last_known_contact_plane);
         }
+        self.watcher.note(MoveRefusedNormal, self.collisions.collision_normal.is_none());
         self.collisions.collision_normal.get_or_insert(Vec3::Z);
         self.turn_to(self.path.curr_rotation);
         self.path.set_check_pos(self.path.curr_pos);

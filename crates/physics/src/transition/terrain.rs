@@ -2,6 +2,7 @@
 
 use super::polygon::spend;
 use super::{FOOT, LEAST_WALK_INTERP, Transition, TransitionState, is_walkable};
+use crate::behaviour::Behaviour::*;
 use crate::event::Contact;
 use crate::geometry::{EPSILON, vec3};
 use crate::id::{CellId, State};
@@ -15,38 +16,40 @@ impl<W: Watcher> Transition<'_, W> {
         let shift = self.path.shift_from(cell.landblock());
         let low_point = self.path.low_point.xyz() - shift;
         let Some(&plane) = terrain.under(cell, low_point) else { return TransitionState::Ok };
-        if terrain.is_open_sea && !self.object.mover.state.has(State::MISSILE) {
+        let is_missile = self.object.mover.state.has(State::MISSILE);
+        if terrain.is_open_sea && self.watcher.either(!is_missile, WaterOpenSea, MissileOverSea) {
             return TransitionState::Collided;
         }
-        let depth = terrain.water_depth(cell, low_point);
+        let depth = terrain.water_depth(cell, low_point, &*self.watcher);
         let bottom = self.path.centre(FOOT) - shift - vec3(0.0, 0.0, self.object.radius);
         let height = plane.distance(bottom) + depth.unwrap_or(0.0);
-        if height > EPSILON {
+        if self.watcher.either(height > EPSILON, TerrainAbove, TerrainTouch) {
             return TransitionState::Ok;
         }
         let is_sunk = height < -EPSILON;
-        if is_sunk && self.path.check_walkable {
+        if self.watcher.when(TerrainGroundBelow, is_sunk && self.path.check_walkable) {
             return TransitionState::Collided;
         }
         // A walker enters a steep hillside with no contact; seeking ground then turns it back.
-        let is_usable = self.path.step_down || !self.object.on_walkable || is_walkable(&plane);
+        let is_usable = self.path.step_down
+            || !self.object.on_walkable
+            || !self.watcher.when(TerrainSteep, !is_walkable(&plane));
         if is_usable {
             self.collisions.contact_plane = Some(Contact { plane, cell, water: depth.is_some() });
         }
-        if !self.object.in_contact && !self.path.step_down {
+        if self.watcher.when(TerrainLand, !self.object.in_contact && !self.path.step_down) {
             self.collisions.set_collision_normal(plane.normal);
             self.collisions.collided_with_environment = true;
         }
-        if !is_sunk || !is_usable {
+        if !self.watcher.when(TerrainLift, is_sunk && is_usable) {
             return TransitionState::Ok;
         }
         let lift = -height / plane.normal.z;
         if self.path.step_down {
-            match spend(
-                self.path.walk_interp,
-                lift / (self.path.step_down_amt * self.path.walk_interp),
-                LEAST_WALK_INTERP,
-            ) {
+            let share = lift / (self.path.step_down_amt * self.path.walk_interp);
+            let left = spend(self.path.walk_interp, share, LEAST_WALK_INTERP);
+            self.watcher.note(TerrainLiftTooFar, left.is_none());
+            match left {
                 Some(walk_interp) => self.path.walk_interp = walk_interp,
                 None => return TransitionState::Collided,
             }

@@ -2,6 +2,7 @@
 
 use super::descent::{self, Floors, Penetration, Strike};
 use super::{FOOT, HEAD, NegPolyHit, Pass, Transition, TransitionState, TreeSpace, Walkable};
+use crate::behaviour::Behaviour::*;
 use crate::event::Contact;
 use crate::geometry::{Lanes, Plane, Sphere, Vec3, land};
 use crate::id::{CellId, LandblockId};
@@ -83,13 +84,21 @@ impl<'a, W: Watcher> Transition<'a, W> {
         match pass {
             Pass::Placement => {
                 let overlaps = |sphere: Sphere| {
-                    descent::sphere_intersects_solid::<W>(tree, sphere, centre_counts)
+                    descent::sphere_intersects_solid(tree, sphere, centre_counts, &*self.watcher)
                 };
-                blocked_if(overlaps(foot) || self.head_in(space).is_some_and(overlaps))
+                blocked_if(
+                    self.watcher.when(TreeOverlap, overlaps(foot))
+                        || self
+                            .watcher
+                            .when(TreeHeadOverlap, self.head_in(space).is_some_and(overlaps)),
+                )
             }
-            Pass::CheckWalkable => {
-                blocked_if(descent::hits_walkable::<W>(tree, foot, self.floors_in(space)))
-            }
+            Pass::CheckWalkable => blocked_if(descent::hits_walkable(
+                tree,
+                foot,
+                self.floors_in(space),
+                &*self.watcher,
+            )),
             Pass::StepDown => {
                 let up = space.frame.up_in_local();
                 self.lift_onto(
@@ -114,15 +123,18 @@ impl<'a, W: Watcher> Transition<'a, W> {
         motion: Vec3,
     ) -> TransitionState {
         let (floors, mut lifted) = (self.floors_in(space), foot);
-        let Some(face) = descent::find_walkable::<W>(
+        let Some(face) = descent::find_walkable(
             tree,
             &mut lifted,
             motion,
             floors,
             &mut self.path.walk_interp,
+            &*self.watcher,
         ) else {
             return TransitionState::Ok;
         };
+        self.watcher.note(if self.path.step_down { TreeStepDown } else { TreeLand }, true);
+        self.watcher.note(TreeScaledFloor, space.scale != 1.0);
         self.path
             .add_offset_to_check_pos(space.frame.rotate(lifted.centre - foot.centre) * space.scale);
         let normal = space.frame.rotate(face.plane.normal);
@@ -145,29 +157,51 @@ impl<'a, W: Watcher> Transition<'a, W> {
     ) -> TransitionState {
         let motion = |transition: &Self| transition.motion_in(space, &foot);
         let normal = |face: Face| space.frame.rotate(face.plane.normal);
-        let by_foot = descent::sphere_intersects_poly::<W>(tree, foot, || motion(self));
+        let by_foot = descent::sphere_intersects_poly(tree, foot, || motion(self), &*self.watcher);
         match by_foot {
-            Some(Strike::Struck(face)) if self.object.in_contact => {
+            Some(Strike::Struck(face))
+                if self.watcher.when(TreeFootStrikes, self.object.in_contact) =>
+            {
                 return self.step_sphere_up(normal(face));
             }
             _ if self.object.in_contact => {}
-            Some(Strike::Struck(face) | Strike::Grazed(face)) if self.object.stops_at_first_hit => {
+            Some(Strike::Struck(face) | Strike::Grazed(face))
+                if self.watcher.either(
+                    self.object.stops_at_first_hit,
+                    TreeStopsMissile,
+                    TreeAirborne,
+                ) =>
+            {
                 self.collisions.set_collision_normal(normal(face));
                 return TransitionState::Collided;
             }
             Some(Strike::Struck(face) | Strike::Grazed(face)) => {
                 return self.path.set_collide(normal(face));
             }
-            None if self.object.stops_at_first_hit => return TransitionState::Ok,
+            None if self.watcher.when(
+                MissileHeadSkipsTrees,
+                self.object.stops_at_first_hit && self.object.has_head(),
+            ) =>
+            {
+                return TransitionState::Ok;
+            }
             None => {}
         }
         let Some(head) = self.head_in(space) else { return TransitionState::Ok };
-        match (descent::sphere_intersects_poly::<W>(tree, head, || motion(self)), by_foot) {
-            (Some(Strike::Struck(face) | Strike::Grazed(face)), _) if !self.object.in_contact => {
+        match (
+            descent::sphere_intersects_poly(tree, head, || motion(self), &*self.watcher),
+            by_foot,
+        ) {
+            (Some(Strike::Struck(face) | Strike::Grazed(face)), _)
+                if self.watcher.when(TreeHeadAirborne, !self.object.in_contact) =>
+            {
                 self.collisions.set_collision_normal(normal(face));
                 return TransitionState::Collided;
             }
-            (Some(Strike::Struck(face)), _) => return self.slide_sphere(FOOT, normal(face)),
+            (Some(Strike::Struck(face)), _) => {
+                self.watcher.note(TreeHeadStrikes, true);
+                return self.slide_sphere(FOOT, normal(face));
+            }
             (Some(Strike::Grazed(face)), _) => {
                 self.path.neg_poly_hit = Some(NegPolyHit { sphere: HEAD, normal: -normal(face) })
             }
@@ -188,8 +222,13 @@ impl<'a, W: Watcher> Transition<'a, W> {
         centre_counts: bool,
     ) -> TransitionState {
         let mut body = [Some(start), self.head_in(space)];
-        let mut search =
-            Penetration { tree, search_radius: start.radius, is_buried: false, found: None };
+        let mut search = Penetration {
+            watcher: &*self.watcher,
+            tree,
+            search_radius: start.radius,
+            is_buried: false,
+            found: None,
+        };
         for push in 0..PUSHES {
             search.is_buried = false;
             let inside = body
@@ -204,18 +243,26 @@ impl<'a, W: Watcher> Transition<'a, W> {
                 self.path.add_offset_to_check_pos(space.frame.rotate(foot.centre - start.centre));
                 return TransitionState::Adjusted;
             };
+            self.watcher.note(PlacePushedOut, true);
+            self.watcher.note(PlacePushedAgain, push > 0);
+            self.watcher.note(PlaceDeepInWall, search.found.is_none());
             let Some(face) = search.found.take() else {
                 search.search_radius *= 2.0;
                 continue;
             };
             let height = face.plane.distance(sphere.centre);
             let goes_behind = centre_counts && search.is_buried != (height <= 0.0);
-            let wanted = if goes_behind { -search.search_radius } else { search.search_radius };
+            let wanted = if self.watcher.when(PlacePushedBehind, goes_behind) {
+                -search.search_radius
+            } else {
+                search.search_radius
+            };
             for sphere in body.iter_mut().flatten() {
                 sphere.centre += face.plane.normal * (wanted - height);
             }
             search.search_radius = start.radius;
         }
+        self.watcher.note(PlaceStuck, true);
         TransitionState::Collided
     }
 }

@@ -2,10 +2,12 @@
 
 use std::sync::OnceLock;
 
+use crate::behaviour::Behaviour::*;
 use crate::dat;
 use crate::geometry::land::{self, CELL_SIDE};
 use crate::geometry::{Plane, Vec3, vec3};
 use crate::id::CellId;
+use crate::watch::Watcher;
 
 /// How far a mover sinks in a cell whose corners are all wet, and in one where only some are: near
 /// a wet corner, and near a dry one.
@@ -115,7 +117,7 @@ impl Terrain {
 
     /// How far a mover sinks at a point; `None` in a cell with no water.
     #[inline]
-    pub fn water_depth(&self, cell: CellId, point: Vec3) -> Option<f32> {
+    pub fn water_depth(&self, cell: CellId, point: Vec3, watcher: &impl Watcher) -> Option<f32> {
         let wet = self.square(cell).wet_corners;
         if wet == 0 {
             return None;
@@ -123,8 +125,8 @@ impl Terrain {
         let centre = land::corner(cell) + CELL_SIDE / 2.0;
         let nearest = 1 << (2 * u8::from(point.x > centre.x) + u8::from(point.y > centre.y));
         Some(match wet {
-            0b1111 => DEEP,
-            _ if wet & nearest != 0 => SHALLOW,
+            0b1111 if watcher.when(WaterDeep, true) => DEEP,
+            _ if watcher.either(wet & nearest != 0, WaterShallow, WaterShore) => SHALLOW,
             _ => SHORE,
         })
     }

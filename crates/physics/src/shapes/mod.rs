@@ -1,5 +1,7 @@
 //! From a model and how it is used to its shape inventory and the volumes that it floods from.
 
+mod behaviours;
+
 use std::sync::Arc;
 
 use crate::animation::AnimationFrame;

@@ -1,0 +1,100 @@
+//! Seeded choices, in numbers that are short to read.
+
+use floodmark_physics::geometry::{Rotation, Vec3, vec3};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+pub struct Dice(fastrand::Rng);
+
+/// To so many decimals.
+pub fn round(value: f32, decimals: i32) -> f32 {
+    let unit = libm::exp10(f64::from(decimals));
+    // Adding zero makes -0 into 0.
+    ((f64::from(value) * unit).round() / unit) as f32 + 0.0
+}
+
+pub fn round_vector(vector: Vec3, decimals: i32) -> Vec3 {
+    vector.map(|part| round(part, decimals))
+}
+
+/// With fewer decimals, its length would be far enough from 1 for engines to differ by it.
+pub fn round_rotation(rotation: Rotation) -> Rotation {
+    let [w, x, y, z] = rotation.to_array().map(|part| round(part, 6));
+    Rotation { w, x, y, z }
+}
+
+/// Level, `degrees` clockwise from the north.
+pub fn towards(degrees: f32) -> Vec3 {
+    let (sin, cos) = libm::sincosf(degrees.to_radians());
+    vec3(sin, cos, 0.0)
+}
+
+impl Dice {
+    /// The same for the same seed and number, on whichever thread they are thrown.
+    pub fn new(seed: u64, number: u64) -> Self {
+        Self(fastrand::Rng::with_seed(xxh3_64_with_seed(&number.to_le_bytes(), seed)))
+    }
+
+    pub fn percent(&mut self, chance: u32) -> bool {
+        self.0.u32(..100) < chance
+    }
+
+    pub fn below(&mut self, count: usize) -> usize {
+        self.0.u64(..count.max(1) as u64) as usize
+    }
+
+    pub fn pick<'a, T>(&mut self, items: &'a [T]) -> Option<&'a T> {
+        items.get(self.below(items.len()))
+    }
+
+    /// One of some choices, each with its weight.
+    pub fn weighted<T: Copy>(&mut self, choices: &[(usize, T)]) -> T {
+        let mut left = self.below(choices.iter().map(|choice| choice.0).sum());
+        let is_reached =
+            |choice: &&(usize, T)| left.checked_sub(choice.0).map(|rest| left = rest).is_none();
+        choices.iter().find(is_reached).unwrap_or(&choices[0]).1
+    }
+
+    pub fn between(&mut self, low: f32, high: f32) -> f32 {
+        low + (high - low) * self.0.f32()
+    }
+
+    pub fn within(&mut self, reach: f32) -> f32 {
+        self.between(-reach, reach)
+    }
+
+    /// Each factor of two is as likely as another.
+    pub fn magnitude(&mut self, low: f32, high: f32) -> f32 {
+        libm::expf(self.between(libm::logf(low), libm::logf(high)))
+    }
+
+    pub fn heading(&mut self) -> f32 {
+        self.between(0.0, 360.0)
+    }
+
+    pub fn offset(&mut self, reach: f32) -> Vec3 {
+        vec3(self.within(reach), self.within(reach), self.within(reach))
+    }
+
+    /// Mostly upright.
+    pub fn rotation(&mut self, tilted_percent: u32) -> Rotation {
+        let mut facing = |pitch: f32| {
+            let (heading, pitch) = (self.heading().round(), self.within(pitch).round());
+            Rotation::facing(heading.into(), pitch.into())
+        };
+        let [upright, tilted, turned] = [facing(0.0), facing(90.0), facing(0.0)];
+        round_rotation(if self.percent(tilted_percent) { tilted.after(turned) } else { upright })
+    }
+
+    /// A corner, a point of an edge, or a point inside.
+    pub fn point_of(&mut self, polygon: &[Vec3]) -> Vec3 {
+        let first = self.below(polygon.len());
+        let (corner, next) = (polygon[first], polygon[(first + 1) % polygon.len()]);
+        let on_edge = corner.lerp(next, self.between(0.0, 1.0));
+        let inside = on_edge.lerp(centre(polygon), self.between(0.0, 1.0));
+        self.weighted(&[(2, corner), (4, on_edge), (4, inside)])
+    }
+}
+
+pub fn centre(polygon: &[Vec3]) -> Vec3 {
+    polygon.iter().sum::<Vec3>() / polygon.len() as f32
+}
