@@ -194,7 +194,7 @@ fn furnished() -> (WorldBuilder, Vec<RecordId>) {
     world.land(TOWN).terrain[VERTEX.0][VERTEX.1] = world.region.scenery(5, 7, &[scene]);
     world.exit(east, Side::East).building(TOWN, shell, at([16.0, 13.0, 10.0]), &[east]);
     world.cell(west).object(setup, at([15.8, 12.0, 10.0]));
-    let environment = 0x0D00_0002;
+    let environment = 0x0D00_1001;
     let portal = [level.0, tree.0, shell.0, part.0, played, idle, motions.0, setup.0, scene];
     let portal = portal.into_iter().chain([environment]).map(RecordId::portal);
     (world, portal.chain([east.0, TOWN.info_record()].map(RecordId::cell)).collect())
@@ -257,7 +257,7 @@ fn a_number_that_is_not_finite_is_an_error_that_names_its_record() {
         ("0xA9B4FFFE", |w| w.land(TOWN).buildings[0].frame = at(NOWHERE)),
         ("0xA9B40100", |w| w.cell(WEST).frame = at(NOWHERE)),
         ("0xA9B40100", |w| w.cell(WEST).objects[0].1 = Frame::new(Vec3::ONE, [0.0; 4].into())),
-        ("0x0D000001", |w| w.cell(WEST).one_leaf = Some(vec![polygon(&[NOWHERE; 3])])),
+        ("0x0D001000", |w| w.cell(WEST).one_leaf = Some(vec![polygon(&[NOWHERE; 3])])),
         ("0x13000000", |w| w.region.heights[0] = f32::NAN),
         ("0x03001002", |w| {
             let animation = w.animation(&[&[at(NOWHERE)]]);

@@ -1,17 +1,16 @@
 //! What the tests have in common.
 
 pub mod archives;
-pub mod bytes;
 pub mod packets;
 pub mod project;
 pub mod stage;
 pub mod totals;
-pub mod world;
 
 pub mod cases;
 
 use std::path::{Path, PathBuf};
 
+pub use floodmark_builder::{bytes, world};
 use floodmark_physics::dat::{Archive, File, RecordId};
 
 /// A path inside `../shared`, which must exist.

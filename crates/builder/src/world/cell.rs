@@ -5,7 +5,7 @@ use floodmark_physics::id::{CellId, ModelId};
 
 use super::WorldBuilder;
 use super::mesh::{self, Polygon, Vertices};
-use crate::support::bytes::{aligned, bytes, each, list, tag};
+use crate::bytes::{aligned, bytes, each, list, tag};
 
 /// A side of a box.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

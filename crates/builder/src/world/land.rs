@@ -3,7 +3,7 @@
 use floodmark_physics::geometry::Frame;
 use floodmark_physics::id::{CellId, ModelId};
 
-use crate::support::bytes::{aligned, bytes, each, list};
+use crate::bytes::{aligned, bytes, each, list};
 
 pub struct Region {
     /// By default, two metres for each step of the height byte.

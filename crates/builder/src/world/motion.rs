@@ -3,7 +3,7 @@
 use floodmark_physics::geometry::Frame;
 use floodmark_physics::id::Command;
 
-use crate::support::bytes::{bytes, list};
+use crate::bytes::{bytes, list};
 
 /// An animation, its low and high frame, and the frames it plays in a second.
 #[derive(Clone, Copy)]

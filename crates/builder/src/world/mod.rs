@@ -1,4 +1,4 @@
-//! Builds small worlds for tests. Records are encoded here, independently of the parsers, and go
+//! Builds small worlds. Records are encoded here, independently of the parsers, and go
 //! through the product's container writer.
 //!
 //! ```ignore
@@ -22,7 +22,6 @@ mod motion;
 use std::collections::BTreeMap;
 
 pub use cell::{Cell, Portal, Side};
-use floodmark::engine::world_folder;
 use floodmark_physics::dat::container::Writer;
 use floodmark_physics::dat::{Archive, File, RecordId};
 use floodmark_physics::geometry::{Aabb, Frame, Rotation, Vec3};
@@ -33,7 +32,7 @@ pub use model::{Gfx, Setup};
 pub use motion::{AnimationFrame, Clip, MotionTable};
 use tempfile::TempDir;
 
-use super::bytes::{Put, bytes, each, list};
+use crate::bytes::{Put, bytes, each, list};
 
 /// A landblock in the middle of the map, for tests that need just one.
 pub const TOWN: LandblockId = LandblockId(0xA9B4);
@@ -57,6 +56,12 @@ pub struct WorldBuilder {
     pub cells: BTreeMap<CellId, Cell>,
     /// Finished records. They replace whatever else has their id, and an empty one removes it.
     pub raw: BTreeMap<RecordId, Vec<u8>>,
+}
+
+impl Default for WorldBuilder {
+    fn default() -> Self {
+        Self::new()
+    }
 }
 
 impl WorldBuilder {
@@ -191,7 +196,7 @@ impl WorldBuilder {
             add(RecordId::cell(landblock.terrain_record()), land.encode_terrain(info.is_some()));
             info.map(|info| add(RecordId::cell(landblock.info_record()), info));
         }
-        for (environment, (&id, cell)) in (1u16..).zip(&self.cells) {
+        for (environment, (&id, cell)) in (0x1000u16..).zip(&self.cells) {
             let structures = list([cell.encode_structure()]);
             add(RecordId::portal(0x0D00_0000 + u32::from(environment)), structures);
             add(RecordId::cell(id.0), cell.encode(id, environment, self));
@@ -218,7 +223,9 @@ impl WorldBuilder {
     /// A temporary folder with the two data files.
     pub fn folder(&self) -> TempDir {
         let folder = TempDir::new().unwrap();
-        world_folder::write(&self.archive(), folder.path()).unwrap();
+        for (file, content) in File::BOTH.into_iter().zip(self.files()) {
+            std::fs::write(folder.path().join(file.name()), content).unwrap();
+        }
         folder
     }
 

@@ -6,7 +6,7 @@ use floodmark_physics::id::{ModelId, MotionTableId};
 
 use super::mesh::{self, Polygon, Vertices};
 use super::{Side, compact_list};
-use crate::support::bytes::{bytes, list, tag};
+use crate::bytes::{bytes, list, tag};
 
 type EncodeTree = fn(&[Polygon], Sphere) -> Vec<u8>;
 

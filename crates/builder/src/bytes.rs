@@ -4,14 +4,17 @@ use floodmark_physics::geometry::{Cylinder, Frame, Plane, Sphere, Vec3};
 use floodmark_physics::id::{CellId, ModelId};
 
 /// The bytes of each value in turn. A bare integer takes four bytes, and so does a bare float.
-macro_rules! bytes {
+#[doc(hidden)]
+#[macro_export]
+macro_rules! bytes_of {
     ($($value:expr),* $(,)?) => {{
         let mut out = Vec::<u8>::new();
-        $($crate::support::bytes::Put::put(&$value, &mut out);)*
+        $($crate::bytes::Put::put(&$value, &mut out);)*
         out
     }};
 }
-pub(crate) use bytes;
+#[doc(inline)]
+pub use bytes_of as bytes;
 
 pub trait Put {
     fn put(&self, out: &mut Vec<u8>);

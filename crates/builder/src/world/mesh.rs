@@ -2,7 +2,7 @@
 
 use floodmark_physics::geometry::{Aabb, Plane, Sphere, Vec3};
 
-use crate::support::bytes::{bytes, each, list, tag};
+use crate::bytes::{bytes, each, list, tag};
 
 /// Corners that run anticlockwise as seen from the side that the polygon faces.
 pub type Polygon = Vec<Vec3>;
