@@ -21,8 +21,6 @@ const OWN_WORLD: &str = r#"# The folder with client_portal.dat and client_cell_1
 const SAMPLE_WORLD: &str = r#"# The synthetic world inside floodmark. Captures of the real game need the real data files.
 world = "sample"
 "#;
-/// floodmark's own `floodmark.toml`, whose excuses go with its corpus.
-const SAMPLE_CONFIG: &str = include_str!("../../floodmark.toml");
 const TOLERANCE: &str = "
 # How far apart two lengths may be, in metres, before `check` calls it drift. 0 is exact.
 # tolerance = 0.001
@@ -105,7 +103,6 @@ pub fn create(folder: &Path, template: Template, origin: Origin) -> Result<Creat
         if sample { SAMPLE_WORLD } else { OWN_WORLD },
         TOLERANCE,
         if engine { ENGINE } else { BUILD },
-        &if sample { sample_excuses()? } else { String::new() },
     ]
     .concat();
     let mut contents = vec![
@@ -133,12 +130,6 @@ pub fn create(folder: &Path, template: Template, origin: Origin) -> Result<Creat
     files.push(ignore(folder, ROOT_IGNORED)?);
     files.push(ignore(&folder.join(TRACES), &in_traces)?);
     Ok(Created { files, workflow })
-}
-
-fn sample_excuses() -> Result<String> {
-    let mut config: toml::Table = SAMPLE_CONFIG.parse()?;
-    config.retain(|key, _| key == "sabotage");
-    Ok(format!("\n# Faults that the sample world's content cannot show.\n{config}"))
 }
 
 fn write_new(path: PathBuf, bytes: &[u8]) -> Result<(PathBuf, Fate)> {

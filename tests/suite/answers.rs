@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use floodmark_physics::dat::Archive;
 use floodmark_physics::event::Event;
 use floodmark_physics::geometry::Vec3;
 use floodmark_physics::id::{ObjectId, OwnerKey};
@@ -201,7 +200,7 @@ pub fn check_moves(world: &World, answers: &Answers, kind: &str, at_least: usize
 }
 
 fn sample() -> World {
-    World::new(Archive::sample())
+    World::new(floodmark_builder::sample::original())
 }
 
 #[test]

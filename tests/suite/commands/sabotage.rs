@@ -6,10 +6,10 @@ use super::DOOR;
 use crate::support::project::Project;
 
 #[test]
-fn the_sample_corpus_notices_every_fault_that_its_world_can_show() {
+fn the_sample_corpus_notices_every_fault_with_no_excuse() {
     let project = Project::bare();
     project.run("init . --sample", 0);
-    project.run("sabotage", 0).says("47 noticed, 8 excused, 0 unnoticed");
+    project.run("sabotage", 0).says("55 noticed, 0 excused, 0 unnoticed");
 }
 
 #[test]

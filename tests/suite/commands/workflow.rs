@@ -83,8 +83,7 @@ fn a_users_text_stays_text_or_is_refused() {
 }
 
 #[test]
-fn the_settings_copy_only_the_samples_excuses_and_their_comments_are_toml() {
-    let own: toml::Table = String::from_utf8(own_file("floodmark.toml")).unwrap().parse().unwrap();
+fn the_settings_have_no_tolerance_or_excuse_and_their_comments_are_toml() {
     let project = Project::bare();
     let settings = |flag: &str| {
         project.run(&format!("init p{flag} {flag}"), 0);
@@ -92,7 +91,7 @@ fn the_settings_copy_only_the_samples_excuses_and_their_comments_are_toml() {
     };
     for text in ["--sample", "--engine"].map(settings) {
         let table: toml::Table = text.parse().unwrap();
-        assert_eq!((table.get("tolerance"), &table["sabotage"]), (None, &own["sabotage"]));
+        assert_eq!((table.get("tolerance"), table.get("sabotage")), (None, None));
         let table: toml::Table = text.replace("# tolerance", "tolerance").parse().unwrap();
         assert_eq!(table["tolerance"].as_float(), Some(0.001));
     }

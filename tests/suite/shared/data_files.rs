@@ -14,17 +14,8 @@ fn open(world: &str) -> Archive {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn the_sample_is_the_small_world() {
-    let small = open("small");
-    if std::env::var_os("FLOODMARK_WRITE_SAMPLE").is_some() {
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/crates/physics/src/dat/sample.pack");
-        return std::fs::write(path, pack::write(&small, None).unwrap()).unwrap();
-    }
-    let sample = Archive::sample();
-    assert!(
-        !sample.is_partial() && records(&sample) == records(&small),
-        "run this test once with FLOODMARK_WRITE_SAMPLE=1 to write crates/physics/src/dat/sample.pack again"
-    );
+fn the_samples_original_records_are_the_small_world() {
+    assert!(records(&floodmark_builder::sample::original()) == records(&open("small")));
 }
 
 #[test]

@@ -10,8 +10,8 @@ pub mod cases;
 
 use std::path::{Path, PathBuf};
 
+pub use floodmark_builder::records::of as records;
 pub use floodmark_builder::{bytes, world};
-use floodmark_physics::dat::{Archive, File, RecordId};
 
 /// A path inside `../shared`, which must exist.
 pub fn shared(path: &str) -> PathBuf {
@@ -24,13 +24,4 @@ pub fn shared(path: &str) -> PathBuf {
 pub fn shared_lines(path: &str) -> Vec<serde_json::Value> {
     let text = std::fs::read_to_string(shared(path)).unwrap();
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
-
-/// Every record of a world, inflated.
-pub fn records(archive: &Archive) -> Vec<(RecordId, Vec<u8>)> {
-    let ids = |file| {
-        archive.ids(file, 0..=u32::MAX).unwrap().into_iter().map(move |id| RecordId { file, id })
-    };
-    let read = |id| (id, archive.read(id).unwrap().unwrap().into_owned());
-    File::BOTH.into_iter().flat_map(ids).map(read).collect()
 }

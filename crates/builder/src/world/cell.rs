@@ -4,7 +4,7 @@ use floodmark_physics::geometry::{Aabb, Frame, Plane, Vec3};
 use floodmark_physics::id::{CellId, ModelId};
 
 use super::WorldBuilder;
-use super::mesh::{self, Polygon, Vertices};
+use super::mesh::{self, Polygon, Solid, Vertices};
 use crate::bytes::{aligned, bytes, each, list, tag};
 
 /// A side of a box.
@@ -50,6 +50,14 @@ pub struct Portal {
     pub flags: u16,
 }
 
+impl Portal {
+    /// Turns its polygon round, and its side flag with it.
+    pub fn flip(&mut self) {
+        self.polygon.reverse();
+        self.flags ^= 0x2;
+    }
+}
+
 /// A convex cell. Its planes are those of its walls and portals.
 #[derive(Clone, Default)]
 pub struct Cell {
@@ -57,6 +65,10 @@ pub struct Cell {
     /// In the cell's frame, facing inwards.
     pub walls: Vec<Polygon>,
     pub portals: Vec<Portal>,
+    /// Its structure lists the portals in the opposite order to its own.
+    pub reverses_portals: bool,
+    /// What is built into it, in the cell's frame. They may touch but not overlap.
+    pub solids: Vec<Solid>,
     /// Physics polygons in one open leaf, in place of a real tree over the walls.
     pub one_leaf: Option<Vec<Polygon>>,
     /// By default, every other cell of the landblock.
@@ -97,18 +109,8 @@ impl Cell {
         let size = opening.max - opening.min;
         let axis = size.min_position();
         assert!(size[axis] == 0.0 && size.cmpgt(Vec3::ZERO).bitmask().count_ones() == 2, "{size}");
-        let polygon = mesh::rectangle(opening, axis, true);
-        self.portal(polygon.clone(), to);
-        let cut = |wall: Polygon| {
-            if mesh::lies_in(&wall, &Plane::of_polygon(&polygon)) {
-                let faces_up = Plane::of_polygon(&wall).normal[axis] > 0.0;
-                let pieces = around(Aabb::around(wall), opening, axis);
-                pieces.into_iter().map(|piece| mesh::rectangle(piece, axis, faces_up)).collect()
-            } else {
-                vec![wall]
-            }
-        };
-        self.walls = std::mem::take(&mut self.walls).into_iter().flat_map(cut).collect();
+        self.portal(mesh::rectangle(opening, axis, true), to);
+        self.walls = mesh::pierced(std::mem::take(&mut self.walls), opening);
         self
     }
 
@@ -128,8 +130,11 @@ impl Cell {
     pub(super) fn encode_structure(&self) -> Vec<u8> {
         let (faces, middle) = (self.faces(), self.middle());
         let (solid, physics_tree) = match &self.one_leaf {
-            Some(polygons) => (polygons, mesh::one_leaf(polygons, mesh::bounds(polygons))),
-            None => (&self.walls, mesh::room_tree(&self.walls, &faces[self.walls.len()..])),
+            Some(polygons) => (polygons.clone(), mesh::one_leaf(polygons, mesh::bounds(polygons))),
+            None => (
+                [self.walls.clone(), self.solids.concat()].concat(),
+                mesh::room_tree(&self.walls, &faces[self.walls.len()..], &self.solids),
+            ),
         };
         let planes = mesh::planes(&faces);
         let cell_tree = each(planes.iter().enumerate().map(|(index, plane)| {
@@ -137,9 +142,13 @@ impl Cell {
             (tag(if index + 1 < planes.len() { b"BPnn" } else { b"BPFL" }), inwards)
         }));
         let mut vertices = Vertices::default();
-        let (drawn, physics) = (vertices.polygons(&faces), vertices.polygons(solid));
+        let drawn = vertices.polygons(&[faces.clone(), self.solids.concat()].concat());
+        let physics = vertices.polygons(&solid);
         let counts = [drawn.len(), physics.len(), self.portals.len()];
-        let portals = each(self.walls.len() as u16..faces.len() as u16);
+        let mut portals = Vec::from_iter(self.walls.len() as u16..faces.len() as u16);
+        if self.reverses_portals {
+            portals.reverse();
+        }
         let head = aligned(bytes![0, counts, vertices.encode(), drawn, portals]);
         aligned(bytes![head, cell_tree, physics, physics_tree, false])
     }
@@ -170,20 +179,4 @@ impl Cell {
             self.restriction,
         ]
     }
-}
-
-/// The rectangles that are left of a wall around a hole. Both are flat along `axis`.
-fn around(mut wall: Aabb, hole: Aabb, axis: usize) -> Vec<Aabb> {
-    let others = [(axis + 1) % 3, (axis + 2) % 3];
-    if others.iter().any(|&n| hole.max[n] <= wall.min[n] || hole.min[n] >= wall.max[n]) {
-        return vec![wall];
-    }
-    let mut pieces = Vec::new();
-    for n in others {
-        let (mut before, mut after) = (wall, wall);
-        (before.max[n], after.min[n]) = (hole.min[n], hole.max[n]);
-        pieces.extend([before, after].into_iter().filter(|piece| piece.min[n] < piece.max[n]));
-        (wall.min[n], wall.max[n]) = (wall.min[n].max(hole.min[n]), wall.max[n].min(hole.max[n]));
-    }
-    pieces
 }

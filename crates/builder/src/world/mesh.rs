@@ -2,10 +2,17 @@
 
 use floodmark_physics::geometry::{Aabb, Plane, Sphere, Vec3};
 
+use super::Side;
 use crate::bytes::{bytes, each, list, tag};
+
+/// A corner this near to a plane lies in it.
+const FLAT: f32 = 0.001;
 
 /// Corners that run anticlockwise as seen from the side that the polygon faces.
 pub type Polygon = Vec<Vec3>;
+
+/// The faces of a convex body, looking outwards.
+pub type Solid = Vec<Polygon>;
 
 pub fn polygon(corners: &[[f32; 3]]) -> Polygon {
     corners.iter().copied().map(Vec3::from_array).collect()
@@ -27,6 +34,56 @@ pub fn rectangle(flat: Aabb, axis: usize, faces_up: bool) -> Polygon {
     corners.to_vec()
 }
 
+/// The faces of a box, looking outwards.
+pub fn cuboid(min: [f32; 3], max: [f32; 3]) -> Solid {
+    let bounds = Aabb { min: min.into(), max: max.into() };
+    Side::ALL.map(|side| side.face(bounds, true)).to_vec()
+}
+
+/// The solid that a convex outline sweeps out along a vector. The outline may run either way.
+pub fn prism(outline: &[[f32; 3]], along: [f32; 3]) -> Solid {
+    let (mut near, along) = (polygon(outline), Vec3::from(along));
+    if Plane::of_polygon(&near).normal.dot(along) > 0.0 {
+        near.reverse();
+    }
+    let far = near.iter().rev().map(|&corner| corner + along).collect();
+    let edges = near.iter().zip(near.iter().cycle().skip(1));
+    let sides: Solid = edges.map(|(&a, &b)| vec![b, a, a + along, b + along]).collect();
+    [sides, vec![near, far]].concat()
+}
+
+/// Upright or level rectangles, with a flat box cut out of those that it lies in.
+pub fn pierced(faces: Vec<Polygon>, hole: Aabb) -> Vec<Polygon> {
+    let axis = (hole.max - hole.min).min_position();
+    let plane = Plane::of_polygon(&rectangle(hole, axis, true));
+    let cut = |face: Polygon| {
+        if lies_in(&face, &plane) {
+            let faces_up = Plane::of_polygon(&face).normal[axis] > 0.0;
+            let pieces = around(Aabb::around(face), hole, axis);
+            pieces.into_iter().map(|piece| rectangle(piece, axis, faces_up)).collect()
+        } else {
+            vec![face]
+        }
+    };
+    faces.into_iter().flat_map(cut).collect()
+}
+
+/// The rectangles that are left of a wall around a hole. Both are flat along `axis`.
+fn around(mut wall: Aabb, hole: Aabb, axis: usize) -> Vec<Aabb> {
+    let others = [(axis + 1) % 3, (axis + 2) % 3];
+    if others.iter().any(|&n| hole.max[n] <= wall.min[n] || hole.min[n] >= wall.max[n]) {
+        return vec![wall];
+    }
+    let mut pieces = Vec::new();
+    for n in others {
+        let (mut before, mut after) = (wall, wall);
+        (before.max[n], after.min[n]) = (hole.min[n], hole.max[n]);
+        pieces.extend([before, after].into_iter().filter(|piece| piece.min[n] < piece.max[n]));
+        (wall.min[n], wall.max[n]) = (wall.min[n].max(hole.min[n]), wall.max[n].min(hole.max[n]));
+    }
+    pieces
+}
+
 /// A sphere that clears every corner by a centimetre, as the game's own do.
 pub fn bounds<'a>(polygons: impl IntoIterator<Item = &'a Polygon>) -> Sphere {
     let corners: Vec<Vec3> = polygons.into_iter().flatten().copied().collect();
@@ -37,7 +94,7 @@ pub fn bounds<'a>(polygons: impl IntoIterator<Item = &'a Polygon>) -> Sphere {
 }
 
 pub fn lies_in(polygon: &Polygon, plane: &Plane) -> bool {
-    polygon.iter().all(|&corner| plane.distance(corner).abs() < 0.001)
+    polygon.iter().all(|&corner| plane.distance(corner).abs() < FLAT)
 }
 
 /// The polygons' planes, each once.
@@ -77,7 +134,7 @@ impl Vertices {
     }
 }
 
-fn leaf(solid: bool, bounds: Sphere, polygons: impl IntoIterator<Item = usize>) -> Vec<u8> {
+pub fn leaf(solid: bool, bounds: Sphere, polygons: impl IntoIterator<Item = usize>) -> Vec<u8> {
     bytes![tag(b"LEAF"), 0, solid, bounds, list(polygons.into_iter().map(|number| number as u16))]
 }
 
@@ -97,10 +154,31 @@ pub fn solid_tree(faces: &[Polygon], bounds: Sphere) -> Vec<u8> {
     planes(faces).iter().rfold(inside, |behind, plane| split(plane, outside(), behind, bounds))
 }
 
-/// The tree of a convex room whose walls look inwards: solid behind each that has no opening.
-pub fn room_tree(walls: &[Polygon], openings: &[Polygon]) -> Vec<u8> {
+/// The tree of solids that do not overlap, each given with the number of its first face.
+fn solids_tree(solids: &[(usize, &Solid)], whole: Sphere) -> Vec<u8> {
+    let Some((&(first, faces), others)) = solids.split_first() else {
+        return leaf(false, Sphere::default(), []);
+    };
+    let (mut others, mut splits) = (others.to_vec(), Vec::new());
+    for plane in planes(faces) {
+        let reaching = |side: f32| {
+            let is_there = |&corner: &Vec3| side * plane.distance(corner) > FLAT;
+            Vec::from_iter(others.iter().copied().filter(|o| o.1.iter().flatten().any(is_there)))
+        };
+        splits.push((plane, solids_tree(&reaching(1.0), whole)));
+        others = reaching(-1.0);
+    }
+    let inside = leaf(true, bounds(faces), first..first + faces.len());
+    splits.into_iter().rfold(inside, |behind, (plane, before)| split(&plane, before, behind, whole))
+}
+
+/// The tree of a convex room whose walls look inwards: solid behind each that has no opening. The
+/// faces of the solids in it are numbered after the walls.
+pub fn room_tree(walls: &[Polygon], openings: &[Polygon], solids: &[Solid]) -> Vec<u8> {
     let whole = bounds(walls.iter().chain(openings));
-    planes(walls).iter().rfold(leaf(false, Sphere::default(), []), |before, plane| {
+    let first_face = |index| walls.len() + solids[..index].iter().map(Vec::len).sum::<usize>();
+    let numbered: Vec<_> = (0..).map(first_face).take(solids.len()).zip(solids).collect();
+    planes(walls).iter().rfold(solids_tree(&numbered, whole), |before, plane| {
         let numbers = (0..walls.len()).filter(|&number| lies_in(&walls[number], plane));
         let solid = !openings.iter().any(|opening| lies_in(opening, plane));
         let behind = leaf(solid, bounds(numbers.clone().map(|number| &walls[number])), numbers);

@@ -22,17 +22,17 @@ mod motion;
 use std::collections::BTreeMap;
 
 pub use cell::{Cell, Portal, Side};
-use floodmark_physics::dat::container::Writer;
 use floodmark_physics::dat::{Archive, File, RecordId};
 use floodmark_physics::geometry::{Aabb, Frame, Rotation, Vec3};
 use floodmark_physics::id::{CellId, Command, LandblockId, ModelId, MotionTableId};
 pub use land::{Building, Land, Region, SceneObject};
-pub use mesh::{Polygon, polygon};
+pub use mesh::{Polygon, Solid, cuboid, pierced, polygon, prism};
 pub use model::{Gfx, Setup};
-pub use motion::{AnimationFrame, Clip, MotionTable};
+pub use motion::{AnimationFrame, Clip, Drift, MotionTable};
 use tempfile::TempDir;
 
 use crate::bytes::{Put, bytes, each, list};
+use crate::records::{self, Records};
 
 /// A landblock in the middle of the map, for tests that need just one.
 pub const TOWN: LandblockId = LandblockId(0xA9B4);
@@ -84,13 +84,33 @@ impl WorldBuilder {
     }
 
     pub fn setup(&mut self, setup: Setup) -> ModelId {
-        add_model(&mut self.setups, 0x0200_1000, setup)
+        self.setup_from(0x0200_1000, setup)
+    }
+
+    /// Gives a Setup the first free id from `first` on.
+    pub fn setup_from(&mut self, first: u32, setup: Setup) -> ModelId {
+        add_model(&mut self.setups, first, setup)
     }
 
     /// A degrade table from each level's GfxObj and mode, nearest first.
     pub fn degrade_table(&mut self, levels: &[(ModelId, u32)]) -> u32 {
         let level = |&(model, mode): &(ModelId, u32)| bytes![model, mode, 10.0, 25.0, 50.0];
         self.add(0x1100_1000, list(levels.iter().map(level)))
+    }
+
+    /// A GfxObj that only an editor draws: its nearest level is seen from no distance at all.
+    pub fn marker(&mut self, gfx: Gfx) -> ModelId {
+        let id = self.gfx(gfx.clone());
+        let levels = [bytes![id, 1, [0.0; 3]], bytes![0, 1, [f32::MAX; 3]]];
+        let table = self.add(0x1100_1000, list(levels));
+        self.gfx_objs.insert(id, gfx.degrades_by(table));
+        id
+    }
+
+    /// A PhysicsScript that plays one sound.
+    pub fn script(&mut self) -> u32 {
+        let (start_time, table_sound, both_ways) = ([0u8; 8], 2, 0);
+        self.add(0x3300_1000, list([bytes![start_time, table_sound, both_ways, 1]]))
     }
 
     /// An animation from its poses, each a frame for every part.
@@ -143,8 +163,13 @@ impl WorldBuilder {
     pub fn join(&mut self, a: CellId, b: CellId) -> &mut Self {
         let (first, second) = (self.cell(a).bounds(), self.cell(b).bounds());
         let shared = Aabb { min: first.min.max(second.min), max: first.max.min(second.max) };
-        self.cell(a).open(shared, Some(b));
-        self.cell(b).open(shared, Some(a));
+        self.join_at(a, b, shared)
+    }
+
+    /// Opens a pair of portals in a flat box. The two rooms must have the same frame.
+    pub fn join_at(&mut self, a: CellId, b: CellId, opening: Aabb) -> &mut Self {
+        self.cell(a).open(opening, Some(b));
+        self.cell(b).open(opening, Some(a));
         self
     }
 
@@ -179,7 +204,7 @@ impl WorldBuilder {
     }
 
     /// Every record's bytes.
-    pub fn records(&self) -> BTreeMap<RecordId, Vec<u8>> {
+    pub fn records(&self) -> Records {
         let mut records = BTreeMap::new();
         let mut add = |id: RecordId, body: Vec<u8>| records.insert(id, bytes![id.id, body]);
         add(RecordId::portal(0x1300_0000), self.region.encode());
@@ -208,16 +233,11 @@ impl WorldBuilder {
 
     /// The bytes of the portal file and of the cell file.
     pub fn files(&self) -> [Vec<u8>; 2] {
-        let mut writers = File::BOTH.map(Writer::new);
-        for (id, record) in self.records() {
-            writers[id.file as usize].add(id.id, &record).unwrap();
-        }
-        writers.map(|writer| writer.finish().unwrap())
+        records::files(&self.records())
     }
 
     pub fn archive(&self) -> Archive {
-        let [portal, cell] = self.files();
-        Archive::from_bytes(portal, cell).unwrap()
+        records::archive(&self.records())
     }
 
     /// A temporary folder with the two data files.

@@ -1,11 +1,11 @@
 //! GfxObjs, Setups and motion tables.
 
 use floodmark_physics::dat::MAX_TREE_DEPTH;
-use floodmark_physics::geometry::{Aabb, Cylinder, Frame, Sphere, Vec3};
+use floodmark_physics::geometry::{Cylinder, Frame, Sphere, Vec3};
 use floodmark_physics::id::{ModelId, MotionTableId};
 
+use super::compact_list;
 use super::mesh::{self, Polygon, Vertices};
-use super::{Side, compact_list};
 use crate::bytes::{bytes, list, tag};
 
 type EncodeTree = fn(&[Polygon], Sphere) -> Vec<u8>;
@@ -41,13 +41,18 @@ impl Gfx {
 
     /// A solid box between two corners.
     pub fn solid(min: [f32; 3], max: [f32; 3]) -> Self {
-        let bounds = Aabb { min: min.into(), max: max.into() };
-        Self::convex(Side::ALL.map(|side| side.face(bounds, true)).to_vec())
+        Self::convex(mesh::cuboid(min, max))
     }
 
     /// The same polygons in one open leaf, but for the last, which is in none.
     pub fn with_last_in_no_leaf(self) -> Self {
         let tree: EncodeTree = |all, bounds| mesh::one_leaf(&all[..all.len() - 1], bounds);
+        Self { physics_tree: Some(tree), ..self }
+    }
+
+    /// The same polygons in one leaf that is solid, so that only its bounds keep a centre out.
+    pub fn in_one_solid_leaf(self) -> Self {
+        let tree: EncodeTree = |all, bounds| mesh::leaf(true, bounds, 0..all.len());
         Self { physics_tree: Some(tree), ..self }
     }
 
@@ -106,6 +111,8 @@ pub struct Setup {
     pub sorting_sphere: Sphere,
     /// Flag 0x8, where it should not follow from the parts.
     pub claims_bsp: Option<bool>,
+    /// Flag 0x4: it takes a move's rotation at once.
+    pub turns_freely: bool,
     pub animation: Option<u32>,
     pub motion_table: Option<MotionTableId>,
     pub has_light: bool,
@@ -173,6 +180,7 @@ impl Setup {
 
     pub(super) fn encode(&self, has_bsp_part: bool) -> Vec<u8> {
         let flags = u32::from(!self.default_scales.is_empty()) << 1
+            | u32::from(self.turns_freely) << 2
             | u32::from(self.claims_bsp.unwrap_or(has_bsp_part)) << 3;
         let (no_holding_locations, no_connection_points, no_hooks) = (0, 0, 0);
         bytes![
@@ -187,7 +195,7 @@ impl Setup {
             [self.height, self.radius, self.step_up, self.step_down],
             self.sorting_sphere,
             Sphere::default(),
-            list(self.has_light.then(|| vec![0_u8; 48])),
+            list(self.has_light.then(|| bytes![0, Frame::IDENTITY, u32::MAX, 100.0, 4.0, 0.0])),
             [
                 self.animation.unwrap_or(0),
                 self.script,
