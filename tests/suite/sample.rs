@@ -41,7 +41,7 @@ fn the_pack_holds_what_the_builder_builds() {
 fn the_original_records_never_change() {
     let original = records(&sample::original());
     let all: Vec<u8> = original.iter().flat_map(|(id, record)| bytes![id.id, *record]).collect();
-    assert_eq!((original.len(), xxh3_64(&all)), (810, 0));
+    assert_eq!((original.len(), xxh3_64(&all)), (810, 0x1679_95A3_203F_1BAC));
 }
 
 /// A trace loads the neighbours of the landblocks that it names, and their statics with them.

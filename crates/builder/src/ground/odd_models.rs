@@ -40,7 +40,7 @@ pub fn add(world: &mut WorldBuilder) -> OddModels {
     let beside =
         |first, second| Setup::posed([(first, at([0.0; 3])), (second, at([1.5, 0.0, 0.0]))]);
     let grows = add(Setup::of([grows]));
-    add(Setup::of([turns_solid]).sphere([0.0, 0.0, 0.5], 0.5));
+    add(Setup::of([turns_solid]));
     let billboard_alone = add(Setup::of([billboard]));
     add(Setup::posed([(plain, at([0.0; 3])), (billboard, at([0.0, 4.0, 0.0]))]));
     // The cylinder shows whether an object outlives its marker.

@@ -37,5 +37,7 @@ pub fn add(world: &mut WorldBuilder, props: &Props) {
     world.land(WEST).restrictions.extend(plots);
 
     // Its door faces the border from the other side, with nothing in the way.
-    house::add(world, EAST, turned([4.75, 84.0, GROUND], -90.0));
+    let open = house::add(world, EAST, turned([4.75, 84.0, GROUND], -90.0));
+    // The only exit here whose polygon faces outwards.
+    world.cell(open.porch).portals[1].flip();
 }

@@ -7,6 +7,9 @@ use super::WorldBuilder;
 use super::mesh::{self, Polygon, Solid, Vertices};
 use crate::bytes::{aligned, bytes, each, list, tag};
 
+/// A portal's side flag.
+const FACES_IN: u16 = 0x2;
+
 /// A side of a box.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Side {
@@ -54,7 +57,11 @@ impl Portal {
     /// Turns its polygon round, and its side flag with it.
     pub fn flip(&mut self) {
         self.polygon.reverse();
-        self.flags ^= 0x2;
+        self.flags ^= FACES_IN;
+    }
+
+    pub(super) fn faces_in(&self) -> bool {
+        self.flags & FACES_IN != 0
     }
 }
 
@@ -99,7 +106,7 @@ impl Cell {
     /// Adds a portal where there is no wall. It may face either way: the side flag follows.
     pub fn portal(&mut self, polygon: Polygon, to: Option<CellId>) -> &mut Self {
         let faces_in = Plane::of_polygon(&polygon).distance(self.middle()) > 0.0;
-        let flags = 0x1 | u16::from(faces_in) << 1 | u16::from(to.is_none()) << 2;
+        let flags = 0x1 | if faces_in { FACES_IN } else { 0 } | u16::from(to.is_none()) << 2;
         self.portals.push(Portal { polygon, to, flags });
         self
     }

@@ -129,9 +129,16 @@ impl Land {
     }
 
     /// The info record, if there is anything to put in one. Every cell is visible from outside.
-    pub(super) fn encode_info(&self, cell_count: u16, cells: &[u16]) -> Option<Vec<u8>> {
+    pub(super) fn encode_info(
+        &self,
+        cell_count: u16,
+        cells: &[u16],
+        faces_in: impl Fn(CellId, i16) -> bool,
+    ) -> Option<Vec<u8>> {
         let portal = |&(cell, index): &(CellId, i16)| {
-            aligned(bytes![1u16, cell.low(), index, cells.len() as u16, cells.to_vec()])
+            // Its side is the opposite of the entry cell's.
+            let flags = 0x1 | u16::from(!faces_in(cell, index)) << 1;
+            aligned(bytes![flags, cell.low(), index, cells.len() as u16, cells.to_vec()])
         };
         let building =
             |b: &Building| bytes![b.model, b.frame, 0, list(b.portals.iter().map(portal))];

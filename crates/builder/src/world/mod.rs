@@ -217,7 +217,12 @@ impl WorldBuilder {
         }
         for (&landblock, land) in &self.lands {
             let cells: Vec<u16> = self.cells_of(landblock).map(|(id, _)| id.low()).collect();
-            let info = land.encode_info(self.cell_count(landblock), &cells);
+            let faces_in = |cell, index: i16| {
+                let portal =
+                    self.cells.get(&cell).and_then(|cell| cell.portals.get(index as usize));
+                portal.is_none_or(Portal::faces_in)
+            };
+            let info = land.encode_info(self.cell_count(landblock), &cells, faces_in);
             add(RecordId::cell(landblock.terrain_record()), land.encode_terrain(info.is_some()));
             info.map(|info| add(RecordId::cell(landblock.info_record()), info));
         }
