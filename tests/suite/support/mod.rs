@@ -1,18 +1,17 @@
 //! What the tests have in common.
 
 pub mod archives;
-pub mod bytes;
 pub mod packets;
 pub mod project;
 pub mod stage;
 pub mod totals;
-pub mod world;
 
 pub mod cases;
 
 use std::path::{Path, PathBuf};
 
-use floodmark_physics::dat::{Archive, File, RecordId};
+pub use floodmark_builder::records::of as records;
+pub use floodmark_builder::{bytes, world};
 
 /// A path inside `../shared`, which must exist.
 pub fn shared(path: &str) -> PathBuf {
@@ -25,13 +24,4 @@ pub fn shared(path: &str) -> PathBuf {
 pub fn shared_lines(path: &str) -> Vec<serde_json::Value> {
     let text = std::fs::read_to_string(shared(path)).unwrap();
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-}
-
-/// Every record of a world, inflated.
-pub fn records(archive: &Archive) -> Vec<(RecordId, Vec<u8>)> {
-    let ids = |file| {
-        archive.ids(file, 0..=u32::MAX).unwrap().into_iter().map(move |id| RecordId { file, id })
-    };
-    let read = |id| (id, archive.read(id).unwrap().unwrap().into_owned());
-    File::BOTH.into_iter().flat_map(ids).map(read).collect()
 }

@@ -4,8 +4,11 @@ use floodmark_physics::geometry::{Aabb, Frame, Plane, Vec3};
 use floodmark_physics::id::{CellId, ModelId};
 
 use super::WorldBuilder;
-use super::mesh::{self, Polygon, Vertices};
-use crate::support::bytes::{aligned, bytes, each, list, tag};
+use super::mesh::{self, Polygon, Solid, Vertices};
+use crate::bytes::{aligned, bytes, each, list, tag};
+
+/// A portal's side flag.
+const FACES_IN: u16 = 0x2;
 
 /// A side of a box.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -50,6 +53,18 @@ pub struct Portal {
     pub flags: u16,
 }
 
+impl Portal {
+    /// Turns its polygon round, and its side flag with it.
+    pub fn flip(&mut self) {
+        self.polygon.reverse();
+        self.flags ^= FACES_IN;
+    }
+
+    pub(super) fn faces_in(&self) -> bool {
+        self.flags & FACES_IN != 0
+    }
+}
+
 /// A convex cell. Its planes are those of its walls and portals.
 #[derive(Clone, Default)]
 pub struct Cell {
@@ -57,6 +72,10 @@ pub struct Cell {
     /// In the cell's frame, facing inwards.
     pub walls: Vec<Polygon>,
     pub portals: Vec<Portal>,
+    /// Its structure lists the portals in the opposite order to its own.
+    pub reverses_portals: bool,
+    /// What is built into it, in the cell's frame. They may touch but not overlap.
+    pub solids: Vec<Solid>,
     /// Physics polygons in one open leaf, in place of a real tree over the walls.
     pub one_leaf: Option<Vec<Polygon>>,
     /// By default, every other cell of the landblock.
@@ -87,7 +106,7 @@ impl Cell {
     /// Adds a portal where there is no wall. It may face either way: the side flag follows.
     pub fn portal(&mut self, polygon: Polygon, to: Option<CellId>) -> &mut Self {
         let faces_in = Plane::of_polygon(&polygon).distance(self.middle()) > 0.0;
-        let flags = 0x1 | u16::from(faces_in) << 1 | u16::from(to.is_none()) << 2;
+        let flags = 0x1 | if faces_in { FACES_IN } else { 0 } | u16::from(to.is_none()) << 2;
         self.portals.push(Portal { polygon, to, flags });
         self
     }
@@ -97,18 +116,8 @@ impl Cell {
         let size = opening.max - opening.min;
         let axis = size.min_position();
         assert!(size[axis] == 0.0 && size.cmpgt(Vec3::ZERO).bitmask().count_ones() == 2, "{size}");
-        let polygon = mesh::rectangle(opening, axis, true);
-        self.portal(polygon.clone(), to);
-        let cut = |wall: Polygon| {
-            if mesh::lies_in(&wall, &Plane::of_polygon(&polygon)) {
-                let faces_up = Plane::of_polygon(&wall).normal[axis] > 0.0;
-                let pieces = around(Aabb::around(wall), opening, axis);
-                pieces.into_iter().map(|piece| mesh::rectangle(piece, axis, faces_up)).collect()
-            } else {
-                vec![wall]
-            }
-        };
-        self.walls = std::mem::take(&mut self.walls).into_iter().flat_map(cut).collect();
+        self.portal(mesh::rectangle(opening, axis, true), to);
+        self.walls = mesh::pierced(std::mem::take(&mut self.walls), opening);
         self
     }
 
@@ -128,8 +137,11 @@ impl Cell {
     pub(super) fn encode_structure(&self) -> Vec<u8> {
         let (faces, middle) = (self.faces(), self.middle());
         let (solid, physics_tree) = match &self.one_leaf {
-            Some(polygons) => (polygons, mesh::one_leaf(polygons, mesh::bounds(polygons))),
-            None => (&self.walls, mesh::room_tree(&self.walls, &faces[self.walls.len()..])),
+            Some(polygons) => (polygons.clone(), mesh::one_leaf(polygons, mesh::bounds(polygons))),
+            None => (
+                [self.walls.clone(), self.solids.concat()].concat(),
+                mesh::room_tree(&self.walls, &faces[self.walls.len()..], &self.solids),
+            ),
         };
         let planes = mesh::planes(&faces);
         let cell_tree = each(planes.iter().enumerate().map(|(index, plane)| {
@@ -137,9 +149,13 @@ impl Cell {
             (tag(if index + 1 < planes.len() { b"BPnn" } else { b"BPFL" }), inwards)
         }));
         let mut vertices = Vertices::default();
-        let (drawn, physics) = (vertices.polygons(&faces), vertices.polygons(solid));
+        let drawn = vertices.polygons(&[faces.clone(), self.solids.concat()].concat());
+        let physics = vertices.polygons(&solid);
         let counts = [drawn.len(), physics.len(), self.portals.len()];
-        let portals = each(self.walls.len() as u16..faces.len() as u16);
+        let mut portals = Vec::from_iter(self.walls.len() as u16..faces.len() as u16);
+        if self.reverses_portals {
+            portals.reverse();
+        }
         let head = aligned(bytes![0, counts, vertices.encode(), drawn, portals]);
         aligned(bytes![head, cell_tree, physics, physics_tree, false])
     }
@@ -170,20 +186,4 @@ impl Cell {
             self.restriction,
         ]
     }
-}
-
-/// The rectangles that are left of a wall around a hole. Both are flat along `axis`.
-fn around(mut wall: Aabb, hole: Aabb, axis: usize) -> Vec<Aabb> {
-    let others = [(axis + 1) % 3, (axis + 2) % 3];
-    if others.iter().any(|&n| hole.max[n] <= wall.min[n] || hole.min[n] >= wall.max[n]) {
-        return vec![wall];
-    }
-    let mut pieces = Vec::new();
-    for n in others {
-        let (mut before, mut after) = (wall, wall);
-        (before.max[n], after.min[n]) = (hole.min[n], hole.max[n]);
-        pieces.extend([before, after].into_iter().filter(|piece| piece.min[n] < piece.max[n]));
-        (wall.min[n], wall.max[n]) = (wall.min[n].max(hole.min[n]), wall.max[n].min(hole.max[n]));
-    }
-    pieces
 }
