@@ -2,11 +2,11 @@
 
 use anyhow::{Context, Result};
 
-use super::args::{Format, Replaying};
+use super::args::Replaying;
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
-use crate::analysis::sabotage::Sabotage;
+use crate::analysis::sabotage::{Page, Sabotage};
 use crate::diff::verdict::Verdict;
 use crate::project::{CONFIG, Project};
 use crate::support::text::json_line;
@@ -22,11 +22,11 @@ Example:
   \"cap=none\" = \"No Setup of this world has more than ten cylinders\"
 
 Exit codes:
-  0  every fault is noticed or excused
-  1  a fault goes unnoticed, or an excuse is no longer needed
+  0  every fault is noticed and every behaviour used, or excused
+  1  a fault goes unnoticed, a behaviour is unused, or an excuse is no longer needed
   2  a trace could not be used";
 
-/// Plant each known fault in turn, and say which ones no trace in traces/ would catch
+/// Say which known faults no trace in traces/ would catch, and which behaviours none uses
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -37,19 +37,33 @@ pub struct Args {
     replaying: Replaying,
 }
 
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Text,
+    Json,
+    /// Every behaviour with the cases that use it: the page docs/behaviours.md
+    Markdown,
+}
+
 pub fn run(args: &Args) -> Result<Verdict> {
     let project = Project::find()?;
     let mut sabotage = Sabotage::new(&project.config.sabotage)
         .with_context(|| format!("{}: [sabotage]", project.root.join(CONFIG).display()))?;
     let traces = project.traces()?;
     let plan = Plan::new(&project, &args.replaying)?;
-    plan.in_parallel(Progress::of_steps(), |progress| {
+    plan.in_parallel(Progress::of_phases(), |progress| {
         let runner = plan.runner(&Progress::NONE, 1);
-        sabotage.run(&runner, traces, project.tolerance(None), &|all| progress.step(all));
-        Ok(())
+        sabotage.run(&runner, traces, project.tolerance(None), &|phase, done, all| {
+            progress.phase(phase, done, all)
+        })
     })?;
 
     sabotage.errors.iter().for_each(|error| output::error(error));
-    args.format.print(&sabotage, || json_line(&sabotage.json()))?;
+    match args.format {
+        Format::Text => output::print(&sabotage),
+        Format::Json => output::print(json_line(&sabotage.json())?),
+        Format::Markdown => output::print(Page(&sabotage)),
+    }?;
     Ok(sabotage.verdict())
 }

@@ -1,6 +1,7 @@
 //! The one way in which stored events go through the built-in core.
 
 use anyhow::Result;
+use floodmark_physics::behaviour::Usage;
 use floodmark_physics::event::Prepared;
 use floodmark_physics::id::OwnerKey;
 use floodmark_physics::watch::Watcher;
@@ -18,6 +19,8 @@ pub trait EventWatcher: Watcher {
 }
 
 impl EventWatcher for () {}
+
+impl EventWatcher for Usage {}
 
 /// A position in a [`Rerun`], with a core for each rule set. Each event is decoded once for all.
 pub struct Cursor<'a, W = ()> {

@@ -33,6 +33,13 @@ pub trait Watcher {
         !self.when(failed, !self.when(passed, passes))
     }
 
+    /// Passes on a number whose sign is about to be tested, and that is often zero but for rounding.
+    /// No nudge of a case changes that, so a watcher that looks for ties leans on it.
+    #[inline(always)]
+    fn lean(&self, number: f32) -> f32 {
+        number
+    }
+
     /// An owner is about to be flooded at its present pose. The decisions that follow are its.
     fn flood_begins(&mut self, _owner: &Owner) {}
 

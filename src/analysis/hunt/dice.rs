@@ -75,13 +75,13 @@ impl Dice {
         vec3(self.within(reach), self.within(reach), self.within(reach))
     }
 
-    /// Mostly upright.
-    pub fn rotation(&mut self, tilted_percent: u32) -> Rotation {
+    /// Upright, or so many times in a hundred tilted by up to so many degrees.
+    pub fn rotation(&mut self, tilted_percent: u32, most_tilt: f32) -> Rotation {
         let mut facing = |pitch: f32| {
             let (heading, pitch) = (self.heading().round(), self.within(pitch).round());
             Rotation::facing(heading.into(), pitch.into())
         };
-        let [upright, tilted, turned] = [facing(0.0), facing(90.0), facing(0.0)];
+        let [upright, tilted, turned] = [facing(0.0), facing(most_tilt), facing(0.0)];
         round_rotation(if self.percent(tilted_percent) { tilted.after(turned) } else { upright })
     }
 

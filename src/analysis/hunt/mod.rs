@@ -18,6 +18,7 @@ mod shrink;
 mod sites;
 mod thresholds;
 mod ties;
+mod unsettled;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

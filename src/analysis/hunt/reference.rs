@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 
-use floodmark_physics::behaviour::{Behaviour, Behaviours, Usage};
+use floodmark_physics::behaviour::{Behaviour, Behaviours, Usage, Watching};
 use floodmark_physics::event::{Event, Place};
 use floodmark_physics::id::{LandblockId, ObjectId, OwnerKey};
 use floodmark_physics::results::{Cells, Moved, Shape};
@@ -12,10 +12,11 @@ use floodmark_physics::{Change, Owner, Rules, Simulation, limits};
 use rustc_hash::FxHashMap;
 
 use super::case::Case;
+use super::unsettled::is_unsettled;
 use crate::diff::Tolerance;
 
 /// How many sets of loaded landblocks a thread keeps.
-const MOST_KEPT: usize = 256;
+const MOST_KEPT: usize = 1024;
 /// In metres. A longer move has had its target put in the frame of another landblock.
 const LONGEST_MOVE: f32 = 20.0;
 
@@ -34,8 +35,13 @@ pub struct Reference<'w> {
 #[derive(Clone, Copy, Default)]
 pub struct Playing {
     pub rules: Option<Rules>,
-    pub withheld: Option<Behaviour>,
-    pub keeps_tests: bool,
+    pub watching: Watching,
+}
+
+impl From<Watching> for Playing {
+    fn from(watching: Watching) -> Self {
+        Self { rules: None, watching }
+    }
 }
 
 /// What came of a case.
@@ -120,7 +126,7 @@ impl<'w> Reference<'w> {
         let kept = || kept.lock().unwrap_or_else(PoisonError::into_inner);
         let core = kept().remove(&key);
         let mut core = core.or_else(|| self.loaded(key.0, loads))?;
-        core.space.watcher = Usage::new(playing.withheld, playing.keeps_tests);
+        core.space.watcher = Usage::new(playing.watching);
         let (events, outcome, live) = Default::default();
         let mut run = Run {
             world: self.world,
@@ -182,7 +188,7 @@ impl Run<'_> {
         seen
     }
 
-    /// `None` if a replay would refuse the event, or pass over it.
+    /// `None` if a replay would refuse the event or pass over it, or if retail's answer is not known.
     pub fn apply(&mut self, mut event: Event) -> Option<()> {
         limits::admit(&mut event).ok()?;
         match &event {
@@ -203,6 +209,10 @@ impl Run<'_> {
             answer,
             owners: self.owners_after(&event),
         };
+        let owner = event.object().and_then(|id| self.owner(id));
+        if owner.is_some_and(|owner| is_unsettled(&event, owner, moment.used)) {
+            return None;
+        }
         let listed =
             moment.owners.iter().filter(|owner| owner.0.is_live()).flat_map(|owner| &owner.1);
         let named = [event.place(), moment.answer.as_ref().map(|answer| answer.place)];

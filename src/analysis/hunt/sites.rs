@@ -166,7 +166,8 @@ impl Site {
     }
 
     fn add_rooms(&mut self) {
-        for room in self.block.clone().env_cells() {
+        let block = self.block.clone();
+        for room in block.env_cells().iter().filter(|room| !block.is_left_over(room.id)) {
             let (id, house) = (Some(room.id), room.restriction);
             let mut floors = Vec::new();
             for polygon in posed(room.tree(), &room.frame, 1.0) {

@@ -1,6 +1,6 @@
 //! Finding a threshold in a case by bisection, and making a case on either side of it.
 
-use floodmark_physics::behaviour::Behaviour;
+use floodmark_physics::behaviour::{Behaviour, Watching};
 
 use super::adjustment::{Adjustment, Quantity};
 use super::case::Case;
@@ -36,7 +36,7 @@ pub fn find(
     dice: &mut Dice,
 ) -> Option<Threshold> {
     let adjustment = Adjustment::any(case, dice)?;
-    let playing = Playing { keeps_tests: true, ..Playing::default() };
+    let playing = Playing::from(Watching { keeps_tests: true, ..Watching::default() });
     let play =
         |amount| Some((amount, reference.play_as(&adjustment.of(case, amount, None), playing)?));
     let uses =

@@ -1,8 +1,10 @@
 //! Ties: results that change when the start is nudged by 0.1 mm. Engines that round differently may
 //! honestly fall on either side of one.
 
+use floodmark_physics::behaviour::Watching;
 use floodmark_physics::event::Event;
 use floodmark_physics::geometry::Vec3;
+use floodmark_physics::limits::MAX_DT;
 
 use super::adjustment::{Adjustment, Quantity};
 use super::case::Case;
@@ -13,6 +15,8 @@ use crate::diff::Tolerance;
 const NUDGE: f32 = 1e-4;
 /// A share of `dt`. It shows a tick that ends exactly on a frame of an animation.
 const TIME_NUDGE: f32 = 3e-6;
+/// In metres: about the last bit of a coordinate.
+const LEAN: f32 = 2e-5;
 /// Enough that a result which rounding decides is all but sure to change.
 pub const THOROUGH: u64 = 64;
 
@@ -35,8 +39,7 @@ pub fn nudged(case: &Case, number: u64) -> Case {
     }
     for event in &mut nudged.events {
         if let Event::Tick(tick) = event {
-            tick.dt =
-                (tick.dt * (1.0 + dice.within(TIME_NUDGE))).min(floodmark_physics::limits::MAX_DT);
+            tick.dt = (tick.dt * (1.0 + dice.within(TIME_NUDGE))).min(MAX_DT);
         }
     }
     nudged
@@ -47,6 +50,8 @@ pub fn is_tie(reference: &Reference, case: &Case, playing: Playing, nudges: u64)
     let Some(plain) = reference.play_as(case, playing) else { return true };
     // Backwards, since the later nudges find more.
     (0..nudges).rev().any(|number| {
+        let lean = if number % 2 == 0 { LEAN } else { -LEAN };
+        let playing = Playing { watching: Watching { lean, ..playing.watching }, ..playing };
         let outcome = reference.play_as(&nudged(case, number), playing);
         !outcome.is_some_and(|outcome| outcome.is_like(&plain, Tolerance::MILLIMETRE))
     })

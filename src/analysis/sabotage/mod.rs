@@ -1,16 +1,23 @@
-//! Testing a corpus: each known fault is planted in turn, to see whether any trace would drift.
+//! Testing a corpus: each known fault is planted in turn, to see whether any trace would drift, and
+//! each behaviour has to be used.
 
+mod behaviours;
 mod hints;
+mod page;
 mod report;
 
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, ensure};
 use floodmark_physics::Rules;
+use floodmark_physics::behaviour::Behaviour;
 use floodmark_physics::id::OwnerKey;
 use floodmark_physics::rules::{SWITCHES, Switch, Value};
 use rayon::prelude::*;
 
+use self::behaviours::{Coverage, UsingCase};
+pub use self::page::Page;
+use super::hunt::{self, Progress};
 use crate::diff::verdict::Verdict;
 use crate::diff::{self, Options, Tolerance};
 use crate::engine::builtin::is_past_limit;
@@ -45,6 +52,25 @@ pub enum FaultStatus {
     NeedlessExcuse,
 }
 
+impl FaultStatus {
+    fn of(is_noticed: bool, is_excused: bool) -> Self {
+        match (is_noticed, is_excused) {
+            (true, false) => Self::Noticed,
+            (true, true) => Self::NeedlessExcuse,
+            (false, false) => Self::Unnoticed,
+            (false, true) => Self::Excused,
+        }
+    }
+}
+
+impl Coverage {
+    /// `None` if the world cannot show it.
+    pub fn status(&self) -> Option<FaultStatus> {
+        (!self.cannot_be_shown)
+            .then(|| FaultStatus::of(!self.cases.is_empty(), self.excuse.is_some()))
+    }
+}
+
 impl Fault {
     /// `cap=none`
     pub fn name(&self) -> String {
@@ -57,12 +83,7 @@ impl Fault {
     }
 
     pub fn status(&self) -> FaultStatus {
-        match (&self.noticed, &self.excuse) {
-            (Some(_), None) => FaultStatus::Noticed,
-            (Some(_), Some(_)) => FaultStatus::NeedlessExcuse,
-            (None, None) => FaultStatus::Unnoticed,
-            (None, Some(_)) => FaultStatus::Excused,
-        }
+        FaultStatus::of(self.noticed.is_some(), self.excuse.is_some())
     }
 
     /// `None` if the rule set has this value already.
@@ -74,16 +95,18 @@ impl Fault {
 /// Every fault, and what has become of it so far.
 pub struct Sabotage {
     pub faults: Vec<Fault>,
+    /// One for each behaviour, in the table's order.
+    pub behaviours: Vec<Coverage>,
     pub traces: u64,
     /// Why other traces could not be used.
     pub errors: Vec<String>,
 }
 
 impl Sabotage {
-    /// `excuses` has a reason for each excused fault, by name.
+    /// `excuses` has a reason for each excused fault or behaviour, by name.
     ///
     /// # Errors
-    /// If an excuse names no fault, or gives no reason.
+    /// If an excuse names neither, or gives no reason.
     pub fn new(excuses: &BTreeMap<String, String>) -> Result<Self> {
         let of_switch = |switch: &'static Switch| {
             let fault = move |value| Fault { switch, value, excuse: None, noticed: None };
@@ -92,44 +115,102 @@ impl Sabotage {
         let mut faults: Vec<_> = (SWITCHES.iter().flat_map(of_switch))
             .filter(|fault| Rules::SETS.iter().any(|set| fault.planted_in(set.1).is_some()))
             .collect();
+        let coverage = |&behaviour| Coverage {
+            behaviour,
+            excuse: None,
+            cases: Vec::new(),
+            cannot_be_shown: false,
+        };
+        let mut behaviours: Vec<_> = Behaviour::ALL.iter().map(coverage).collect();
         for (name, reason) in excuses {
-            let fault =
-                faults.iter_mut().find(|fault| fault.name() == *name).with_context(|| {
-                    format!(
-                        "{name:?} is no fault; name one as `floodmark sabotage` does: \"cap=none\""
-                    )
-                })?;
+            let of_fault = faults
+                .iter_mut()
+                .find(|fault| fault.name() == *name)
+                .map(|fault| &mut fault.excuse);
+            let of_behaviour = behaviours
+                .iter_mut()
+                .find(|one| one.behaviour.name() == name)
+                .map(|one| &mut one.excuse);
+            let excuse = of_fault.or(of_behaviour).with_context(|| {
+                format!(
+                    "{name:?} is no fault and no behaviour; name one as `floodmark sabotage` does, such as \"cap=none\" or \"cylinder.land\""
+                )
+            })?;
             ensure!(!reason.trim().is_empty(), "{name:?} has no reason; say why it is excused");
-            fault.excuse = Some(reason.clone());
+            *excuse = Some(reason.clone());
         }
-        Ok(Self { faults, traces: 0, errors: Vec::new() })
+        Ok(Self { faults, behaviours, traces: 0, errors: Vec::new() })
     }
 
     pub fn verdict(&self) -> Verdict {
-        let fails = [FaultStatus::Unnoticed, FaultStatus::NeedlessExcuse];
-        Verdict::drift_if(self.faults.iter().any(|fault| fails.contains(&fault.status())))
-            .unjudged_if(!self.errors.is_empty())
+        let mut statuses = self
+            .faults
+            .iter()
+            .map(Fault::status)
+            .chain(self.behaviours.iter().filter_map(Coverage::status));
+        Verdict::drift_if(
+            statuses.any(|status| {
+                matches!(status, FaultStatus::Unnoticed | FaultStatus::NeedlessExcuse)
+            }),
+        )
+        .unjudged_if(!self.errors.is_empty())
     }
 
     /// Tries the faults on the traces, on the current rayon pool. The result does not depend on the
-    /// pool's size. `progress` is told of each finished trace, with the number of all.
+    /// pool's size.
+    ///
+    /// # Errors
+    /// If the world cannot be searched for the behaviours that no trace uses.
     pub fn run(
         &mut self,
         runner: &Runner,
         mut traces: Vec<Capture>,
         tolerance: Tolerance,
-        progress: &dyn Fn(usize),
-    ) {
+        progress: &Progress,
+    ) -> Result<()> {
         // Short traces go first, so that few faults are left to try on the long ones.
         traces.sort_by_cached_key(|trace| trace.path.metadata().map_or(0, |file| file.len()));
-        for Capture { name, path } in &traces {
+        for (done, trace @ Capture { name, path }) in traces.iter().enumerate() {
+            progress("trying faults", done, traces.len());
             let tried = runner.spool(path).and_then(|(spool, _)| {
-                self.try_on(name, Rerun::whole(runner.world, &spool), tolerance)
-                    .with_context(|| path.display().to_string())
+                let rerun = Rerun::whole(runner.world, &spool);
+                let tried = self
+                    .try_on(name, rerun, tolerance)
+                    .and_then(|()| self.note_behaviours(trace, rerun));
+                tried.with_context(|| path.display().to_string())
             });
             self.errors.extend(tried.err().map(|error| format!("{error:#}")));
-            progress(traces.len());
         }
+        self.behaviours.iter_mut().for_each(|coverage| coverage.cases.sort());
+        let is_unused =
+            |coverage: &&mut Coverage| coverage.status() == Some(FaultStatus::Unnoticed);
+        let unused: Vec<_> = self.behaviours.iter_mut().filter(is_unused).collect();
+        if !unused.is_empty() {
+            let showable = hunt::cover::showable(
+                runner.world,
+                unused.iter().map(|one| one.behaviour).collect(),
+                progress,
+            )?;
+            unused
+                .into_iter()
+                .for_each(|one| one.cannot_be_shown = !showable.contains(one.behaviour));
+        }
+        Ok(())
+    }
+
+    fn note_behaviours(&mut self, trace: &Capture, rerun: Rerun) -> Result<()> {
+        let folders = trace
+            .name
+            .rsplit_once('/')
+            .map(|(folders, _)| format!("{folders}/"))
+            .unwrap_or_default();
+        let file = folders + &trace.path.file_name().unwrap_or_default().to_string_lossy();
+        for (mark, used) in behaviours::of_cases(rerun)? {
+            let case = UsingCase { trace: trace.name.clone(), file: file.clone(), mark };
+            used.iter()
+                .for_each(|behaviour| self.behaviours[behaviour as usize].cases.push(case.clone()));
+        }
+        Ok(())
     }
 
     /// Tries each fault that is still unnoticed on one trace, under each rule set.

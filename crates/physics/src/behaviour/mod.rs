@@ -32,7 +32,7 @@ mod table;
 mod usage;
 
 pub use self::table::{Behaviour, TOPICS};
-pub use self::usage::{Behaviours, Usage};
+pub use self::usage::{Behaviours, Usage, Watching};
 
 /// Behaviours that belong together.
 pub struct Topic {

@@ -123,7 +123,7 @@ behaviours! {
         RegistrySwap "swap" "CPartArray"
             "A part swap changes an object's shapes at once. Its cells stay until it is next flooded."
         RegistryWithdraw "withdraw" "CPhysicsObj::leave_world"
-            "An object that leaves the world is listed nowhere. It keeps its shapes, and a position brings it back."
+            "An object that leaves the world is listed nowhere. It loses its contact and keeps its shapes, and a position brings it back."
         RegistryDespawn "despawn" "CPhysicsObj::leave_world"
             "An object that is destroyed leaves all its cells. Nobody meets it afterwards."
         RegistryRespawn "respawn" "CPhysicsObj::leave_world"

@@ -54,22 +54,30 @@ impl FromIterator<Behaviour> for Behaviours {
     }
 }
 
+/// How a [`Usage`] watches, if not plainly.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Watching {
+    /// A fault to plant: the physics goes on as if this one's test had always failed.
+    pub withheld: Option<Behaviour>,
+    pub keeps_tests: bool,
+    /// See [`Watcher::lean`].
+    pub lean: f32,
+}
+
 /// The watcher that notes behaviours.
 #[derive(Default)]
 pub struct Usage {
-    /// A fault to plant: the physics goes on as if this one's test had always failed.
-    withheld: Option<Behaviour>,
+    how: Watching,
     used: RefCell<Behaviours>,
     /// Those that have come up and can be withheld.
     guarded: RefCell<Behaviours>,
-    /// Each test in order, with its outcome, while `keeps_tests`.
+    /// Each test in order, with its outcome, if they are kept.
     tests: RefCell<Vec<(Behaviour, bool)>>,
-    keeps_tests: bool,
 }
 
 impl Usage {
-    pub fn new(withheld: Option<Behaviour>, keeps_tests: bool) -> Self {
-        Self { withheld, keeps_tests, ..Self::default() }
+    pub fn new(how: Watching) -> Self {
+        Self { how, ..Self::default() }
     }
 
     /// What has been used since the last call.
@@ -92,7 +100,7 @@ impl Watcher for Usage {
         if is_used {
             self.used.borrow_mut().insert(behaviour);
         }
-        if self.keeps_tests {
+        if self.how.keeps_tests {
             self.tests.borrow_mut().push((behaviour, is_used));
         }
     }
@@ -103,6 +111,11 @@ impl Watcher for Usage {
         if is_used {
             self.guarded.borrow_mut().insert(behaviour);
         }
-        is_used && self.withheld != Some(behaviour)
+        is_used && self.how.withheld != Some(behaviour)
+    }
+
+    #[inline]
+    fn lean(&self, number: f32) -> f32 {
+        number + self.how.lean
     }
 }

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 
 use self::listing::Cause;
 use crate::behaviour::Behaviour::*;
-use crate::event::{Motion, Place, Position, Traits};
+use crate::event::{ContactState, Motion, Place, Position, Traits};
 use crate::flood::{PosedBox, WalkRules};
 use crate::geometry::{Frame, Sphere, Vec3};
 use crate::id::{CellId, Command, LandblockId, ObjectId, OwnerKey, State, StaticKey};
@@ -379,7 +379,8 @@ impl<W: Watcher> Space<W> {
     pub fn withdraw(&mut self, id: ObjectId) {
         if let Some(slot) = self.owners.slot(id.into()) {
             self.watcher.note(RegistryWithdraw, true);
-            self.owners[slot].cell = None;
+            let owner = &mut self.owners[slot];
+            (owner.cell, owner.contact_state) = (None, ContactState::default());
             self.unlist(slot, NotListedReason::OutOfWorld);
         }
     }

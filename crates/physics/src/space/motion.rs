@@ -152,7 +152,7 @@ impl<W: Watcher> Space<W> {
         } else {
             self.set_position_internal(slot, &end, before, cause)?;
         }
-        let contact = self.owners[slot].contact_state.contact;
+        let contact = self.owners[slot].contact_state.contact.filter(|_| end.has_cell);
         Ok(Moved { ok: true, place: end.place, contact, ..Moved::default() })
     }
 

@@ -79,7 +79,11 @@ pub fn sphere_intersects_poly<'t, W: Watcher>(
     let (motion, mut grazed) = (motion(), None);
     let struck = descend(tree, &mut sphere, &mut |face, sphere| {
         if polygon::hits_sphere(face, sphere, watcher) {
-            if watcher.either(motion.dot(face.plane.normal) < 0.0, PolygonApproached, PolygonLeft) {
+            if watcher.either(
+                watcher.lean(motion.dot(face.plane.normal)) < 0.0,
+                PolygonApproached,
+                PolygonLeft,
+            ) {
                 return Break(face);
             }
             grazed = Some(face);

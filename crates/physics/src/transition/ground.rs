@@ -191,7 +191,7 @@ impl<W: Watcher> Transition<'_, W> {
     fn cliff_slide(&mut self, steep: Vec3) -> TransitionState {
         let crease = steep.cross(self.collisions.last_known_contact_plane.plane.normal);
         let Some(normal) = unit(vec3(-crease.y, crease.x, 0.0)) else { return TransitionState::Ok };
-        let along = normal.dot(self.path.travel_of(FOOT));
+        let along = self.watcher.lean(normal.dot(self.path.travel_of(FOOT)));
         self.watcher.note(EdgeCliffDoubles, along < 0.0);
         // Quirk: this cancels the travel along the normal in one direction and doubles it in the other.
         self.path.add_offset_to_check_pos(normal * -along.abs());

@@ -19,6 +19,8 @@ pub struct Landblock {
     env_cells: Vec<EnvCell>,
     /// EnvCells that cannot be read, and that nothing leads to. They are left out.
     pub damaged_cells: Vec<CellId>,
+    /// How many EnvCells its info record counts.
+    listed_rooms: u32,
     restrictions: Vec<(CellId, ObjectId)>,
     /// The records read for it, apart from those of `models`.
     pub(super) sources: Vec<RecordId>,
@@ -62,6 +64,11 @@ impl Landblock {
             Some(env_cell) if env_cell.id == id => Some(env_cell),
             _ => self.search_env_cell(id),
         }
+    }
+
+    /// Whether a room is past those that the landblock counts. The game never loads it.
+    pub fn is_left_over(&self, id: CellId) -> bool {
+        id.is_indoor() && u32::from(id.low() - CellId::FIRST_INDOOR) >= self.listed_rooms
     }
 
     #[cold]
@@ -149,23 +156,23 @@ impl World {
             statics: Vec::new(),
             env_cells: Vec::new(),
             damaged_cells: Vec::new(),
+            listed_rooms: 0,
             restrictions: Vec::new(),
             sources: vec![source, RecordId::portal(dat::Region::ID)],
             models: Vec::new(),
         };
-        let mut listed_rooms = 0;
         if record.has_info {
             let info_id = RecordId::cell(id.info_record());
             block.sources.push(info_id);
             if let Some(info) =
                 self.followed(source, info_id, self.archive.get::<dat::LandBlockInfo>(info_id.id)?)
             {
-                listed_rooms = info.cell_count;
+                block.listed_rooms = info.cell_count;
                 self.add_info(&mut block, info_id, info)?;
             }
         }
         self.add_scenery(&mut block, &region)?;
-        self.add_rooms(&mut block, listed_rooms)?;
+        self.add_rooms(&mut block)?;
         self.note_dangling_portals(&block);
         Ok(block)
     }
@@ -190,7 +197,8 @@ impl World {
         self.add_objects(block, source, &info.objects, |index| StaticKey::LandblockObject { index })
     }
 
-    fn add_rooms(&self, block: &mut Landblock, listed: u32) -> Result<()> {
+    fn add_rooms(&self, block: &mut Landblock) -> Result<()> {
+        let listed = block.listed_rooms;
         let (first, last) =
             (block.id.cell(CellId::FIRST_INDOOR), block.id.cell(CellId::LAST_INDOOR));
         let ids = self.archive.ids(File::Cell, first.0..=last.0)?;
@@ -204,7 +212,7 @@ impl World {
         block.env_cells.reserve_exact(ids.len());
         let mut failures = Vec::new();
         for id in ids.into_iter().map(CellId) {
-            match self.add_env_cell(block, id, id.0 - first.0 < listed) {
+            match self.add_env_cell(block, id, !block.is_left_over(id)) {
                 Err(error @ (DataError::Damaged { record, .. } | DataError::NotFinite(record)))
                     if record == RecordId::cell(id.0) =>
                 {

@@ -1,7 +1,7 @@
 //! What a corpus has to show, and which of that a case does.
 
 use floodmark_physics::Rules;
-use floodmark_physics::behaviour::{Behaviour, Behaviours};
+use floodmark_physics::behaviour::{Behaviour, Behaviours, Watching};
 use floodmark_physics::event::{Event, Spawn};
 use floodmark_physics::geometry::{Rotation, Vec3, land};
 use floodmark_physics::id::State;
@@ -282,10 +282,10 @@ impl<'a, 'w> Judge<'a, 'w> {
                 .filter(|_| made.guarded.contains(behaviour))
             {
                 Some(&count) if dice.below(count) >= TRIALS => None,
-                Some(_) => {
-                    first_change(Playing { withheld: Some(behaviour), ..Playing::default() })
-                        .and_then(|changed| last_use(changed + 1))
-                }
+                Some(_) => first_change(
+                    Watching { withheld: Some(behaviour), ..Watching::default() }.into(),
+                )
+                .and_then(|changed| last_use(changed + 1)),
                 None => last_use(made.used.len()),
             };
             if let Some(event) = event {

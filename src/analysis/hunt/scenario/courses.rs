@@ -8,7 +8,7 @@ use floodmark_physics::event::{
 use floodmark_physics::geometry::{Vec3, unit};
 use floodmark_physics::id::{Command, LandblockId, ObjectId, State};
 
-use super::objects::Mover;
+use super::objects::{MOST_LEAN, Mover};
 use super::{DECIMALS, Scene};
 use crate::analysis::hunt::dice::{round, round_vector, towards};
 use crate::analysis::hunt::models::Role;
@@ -131,7 +131,7 @@ impl<'a, 'w> Scene<'a, 'w> {
         let (is_missile, body) = (owner.part_array.state.has(State::MISSILE), owner.body());
         let step = Move {
             velocity: round_vector(velocity, 2),
-            rotation: self.dice.percent(8).then(|| self.dice.rotation(15)),
+            rotation: self.dice.percent(8).then(|| self.dice.rotation(15, MOST_LEAN)),
             aim: self
                 .dice
                 .pick(&self.obstacles)

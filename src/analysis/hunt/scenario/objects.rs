@@ -1,10 +1,12 @@
 //! The objects of a case: movers, obstacles, and what a server may do to them.
 
+use std::sync::Arc;
+
 use floodmark_physics::event::{Event, MotionTable, PartSwap, Position, Spawn, Traits};
 use floodmark_physics::geometry::{Rotation, Vec3};
 use floodmark_physics::id::{ModelId, ObjectId, State};
 use floodmark_physics::results::Shape;
-use floodmark_physics::world::Setup;
+use floodmark_physics::world::{FirstLevel, GfxObj, Setup};
 
 use super::Scene;
 use crate::analysis::hunt::dice::{centre, round, towards};
@@ -39,6 +41,9 @@ const OBSTACLE_BITS: [(u32, State); 9] = [
     (2, State::REPORT_COLLISIONS),
     (2, State::PARTICLE_EMITTER),
 ];
+
+/// In degrees. A mover that leans farther has its head in the ground, as none does in the game.
+pub(super) const MOST_LEAN: f32 = 30.0;
 
 /// A mover that has not been spawned yet.
 pub(super) struct Mover {
@@ -101,7 +106,7 @@ impl Scene<'_, '_> {
             traits: if is_player { self.player() } else { Traits::empty() },
             scale: self.scale(22),
             rotation: if self.dice.percent(35) {
-                self.dice.rotation(12)
+                self.dice.rotation(12, if is_missile { 90.0 } else { MOST_LEAN })
             } else {
                 Rotation::IDENTITY
             },
@@ -137,7 +142,7 @@ impl Scene<'_, '_> {
             state: self.state(setup, &OBSTACLE_BITS, State(0)),
             scale: self.scale(40),
             rotation: if self.dice.percent(70) {
-                self.dice.rotation(25)
+                self.dice.rotation(25, 90.0)
             } else {
                 Rotation::IDENTITY
             },
@@ -156,7 +161,10 @@ impl Scene<'_, '_> {
             spawn.traits.set(Traits::AS_SENT, self.dice.percent(6));
             spawn.parts = if self.dice.percent(12) { self.swaps(setup.id) } else { Vec::new() };
             spawn.placement = self.placement(setup.id).unwrap_or(spawn.placement);
-            let bare_part = setup.parts.iter().flatten().next().filter(|_| self.dice.percent(3));
+            // Which level gives a bare part its sorting sphere is not known.
+            let is_plain = |part: &&Arc<GfxObj>| matches!(part.first_level, FirstLevel::Same);
+            let bare_part =
+                setup.parts.iter().flatten().find(is_plain).filter(|_| self.dice.percent(3));
             spawn.setup = bare_part.map_or(setup.id, |part| part.id);
         }
         Some(spawn)
@@ -250,13 +258,15 @@ impl Scene<'_, '_> {
     pub(super) fn update(&mut self, id: ObjectId) -> Option<()> {
         let Some(owner) = self.run.owner(id) else { return Some(()) };
         let (model, state) = (owner.part_array.model.id, owner.part_array.state);
+        let is_as_sent = owner.traits.contains(Traits::AS_SENT);
         let origin = owner.place().map_or(self.aim, |place| place.in_frame_of(self.site.block.id));
         let reach = self.dice.magnitude(0.1, 3.0);
         let nearby = origin + self.dice.offset(reach).with_z(0.0);
         let event = match self.dice.weighted(&[(8, 0), (5, 1), (3, 2), (2, 3), (2, 4), (1, 5)]) {
             0 => Event::from(Position {
-                rotation: self.dice.percent(40).then(|| self.dice.rotation(25)),
+                rotation: self.dice.percent(40).then(|| self.dice.rotation(25, 90.0)),
                 placement: self.placement(model),
+                search: is_as_sent || self.dice.percent(10),
                 ..Position::new(id, self.place(nearby)?)
             }),
             1 => {
