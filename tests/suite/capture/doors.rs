@@ -110,7 +110,6 @@ fn busy() -> Recording {
     recording.play(at(131.2)).wait_millis(1017).play(at(134.5)).play([arrow.bytes()]);
     recording.wait_millis(500).play(told(OFF)).wait(1).play([delete(arrow.id)]);
     recording.play([bytes![0xF74B, DOOR, 0x1_0008, 5_u16, 6_u16]]).wait(5).play([idle()]);
-    std::fs::write("/tmp/h-cap/busy.pcap", recording.file()).unwrap(); //TMP
     recording
 }
 

@@ -197,5 +197,4 @@ fn sixty_minutes_of_play_stay_far_below_a_million_events() {
         ("tick", 1200 * 60 + 360 * 60 + 120 * 120),
     ];
     assert_eq!(counts, BTreeMap::from(expected));
-    std::fs::write("/tmp/h-cap/hour.pcap", recording.file()).unwrap(); //TMP
 }
