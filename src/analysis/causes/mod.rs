@@ -167,7 +167,9 @@ impl CauseSearch<'_> {
             let changed = self.changed[mover];
             let first =
                 [changed.cells.as_ref().and_then(|cells| cells.when.at), changed.steps_at()];
-            Some((*mover, first.into_iter().flatten().min()?.saturating_add(FOLLOWED)))
+            // Shapes differ from the spawn on, which may be long before anything that they lead to.
+            let first = first.into_iter().flatten().min().or(changed.listing_at())?;
+            Some((*mover, first.saturating_add(FOLLOWED)))
         };
         let open: FxHashMap<_, _> = self.movers.difference(known).filter_map(horizon).collect();
         let Some(&until) = open.values().max() else { return Ok(Vec::new()) };
