@@ -1,7 +1,8 @@
 //! What a verdict rests on and what it leaves out, in sentences that every format shares. None
 //! holds text from a capture.
 
-use crate::diff::verdict::{CaptureResult, Report, Verdict};
+use crate::capture::Private;
+use crate::diff::verdict::{CaptureResult, Finding, Report, Verdict};
 use crate::diff::{Cases, Compared, Diff};
 use crate::observation::Reports;
 use crate::support::text::{counted, grouped, listed};
@@ -72,6 +73,11 @@ pub fn limits(report: &Report) -> Vec<String> {
             Accepting it again upgrades it.";
         sentences.push(sentence.to_owned());
     }
+    if report.findings().any(|(_, finding)| is_read_anew(finding)) {
+        let sentence = "A packet capture now gives placements, motions and ticks, so its snapshot of \
+            format 1 drifts under any build. See CHANGELOG.md.";
+        sentences.push(sentence.to_owned());
+    }
     if let owners @ 1.. = diffs().map(|diff| diff.filtered_out).sum() {
         sentences.push(format!("The filter left out {}.", counted(owners, "owner")));
     }
@@ -86,6 +92,11 @@ pub fn limits(report: &Report) -> Vec<String> {
         )),
     }
     sentences
+}
+
+/// It drifts, and the baseline was made from fewer events than the capture now gives.
+fn is_read_anew(Finding { diff, notes, .. }: &Finding) -> bool {
+    diff.has_format_1 && !diff.is_clean() && notes.private == Some(Private::Packets)
 }
 
 fn left_out(diff: &Diff) -> Reports {

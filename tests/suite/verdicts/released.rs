@@ -6,15 +6,25 @@ use std::path::Path;
 use serde_json::json;
 
 use super::{canned, engine, line_at, observations_under, run};
-use crate::support::project::Project;
+use crate::support::project::{Project, Run};
 
 /// What that release called `retail`.
 const THEN: &str = "retail+after-step=reflood+flag=derived";
 const WALK: &str = "walk-into-closed-door";
+const READ_ANEW: &str = "A packet capture now gives placements";
+const PACK_AGAIN: &str = "were left out; pack again";
 
 fn released() -> Project {
-    let (project, data) =
-        (Project::bare(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/27ea648"));
+    copy_of("tests/data/27ea648")
+}
+
+/// A project with one packet capture, whose world is its pack.
+fn released_capture() -> Project {
+    copy_of("tests/data/27ea648/capture")
+}
+
+fn copy_of(folder: &str) -> Project {
+    let (project, data) = (Project::bare(), Path::new(env!("CARGO_MANIFEST_DIR")).join(folder));
     for file in
         walkdir::WalkDir::new(&data).into_iter().flatten().filter(|one| one.path().is_file())
     {
@@ -35,6 +45,7 @@ fn its_baselines_hold_and_accept_upgrades_them() {
     project.run(&format!("check {WALK} --world door.pack --build {THEN}"), 0);
     let drift = project.run("check --format json", 1).json();
     assert_eq!(drift["unjudged"], 0);
+    assert!(!drift["limits"].to_string().contains(READ_ANEW), "these are traces");
     for changed in drift["changed"].as_array().unwrap() {
         assert_eq!(changed["aspects"], json!(["cells"]), "only carried floods are new");
     }
@@ -87,4 +98,55 @@ fn its_observations_open_and_an_engine_of_its_protocol_still_runs() {
     let again =
         run(&project, &format!("replay traces/{WALK}.jsonl --build @old --format jsonl"), 0);
     assert!(again.stdout.starts_with(r#"{"obs":"start","version":1,"build":"exec:sh old.sh"}"#));
+}
+
+#[test]
+fn its_baseline_of_a_packet_capture_drifts_on_the_same_world_and_says_why() {
+    let project = released_capture();
+    for world in ["doorway.pack", "sample"] {
+        let report = project.run(&format!("check --world {world} --format json"), 1).json();
+        assert_eq!(report["traces"][0]["content_removed"], json!([]));
+        assert!(report["limits"].to_string().contains(READ_ANEW));
+    }
+    let hashes = || {
+        let baseline = project.read("snapshots/doorway.snap");
+        let content = baseline.split_once("\ncontent\n").unwrap().1.lines();
+        Vec::from_iter(content.filter(|line| !line.contains("animation")).map(str::to_owned))
+    };
+    let old = hashes();
+    assert!(old.iter().any(|line| line.contains("0x09000003")), "{old:?}");
+    project.run("accept", 0).says("upgraded");
+    assert_eq!(hashes(), old);
+    let drift = project.run("check --no-place", 1);
+    assert!(!drift.stdout.contains(READ_ANEW));
+}
+
+#[test]
+fn the_trace_that_it_imported_still_matches_the_baseline_of_the_capture() {
+    let project = released_capture();
+    fs::remove_file(project.path("traces/doorway.pcap")).unwrap();
+    fs::rename(project.path("doorway.jsonl"), project.path("traces/doorway.jsonl")).unwrap();
+    project.run(&format!("check --tolerance 0 --build {THEN}"), 0).says("7 moves");
+}
+
+#[test]
+fn ticks_whose_animation_its_pack_lacks_are_left_out_until_it_is_packed_again() {
+    let project = released_capture();
+    let replay = |world: &str| {
+        project.run(&format!("replay traces/doorway.pcap --world {world} --format jsonl"), 0)
+    };
+    let (full, partial) = (replay("sample"), replay("doorway.pack"));
+    let ticks = |run: &Run| {
+        let lines = run.stdout.lines().filter(|line| line.contains("ticked"));
+        ["0x7A9B4001", "0x80000001", "0x7A9B4002"]
+            .map(|id| lines.clone().filter(|line| line.contains(&format!("\"id\":\"{id}"))).count())
+    };
+    // The door and the arrow need no more than the pack has. The machine's motion does.
+    assert_eq!([ticks(&full), ticks(&partial)], [[120, 30, 120], [120, 30, 0]]);
+    partial.complains("for 121 of the motions and derived ticks").complains(PACK_AGAIN);
+    project.run("check", 1).says(PACK_AGAIN);
+
+    project.run("pack --world sample -o new.pack", 0);
+    assert_eq!(replay("new.pack"), full);
+    assert!(!full.stderr.contains(PACK_AGAIN));
 }
