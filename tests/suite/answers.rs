@@ -41,7 +41,7 @@ impl Answers {
         }
     }
 
-    fn lines(&self, name: &str) -> Vec<Value> {
+    pub fn lines(&self, name: &str) -> Vec<Value> {
         serde_json::Deserializer::from_slice(&self.bytes(name))
             .into_iter()
             .map(Result::unwrap)

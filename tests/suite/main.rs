@@ -12,6 +12,7 @@ mod library;
 mod logs;
 mod physics;
 mod retail;
+mod sample;
 mod scenarios;
 mod shared;
 mod support;

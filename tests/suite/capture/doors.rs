@@ -9,8 +9,6 @@ use crate::support::project::Project;
 const DOOR: u32 = 0x7A9B_4001;
 const HALL: u32 = 0xA9B4_0101;
 const ROOM: u32 = 0xA9B4_0102;
-const ON: u16 = 0x0B;
-const OFF: u16 = 0x0C;
 
 /// The player at x = 131.2, and a door across his way at 133.05. It turns Ethereal in the second
 /// tick of its opening, and solid in the ninth of its closing.

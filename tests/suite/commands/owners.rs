@@ -71,7 +71,7 @@ fn a_search_that_cannot_be_answered_is_refused() {
 fn a_time_outside_the_capture_is_named_as_such() {
     let project = Project::with(&[("late.jsonl", &STREET.replace("\"t\":0", "\"t\":0.5"))]);
     project.write("s.pcap", own_file("traces/session.pcap"));
-    project.run("owners s.pcap --time 95", 2).complains("past the end").complains("to 14 s");
+    project.run("owners s.pcap --time 95", 2).complains("past the end").complains("to 31.5 s");
     project.run("owners late.jsonl --time 0", 2).complains("before the start").complains("0.5 s");
 }
 

@@ -10,6 +10,9 @@ pub const TOWN: u32 = 0xA9B4_0001;
 /// The server's port, then the client's.
 pub const DOWN: [u16; 2] = [9001, 50_000];
 pub const UP: [u16; 2] = [50_000, 9000];
+/// A door's forward commands: open and shut.
+pub const ON: u16 = 0x0B;
+pub const OFF: u16 = 0x0C;
 
 pub fn read_with(file: &[u8], options: &Options) -> anyhow::Result<(Vec<Event>, Notes)> {
     let mut events = Vec::new();
@@ -161,7 +164,9 @@ impl Create {
 #[derive(Clone)]
 pub struct Thing {
     pub id: u32,
+    pub name: &'static str,
     pub setup: u32,
+    pub scale: Option<f32>,
     pub state: u32,
     pub cell: u32,
     pub origin: [f32; 3],
@@ -184,7 +189,9 @@ impl Thing {
     pub fn of(id: u32) -> Self {
         Self {
             id,
+            name: "Thing",
             setup: 0x0200_0002,
+            scale: None,
             state: 0x14,
             cell: TOWN,
             origin: [10.0, 12.0, 94.0],
@@ -212,6 +219,7 @@ impl Thing {
         let bits = [
             (0x1_0000, self.body.is_some()),
             (0x2, self.motion_table.is_some()),
+            (0x80, self.scale.is_some()),
             (0x100, self.friction.is_some()),
             (0x200, self.elasticity.is_some()),
             (0x4, self.velocity.is_some()),
@@ -221,13 +229,20 @@ impl Thing {
         let present = 0x4_8009 | bits.iter().filter(|bit| bit.1).map(|bit| bit.0).sum::<u32>();
         let body = self.body.as_ref().map(|body| bytes![body.len(), *body, 0]);
         let pose = bytes![self.cell, self.origin, self.rotation, self.motion_table, self.setup];
-        let dynamics =
-            bytes![self.friction, self.elasticity, 0.75, self.velocity, [7.0; 3], self.omega];
+        let dynamics = bytes![
+            self.scale,
+            self.friction,
+            self.elasticity,
+            0.75,
+            self.velocity,
+            [7.0; 3],
+            self.omega
+        ];
         let s = self.stamp;
         let physics =
             bytes![present, self.state, body, pose, dynamics, [s, s, s, s, 5, 5, 5, 5, 5, 0]];
         let header =
-            bytes![self.header_fields, "Thing", self.class, 1_u16, self.item_type, self.flags];
+            bytes![self.header_fields, self.name, self.class, 1_u16, self.item_type, self.flags];
         bytes![0xF745, self.id, 0x11, physics, header]
     }
 }
