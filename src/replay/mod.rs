@@ -48,6 +48,8 @@ pub struct Outcome {
     /// The number of the last event.
     pub events: u64,
     pub needs: BTreeSet<Content>,
+    /// Events were left out for want of an animation, so `needs` is not all that they need.
+    pub lacks_animations: bool,
     /// For each build. Only the built-in core counts.
     pub counts: Vec<Counts>,
 }
@@ -83,6 +85,7 @@ pub fn run(
         notes,
         events: findings.events,
         needs: findings.needs,
+        lacks_animations: findings.not_packed > 0,
     })
 }
 
@@ -215,13 +218,11 @@ fn add_findings(found: &Findings, notes: &mut Notes) {
             found.not_packed
         ));
     }
-    let derived = match (found.has_derived_moves, found.has_derived_ticks) {
-        (true, true) => Some("moves and ticks"),
-        (true, false) => Some("moves"),
-        (false, true) => Some("ticks"),
-        (false, false) => None,
-    };
-    notes.caveats.extend(
-        derived.map(|what| format!("Some {what} were derived by floodmark, not recorded.")),
-    );
+    // A sentence for each, since a verdict on several captures says each sentence once.
+    for (has_any, what) in [(found.has_derived_moves, "moves"), (found.has_derived_ticks, "ticks")]
+    {
+        notes.caveats.extend(
+            has_any.then(|| format!("Some {what} were derived by floodmark, not recorded.")),
+        );
+    }
 }

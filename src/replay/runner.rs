@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use floodmark_physics::event::{Content, Prepared};
 use floodmark_physics::world::World;
 
@@ -50,7 +50,14 @@ impl Runner<'_> {
 
     /// What the capture's events need from the world.
     pub fn needs(&self, path: &Path) -> Result<BTreeSet<Content>> {
-        Ok(self.run(path, &[], &mut NoListener)?.needs)
+        let outcome = self.run(path, &[], &mut NoListener)?;
+        ensure!(
+            !outcome.lacks_animations,
+            "{}: the world is a pack that lacks animations that this capture plays; give --world \
+             the full data files",
+            name(path)
+        );
+        Ok(outcome.needs)
     }
 
     /// Writes the observations as JSON Lines.

@@ -131,5 +131,5 @@ fn an_imported_trace_replays_as_its_capture_does() {
         "diff door.pcap --before retail --after retail+after-step=reflood --only 0x7A9B4001",
         0,
     );
-    diff.says("Some moves and ticks were derived by floodmark");
+    diff.says("Some moves were derived").says("Some ticks were derived");
 }

@@ -146,6 +146,7 @@ fn ticks_whose_animation_its_pack_lacks_are_left_out_until_it_is_packed_again() 
     partial.complains("for 121 of the motions and derived ticks").complains(PACK_AGAIN);
     project.run("check", 1).says(PACK_AGAIN);
 
+    project.run("pack -o new.pack", 2).complains("give --world the full data files");
     project.run("pack --world sample -o new.pack", 0);
     assert_eq!(replay("new.pack"), full);
     assert!(!full.stderr.contains(PACK_AGAIN));
