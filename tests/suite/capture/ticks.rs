@@ -163,6 +163,33 @@ fn too_many_objects_at_once_go_without_ticks_and_are_counted() {
     assert!(notes.caveats[0].contains("ticks of 4 movements"), "{notes:?}");
 }
 
+#[test]
+fn only_the_latest_doors_are_watched_for_a_creature_to_leave() {
+    let doors = 100..100 + 257;
+    let mut recording = Recording::of(login());
+    recording
+        .play(doors.clone().map(|id| Thing { origin: [17.0, 12.0, 94.0], ..door(id) }.bytes()));
+    recording.play(doors.map(|id| movement(id, [6, 5], forward(OFF))));
+    recording.wait(10).play([report(TOWN, 8.0, false)]);
+    // From 9 m away, he is in none of them.
+    recording.wait(10).play([report(TOWN, 7.0, false)]).wait(1).play([idle()]);
+    let late =
+        timed(&recording).into_iter().filter(|(time, event)| *time > 5.0 && event.kind() == "tick");
+    let ids: Vec<_> = late.map(|(_, tick)| tick.object().unwrap().0).collect();
+    assert_eq!(ids, Vec::from_iter(101..357));
+}
+
+#[test]
+fn a_walk_starts_no_earlier_than_events_that_were_too_many_to_hold() {
+    let mut recording = Recording::of(login());
+    recording.play([report(TOWN, 10.0, true), create(2), create(3), create(4)]).wait_millis(500);
+    recording.play((6..22_006).flat_map(|stamp| [2, 3, 4].map(|id| state(id, 5, stamp))));
+    let events = timed(recording.wait_millis(500).play([report(TOWN, 10.25, true)]));
+    let steps = events.iter().filter(|(_, event)| event.kind() == "move");
+    assert_eq!(Vec::from_iter(steps.map(|(time, _)| *time)), [0.5, 1.0]);
+    assert!(events.is_sorted_by_key(|(time, _)| *time));
+}
+
 /// A hunt: 5,000 built-in objects, a player who never stops running, and 20 creatures that each
 /// move once a second. A missile flies every 3 s, loot falls every 10 s, a door moves every 30 s.
 #[test]

@@ -33,8 +33,8 @@ const FIXED_DOOR: u32 = 0x1014;
 type Spot = (u16, [f32; 3]);
 
 const START: Spot = (0x25, [100.0, 100.0, STREET]);
-const DOORSTEP: Spot = (0x1D, [92.5, 101.75, STREET]);
-const HALL: Spot = (0x12B, [88.0, 101.75, FLOOR]);
+const DOORSTEP: Spot = (0x1D, [92.5, 101.6, STREET]);
+const HALL: Spot = (0x12B, [88.0, 101.6, FLOOR]);
 const AT_INNER_DOOR: Spot = (0x12B, [84.8, 105.0, FLOOR]);
 const BACK_ROOM: Spot = (0x12D, [84.8, 109.0, FLOOR]);
 /// Its second leg brushes past the townsman.
@@ -82,11 +82,11 @@ impl Script {
             motion_table: Some(0x0900_0001),
             body: Some(forward(OFF)),
             rotation: [FRAC_1_SQRT_2, 0.0, 0.0, FRAC_1_SQRT_2],
-            ..at((0x12A, [90.0, 101.75, FLOOR]), door.clone())
+            ..at((0x12A, [90.0, 101.6, FLOOR]), door.clone())
         };
         let inner_door =
             Thing { id: INNER_DOOR, setup: 0x0200_0115, ..at((0x12C, [84.8, 106.6, FLOOR]), door) };
-        let player = Thing::person(PLAYER, cell(START), START.1);
+        let player = Thing { name: "Wanderer", ..Thing::person(PLAYER, cell(START), START.1) };
         let townsman = Thing::person(TOWNSMAN, 0xA9B4_0025, [97.0, 109.0, STREET]);
         let townsman = Thing { name: "Townsman", flags: 0x14, ..townsman };
         self.send(bytes![0xF746, PLAYER]);
