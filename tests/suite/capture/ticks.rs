@@ -183,7 +183,10 @@ fn only_the_latest_doors_are_watched_for_a_creature_to_leave() {
 fn a_walk_starts_no_earlier_than_events_that_were_too_many_to_hold() {
     let mut recording = Recording::of(login());
     recording.play([report(TOWN, 10.0, true), create(2), create(3), create(4)]).wait_millis(500);
-    recording.play((6..22_006).flat_map(|stamp| [2, 3, 4].map(|id| state(id, 5, stamp))));
+    recording.play(
+        (6..22_006_u16)
+            .flat_map(|stamp| [2, 3, 4].map(|id| bytes![0xF74B, id, 0x408, 5_u16, stamp])),
+    );
     let events = timed(recording.wait_millis(500).play([report(TOWN, 10.25, true)]));
     let steps = events.iter().filter(|(_, event)| event.kind() == "move");
     assert_eq!(Vec::from_iter(steps.map(|(time, _)| *time)), [0.5, 1.0]);
