@@ -50,15 +50,12 @@ impl Objects {
                 Some(placement::of_other(from.place, place, player))
             }
         };
-        match arrival {
-            None => {}
+        let Some(arrival) = arrival else { return };
+        if arrival != Arrival::Turn || !self.place {
+            self.put(id, place, Some(rotation), arrival == Arrival::Search, clock);
+        } else if from.is_adrift || from.rotation != rotation || !keeps_placement {
             // No event only turns an object, so it is put where it was, in the same way.
-            Some(Arrival::Turn) if self.place => {
-                if from.is_adrift || from.rotation != rotation || !keeps_placement {
-                    self.put(id, from.place, Some(rotation), from.searched, clock);
-                }
-            }
-            Some(arrival) => self.put(id, place, Some(rotation), arrival == Arrival::Search, clock),
+            self.put(id, from.place, Some(rotation), from.searched, clock);
         }
     }
 
