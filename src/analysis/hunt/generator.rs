@@ -6,7 +6,7 @@
 use floodmark_physics::behaviour::Behaviour;
 use rayon::prelude::*;
 
-use super::adjustment::{Adjustment, Quantity};
+use super::adjustment::Adjustment;
 use super::case::Case;
 use super::dice::Dice;
 use super::reference::{Made, Reference};
@@ -20,7 +20,7 @@ const EXAMPLES: usize = 24;
 /// One case, or two that lie on either side of a threshold.
 pub struct Find {
     pub cases: Vec<Made>,
-    pub threshold: Option<(Behaviour, Quantity)>,
+    pub threshold: Option<thresholds::Kind>,
 }
 
 pub struct Generator<'a, 'w> {
@@ -68,12 +68,9 @@ impl<'a, 'w> Generator<'a, 'w> {
         let single = |made| Find { cases: vec![Made::new(made)], threshold: None };
         if self.tries > TRIES_IN_A_ROUND && dice.percent(threshold_percent) {
             let (sought, example) = self.example(dice, 2)?;
-            let Threshold { behaviour, quantity, sides } =
+            let Threshold { kind, sides } =
                 thresholds::find(self.reference, example, sought, dice)?;
-            Some(Find {
-                cases: sides.map(Made::new).into(),
-                threshold: Some((behaviour, quantity)),
-            })
+            Some(Find { cases: sides.map(Made::new).into(), threshold: Some(kind) })
         } else if self.tries > TRIES_IN_A_ROUND && dice.percent(25) {
             let (_, example) = self.example(dice, 6)?;
             let (adjustment, reach) = (Adjustment::any(example, dice)?, dice.magnitude(0.02, 0.6));

@@ -9,8 +9,6 @@ use crate::support::project::Project;
 const DOOR: u32 = 0x7A9B_4001;
 const HALL: u32 = 0xA9B4_0101;
 const ROOM: u32 = 0xA9B4_0102;
-const ON: u16 = 0x0B;
-const OFF: u16 = 0x0C;
 
 /// The player at x = 131.2, and a door across his way at 133.05. It turns Ethereal in the second
 /// tick of its opening, and solid in the ninth of its closing.
@@ -110,7 +108,6 @@ fn busy() -> Recording {
     recording.play(at(131.2)).wait_millis(1017).play(at(134.5)).play([arrow.bytes()]);
     recording.wait_millis(500).play(told(OFF)).wait(1).play([delete(arrow.id)]);
     recording.play([bytes![0xF74B, DOOR, 0x1_0008, 5_u16, 6_u16]]).wait(5).play([idle()]);
-    std::fs::write("/tmp/h-cap/busy.pcap", recording.file()).unwrap(); //TMP
     recording
 }
 
@@ -134,5 +131,5 @@ fn an_imported_trace_replays_as_its_capture_does() {
         "diff door.pcap --before retail --after retail+after-step=reflood --only 0x7A9B4001",
         0,
     );
-    diff.says("Some moves and ticks were derived by floodmark");
+    diff.says("Some moves were derived").says("Some ticks were derived");
 }

@@ -100,7 +100,8 @@ fn strider(world: &mut WorldBuilder) -> Setup {
     let mut clip = |count, root, rate| Clip(world.animation_of(&steps(count, root)), 0, -1, rate);
     let still = clip(2, Frame::IDENTITY, 7.3);
     let walk = clip(5, turned([0.0, 0.2, 0.0], 3.0), 11.3);
-    let back = Clip(walk.0, 1, 3, -8.7);
+    // The sources disagree on root motion that turns while it plays backwards.
+    let back = Clip(clip(5, at([0.03, 0.2, 0.0]), 0.0).0, 1, 3, -8.7);
     let [left, right, ahead, behind] = [[-0.1, 0.0], [0.15, 0.0], [0.0, 0.12], [0.0, -0.07]]
         .map(|[x, y]| clip(3, at([x, y, 0.0]), 13.7));
     let running = Drift { velocity: Some(Vec3::Y * 3.0), omega: Some(Vec3::Z * -0.8) };

@@ -508,6 +508,8 @@ behaviours! {
             "An object that arrived before its landblock is placed when that loads. Several are placed in the order of their arrival."
         PlaceOtherRoom "other-room" "CPhysicsObj::SetPosition"
             "If the named room does not hold the foot's centre, the first room in its visible list that does is taken. A server often names a neighbour."
+        PlaceDistantRoom "distant-room" "CPhysicsObj::SetPosition"
+            "That room need not adjoin the named one. Being in its visible list is enough."
         PlaceOtherLand "other-land" "LandDefs::adjust_to_outside"
             "An outdoor pose takes the land cell under its origin, whichever is named. So does an indoor pose that no room holds, if its room is seen from outside."
         PlaceAsSent "as-sent" "CPhysicsObj::SetPosition"

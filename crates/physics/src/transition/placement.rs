@@ -8,6 +8,7 @@ use crate::behaviour::Behaviour::*;
 use crate::event::{Place, Traits};
 use crate::geometry::{EPSILON, Vec3, vec3};
 use crate::id::State;
+use crate::loaded::Cell;
 use crate::watch::Watcher;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,7 +50,15 @@ impl<W: Watcher> Transition<'_, W> {
             None => named.outdoors(),
         };
         if let Some(Place { cell, .. }) = picked.filter(|picked| picked.cell != named.cell) {
+            let is_next_door = || match loaded.cell(named.cell) {
+                Some(Cell::EnvCell(_, room)) => {
+                    room.portals.iter().any(|way| way.leads_to == Some(cell))
+                }
+                _ => false,
+            };
             self.watcher.note(if cell.is_indoor() { PlaceOtherRoom } else { PlaceOtherLand }, true);
+            self.watcher
+                .note(PlaceDistantRoom, W::BEHAVIOURS && cell.is_indoor() && !is_next_door());
         }
         picked.map_or(CellPosition { has_cell: false, ..position }, |Place { cell, origin }| {
             CellPosition { id: cell, has_cell: loaded.cell(cell).is_some(), origin: origin.into() }

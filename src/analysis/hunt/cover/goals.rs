@@ -1,6 +1,7 @@
 //! What a corpus has to show, and which of that a case does.
 
 use floodmark_physics::Rules;
+use floodmark_physics::behaviour::Behaviour::*;
 use floodmark_physics::behaviour::{Behaviour, Behaviours, Watching};
 use floodmark_physics::event::{Event, Spawn};
 use floodmark_physics::geometry::{Rotation, Vec3, land};
@@ -15,17 +16,51 @@ use crate::analysis::hunt::details::{self, Detail};
 use crate::analysis::hunt::dice::Dice;
 use crate::analysis::hunt::generator::Find;
 use crate::analysis::hunt::reference::{Made, Outcome, Playing, Reference};
+use crate::analysis::hunt::thresholds;
 use crate::diff::Tolerance;
 
 /// About so many cases are replayed to see if they hang on one thing. Where few cases have it, all are.
 const TRIALS: usize = 500;
 /// The same for a switch, which any case may hang on.
 const SWITCH_TRIALS: usize = 6000;
+/// A world with more Setups has them sampled.
+const SETUPS: u32 = 509;
+
+/// The tests that find a floor, and the stages of a stride that each have a reach of their own.
+const CONTACTS: [Behaviour; 13] = [
+    TerrainAbove,
+    TerrainTouch,
+    TerrainLiftTooFar,
+    PolygonFront,
+    PolygonRim,
+    PolygonLiftTooFar,
+    PolygonTooSteep,
+    SphereFoot,
+    SphereLiftTooFar,
+    SphereTooSteep,
+    CylinderClearsTop,
+    CylinderFoot,
+    CylinderLiftTooFar,
+];
+const STAGES: [Behaviour; 9] = [
+    StepDownLong,
+    StepDownTwice,
+    StepDownShortened,
+    StepDownOffWalkable,
+    EdgeFootprintOver,
+    TreeFootStrikes,
+    TreeAirborne,
+    PlaceFits,
+    PlaceRings,
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Goal {
     /// Two cases lie on either side of its threshold: in any quantity, or in this one.
     Threshold(Behaviour, Option<Quantity>),
+    /// The same for a test of contact at some stage of a stride, in height or not. This is what
+    /// holds an engine to each step height.
+    Reach(Behaviour, Behaviour, bool),
     /// A result hangs on it, if it can be withheld, and otherwise it is used.
     Shows(Behaviour, Option<Setting>),
     /// It is used, whether or not that changes a result.
@@ -38,6 +73,8 @@ pub enum Goal {
     Order,
     /// The last result hangs on an object that has left again.
     Departure,
+    /// An object is made of a Setup whose id has this remainder.
+    Setup(u32),
     /// A result changes under this value of a switch.
     Switch(SwitchId, &'static str),
 }
@@ -70,18 +107,19 @@ impl Goal {
     /// How many cases should reach it.
     pub fn wanted(self) -> u32 {
         match self {
-            Self::Shows(_, None) | Self::Order => 5,
+            Self::Shows(_, None) | Self::Order => 6,
             Self::Threshold(_, None) | Self::Uses(_) | Self::Departure => 3,
             Self::Detail(..) | Self::Event(..) | Self::Switch(..) => 2,
-            Self::Threshold(..) | Self::Shows(..) => 1,
+            Self::Threshold(..) | Self::Reach(..) | Self::Shows(..) | Self::Setup(_) => 1,
         }
     }
 
     pub fn behaviour(self) -> Option<Behaviour> {
         match self {
-            Self::Threshold(behaviour, _) | Self::Shows(behaviour, _) | Self::Uses(behaviour) => {
-                Some(behaviour)
-            }
+            Self::Threshold(behaviour, _)
+            | Self::Reach(behaviour, ..)
+            | Self::Shows(behaviour, _)
+            | Self::Uses(behaviour) => Some(behaviour),
             _ => None,
         }
     }
@@ -118,7 +156,6 @@ impl Setting {
             }
             Self::Indoors(_) => is_of_shapes || matches!(topic, "registry" | "house"),
             Self::Sector(_) => {
-                use Behaviour::*;
                 let on_the_grid = [
                     WaterShallow,
                     WaterShore,
@@ -147,14 +184,7 @@ fn part(case: &Case, event: &Event) -> Part {
 /// The settings of one event.
 fn settings(case: &Case, index: usize, used: Behaviours, world: &World) -> Vec<Setting> {
     let event = &case.events[index];
-    let met = [
-        Behaviour::SphereFoot,
-        Behaviour::CylinderFoot,
-        Behaviour::CellRoom,
-        Behaviour::CellShell,
-        Behaviour::TerrainTouch,
-        Behaviour::TreeScaledFloor,
-    ];
+    let met = [SphereFoot, CylinderFoot, CellRoom, CellShell, TerrainTouch, TreeScaledFloor];
     let mut settings: Vec<_> =
         met.into_iter().filter(|&one| used.contains(one)).map(Setting::Met).collect();
     settings.push(Setting::Event(
@@ -181,7 +211,7 @@ fn settings(case: &Case, index: usize, used: Behaviours, world: &World) -> Vec<S
     };
     // With several obstacles, it could be another that was met.
     if let [obstacle] = others[..]
-        && !used.contains(Behaviour::CellRoom)
+        && !used.contains(CellRoom)
     {
         add_looks(obstacle, Part::Other);
     }
@@ -245,7 +275,12 @@ impl<'a, 'w> Judge<'a, 'w> {
     /// `number` seeds the choice of what is tried.
     pub fn goals(&self, find: &Find, number: u64) -> Vec<Goal> {
         let mut goals = Vec::new();
-        if let Some((behaviour, quantity)) = find.threshold {
+        if let Some(thresholds::Kind { behaviour, quantity, lead_up }) = find.threshold {
+            let stages = STAGES
+                .into_iter()
+                .filter(|&stage| lead_up.contains(stage) && CONTACTS.contains(&behaviour));
+            let is_vertical = matches!(quantity, Quantity::Height | Quantity::Scale);
+            goals.extend(stages.map(|stage| Goal::Reach(behaviour, stage, is_vertical)));
             goals.extend(
                 [None, Some(quantity)].map(|quantity| Goal::Threshold(behaviour, quantity)),
             );
@@ -261,6 +296,12 @@ impl<'a, 'w> Judge<'a, 'w> {
         let (case, reference) = (&made.case, self.reference);
         let plain = reference.play(case)?;
         let mut goals: Vec<_> = made.all_used().iter().map(Goal::Uses).collect();
+        goals.extend(case.events.iter().filter_map(|event| match event {
+            Event::Spawn(spawn) if spawn.place.is_some() => {
+                Some(Goal::Setup(spawn.setup.0 % SETUPS))
+            }
+            _ => None,
+        }));
         let first_change = |playing| {
             let other = reference.play_as(case, playing)?;
             plain

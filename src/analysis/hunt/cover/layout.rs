@@ -69,7 +69,7 @@ pub fn cost(find: &Find, world: &World) -> usize {
 fn heading(goal: Goal) -> (&'static str, String) {
     let whose = |part| if part == Part::Subject { "its" } else { "another's" };
     match goal {
-        Goal::Threshold(one, _) | Goal::Shows(one, _) | Goal::Uses(one) => {
+        Goal::Threshold(one, _) | Goal::Reach(one, ..) | Goal::Shows(one, _) | Goal::Uses(one) => {
             (one.account().topic, one.name().to_owned())
         }
         Goal::Detail(part, Detail::Bit(bit)) => {
@@ -85,6 +85,7 @@ fn heading(goal: Goal) -> (&'static str, String) {
             ("events", format!("{} {name}", whose(part)))
         }
         Goal::Detail(_, Detail::Decimals(_)) => ("events", "its decimals".to_owned()),
+        Goal::Setup(_) => ("shapes", "its setup".to_owned()),
         Goal::Order => ("registry", "the order of spawns".to_owned()),
         Goal::Departure => ("registry", "an object that has left".to_owned()),
         Goal::Switch(switch, value) => {

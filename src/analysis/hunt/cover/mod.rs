@@ -103,8 +103,13 @@ fn choose(finds: &[Find], goals: &[Vec<Goal>], reference: &Reference) -> Vec<(us
             heap.push((now, Reverse(index)));
         } else if is_sound(&finds[index], reference) {
             let reached = goals[index].iter().copied().filter(|goal| open[goal] > 0);
-            let rarest =
-                reached.min_by_key(|goal| (!matches!(goal, Goal::Threshold(..)), offers[goal]));
+            let rarest = reached.min_by_key(|goal| {
+                (
+                    !matches!(goal, Goal::Threshold(..) | Goal::Reach(..)),
+                    matches!(goal, Goal::Setup(_)),
+                    offers[goal],
+                )
+            });
             chosen.extend(rarest.map(|goal| (index, goal)));
             goals[index].iter().for_each(|&goal| {
                 drop(open.entry(goal).and_modify(|left| *left = left.saturating_sub(1)))

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use floodmark_physics::event::{
-    Body, Event, Motion, Move, Position, Spawn, Start, Tick, Traits, Velocity,
+    Body, Event, Motion, Move, Place, Position, Spawn, Start, Tick, Traits, Velocity,
 };
 use floodmark_physics::geometry::{Vec3, unit};
 use floodmark_physics::id::{Command, LandblockId, ObjectId, State};
@@ -12,6 +12,9 @@ use super::objects::{MOST_LEAN, Mover};
 use super::{DECIMALS, Scene};
 use crate::analysis::hunt::dice::{round, round_vector, towards};
 use crate::analysis::hunt::models::Role;
+
+/// The bit that makes a command a substate. A table spells out only those that a link leads to.
+const SUBSTATE: u32 = 0x4000_0000;
 
 type Course<'a, 'w> = fn(&mut Scene<'a, 'w>) -> Option<()>;
 
@@ -263,12 +266,16 @@ impl<'a, 'w> Scene<'a, 'w> {
         let Mover { mut spawn, radius, height } = self.mover(6)?;
         self.does = "is placed at";
         spawn.traits.set(Traits::AS_SENT, self.dice.percent(7));
+        let names_another_room = self.dice.percent(12);
         let (id, arrives_later) = (spawn.id, self.dice.percent(25));
         let spot = |scene: &mut Self| {
             let near = scene.aim + scene.dice.offset(radius * 1.2) - Vec3::Z * height;
             let above = Vec3::Z * scene.dice.magnitude(0.02, 2.5);
             let origin = if scene.dice.percent(50) { scene.ground(near)? + above } else { near };
-            scene.place(origin)
+            let place = scene.place(origin)?;
+            let room = scene.site.block.env_cell(place.cell).filter(|_| names_another_room);
+            let seen: Vec<_> = room.iter().flat_map(|room| room.visible()).collect();
+            Some(Place { cell: scene.dice.pick(&seen).copied().unwrap_or(place.cell), ..place })
         };
         spawn.place = Some(spot(self)?).filter(|_| !arrives_later || self.dice.percent(70));
         self.add(Spawn { search: true, ..spawn })?;
@@ -291,7 +298,8 @@ impl<'a, 'w> Scene<'a, 'w> {
             setup.default_motion_table.and_then(|table| self.world.motion_table(table).ok()?);
         let command = |scene: &mut Self| {
             let table = table.as_ref()?;
-            table.command_with_low_half(Command(scene.dice.pick(&table.cycles)?.key & 0xFFFF))
+            let low_half = Command(scene.dice.pick(&table.cycles)?.key & 0xFFFF);
+            table.command_with_low_half(low_half).or(Some(Command(SUBSTATE | low_half.0)))
         };
         spawn.motion = command(self).filter(|_| self.dice.percent(45));
         if spawn.motion == Some(Command::ON) {
