@@ -71,9 +71,9 @@ pub fn run(
     if builds.iter().any(|build| build.on(&replay.header) == Build::Recorded) {
         notes.use_recorded();
     }
-    let Replay { listener, preparer, engines, .. } = replay;
+    let Replay { listener, preparer, engines, header, .. } = replay;
     let findings = preparer.finish();
-    add_findings(&findings, &mut notes);
+    add_findings(&findings, header, &mut notes);
     let counts = engines.into_iter().flatten().enumerate().map(|(side, mut engine)| {
         let out = &mut |observation| listener.observation(side, observation);
         let counts = engine.finish(findings.events, out)?;
@@ -190,7 +190,7 @@ impl Replay<'_> {
 }
 
 /// Adds what a verdict should say to the capture's own notes.
-fn add_findings(found: &Findings, notes: &mut Notes) {
+fn add_findings(found: &Findings, header: Header, notes: &mut Notes) {
     notes.passed_over += found.passed_over;
     if let Some(first) = found.missing.first() {
         let count = found.missing.len();
@@ -204,7 +204,9 @@ fn add_findings(found: &Findings, notes: &mut Notes) {
             "Passed over {updates} for objects whose Setup is missing from the world."
         ));
     }
-    if found.strays >= MANY_STRAYS && found.strays * STRAY_SHARE >= found.places {
+    // A trace that does its own loading was made for its world, and names wrong cells on purpose.
+    let has_many_strays = found.strays >= MANY_STRAYS && found.strays * STRAY_SHARE >= found.places;
+    if has_many_strays && !header.explicit_landblocks {
         notes.remarks.push(format!(
             "{} of {} positions lie outside the cell that they name. The capture may have been \
                  made on other data files.",
