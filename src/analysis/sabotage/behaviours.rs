@@ -1,7 +1,5 @@
 //! Which behaviours a corpus uses, and in which cases.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use floodmark_physics::Rules;
 use floodmark_physics::behaviour::{Behaviour, Behaviours, Usage};
@@ -15,7 +13,7 @@ pub struct Coverage {
     pub behaviour: Behaviour,
     /// Why the project does not expect a trace to use it.
     pub excuse: Option<String>,
-    /// In the order of the traces' names.
+    /// Those whose own objects use it come first.
     pub cases: Vec<UsingCase>,
     /// No trace uses it, and no case that does was found on this world.
     pub cannot_be_shown: bool,
@@ -23,6 +21,8 @@ pub struct Coverage {
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct UsingCase {
+    /// It is the statics of a landblock that use it, and none of the case's own objects.
+    pub is_by_load: bool,
     pub trace: String,
     /// The trace's file name, with its folders under `traces/`.
     pub file: String,
@@ -30,17 +30,23 @@ pub struct UsingCase {
     pub mark: Option<(u64, String)>,
 }
 
+/// A case's mark, and what its objects and its loads use.
+pub type CaseUsage = (Option<(u64, String)>, [Behaviours; 2]);
+
 /// The behaviours that each case of a trace uses under `retail`.
-pub fn of_cases(rerun: Rerun) -> Result<BTreeMap<Option<(u64, String)>, Behaviours>> {
+pub fn of_cases(rerun: Rerun) -> Result<Vec<CaseUsage>> {
     let mut cursor = Cursor::watched(rerun, &[Rules::RETAIL], &Usage::default);
-    let (mut cases, mut mark) = (BTreeMap::new(), None);
-    let mut used = Behaviours::default();
+    let (mut cases, mut case) = (Vec::new(), CaseUsage::default());
     while let Some(prepared) = cursor.step()? {
-        used |= cursor.runs[0].space().watcher.take();
+        case.1[usize::from(prepared.event.object().is_none())] |=
+            cursor.runs[0].space().watcher.take();
         if let Event::Mark(name) = prepared.event {
-            cases.insert(mark.replace((prepared.at, name)), std::mem::take(&mut used));
+            cases.push(std::mem::replace(
+                &mut case,
+                (Some((prepared.at, name)), Default::default()),
+            ));
         }
     }
-    cases.insert(mark, used);
+    cases.push(case);
     Ok(cases)
 }

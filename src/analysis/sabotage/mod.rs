@@ -205,10 +205,13 @@ impl Sabotage {
             .map(|(folders, _)| format!("{folders}/"))
             .unwrap_or_default();
         let file = folders + &trace.path.file_name().unwrap_or_default().to_string_lossy();
-        for (mark, used) in behaviours::of_cases(rerun)? {
-            let case = UsingCase { trace: trace.name.clone(), file: file.clone(), mark };
-            used.iter()
-                .for_each(|behaviour| self.behaviours[behaviour as usize].cases.push(case.clone()));
+        for (mark, [by_objects, by_loads]) in behaviours::of_cases(rerun)? {
+            for behaviour in (by_objects | by_loads).iter() {
+                let (trace, file, mark) = (trace.name.clone(), file.clone(), mark.clone());
+                let case =
+                    UsingCase { is_by_load: !by_objects.contains(behaviour), trace, file, mark };
+                self.behaviours[behaviour as usize].cases.push(case);
+            }
         }
         Ok(())
     }

@@ -44,8 +44,10 @@ fn cases(coverage: &Coverage) -> String {
             .as_ref()
             .is_some_and(|mark| mark.1.split(' ').next() == Some(coverage.behaviour.name()))
     };
-    let (own, others): (Vec<_>, Vec<_>) = coverage.cases.iter().partition(is_made_for_it);
-    let links: Vec<_> = own.into_iter().chain(others).take(MOST_LINKS).map(link).collect();
+    let mut best: Vec<_> = coverage.cases.iter().collect();
+    let topic = coverage.behaviour.account().topic;
+    best.sort_by_key(|case| (!is_made_for_it(case), case.is_by_load, case.trace != topic));
+    let links: Vec<_> = best.into_iter().take(MOST_LINKS).map(link).collect();
     match coverage.cases.len() {
         0 => "No case".to_owned(),
         count => format!("{}: {}", counted(count as u64, "case"), links.join(", ")),

@@ -8,6 +8,7 @@ mod diff;
 mod explain;
 mod explain_steps;
 mod html;
+mod hunt;
 mod owners;
 mod pack;
 #[cfg(unix)]

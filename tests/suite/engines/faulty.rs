@@ -16,7 +16,7 @@ pub const STRAY: &str =
     r#"sleep 600 & echo $! > "$HERE/stray.new"; mv "$HERE/stray.new" "$HERE/stray""#;
 
 /// A project whose engine is a script, in which `core` is the reference engine.
-fn project(script: &str) -> Project {
+pub fn project(script: &str) -> Project {
     let project = Project::with(&[("traces/door.jsonl", DOOR), ("long.jsonl", &long_trace())]);
     project.write("floodmark.toml", "world = 'sample'\nbuild = 'exec:sh engine.sh'");
     rewrite(&project, script);
@@ -28,7 +28,7 @@ fn rewrite(project: &Project, script: &str) {
 }
 
 #[track_caller]
-fn eventually(mut is_so: impl FnMut() -> bool) {
+pub fn eventually(mut is_so: impl FnMut() -> bool) {
     let start = Instant::now();
     while !is_so() {
         assert!(start.elapsed() < Duration::from_secs(60));
@@ -47,7 +47,7 @@ pub fn assert_stray_is_gone(project: &Project) {
     eventually(|| !signal("0", &id) || is_zombie());
 }
 
-fn signal(name: &str, id: &str) -> bool {
+pub fn signal(name: &str, id: &str) -> bool {
     let mut kill = Command::new("sh");
     kill.args(["-c", &format!("kill -{name} {id}")]).stderr(Stdio::null());
     kill.status().unwrap().success()

@@ -2,6 +2,8 @@
 
 #[cfg(unix)]
 mod faulty;
+#[cfg(unix)]
+mod hunted;
 mod reference;
 #[cfg(unix)]
 mod revisions;

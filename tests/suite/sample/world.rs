@@ -77,7 +77,8 @@ fn the_shore_has_every_pattern_of_wet_corners_and_borders_the_open_sea() {
         [0x2026, 0x2126].map(|id| world.landblock(LandblockId(id)).unwrap().unwrap());
     let pattern = |cell| {
         [[1.0, 1.0], [1.0, 23.0], [23.0, 1.0], [23.0, 23.0]].map(|[x, y]| {
-            let depth = shore.terrain.water_depth(cell, land::corner(cell) + Vec3::new(x, y, 0.0), &());
+            let depth =
+                shore.terrain.water_depth(cell, land::corner(cell) + Vec3::new(x, y, 0.0), &());
             depth.is_some_and(|depth| depth > 0.2)
         })
     };
