@@ -4,7 +4,7 @@
 use floodmark_physics::behaviour::{Behaviour, Behaviours};
 use floodmark_physics::id::OwnerKey;
 
-use crate::diff::{Aspect, ChangedOwner, MovesChange};
+use crate::diff::{Aspect, ChangedOwner, Onset};
 
 /// How many behaviours a group names.
 const MOST_SUSPECTS: usize = 3;
@@ -19,23 +19,13 @@ pub struct Symptom {
 }
 
 impl Symptom {
-    /// Where several aspects differ at once, the one that the others follow from.
+    pub fn at(owner: OwnerKey, onset: &Onset) -> Self {
+        Self { aspect: onset.aspect, field: onset.field, is_of_static: !owner.is_live() }
+    }
+
+    /// That of an owner's first difference.
     pub fn of(changed: &ChangedOwner) -> Self {
-        let first = changed.first_at();
-        let shapes = changed.shapes.first().filter(|change| change.when.at == first);
-        let step = changed.steps().find(|change| change.when().at == first);
-        let (aspect, field) = match (shapes, step, &changed.cells) {
-            _ if changed.presence.is_some_and(|change| change.when.at == first) => {
-                (Aspect::Presence, None)
-            }
-            (Some(change), ..) => (Aspect::Shapes, change.field),
-            (_, Some(MovesChange::Steps(steps)), _) => {
-                (steps.first.kind.into(), Some(steps.first.field))
-            }
-            (_, Some(_), _) => (Aspect::Moves, None),
-            (.., cells) => (Aspect::Cells, cells.as_ref().map(|change| change.class().name())),
-        };
-        Self { aspect, field, is_of_static: matches!(changed.owner, OwnerKey::Static(..)) }
+        Self::at(changed.owner, &changed.onsets[0])
     }
 
     /// Whether one fault could well give both. The resolver serves every kind of step.
@@ -59,6 +49,12 @@ impl Default for Uses {
 impl Uses {
     pub fn of(&self, behaviour: Behaviour) -> u64 {
         self.0[behaviour as usize]
+    }
+}
+
+impl std::ops::AddAssign<&Self> for Uses {
+    fn add_assign(&mut self, other: &Self) {
+        self.0.iter_mut().zip(&other.0).for_each(|(own, other)| *own += other);
     }
 }
 

@@ -18,6 +18,7 @@ use crate::diff::verdict::Finding;
 use crate::diff::{Aspect, ChangedOwner, Filter, NothingCompared, Options, Pair, Selector};
 use crate::engine::builtin::is_past_limit;
 use crate::engine::{Build, EngineFailure};
+use crate::replay::NoListener;
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
 use crate::replay::{self, Runner};
@@ -89,8 +90,7 @@ impl Runner<'_> {
         };
         let mut spool = Spool::default();
         let wanted = of_owner(options.filter.of_aspects().only);
-        let Finding { mut diff, notes, .. } =
-            self.compare(path, builds, &wanted, Some(&mut spool))?;
+        let Finding { mut diff, notes, .. } = self.compare(path, builds, &wanted, &mut spool)?;
         let original = diff.changed.pop().with_context(|| {
             let what = if diff.compared.owners == 0 {
                 "is reported by neither build"
@@ -116,7 +116,7 @@ impl Runner<'_> {
         let file = search.write().context("cannot write a temporary file")?;
         let capture = capture::Options::default();
         let mut finding =
-            Runner { capture, ..*self }.compare(file.path(), builds, options, None)?;
+            Runner { capture, ..*self }.compare(file.path(), builds, options, &mut NoListener)?;
         let replayed = finding.diff.changed.pop().with_context(|| format!(
             "{}: {owner} did not differ when the short trace was replayed; check that each build \
              gives the same answers on every run",

@@ -10,7 +10,7 @@ use super::plan::CorpusPlan;
 use crate::diff::verdict::Verdict;
 use crate::project::accept::Acceptance;
 use crate::report::basis;
-use crate::support::text::printable;
+use crate::support::text::{counted, printable};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -28,13 +28,16 @@ pub struct Args {
     /// Also remove the baselines that have no trace, if every trace could be replayed
     #[arg(long, conflicts_with = "names")]
     prune: bool,
+    /// Also take results that no longer agree with the project's `reference`
+    #[arg(long)]
+    worse: bool,
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let CorpusPlan { project, build, traces, plan, orphans } = CorpusPlan::new(&args.corpus)?;
     let tolerance = args.tolerating.of(&project);
     let results = plan.each(&traces, |runner, trace| {
-        project.record_and_accept(runner, trace, &build, tolerance)
+        project.record_and_accept(runner, trace, &build, tolerance, args.worse)
     })?;
     let are_all = args.corpus.names.is_empty();
     let done = Acceptance::finish(&project, &traces, are_all, results, tolerance)?;
@@ -64,9 +67,23 @@ pub fn run(args: &Args) -> Result<Verdict> {
     }
     let flags = args.corpus.flags() + &args.tolerating.flags();
     let build = printable(&done.judge(build).to_string());
-    let (written, unchanged, failed) = (done.written().count(), done.unchanged(), done.failed());
-    text += &format!("{build}: {written} written, {unchanged} unchanged, {failed} failed\n");
-    if !orphans.is_empty() && !args.prune && are_all {
+    let (kept, unchanged, failed) = (done.kept(), done.unchanged(), done.failed());
+    text.extend(done.score.iter().map(|score| format!("{score}\n")));
+    text += &format!(
+        "{build}: {} written, {unchanged} unchanged, {failed} failed\n",
+        done.written().count() - kept
+    );
+    if kept > 0 {
+        let (baselines, owners, names) = (
+            counted(kept as u64, "baseline"),
+            counted(done.broken as u64, "owner"),
+            args.corpus.names(),
+        );
+        text += &format!(
+            "Kept {baselines}, since that would lose the agreement of {owners}; `check` shows which.\n\
+             If that is intended: floodmark accept{names} --worse{flags}\n"
+        );
+    } else if !orphans.is_empty() && !args.prune && are_all {
         text += &format!(
             "Some baselines have no trace. To remove them: floodmark accept --prune{flags}\n"
         );

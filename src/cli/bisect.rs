@@ -14,6 +14,7 @@ use crate::diff::Selector;
 use crate::diff::verdict::Verdict;
 use crate::project::Project;
 use crate::project::captures::Capture;
+use crate::replay::NoListener;
 use crate::report::text;
 use crate::support::text::argument;
 
@@ -65,7 +66,9 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let plan = Plan::new(&project, &args.replaying)?;
     let options = args.tolerating.only(&project, args.owner.map(Selector::Owner));
     let compare = |builds: &_| {
-        plan.one(Progress::of([path]), |runner| runner.compare(path, builds, &options, None))
+        plan.one(Progress::of([path]), |runner| {
+            runner.compare(path, builds, &options, &mut NoListener)
+        })
     };
     let found = bisection.run(&compare, &output::note)?;
 

@@ -4,6 +4,8 @@ use anyhow::Result;
 
 use super::args::{Comparing, Corpus};
 use super::plan::CorpusPlan;
+use super::progress::Progress;
+use crate::analysis::diagnosis;
 use crate::diff::contract::ContractCheck;
 use crate::diff::verdict::{Report, Verdict};
 use crate::project::shard::Shard;
@@ -45,15 +47,25 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let html = &args.comparing.html;
     html.ensure_free(traces.iter().map(|trace| &trace.path))?;
     let results = plan.each(&traces, |runner, trace| {
-        let result = trace.result(project.judge(runner, trace, &build, &options).0);
+        let (result, run) = project.judge(runner, trace, &build, &options);
+        let run =
+            run.filter(|_| result.finding().is_some_and(|found| !found.diff.changed.is_empty()));
         let compared = [ComparedSide::saved("the baseline"), (&result.judge(&build)).into()];
         let scenes =
             html.scenes(&result, &compared, &plan.world, || Ok(runner.spool(&trace.path)?.0));
-        (result, scenes)
+        ((result, scenes), run)
     })?;
-    let (results, scenes) = results.into_iter().unzip();
+    let ((results, scenes), runs): (_, Vec<_>) = results.into_iter().unzip();
     let mut report =
         Report::of_baselines(&build, results).with_orphans(orphans, args.corpus.names.is_empty());
+    if runs.iter().any(Option::is_some) {
+        plan.threads.install(|| {
+            let runner = plan.runner(&Progress::NONE, traces.len());
+            let evidence =
+                diagnosis::of_baselines(&project, &runner, &traces, &build, &report, runs);
+            diagnosis::add(&mut report, Some(&plan.world), &evidence, &options)
+        })??;
+    }
     // What a shard lacks may well be in another.
     if !args.shard.is_some_and(Shard::is_one_of_several) {
         report.demand_matches(&options.filter);

@@ -3,19 +3,18 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use floodmark_physics::world::World;
 
 use super::args::{Comparing, Replaying, TwoBuilds};
 use super::plan::Plan;
-use crate::analysis::causes;
+use crate::analysis::{causes, diagnosis};
 use crate::capture;
 use crate::diff::contract::ContractCheck;
 use crate::diff::verdict::{Judgement, Report, Sides, Verdict};
 use crate::diff::{Options, files};
 use crate::project::Project;
 use crate::project::captures::{self, Capture};
-use crate::replay::spool::Spool;
 use crate::report::html::picture::ComparedSide;
 use crate::report::html::scene::Scenes;
 
@@ -70,15 +69,19 @@ fn of_builds(args: &Args, project: &Project, options: &Options) -> Result<Compar
     let (html, compared) = (&args.comparing.html, builds.each_ref().map(ComparedSide::from));
     html.ensure_free(captures.iter().map(|capture| &capture.path))?;
     let results = plan.each(&captures, |runner, capture| {
-        let mut events = Spool::default();
-        let kept = html.page.is_some().then_some(&mut events);
-        let finding = causes::compare(runner, &capture.path, &builds, options, kept);
-        let result = capture.result(finding.map_or_else(Judgement::failed, Judgement::from));
-        let scenes = html.scenes(&result, &compared, &plan.world, || Ok(events));
-        (result, scenes)
+        let (judgement, evidence) = match causes::compare(runner, &capture.path, &builds, options) {
+            Ok((finding, evidence)) => (finding.into(), evidence),
+            Err(error) => (Judgement::failed(error), None),
+        };
+        let result = capture.result(judgement);
+        let events = || evidence.as_ref().map(|one| &one.spool).context("the events were not kept");
+        let scenes = html.scenes(&result, &compared, &plan.world, events);
+        ((result, scenes), evidence.filter(|_| builds.iter().any(|build| build.rules().is_none())))
     })?;
-    let (results, scenes) = results.into_iter().unzip();
+    let ((results, scenes), evidence): (_, Vec<_>) = results.into_iter().unzip();
     let mut report = Report::new(Sides::of_builds(&builds), results);
+    plan.threads
+        .install(|| diagnosis::add(&mut report, Some(&plan.world), &evidence, options))??;
     if let Some(contract) = &contract {
         report.hold_to(ContractCheck::new(contract, Some(&plan.world), options));
     }
@@ -99,6 +102,7 @@ fn of_files(args: &Args, project: &Project, options: &Options) -> Result<Compare
     let results = vec![Capture::new(after.clone()).result(judgement)];
     let [before, after] = [before, after].map(|path| path.display().to_string());
     let mut report = Report::new(Sides::Files { before, after }, results);
+    diagnosis::add(&mut report, None, &[], options)?;
     if let Some(contract) = &contract {
         let open = || Plan::new(project, &args.replaying).map(|plan| plan.world);
         let world = contract.needs_world().then(open).transpose()?;

@@ -2,20 +2,23 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use floodmark_physics::Rules;
 use floodmark_physics::id::{CellId, OwnerKey};
 
-use super::args::{Format, OneOrTwoBuilds, Replaying, Tolerating, flag};
+use super::args::{Format, OneOrTwoBuilds, Replaying, Tolerating};
 use super::html::Html;
 use super::output;
 use super::plan::Plan;
-use crate::analysis::explain::{Question, UnknownOwner, explain, json, text};
+use super::progress::Progress;
+use crate::analysis::diagnosis::Gatherer;
+use crate::analysis::explain::{Question, UnknownOwner, beside_engines, explain, json, text};
 use crate::capture::Source;
+use crate::diff::Selector;
 use crate::diff::verdict::Verdict;
 use crate::engine::Build;
 use crate::project::Project;
-use crate::support::text::{argument, file};
+use crate::support::text::file;
 
 const EXAMPLES: &str = "\
 Examples, in a project made by `floodmark init demo --sample`:
@@ -64,18 +67,41 @@ fn cell(text: &str) -> Result<CellId> {
 pub fn run(args: &Args) -> Result<Verdict> {
     args.html.ensure_free([&args.capture])?;
     let project = Project::find()?;
-    let builds = rule_sets(args, &project)?;
+    let or_own = |build: Option<&Build>| build.cloned().map_or_else(|| project.default_build(), Ok);
+    let asked = args.builds.asked().into_iter().map(or_own).collect::<Result<Vec<_>>>()?;
+    let sets: Vec<_> =
+        asked.iter().filter_map(|build| Some((build.to_string(), build.rules()?))).collect();
     let plan = Plan::new(&project, &args.replaying)?;
     let (path, source) = (&args.capture, Source::from(&args.capture));
-    let (spool, outcome) = plan.spool(path)?;
-    if let Some(at) = args.at.filter(|at| !(1..=outcome.events).contains(at)) {
-        bail!("{source}: there is no event {at}; its events run from 1 to {}", outcome.events);
-    }
-
     let capture = &path.display().to_string();
     let tolerance = args.tolerating.of(&project);
     let question = Question { owner: args.owner, at: args.at, cell: args.cell, tolerance };
-    let explanation = &explain(&plan.world, &spool, &builds, question).map_err(|error| {
+    let ensure_event = |events: u64| match args.at.filter(|at| !(1..=events).contains(at)) {
+        Some(at) => {
+            Err(anyhow!("{source}: there is no event {at}; its events run from 1 to {events}"))
+        }
+        None => Ok(()),
+    };
+
+    let (explanation, spool) = if sets.len() == asked.len() {
+        let (spool, outcome) = plan.spool(path)?;
+        ensure_event(outcome.events)?;
+        (explain(&plan.world, &spool, &sets, question), spool)
+    } else {
+        let (name, rules) = project.reference()?.unwrap_or(("retail", Rules::RETAIL));
+        let account = sets.into_iter().next().unwrap_or((name.to_owned(), rules));
+        let builds = with_engines(args, &project, &asked, &account)?;
+        let (options, mut gatherer) =
+            (args.tolerating.only(&project, [Selector::Owner(args.owner)]), Gatherer::new(&builds));
+        let finding = plan.one(Progress::of([path]), |runner| {
+            runner.compare(path, &builds, &options, &mut gatherer)
+        })?;
+        output::remarks_and_gaps(&source, &finding.notes);
+        ensure_event(gatherer.events())?;
+        let compared = (finding, gatherer.finish());
+        (beside_engines(&plan.world, &builds, &compared, &account, question), compared.1.spool)
+    };
+    let explanation = &explanation.map_err(|error| {
         let find = file(capture)
             .map(|file| format!(": floodmark owners {file}{}", args.replaying.flags()));
         let find = find.unwrap_or(", with the command `owners`".to_owned());
@@ -87,36 +113,28 @@ pub fn run(args: &Args) -> Result<Verdict> {
         }
     })?;
 
-    let names: &[_] = if builds.len() == 2 { &["before", "after"] } else { &["build"] };
-    let flags: String =
-        names.iter().zip(&builds).map(|(name, build)| flag(name, Some(&build.0))).collect();
-    let flags = &(flags + &args.replaying.flags() + &args.tolerating.flags());
+    let flags = &(args.builds.flags() + &args.replaying.flags() + &args.tolerating.flags());
     let text = text::Text { explanation, capture, flags };
     args.format.print(&text, || json::render(explanation))?;
     args.html.write_one(&text, &plan.world, spool)?;
     Ok(Verdict::Clean)
 }
 
-/// The builds that were asked for and can be explained. Nothing is compiled.
-fn rule_sets(args: &Args, project: &Project) -> Result<Vec<(String, Rules)>> {
-    let or_own = |build: Option<&Build>| build.cloned().map_or_else(|| project.default_build(), Ok);
-    let builds = args.builds.asked().into_iter().map(or_own).collect::<Result<Vec<_>>>()?;
-    let sets: Vec<_> =
-        builds.iter().filter_map(|build| Some((build.to_string(), build.rules()?))).collect();
-    if let Some(other) = builds.iter().find(|build| build.rules().is_none()) {
-        let cannot =
-            format!("`{other}` cannot be explained: it reports its results, but not its decisions");
-        let Some((name, _)) = sets.first() else {
-            let command = file(&args.capture.display().to_string()).map(|file| {
-                let (owner, flags) = (argument(&args.owner.to_string()), args.replaying.flags());
-                format!(": floodmark explain {file} {owner} --build retail{flags}")
-            });
-            bail!(
-                "{cannot}. Ask the rule set that it is meant to match{}",
-                command.unwrap_or_default()
-            );
-        };
-        output::note(&format!("{cannot}. This is the account of {name} alone"));
-    }
-    Ok(sets)
+/// The two builds to compare, ready to run. A lone engine is compared with the `account`.
+fn with_engines(
+    args: &Args,
+    project: &Project,
+    asked: &[Build],
+    account: &(String, Rules),
+) -> Result<[Build; 2]> {
+    let engines =
+        args.builds.asked().into_iter().zip(asked).filter(|(_, build)| build.rules().is_none());
+    let mut engines: Vec<_> =
+        engines.map(|(flag, _)| project.build(flag)).collect::<Result<_>>()?;
+    engines.dedup();
+    let after = engines.pop().context("no engine was asked for")?;
+    Ok([
+        engines.pop().unwrap_or_else(|| Build::Core { name: account.0.clone(), rules: account.1 }),
+        after,
+    ])
 }

@@ -1,5 +1,6 @@
 //! `--html`
 
+use std::borrow::Borrow;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -23,12 +24,12 @@ pub struct Html {
 
 impl Html {
     /// The scenes of a capture's changed owners, if a page is wanted. Only then are `events` asked for.
-    pub fn scenes(
+    pub fn scenes<S: Borrow<Spool>>(
         &self,
         result: &CaptureResult,
         compared: &[ComparedSide; 2],
         world: &World,
-        events: impl FnOnce() -> Result<Spool>,
+        events: impl FnOnce() -> Result<S>,
     ) -> Scenes {
         if self.page.is_some() {
             picture::of_capture(result, compared, world, events)

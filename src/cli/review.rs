@@ -27,6 +27,9 @@ pub struct Args {
     corpus: Corpus,
     #[command(flatten)]
     tolerating: Tolerating,
+    /// Also ask about traces whose results no longer agree with the project's `reference`
+    #[arg(long)]
+    worse: bool,
 }
 
 pub fn run(args: &Args) -> Result<Verdict> {
@@ -47,6 +50,10 @@ pub fn run(args: &Args) -> Result<Verdict> {
         review.settle(trace, candidate, |result, number| {
             let report = &Report::of_baselines(&build, vec![result]);
             output::print(Text { report, flags: &flags }.findings())?;
+            if report.has_broken() && !args.worse {
+                output::note("skipped, since that would lose agreement with the reference; pass --worse to be asked");
+                return Ok(Choice::Skip);
+            }
             ask(&format!("{} ({number} of {drifted})", printable(&trace.name)))
         })?;
     }

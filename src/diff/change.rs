@@ -4,7 +4,8 @@ use floodmark_physics::event::Missing;
 use floodmark_physics::id::{CellId, ModelId, OwnerKey};
 use floodmark_physics::results::{Cells, Route, Shape, StepKind};
 
-use super::{Aspect, StepChanges, Tolerance};
+use super::diagnosis::Direction;
+use super::{Aspect, Onset, StepChanges, Tolerance};
 use crate::observation::Misplacement;
 use crate::snapshot::format1::MoveLine;
 use crate::snapshot::{EventStamp, Mark};
@@ -36,6 +37,12 @@ pub struct ChangedOwner {
     pub is_renumbered: bool,
     /// What is known to be responsible, such as the names of switches.
     pub causes: Vec<String>,
+    /// In order of time.
+    pub onsets: Vec<Onset>,
+    /// Indices into a diagnosis's groups.
+    pub groups: Vec<usize>,
+    /// The worst of its changes, if the project has a reference.
+    pub direction: Option<Direction>,
 }
 
 impl ChangedOwner {
@@ -56,7 +63,15 @@ impl ChangedOwner {
             is_harmless: false,
             is_renumbered: false,
             causes: Vec::new(),
+            onsets: Vec::new(),
+            groups: Vec::new(),
+            direction: None,
         }
+    }
+
+    /// The first onset of each case in which it differs.
+    pub fn first_onsets(&self) -> impl Iterator<Item = &Onset> {
+        self.onsets.chunk_by(|one, other| one.case == other.case).map(|onsets| &onsets[0])
     }
 
     /// Its changes of placements, moves and ticks, the earliest first.

@@ -14,8 +14,8 @@ use super::renumbering::are_the_same_in_order;
 use super::steps::{Comparer, Context, MoverTally};
 use super::unticked::{covers, lone_ticking_side, span_of};
 use super::{
-    Aspect, CellsChange, ChangedOwner, Compared, MovesChange, Options, Presence, PresenceChange,
-    ShapesChange,
+    Aspect, CellsChange, ChangedOwner, Compared, MovesChange, Onset, Options, Presence,
+    PresenceChange, ShapesChange,
 };
 use crate::observation::{FloodSet, Inventory, Misplacement, Reports};
 use crate::snapshot::format1::{self, MoveLine};
@@ -123,6 +123,9 @@ impl<'a> Comparison<'a> {
         let is_changed = !changed.aspects().is_empty();
         compared.owners = u64::from(is_changed || compared.is_evidence());
         if is_changed {
+            changed.onsets.sort_by_key(Onset::order);
+            cases.differing.extend(changed.onsets.iter().filter_map(|onset| onset.case));
+            cases.run.extend(&cases.differing);
             changed.name = after.name.clone().or_else(|| before.name.clone());
             changed.is_harmless = changed.steps().next().is_none() && self.is_shapeless(histories);
             changed.is_renumbered = self.matching == Matching::OwnCounts
@@ -224,7 +227,6 @@ impl<'a> Comparison<'a> {
     ) {
         let when = || clocks.complete(moment.when);
         let [before, after] = sides.each_ref().map(SideState::presence);
-        let mut differs = false;
         if self.compares(Aspect::Presence) {
             found.compared.owners |= u64::from(before.present || after.present);
             if !before.is_like(after, self.options.tolerance) {
@@ -233,31 +235,67 @@ impl<'a> Comparison<'a> {
                     before,
                     after,
                 });
-                differs = true;
+                self.note_difference(Onset::new(Aspect::Presence, when().at, None), found);
             }
         }
         if before.present == after.present || !self.options.filter.ignores_aspect(Aspect::Presence)
         {
             if moment.shapes && self.compares(Aspect::Shapes) {
                 found.compared.inventories += 1;
-                let change = self.shapes_change(sides, when);
-                differs |= change.is_some();
-                found.changed.shapes.extend(change);
+                if let Some(change) = self.shapes_change(sides, when) {
+                    self.note_difference(
+                        Onset::new(Aspect::Shapes, change.when.at, change.field),
+                        found,
+                    );
+                    found.changed.shapes.push(change);
+                }
             }
             if moment.cells && self.compares(Aspect::Cells) {
                 found.compared.floods += 1;
-                differs |= note_cells(sides, when, &mut found.changed);
+                self.cells(sides, when, found);
             }
-        }
-        if differs {
-            self.note_difference(when(), found);
         }
     }
 
-    fn note_difference(&self, when: EventStamp, found: &mut Findings) {
-        let case = self.timeline.zip(when.at).map(|(timeline, at)| timeline.case(at));
-        found.cases.run.extend(case);
-        found.cases.differing.extend(case);
+    fn cells(&self, sides: &[SideState; 2], when: impl Fn() -> EventStamp, found: &mut Findings) {
+        let [(old_route, old), (new_route, new)] =
+            sides.each_ref().map(|side| side.cells.unwrap_or_default());
+        if old == new {
+            return;
+        }
+        let change = CellsChange {
+            when: when(),
+            before: old.into(),
+            after: new.into(),
+            routes: [old_route, new_route],
+            still_reached: None,
+            possibly_rounding: Vec::new(),
+        };
+        if self.is_first(Aspect::Cells, change.when.at, found) {
+            self.note_difference(Onset::of_cells(&change), found);
+        }
+        found.changed.floods_differing += 1;
+        if new.is_empty() {
+            found.changed.emptied.get_or_insert_with(|| change.clone());
+        }
+        found.changed.cells.get_or_insert(change);
+    }
+
+    fn case(&self, at: Option<u64>) -> Option<usize> {
+        self.timeline.zip(at).map(|(timeline, at)| timeline.case(at))
+    }
+
+    /// Whether the aspect has not differed yet in the case of this event.
+    fn is_first(&self, aspect: Aspect, at: Option<u64>, found: &Findings) -> bool {
+        let case = self.case(at);
+        let mut of_case = found.changed.onsets.iter().rev().take_while(|onset| onset.case == case);
+        of_case.all(|onset| onset.aspect != aspect)
+    }
+
+    fn note_difference(&self, onset: Onset, found: &mut Findings) {
+        if self.is_first(onset.aspect, onset.at, found) {
+            found.changed.onsets.push(Onset { case: self.case(onset.at), ..onset });
+        }
     }
 
     fn shapes_change(
@@ -290,7 +328,7 @@ impl<'a> Comparison<'a> {
             found.compared.add_steps(kind, tally.succeeded, tally.failed);
             found.compared.unticked_steps += tally.unticked;
             found.cases.run.extend(tally.cases_run);
-            found.cases.differing.extend(tally.cases_differing);
+            found.changed.onsets.extend(tally.onsets);
             self.lone_rotation = [0, 1].map(|n| self.lone_rotation[n] || tally.lone_rotation[n]);
             *found.changed.steps_mut(kind) = tally.changes.map(MovesChange::Steps);
         }
@@ -340,7 +378,10 @@ impl<'a> Comparison<'a> {
         if let Some(n) = (0..before.len().max(after.len())).find(differs) {
             let [before, after] = [&before, &after].map(|lines| lines.get(n).cloned());
             let change = MovesChange::Lines { before, after };
-            self.note_difference(clocks.complete(change.when()), found);
+            self.note_difference(
+                Onset::new(Aspect::Moves, clocks.complete(change.when()).at, None),
+                found,
+            );
             found.changed.moves = Some(change);
         }
     }
@@ -351,33 +392,6 @@ impl SideState<'_> {
         let present = self.shapes.is_some() || self.cells.is_some();
         Presence { present, missing: self.missing, misplaced: self.misplaced }
     }
-}
-
-/// False if the two sides have the same cells.
-fn note_cells(
-    sides: &[SideState; 2],
-    when: impl Fn() -> EventStamp,
-    changed: &mut ChangedOwner,
-) -> bool {
-    let [(old_route, old), (new_route, new)] =
-        sides.each_ref().map(|side| side.cells.unwrap_or_default());
-    if old == new {
-        return false;
-    }
-    let change = || CellsChange {
-        when: when(),
-        before: old.into(),
-        after: new.into(),
-        routes: [old_route, new_route],
-        still_reached: None,
-        possibly_rounding: Vec::new(),
-    };
-    changed.floods_differing += 1;
-    changed.cells.get_or_insert_with(change);
-    if new.is_empty() {
-        changed.emptied.get_or_insert_with(change);
-    }
-    true
 }
 
 /// When [`next_moment`] will be, by the clocks of a side that changes then.

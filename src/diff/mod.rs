@@ -6,11 +6,13 @@ pub mod client_log;
 mod compared_owner;
 pub mod contract;
 pub mod describe;
+pub mod diagnosis;
 pub mod files;
 mod filter;
 mod history;
 mod keep;
 mod matching;
+mod onset;
 mod pair;
 mod renumbering;
 mod steps;
@@ -34,6 +36,7 @@ pub use self::compared_owner::ComparedOwner;
 pub use self::filter::{Filter, Selector};
 use self::history::Comparison;
 pub use self::keep::keep_values;
+pub use self::onset::Onset;
 pub use self::pair::Pair;
 pub use self::steps::{StepChange, StepChanges};
 pub use self::tolerance::Tolerance;
@@ -153,7 +156,7 @@ impl std::ops::AddAssign for Compared {
 }
 
 /// A way in which an owner can differ.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Aspect {
     Presence,
@@ -195,7 +198,7 @@ impl Aspect {
     }
 
     /// It can be compared if both sides report any of these.
-    fn reports(self) -> Reports {
+    pub fn reports(self) -> Reports {
         match self {
             Self::Presence => Reports::STATE,
             Self::Shapes => Reports::SHAPES,

@@ -4,8 +4,8 @@ use floodmark_physics::geometry::Vec3;
 use floodmark_physics::id::OwnerKey;
 use floodmark_physics::results::{Moved, StepKind};
 
-use super::Tolerance;
 use super::unticked::Unticked;
+use super::{Onset, Tolerance};
 use crate::observation::Reports;
 use crate::snapshot::{EventStamp, Step, Ticking, Timeline};
 
@@ -42,10 +42,14 @@ impl StepChange {
 
     /// Metres between the two ends. A placement that failed has none.
     pub fn apart(&self) -> Option<f32> {
+        self.offset().map(Vec3::length)
+    }
+
+    pub(super) fn offset(&self) -> Option<Vec3> {
         let has_ends = |(a, b): &(&Moved, &Moved)| self.kind == StepKind::Move || (a.ok && b.ok);
         let (Moved { place: before, .. }, Moved { place: after, .. }) =
             self.both().filter(has_ends)?;
-        Some(before.origin.distance(after.in_frame_of(before.cell.landblock())))
+        Some(after.in_frame_of(before.cell.landblock()) - before.origin)
     }
 
     /// Degrees between the two values of the field, if both are directions or rotations.
@@ -95,9 +99,9 @@ pub(super) struct Tally {
     pub failed: u64,
     /// Those that were left out, because only one side has ticks.
     pub unticked: u64,
-    /// Ascending: the cases with a step that went through, and those with one that differs.
+    /// Ascending: the cases with a step that went through.
     pub cases_run: Vec<usize>,
-    pub cases_differing: Vec<usize>,
+    pub onsets: Vec<Onset>,
     /// By side: it gave a rotation that the other does not report.
     pub lone_rotation: [bool; 2],
 }
@@ -141,9 +145,6 @@ impl Comparer {
             return;
         }
         let case = timeline.zip(when.at).map(|(timeline, at)| timeline.case(at));
-        let note_case = |cases: &mut Vec<usize>| {
-            cases.extend(case.filter(|case| cases.last() != Some(case)));
-        };
         let both = || sides.iter().flatten();
         if field.is_none()
             && (both().all(|step| !step.result.ok) || both().any(|step| step.is_lost))
@@ -152,11 +153,15 @@ impl Comparer {
             return;
         }
         tally.succeeded += 1;
-        note_case(&mut tally.cases_run);
+        let is_new = |case: &usize| tally.cases_run.last() != Some(case);
+        tally.cases_run.extend(case.filter(is_new));
         let Some(field) = field else { return };
-        note_case(&mut tally.cases_differing);
         let [before, after] = sides.map(|step| step.map(|step| Box::new(step.result)));
-        self.list(StepChange { kind, when, derived, field, before, after }, &mut tally.changes);
+        let change = StepChange { kind, when, derived, field, before, after };
+        if tally.onsets.last().is_none_or(|last| last.case != case) {
+            tally.onsets.push(Onset { case, ..Onset::of_step(&change) });
+        }
+        self.list(change, &mut tally.changes);
     }
 
     #[inline]

@@ -4,6 +4,7 @@ use floodmark_physics::Counts;
 use floodmark_physics::id::ModelId;
 
 use super::contract::{Breach, ContractCheck, ContractResult};
+use super::diagnosis::{Diagnosis, Direction, Score};
 use super::{Cases, ChangedOwner, Compared, Diff, Filter, Selector};
 use crate::capture::Notes;
 use crate::engine::Build;
@@ -22,6 +23,8 @@ pub struct Report {
     pub contract_result: Option<ContractResult>,
     /// Why the run as a whole cannot be judged, whatever its captures show.
     pub errors: Vec<String>,
+    /// `Some` if something differs, and a side is no rule set.
+    pub diagnosis: Option<Diagnosis>,
 }
 
 /// What was compared with what.
@@ -59,6 +62,8 @@ pub struct CaptureResult {
     pub judgement: Judgement,
     /// `Some` once it is held to a contract.
     pub breaches: Option<Vec<Breach>>,
+    /// `Some` if it was checked in a project that has a reference.
+    pub score: Option<Score>,
 }
 
 #[derive(Debug, Clone)]
@@ -132,6 +137,13 @@ impl CaptureResult {
         }
     }
 
+    pub fn diff_mut(&mut self) -> Option<&mut Diff> {
+        match &mut self.judgement {
+            Judgement::Compared(finding) => Some(&mut finding.diff),
+            _ => None,
+        }
+    }
+
     pub fn verdict(&self) -> Verdict {
         let passes = |diff: &Diff| self.breaches.as_ref().map_or(diff.is_clean(), Vec::is_empty);
         match &self.judgement {
@@ -171,8 +183,8 @@ impl CaptureResult {
 
 impl Report {
     pub fn new(sides: Sides, captures: Vec<CaptureResult>) -> Self {
-        let (orphans, demands_traces, contract_result, errors) = Default::default();
-        Self { sides, captures, orphans, demands_traces, contract_result, errors }
+        let (orphans, demands_traces, contract_result, errors, diagnosis) = Default::default();
+        Self { sides, captures, orphans, demands_traces, contract_result, errors, diagnosis }
     }
 
     /// The report of a `check` by this build.
@@ -264,6 +276,15 @@ impl Report {
         let mut total = Compared::default();
         self.findings().for_each(|(_, finding)| total += finding.diff.compared);
         total
+    }
+
+    /// Some owner agreed with the reference, and no longer does.
+    pub fn has_broken(&self) -> bool {
+        self.changed().any(|(_, changed)| changed.direction == Some(Direction::Broken))
+    }
+
+    pub fn score(&self) -> Option<Score> {
+        Score::sum(self.captures.iter().filter_map(|capture| capture.score.as_ref()))
     }
 
     pub fn case_counts(&self) -> Cases {

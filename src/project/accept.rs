@@ -7,9 +7,11 @@ use anyhow::{Result, ensure};
 use super::Project;
 use super::baseline::Written;
 use super::captures::Capture;
+use super::ratchet::{Ratchet, widened};
 use crate::capture::Notes;
-use crate::diff::Tolerance;
+use crate::diff::diagnosis::{Direction, Score};
 use crate::diff::verdict::Verdict;
+use crate::diff::{self, Options, Tolerance};
 use crate::engine::Build;
 use crate::replay::{Outcome, Runner};
 use crate::snapshot::{Recorder, Snapshot};
@@ -21,6 +23,8 @@ pub struct Replayed {
     /// An empty snapshot waits, since a build that has nothing to say of any trace must not wipe out
     /// every baseline.
     written: Result<Written, Box<Snapshot>>,
+    broken: usize,
+    score: Option<Score>,
 }
 
 /// What came of each trace.
@@ -28,9 +32,14 @@ pub struct Acceptance<'a> {
     pub traces: Vec<(&'a Capture, Result<(Written, Notes)>)>,
     /// How many were judged by their own results.
     recordings: usize,
+    /// How many owners agreed with the reference, and no longer do.
+    pub broken: usize,
+    pub score: Option<Score>,
 }
 
 impl Project {
+    /// Unless it `takes_worse`, a baseline stays if the run breaks what agreed with the reference.
+    ///
     /// # Errors
     /// If the trace cannot be replayed, and as [`Self::accept`].
     pub fn record_and_accept(
@@ -39,15 +48,34 @@ impl Project {
         trace: &Capture,
         build: &Build,
         tolerance: Tolerance,
+        takes_worse: bool,
     ) -> Result<Replayed> {
-        let (snapshot, Outcome { notes, .. }) =
-            runner.record_something(&trace.path, build, Recorder::default())?;
+        let (mut snapshot, Outcome { notes, .. }) =
+            runner.record_something(&trace.path, build, Recorder::keeping_events())?;
+        let (mut broken, mut score) = (Vec::new(), None);
+        if let Some(ratchet) = Ratchet::of(self, runner, trace)? {
+            let (baseline, options) =
+                (self.baseline(trace).ok().flatten(), Options { tolerance, ..Options::default() });
+            // A baseline that is damaged, or of another world, guards nothing.
+            let diff = baseline.as_ref().map(|old| {
+                diff::compare(
+                    &widened(old, snapshot.reports),
+                    &widened(&snapshot, old.reports),
+                    &options,
+                )
+            });
+            broken = diff.and_then(Result::ok).map(|diff| diff.changed).unwrap_or_default();
+            score = Some(ratchet.judge(baseline.as_ref(), &snapshot, &mut broken, &options)?);
+            broken.retain(|changed| changed.direction == Some(Direction::Broken));
+            snapshot.case_hashes = ratchet.case_hashes;
+        }
         let is_recording = snapshot.is_recording;
         let written = match snapshot.has_results() {
+            _ if !broken.is_empty() && !takes_worse => Ok(Written::Kept),
             true => Ok(self.accept(trace, snapshot, tolerance)?),
             false => Err(Box::new(snapshot)),
         };
-        Ok(Replayed { is_recording, notes, written })
+        Ok(Replayed { is_recording, notes, written, broken: broken.len(), score })
     }
 }
 
@@ -70,21 +98,27 @@ impl<'a> Acceptance<'a> {
              trace that has one"
         );
         let recordings = runs.iter().flatten().filter(|run| run.is_recording).count();
+        let broken = runs.iter().flatten().map(|run| run.broken).sum();
+        let score = Score::sum(runs.iter().flatten().filter_map(|run| run.score.as_ref()));
         let finish = |trace, run: Result<Replayed>| {
             let Replayed { written, notes, .. } = run?;
             Ok((written.or_else(|empty| project.accept(trace, *empty, tolerance))?, notes))
         };
         let traces = traces.iter().zip(runs).map(|(trace, run)| (trace, finish(trace, run)));
-        Ok(Self { traces: traces.collect(), recordings })
+        Ok(Self { traces: traces.collect(), recordings, broken, score })
     }
 
-    /// The baselines that are not as they were.
+    /// The baselines that are not as they were, or that were kept from being replaced.
     pub fn written(&self) -> impl Iterator<Item = (&Capture, Written)> {
         let done = self
             .traces
             .iter()
             .filter_map(|(trace, result)| Some((*trace, result.as_ref().ok()?.0)));
         done.filter(|&(_, written)| written != Written::Unchanged)
+    }
+
+    pub fn kept(&self) -> usize {
+        self.written().filter(|one| one.1 == Written::Kept).count()
     }
 
     pub fn failed(&self) -> usize {
@@ -116,6 +150,6 @@ impl<'a> Acceptance<'a> {
     }
 
     pub fn verdict(&self) -> Verdict {
-        Verdict::Clean.unjudged_if(self.failed() > 0)
+        Verdict::drift_if(self.kept() > 0).unjudged_if(self.failed() > 0)
     }
 }

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::captures::Capture;
+use super::ratchet::{Ratchet, widened};
 use super::{Project, SNAPSHOTS};
-use crate::diff::verdict::{Finding, Judgement};
+use crate::diff::verdict::{CaptureResult, Finding, Judgement};
 use crate::diff::{self, Diff, Options, Tolerance};
 use crate::engine::Build;
 use crate::replay::{Outcome, Runner};
@@ -23,6 +24,8 @@ pub enum Written {
     /// It was of format 1.
     Upgraded,
     Unchanged,
+    /// It was left, because the run has broken what agreed with the reference.
+    Kept,
 }
 
 impl Written {
@@ -32,6 +35,7 @@ impl Written {
             Self::Updated => "updated",
             Self::Upgraded => "upgraded",
             Self::Unchanged => "unchanged",
+            Self::Kept => "kept",
         }
     }
 }
@@ -63,26 +67,42 @@ impl Project {
         trace: &Capture,
         build: &Build,
         options: &Options,
-    ) -> (Judgement, Option<Snapshot>) {
+    ) -> (CaptureResult, Option<Snapshot>) {
         let judge = || {
-            let (run, baseline) = rayon::join(
+            let (run, (baseline, ratchet)) = rayon::join(
                 || runner.record_something(&trace.path, build, Recorder::keeping_events()),
-                || self.baseline(trace),
+                || (self.baseline(trace), Ratchet::of(self, runner, trace)),
             );
-            let (snapshot, Outcome { notes, counts, .. }) = run?;
-            let diff = match baseline? {
-                Some(baseline) => against(&baseline, &snapshot, build, options)
-                    .with_context(|| self.baseline_path(trace).display().to_string())?,
-                None if snapshot.has_results() => {
-                    return Ok((Judgement::NoBaseline, Some(snapshot)));
-                }
-                // The build has nothing to say of it, so there is nothing to accept either.
-                None => diff::compare(&snapshot, &snapshot, options)?,
+            let (mut snapshot, Outcome { notes, counts, .. }) = run?;
+            let (baseline, ratchet) = (baseline?, ratchet?);
+            let compare = |baseline: &Snapshot| {
+                against(baseline, &snapshot, build, options)
+                    .with_context(|| self.baseline_path(trace).display().to_string())
             };
+            let mut diff = match &baseline {
+                Some(baseline)
+                    if ratchet.is_some() && !baseline.reports.contains(snapshot.reports) =>
+                {
+                    Some(compare(&widened(baseline, snapshot.reports))?)
+                }
+                Some(baseline) => Some(compare(baseline)?),
+                None if snapshot.has_results() => None,
+                // The build has nothing to say of it, so there is nothing to accept either.
+                None => Some(diff::compare(&snapshot, &snapshot, options)?),
+            };
+            let changed = diff.as_mut().map_or(&mut [][..], |diff| &mut diff.changed);
+            let score = ratchet
+                .as_ref()
+                .map(|one| one.judge(baseline.as_ref(), &snapshot, changed, options))
+                .transpose()?;
+            snapshot.case_hashes = ratchet.map(|one| one.case_hashes).unwrap_or_default();
             let is_imitation = !snapshot.is_recording && !build.is_outside();
-            Ok((Finding { diff, notes, counts, is_imitation }.into(), Some(snapshot)))
+            let judgement = diff.map_or(Judgement::NoBaseline, |diff| {
+                Finding { diff, notes, counts, is_imitation }.into()
+            });
+            Ok((CaptureResult { score, ..trace.result(judgement) }, Some(snapshot)))
         };
-        judge().unwrap_or_else(|error| (Judgement::failed(error), None))
+        judge().unwrap_or_else(|error| (trace.result(Judgement::failed(error)), None))
     }
 
     /// Makes `snapshot` the trace's baseline. One that is within the tolerance is left as it is,
@@ -191,6 +211,7 @@ fn says_the_same(old: &Snapshot, new: &Snapshot, tolerance: Tolerance) -> bool {
     };
     let options = Options { tolerance, ..Options::default() };
     labels(old) == labels(new)
+        && (new.case_hashes.is_empty() || new.case_hashes == old.case_hashes)
         && diff::compare(old, new, &options).is_ok_and(|diff| diff.is_clean())
 }
 

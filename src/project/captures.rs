@@ -44,6 +44,7 @@ impl Capture {
             path: self.path.display().to_string(),
             judgement,
             breaches: None,
+            score: None,
         }
     }
 }

@@ -7,6 +7,7 @@ mod git;
 pub mod init;
 pub mod output;
 pub mod privacy;
+mod ratchet;
 pub mod review;
 pub mod shard;
 pub mod workflow;
@@ -43,6 +44,8 @@ pub struct Config {
     pub world: Option<PathBuf>,
     pub build: Option<String>,
     pub engine: Option<Recipe>,
+    /// The rule set that the build is meant to match.
+    pub reference: Option<String>,
     pub tolerance: Option<Tolerance>,
     /// Faults that no trace is expected to notice, each with its reason.
     #[serde(default)]
@@ -109,7 +112,9 @@ impl Project {
         if config.world.as_ref().is_some_and(|world| world.as_os_str().is_empty()) {
             bail!("{}: `world` is empty; name a world, or remove the line", path.display());
         }
-        Ok(Self { root, config, worktree: OnceLock::new() })
+        let project = Self { root, config, worktree: OnceLock::new() };
+        project.reference()?;
+        Ok(project)
     }
 
     /// The world that `--world` names, else `floodmark.toml`, else the environment.

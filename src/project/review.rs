@@ -39,8 +39,7 @@ impl<'a> Review<'a> {
 
     pub fn judge(&self, runner: &Runner, trace: &Capture, build: &Build) -> Candidate {
         let options = Options { tolerance: self.tolerance, ..Options::default() };
-        let (judgement, snapshot) = self.project.judge(runner, trace, build, &options);
-        let result = trace.result(judgement);
+        let (result, snapshot) = self.project.judge(runner, trace, build, &options);
         Candidate { snapshot: snapshot.filter(|_| result.verdict() == Verdict::Drift), result }
     }
 

@@ -21,6 +21,11 @@ pub trait Listener {
         Ok(())
     }
 
+    /// Whether it heeds a side's observations. Copying them is saved if not.
+    fn wants(&self, _side: usize) -> bool {
+        true
+    }
+
     /// Comes first.
     fn header(&mut self, _header: &Header) {}
 
@@ -28,9 +33,34 @@ pub trait Listener {
     fn recorded(&mut self, _at: u64, _owner: OwnerKey, _fact: &Fact) {}
 }
 
-pub(super) struct NoListener;
+pub struct NoListener;
 
-impl Listener for NoListener {}
+impl Listener for NoListener {
+    fn wants(&self, _: usize) -> bool {
+        false
+    }
+}
+
+/// Two listeners to one replay.
+pub struct Both<'a, L>(pub L, pub &'a mut dyn Listener);
+
+impl<L: Listener> Listener for Both<'_, L> {
+    fn header(&mut self, header: &Header) {
+        self.0.header(header);
+        self.1.header(header);
+    }
+
+    fn event(&mut self, prepared: &Prepared) -> Result<()> {
+        self.0.event(prepared)?;
+        self.1.event(prepared)
+    }
+
+    fn observation(&mut self, side: usize, observation: Observation) -> Result<()> {
+        let copy = self.1.wants(side).then(|| observation.clone());
+        self.0.observation(side, observation)?;
+        copy.map_or(Ok(()), |copy| self.1.observation(side, copy))
+    }
+}
 
 impl Listener for Recorder {
     fn event(&mut self, prepared: &Prepared) -> Result<()> {

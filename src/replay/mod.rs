@@ -23,7 +23,7 @@ use rustc_hash::FxHashSet;
 
 pub use self::cursor::{Cursor, EventWatcher, RuleSetRun};
 pub use self::last_floods::{FloodSource, LastFlood, LastFloods};
-pub use self::listener::Listener;
+pub use self::listener::{Both, Listener, NoListener};
 pub use self::runner::{Runner, ensure_no_shrinking};
 pub use self::threads::Threads;
 use crate::capture::{Header, Item, Location, Notes, Sink};

@@ -8,9 +8,8 @@ use anyhow::{Context, Result, ensure};
 use floodmark_physics::event::{Content, Prepared};
 use floodmark_physics::world::World;
 
-use super::listener::NoListener;
 use super::spool::Spool;
-use super::{Listener, Outcome, logs};
+use super::{Both, Listener, NoListener, Outcome, logs};
 use crate::capture::source::name;
 use crate::capture::{self, Source};
 use crate::diff::verdict::Finding;
@@ -95,27 +94,27 @@ impl Runner<'_> {
         Ok((snapshot, outcome))
     }
 
-    /// Compares two builds, decoding the capture once. The prepared events are left in `spool`.
+    /// Compares two builds, decoding the capture once. `other` listens too.
     pub fn compare(
         &self,
         path: &Path,
         builds: &[Build; 2],
         options: &diff::Options,
-        spool: Option<&mut Spool>,
+        other: &mut dyn Listener,
     ) -> Result<Finding> {
-        let mut spooling = Spooling { pair: Pair::of_builds(builds, options), spool };
+        let mut both = Both(Pair::of_builds(builds, options), other);
         let read = |sink: &mut capture::Sink| {
             let sink = &mut |item| sink(logs::with_registrations_as_recorded(item));
             capture::read(&Source::from(path), &self.capture, sink)
         };
-        let outcome = replay::run(self.world, builds, self.replay, &mut spooling, read);
+        let outcome = replay::run(self.world, builds, self.replay, &mut both, read);
         let outcome = outcome.with_context(|| name(path))?;
         if let Some(registrations) = outcome.notes.registrations.clone()
             && builds.contains(&Build::Recorded)
         {
             return logs::against_build(
                 &registrations,
-                spooling.pair,
+                both.0,
                 builds,
                 outcome,
                 self.world,
@@ -124,7 +123,7 @@ impl Runner<'_> {
             .with_context(|| name(path));
         }
         let Outcome { mut notes, counts, .. } = outcome;
-        let diff = spooling.pair.finish().with_context(|| name(path))?;
+        let diff = both.0.finish().with_context(|| name(path))?;
         ensure_no_shrinking(builds, &diff).with_context(|| name(path))?;
         if builds[0].rules().is_some_and(|rules| builds[1].rules() == Some(rules)) {
             let caveat = "Both sides are the same rule set, so nothing could have differed.";
@@ -161,26 +160,5 @@ impl Listener for Writing<'_> {
             }
             _ => wire::write(&mut *self.out, &observation),
         }
-    }
-}
-
-/// Keeps the events that a pair is given.
-struct Spooling<'a> {
-    pair: Pair<'a>,
-    spool: Option<&'a mut Spool>,
-}
-
-impl Listener for Spooling<'_> {
-    fn header(&mut self, header: &capture::Header) {
-        self.spool.iter_mut().for_each(|spool| spool.header(header));
-    }
-
-    fn event(&mut self, prepared: &Prepared) -> Result<()> {
-        self.pair.event(prepared)?;
-        self.spool.as_mut().map_or(Ok(()), |spool| spool.push(prepared))
-    }
-
-    fn observation(&mut self, side: usize, observation: Observation) -> Result<()> {
-        self.pair.observation(side, observation)
     }
 }

@@ -2,6 +2,7 @@
 //! holds text from a capture.
 
 use crate::capture::Private;
+use crate::diff::diagnosis::Direction;
 use crate::diff::verdict::{CaptureResult, Finding, Report, Verdict};
 use crate::diff::{Cases, Compared, Diff};
 use crate::observation::Reports;
@@ -45,6 +46,19 @@ pub fn tally(report: &Report) -> String {
         also(CaptureResult::is_not_run, "not run"),
         also(CaptureResult::is_filtered_out, "left out by the filter")
     )
+}
+
+/// The score, and what has become of the changed owners, if the project has a reference.
+pub fn standing(report: &Report) -> Option<String> {
+    let count = |direction: Direction| {
+        let owners =
+            report.changed().filter(|(_, changed)| changed.direction == Some(direction)).count()
+                as u64;
+        (owners > 0).then(|| format!("{} {}", grouped(owners), direction.name()))
+    };
+    let counts: Vec<_> = Direction::ALL.into_iter().rev().filter_map(count).collect();
+    let owners = (!counts.is_empty()).then(|| format!(" Owners: {}.", counts.join(", ")));
+    Some(format!("{}{}", report.score()?, owners.unwrap_or_default()))
 }
 
 /// What the verdict does not vouch for.

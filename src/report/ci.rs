@@ -3,6 +3,7 @@
 //! Each wraps the terminal's text, in which untrusted names are already on one line and printable,
 //! and keeps that text from being read as markup.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::{Component, Path, PathBuf};
 
@@ -12,9 +13,10 @@ use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 use super::groups::groups;
 use super::text::Text;
 use super::{basis, contract};
+use crate::diff::diagnosis::Direction;
 use crate::diff::verdict::{CaptureResult, Judgement, Report, Verdict};
 use crate::diff::{ChangedOwner, describe};
-use crate::support::text::{counted, grouped, printable};
+use crate::support::text::{counted, grouped, listed, printable};
 
 /// GitHub shows no more errors than this for a step, nor more warnings, nor more of each.
 const MOST_ANNOTATIONS: usize = 10;
@@ -216,6 +218,62 @@ fn summary(report: &Report) -> String {
     [basis::limits(report), vec![verdict]].concat().join(" ")
 }
 
+/// A line for what was broken and one for what was fixed, each with the switches and behaviours to
+/// blame.
+fn directions(report: &Report) -> String {
+    let line = |direction: Direction| {
+        let changed = || {
+            report.changed().map(|one| one.1).filter(move |one| one.direction == Some(direction))
+        };
+        let groups = changed()
+            .flat_map(|one| &one.groups)
+            .filter_map(|&index| report.diagnosis.as_ref()?.groups[index].suspects.first());
+        let names = changed()
+            .flat_map(|one| &one.causes)
+            .map(String::as_str)
+            .chain(groups.map(|one| one.name()));
+        let names: Vec<_> =
+            names.collect::<BTreeSet<_>>().into_iter().map(|name| format!("`{name}`")).collect();
+        let names = if names.is_empty() {
+            String::new()
+        } else {
+            format!(": {}", listed(&names, MOST_ROWS))
+        };
+        let owners = Some(changed().count() as u64).filter(|&count| count > 0)?;
+        Some(format!("- {} {}{names}\n\n", counted(owners, "owner"), direction.name()))
+    };
+    [Direction::Broken, Direction::Fixed].into_iter().filter_map(line).collect()
+}
+
+/// The diagnosis as a table.
+fn faults(report: &Report) -> String {
+    let Some(diagnosis) = &report.diagnosis else { return String::new() };
+    let fit = diagnosis.fit.as_ref().filter(|fit| !fit.causes.is_empty());
+    let causes = fit.iter().flat_map(|fit| &fit.causes).map(|cause| {
+        (
+            cause.switch.name,
+            cause.count,
+            format!("{}: {}", cause.switch.meaning, cause.values[1].meaning),
+        )
+    });
+    let groups = diagnosis.groups.iter().map(|group| {
+        let name = group
+            .suspects
+            .first()
+            .map_or(if group.is_tie { "ties" } else { group.aspect.name() }, |one| one.name());
+        (name, group.count, group.symptom.clone())
+    });
+    let rows = causes
+        .chain(groups.take(MOST_ROWS))
+        .map(|(name, count, what)| format!("| `{name}` | {} | {what} |\n", grouped(count)));
+    let lead = fit.map(|fit| format!("Behaves like `{}`.\n\n", fit.build())).unwrap_or_default();
+    let counts = if diagnosis.counts_cases { "Cases" } else { "Owners" };
+    format!(
+        "{lead}| Fault | {counts} | What happens |\n|---|--:|---|\n{}\n",
+        rows.collect::<String>()
+    )
+}
+
 /// Untrusted text appears only inside a code block, which nothing in it can close.
 pub fn markdown(report: &Report, flags: &str) -> String {
     let verdict = match report.verdict() {
@@ -225,8 +283,16 @@ pub fn markdown(report: &Report, flags: &str) -> String {
         Verdict::Drift => "drift",
         Verdict::Unjudged => "could not judge",
     };
-    let mut text = format!("### floodmark: {verdict}\n\n{}\n", summary(report));
-    let groups = groups(report);
+    let standing =
+        basis::standing(report).map(|sentence| format!("**{sentence}**\n\n{}", directions(report)));
+    let mut text = format!(
+        "### floodmark: {verdict}\n\n{}{}{}\n",
+        standing.unwrap_or_default(),
+        faults(report),
+        summary(report)
+    );
+    let mut groups = groups(report);
+    groups.retain(|_| report.diagnosis.is_none() || report.changed().count() <= MOST_ROWS);
     if !groups.is_empty() {
         text += "\n| Model | Owners | Lost all cells | Other cells | Other steps | Shapes | Cause |\n|---|--:|--:|--:|--:|---|---|\n";
     }

@@ -42,14 +42,14 @@ impl GroupedOwner<'_> {
     }
 }
 
-/// The most alarming first, and then the largest.
+/// What is broken comes first, then the most alarming, and then the largest.
 pub fn groups(report: &Report) -> Vec<Group<'_>> {
     let mut gathered = BTreeMap::<_, BTreeMap<_, GroupedOwner>>::new();
     for (capture, changed) in report.changed() {
         // Emptied and harmless owners have groups of their own, which go first and last.
         let shapes = changed.shapes.first().map(describe::shapes);
         let group = (
-            (changed.is_harmless, changed.emptied.is_none()),
+            (changed.is_harmless, changed.emptied.is_none(), changed.direction),
             changed.model,
             shapes,
             &changed.causes[..],
@@ -71,6 +71,12 @@ pub fn groups(report: &Report) -> Vec<Group<'_>> {
             Group { model, shapes, causes, entries }
         })
         .collect();
-    groups.sort_by_key(|group| (group.entries[0].rank(), Reverse(group.entries.len())));
+    groups.sort_by_key(|group| {
+        (
+            Reverse(group.entries[0].changed.direction),
+            group.entries[0].rank(),
+            Reverse(group.entries.len()),
+        )
+    });
     groups
 }

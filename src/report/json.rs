@@ -5,6 +5,8 @@ use floodmark_physics::results::Route;
 use serde::Serialize;
 
 use super::{basis, contract};
+use crate::analysis::diagnosis;
+use crate::diff::diagnosis::{Direction, Score};
 use crate::diff::verdict::{CaptureResult, Finding, Judgement, Report, Verdict};
 use crate::diff::{self, Cases, ChangedOwner, Compared, describe};
 use crate::observation::registrations::outline;
@@ -30,6 +32,8 @@ pub fn render(report: &Report) -> serde_json::Result<String> {
         not_run: report.captures.iter().filter(|capture| capture.is_not_run()).count(),
         errors: report.errors().collect(),
         limits: basis::limits(report),
+        score: report.score().as_ref().map(JsonScore::from),
+        diagnosis: report.diagnosis.as_ref().map(diagnosis::Json::from),
         changed: report
             .changed()
             .map(|(capture, changed)| Changed::new(capture, changed))
@@ -59,6 +63,10 @@ struct Document<'a> {
     not_run: usize,
     errors: Vec<&'a str>,
     limits: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    score: Option<JsonScore>,
+    #[serde(flatten)]
+    diagnosis: Option<diagnosis::Json>,
     changed: Vec<Changed<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     coming_and_going: Vec<JsonCreature>,
@@ -66,6 +74,30 @@ struct Document<'a> {
     orphans: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     contract: Option<contract::Json<'a>>,
+}
+
+#[derive(Serialize)]
+struct JsonScore {
+    reference: String,
+    agreeing: u64,
+    cases: u64,
+    fixed: u64,
+    broken: u64,
+    not_run: u64,
+}
+
+impl From<&Score> for JsonScore {
+    fn from(score: &Score) -> Self {
+        let Score { agreeing, run, gained, lost, not_run, .. } = *score;
+        Self {
+            reference: score.reference.clone(),
+            agreeing,
+            cases: run,
+            fixed: gained,
+            broken: lost,
+            not_run,
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -234,6 +266,10 @@ struct Changed<'a> {
     ticks: Option<Moves<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     causes: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    groups: &'a [usize],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    direction: Option<&'static str>,
 }
 
 impl<'a> Changed<'a> {
@@ -263,6 +299,8 @@ impl<'a> Changed<'a> {
             placements: changed.placements.as_ref().map(|change| Moves::new(changed, change)),
             ticks: changed.ticks.as_ref().map(|change| Moves::new(changed, change)),
             causes: &changed.causes,
+            groups: &changed.groups,
+            direction: changed.direction.map(Direction::name),
         }
     }
 }

@@ -7,6 +7,7 @@ use floodmark_physics::results::StepKind;
 
 use super::groups::{Group, GroupedOwner, groups};
 use super::{basis, contract};
+use crate::analysis::diagnosis;
 use crate::diff::verdict::{CaptureResult, Judgement, Report, Sides, Verdict};
 use crate::diff::{ChangedOwner, MovesChange, Selector, StepChange, StepChanges, describe};
 use crate::observation::Reports;
@@ -17,6 +18,8 @@ use crate::support::text::{
 
 const MOST_GROUPS: usize = 15;
 const MOST_IN_A_GROUP: usize = 5;
+const MOST_BESIDE_A_DIAGNOSIS: usize = 20;
+const BRIEF_GROUPS: usize = 2;
 const MOST_CAPTURES: usize = 20;
 /// With no more changed owners than this, each is shown in full.
 const MOST_IN_DETAIL: usize = 3;
@@ -52,6 +55,7 @@ impl Text<'_> {
     fn body(&self, f: &mut Formatter, groups: &[Group]) -> fmt::Result {
         if self.report.findings().next().is_some() {
             self.heading(f)?;
+            self.diagnosis().iter().try_for_each(|diagnosis| write!(f, "\n{diagnosis}"))?;
             self.changes(f, groups)?;
             writeln!(f)?;
         }
@@ -61,12 +65,37 @@ impl Text<'_> {
 
     /// What is said of the run as a whole.
     pub(super) fn summary(&self) -> String {
-        format!("{}{}", fmt::from_fn(|f| self.conclusions(f)), self.tally())
+        let diagnosis = self
+            .diagnosis()
+            .map(|diagnosis| diagnosis::Text { flags: None, ..diagnosis }.to_string());
+        format!(
+            "{}{}{}",
+            diagnosis.unwrap_or_default(),
+            fmt::from_fn(|f| self.conclusions(f)),
+            self.tally()
+        )
+    }
+
+    pub(super) fn diagnosis(&self) -> Option<diagnosis::Text<'_>> {
+        let flags = (!matches!(self.report.sides, Sides::Files { .. })).then_some(self.flags);
+        Some(diagnosis::Text {
+            diagnosis: self.report.diagnosis.as_ref()?,
+            sides: self.report.sides.names(),
+            flags,
+        })
+    }
+
+    /// The diagnosis says what a long list of owners would.
+    fn is_brief(&self) -> bool {
+        self.report.diagnosis.is_some() && self.report.changed().count() > MOST_BESIDE_A_DIAGNOSIS
     }
 
     fn conclusions(&self, f: &mut Formatter) -> fmt::Result {
         self.orphans(f)?;
         self.basis(f)?;
+        basis::standing(self.report)
+            .iter()
+            .try_for_each(|sentence| writeln!(f, "{BOLD}{sentence}{BOLD:#}"))?;
         contract::write(f, self.report)
     }
 
@@ -98,7 +127,11 @@ impl Text<'_> {
     fn changes(&self, f: &mut Formatter, groups: &[Group]) -> fmt::Result {
         let entries = |groups: &[Group]| groups.iter().map(|group| group.entries.len()).sum();
         let in_detail = MOST_IN_DETAIL >= entries(groups);
-        let (shown, rest) = groups.split_at(groups.len().min(MOST_GROUPS));
+        let (shown, rest) = groups.split_at(groups.len().min(if self.is_brief() {
+            BRIEF_GROUPS
+        } else {
+            MOST_GROUPS
+        }));
         for group in shown {
             self.group(f, group, in_detail)?;
         }
@@ -131,7 +164,8 @@ impl Text<'_> {
 
         let worth_a_line = group.entries.iter().filter(|entry| !entry.is_shapes_only()).count();
         let shown = if in_detail { group.entries.len() } else { worth_a_line.max(1) };
-        let (shown, rest) = group.entries.split_at(shown.min(MOST_IN_A_GROUP));
+        let (shown, rest) =
+            group.entries.split_at(shown.min(if self.is_brief() { 1 } else { MOST_IN_A_GROUP }));
         for (entry, label) in shown.iter().zip(aligned(shown.iter().map(|one| one.changed.owner))) {
             self.entry(f, entry, label, in_detail)?;
         }
@@ -156,6 +190,9 @@ impl Text<'_> {
         for (n, (when, line)) in self.lines(entry.changed, in_detail, false).into_iter().enumerate()
         {
             write!(f, "  {label}  {:<10}  {line}", when.map(describe::when).unwrap_or_default())?;
+            if let Some(direction) = entry.changed.direction.filter(|_| n == 0) {
+                write!(f, "   {BOLD}{}{BOLD:#}", direction.name())?;
+            }
             if n == 0 && self.is_several() {
                 let names: Vec<_> =
                     entry.captures.iter().map(|capture| printable(&capture.name)).collect();
@@ -223,6 +260,9 @@ impl Text<'_> {
     /// What is wrong with each capture, where the groups do not say.
     fn captures(&self, f: &mut Formatter) -> fmt::Result {
         let mut captures: Vec<_> = self.report.captures.iter().collect();
+        captures.retain(|capture| {
+            !self.is_brief() || capture.finding().is_none_or(|found| found.diff.changed.is_empty())
+        });
         captures.sort_by_key(|capture| capture.is_not_run());
         let lines: Vec<_> =
             captures.into_iter().filter_map(|capture| self.capture_line(capture)).collect();
@@ -382,7 +422,8 @@ impl Text<'_> {
             1..=MOST_CAPTURES => names.concat(),
             _ => String::new(),
         };
-        Some(format!("If this is intended: floodmark accept{what}{flags}"))
+        let worse = if report.has_broken() { " --worse" } else { "" };
+        Some(format!("If this is intended: floodmark accept{what}{worse}{flags}"))
     }
 }
 

@@ -46,6 +46,8 @@ pub struct Snapshot {
     pub owners: BTreeMap<OwnerKey, History>,
     /// A hash of each thing that the events need from the world.
     pub content: BTreeMap<Content, u64>,
+    /// A hash of each case's events, in a baseline of a project that has a reference.
+    pub case_hashes: Vec<u64>,
     /// If it was recorded beside its events. Not part of the text.
     pub timeline: Option<Timeline>,
     /// Not part of the text, which tells only which owners tick at all.
@@ -160,8 +162,9 @@ impl History {
 impl Snapshot {
     /// A snapshot with no content hashes and no events.
     pub fn new(reports: Reports, owners: BTreeMap<OwnerKey, History>) -> Self {
-        let (is_recording, is_format_1, content, timeline, ticking) = Default::default();
-        Self { reports, is_recording, is_format_1, owners, content, timeline, ticking }
+        let (is_recording, is_format_1, content, case_hashes, timeline, ticking) =
+            Default::default();
+        Self { reports, is_recording, is_format_1, owners, content, case_hashes, timeline, ticking }
     }
 
     pub fn has_results(&self) -> bool {

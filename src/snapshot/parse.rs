@@ -68,7 +68,7 @@ fn record(lines: &mut Lines) -> Result<Snapshot> {
         snapshot.owners.insert(owner, history);
     }
     words.end()?;
-    snapshot.content = content(lines)?;
+    (snapshot.content, snapshot.case_hashes) = content(lines)?;
     ensure!(lines.next().is_err(), "there is text after the closing \"end\"");
     Ok(snapshot)
 }
@@ -406,12 +406,17 @@ fn result(kind: StepKind, words: &mut Words) -> Result<Moved> {
     Ok(result)
 }
 
-fn content(lines: &mut Lines) -> Result<BTreeMap<Content, u64>> {
-    let mut hashes = BTreeMap::new();
+fn content(lines: &mut Lines) -> Result<(BTreeMap<Content, u64>, Vec<u64>)> {
+    let (mut hashes, mut cases) = (BTreeMap::new(), Vec::new());
     loop {
         let mut words = lines.next()?;
         let content = match words.word() {
-            "end" => return words.end().map(|()| hashes),
+            "end" => return words.end().map(|()| (hashes, cases)),
+            "case" => {
+                cases.push(words.hash()?);
+                words.end()?;
+                continue;
+            }
             "setup" | "gfxobj" => Content::Model(words.value("a model")?),
             "motion-table" => Content::MotionTable(words.value("a motion table")?),
             "animation" => Content::Animation(words.value("an animation")?),

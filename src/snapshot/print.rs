@@ -36,6 +36,7 @@ impl Display for Snapshot {
         for (content, hash) in &self.content {
             writeln!(f, "  {content}  {hash:016x}")?;
         }
+        self.case_hashes.iter().try_for_each(|hash| writeln!(f, "  case {hash:016x}"))?;
         writeln!(f, "end")
     }
 }

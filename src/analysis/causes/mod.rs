@@ -18,6 +18,7 @@ use floodmark_physics::world::World;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::diagnosis::{Evidence, Gatherer, Side, is_worth_keeping};
 use crate::capture::source::name;
 use crate::diff::verdict::Finding;
 use crate::diff::{self, ChangedOwner, Diff, NothingCompared, Options, ShapesChange};
@@ -30,7 +31,8 @@ use crate::replay::{Cursor, Runner};
 /// For how many of the capture's events a mover is followed past its first difference.
 const FOLLOWED: u64 = 10_000;
 
-/// As [`Runner::compare`]. Between two rule sets, it also finds the causes of each change.
+/// As [`Runner::compare`]. Between two rule sets, it also finds the causes of each change, and
+/// otherwise it keeps what a diagnosis needs.
 ///
 /// # Errors
 /// As that.
@@ -39,17 +41,20 @@ pub fn compare(
     path: &Path,
     builds: &[Build; 2],
     options: &Options,
-    spool: Option<&mut Spool>,
-) -> Result<Finding> {
-    let sides = match builds.each_ref().map(Build::rules) {
-        [Some(before), Some(after)] if before != after => [before, after],
-        _ => return runner.compare(path, builds, options, spool),
-    };
-    let mut own_spool = Spool::default();
-    let spool = spool.unwrap_or(&mut own_spool);
-    let mut finding = runner.compare(path, builds, options, Some(spool))?;
-    add(&mut finding.diff, runner.world, spool, sides, options).with_context(|| name(path))?;
-    Ok(finding)
+) -> Result<(Finding, Option<Evidence>)> {
+    let mut gatherer = Gatherer::new(builds);
+    let mut finding = runner.compare(path, builds, options, &mut gatherer)?;
+    let is_wanted = is_worth_keeping(finding.diff.is_clean(), gatherer.events());
+    let mut evidence = gatherer.finish();
+    if let [Side::Rules(before), Side::Rules(after)] = evidence.sides {
+        add(&mut finding.diff, runner.world, &evidence.spool, [before, after], options)
+            .with_context(|| name(path))?;
+    }
+    let logged = builds.iter().position(|build| *build == Build::Recorded);
+    if let Some((side, registrations)) = logged.zip(finding.notes.registrations.clone()) {
+        evidence.sides[side] = Side::Log(registrations);
+    }
+    Ok((finding, is_wanted.then_some(evidence)))
 }
 
 /// Fills in each changed owner's causes, which of its lost cells its geometry still reaches, and
@@ -87,8 +92,32 @@ fn add(
         changed.causes = causes.map(|(switch, _)| switch.name.to_owned()).collect();
     }
 
+    judge_cells(&mut diff.changed, world, spool, sides)
+}
+
+/// Fills in which lost cells an owner's geometry still reaches, and which cells may hang on rounding.
+///
+/// # Errors
+/// If the events cannot be replayed under these rule sets.
+pub fn judge_cells(
+    changed: &mut [ChangedOwner],
+    world: &World,
+    spool: &Spool,
+    sides: [Rules; 2],
+) -> Result<()> {
+    let changed: Vec<_> = changed
+        .iter_mut()
+        .filter(|one| one.cells.as_ref().is_some_and(|cells| cells.when.at.is_some()))
+        .collect();
+    if changed.is_empty() {
+        return Ok(());
+    }
+    let owners = changed.iter().map(|changed| changed.owner).collect();
+    let (own_events, movers) = cut(spool, &owners)?;
+    let alone = Rerun { statics: Some(&owners), ..Rerun::whole(world, &own_events) };
+    let together = Rerun::whole(world, spool);
     let (mut moving, mut still): (Vec<_>, Vec<_>) =
-        diff.changed.iter_mut().partition(|one| movers.contains(&one.owner));
+        changed.into_iter().partition(|one| movers.contains(&one.owner));
     rounding::mark(world, &own_events, sides, &mut still)?;
     rounding::mark(world, spool, sides, &mut moving)?;
     judge_lost_cells(alone, sides[1], still)?;

@@ -26,6 +26,7 @@ pub fn render(explanation: &Explanation) -> serde_json::Result<String> {
         history: history.iter().map(JsonEntry::from).collect(),
         divergences: divergences.iter().map(divergence).collect(),
         builds: by_build.iter().map(|explained| JsonBuild::new(explained, question.cell)).collect(),
+        engines: explanation.reported.iter().map(|reported| reported.json()).collect(),
     })
 }
 
@@ -38,6 +39,8 @@ struct Document<'a> {
     #[serde(rename = "partings")]
     divergences: Vec<JsonDivergence>,
     builds: Vec<JsonBuild<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    engines: Vec<serde_json::Value>,
 }
 
 #[derive(Serialize)]

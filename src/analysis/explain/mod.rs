@@ -7,6 +7,7 @@ pub mod decision_recorder;
 pub mod divergence;
 pub mod history;
 pub mod json;
+pub mod reported;
 pub mod state;
 pub mod step;
 pub mod text;
@@ -28,9 +29,13 @@ pub use self::decision_recorder::{FailedPlacement, PlacementFailure};
 use self::decision_recorder::{WatchedRun, replay};
 use self::divergence::{Divergence, divergences};
 use self::history::{History, HistoryEntry};
+use self::reported::{Reported, Results};
 use self::state::OwnerState;
 use self::step::ExplainedStep;
-use crate::diff::Tolerance;
+use super::diagnosis::{Evidence, Side};
+use crate::diff::verdict::Finding;
+use crate::diff::{ChangedOwner, Tolerance};
+use crate::engine::Build;
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
 
@@ -59,6 +64,8 @@ pub struct Explanation {
     pub by_build: Vec<BuildExplanation>,
     /// Between two builds, earliest first.
     pub divergences: Vec<Divergence>,
+    /// By outside engines.
+    pub reported: Vec<Reported>,
 }
 
 /// How the event was chosen.
@@ -155,7 +162,55 @@ pub fn explain(
         [before, after] => divergences([before, after], question.tolerance),
         _ => Vec::new(),
     };
-    Ok(Explanation { question, at, choice, names, history: history.entries, by_build, divergences })
+    Ok(Explanation {
+        question,
+        at,
+        choice,
+        names,
+        history: history.entries,
+        by_build,
+        divergences,
+        reported: Vec::new(),
+    })
+}
+
+/// Explains an owner under a rule set, at the first event at which two builds differ on it, and
+/// with what each outside engine among them reported there.
+///
+/// # Errors
+/// As [`explain`].
+pub fn beside_engines(
+    world: &World,
+    builds: &[Build; 2],
+    (finding, evidence): &(Finding, Evidence),
+    account: &(String, Rules),
+    question: Question,
+) -> Result<Explanation> {
+    let first = finding
+        .diff
+        .changed
+        .iter()
+        .find(|changed| changed.owner == question.owner)
+        .and_then(ChangedOwner::first_at);
+    let asked = Question { at: question.at.or(first), ..question };
+    let mut explanation = explain(world, &evidence.spool, std::slice::from_ref(account), asked)?;
+    if question.at.is_none() && first.is_some() {
+        explanation.choice = EventChoice::FirstDifference;
+    }
+    let own = Rerun { until: explanation.at, ..Rerun::whole(world, &evidence.spool) }
+        .record(account.1)?;
+    for (build, side) in builds.iter().zip(&evidence.sides) {
+        if let Side::Snapshot(said) = side {
+            let results = [&own, &**said]
+                .map(|snapshot| Results::of(snapshot, question.owner, explanation.at));
+            explanation.reported.push(Reported {
+                builds: [account.0.clone(), build.to_string()],
+                results,
+                tolerance: question.tolerance,
+            });
+        }
+    }
+    Ok(explanation)
 }
 
 fn same_shapes(one: &[Shape], other: &[Shape], tolerance: Tolerance) -> bool {

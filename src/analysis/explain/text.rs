@@ -52,6 +52,7 @@ impl Display for Text<'_> {
         if let [before, after] = &by_build[..] {
             self.divergences(f, [before, after])?;
         }
+        self.explanation.reported.iter().try_for_each(|reported| reported.fmt(f))?;
         by_build.iter().try_for_each(|explained| self.of_build(f, explained))?;
         self.next_command().iter().try_for_each(|command| writeln!(f, "\n{command}"))
     }

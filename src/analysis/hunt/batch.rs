@@ -3,17 +3,19 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use floodmark_physics::Rules;
 use floodmark_physics::event::{Event, Prepared};
 use floodmark_physics::id::LandblockId;
 use floodmark_physics::world::World;
 
 use super::case::{self, Case, Script};
 use crate::analysis::blame::Symptom;
+use crate::analysis::diagnosis::{Capture, Fits, Gatherer};
 use crate::capture::{Item, Notes, Sink};
 use crate::diff::{ChangedOwner, Diff, NothingCompared, Options, Pair};
 use crate::engine::{Build, EngineFailure};
 use crate::observation::{Observation, Reports};
-use crate::replay::{self, Listener, ensure_no_shrinking};
+use crate::replay::{self, Both, Listener, NoListener, ensure_no_shrinking};
 
 #[derive(Clone, Copy)]
 pub struct Batch<'a> {
@@ -21,6 +23,8 @@ pub struct Batch<'a> {
     pub builds: &'a [Build; 2],
     pub options: &'a Options,
     pub replay: &'a replay::Options,
+    /// Whether to look for the switches that reproduce a build which is no rule set.
+    pub fits: bool,
     /// Is told how many cases both builds have answered.
     pub progress: &'a (dyn Fn(usize) + Sync),
 }
@@ -35,6 +39,8 @@ pub struct Compared {
     pub not_run: u64,
     /// What only one build reports.
     pub left_out: Option<Reports>,
+    /// The rule sets that reproduce the builds best, and which of those are no rule set themselves.
+    pub fits: Option<([Rules; 2], [bool; 2])>,
 }
 
 #[derive(Clone)]
@@ -43,6 +49,8 @@ pub struct Difference {
     pub case: Case,
     pub symptom: Symptom,
     pub changed: Box<ChangedOwner>,
+    /// The fits give both builds' results for this owner.
+    pub is_reproduced: bool,
 }
 
 /// An engine crashed, hung or broke the protocol.
@@ -70,7 +78,11 @@ impl Batch<'_> {
             });
         }
         let case_at = |at: u64| spans.partition_point(|span| span.mark <= at).saturating_sub(1);
-        let (diff, loads) = match self.replay(events, &|at| (self.progress)(case_at(at)))? {
+        let mut gatherer = (self.fits && self.builds.iter().any(|build| build.rules().is_none()))
+            .then(|| Gatherer::new(self.builds));
+        let mut nobody = NoListener;
+        let other = gatherer.as_mut().map_or(&mut nobody as &mut dyn Listener, |one| one);
+        let (diff, loads) = match self.replay(events, other, &|at| (self.progress)(case_at(at)))? {
             Ok(done) => done,
             Err((message, reached)) => {
                 return Ok(Err(Failure { message, survived: case_at(reached + 1) }));
@@ -88,8 +100,22 @@ impl Batch<'_> {
             statics: Vec::new(),
             not_run: diff.cases.not_run,
             left_out: Some(diff.left_out - Reports::ROTATIONS),
+            fits: None,
         };
-        let mut changed = diff.changed;
+        let (mut changed, mut left) = (diff.changed, BTreeSet::new());
+        if let Some(evidence) = gatherer.filter(|_| !changed.is_empty()).map(Gatherer::finish) {
+            let capture = Capture {
+                name: "",
+                path: "",
+                changed: &mut changed,
+                has_cases: true,
+                evidence: Some(&evidence),
+            };
+            let Fits { rules, residues, is_fitted } =
+                Fits::of(self.world, &[capture], None, self.options)?;
+            left.extend(residues.iter().flatten().flatten().map(|changed| changed.owner));
+            compared.fits = Some((rules, is_fitted));
+        }
         changed.sort_by_key(ChangedOwner::first_at);
         for changed in changed {
             let at = changed.first_at().unwrap_or_default();
@@ -101,8 +127,13 @@ impl Batch<'_> {
                 .landblock()
                 .and_then(|own| loads_around(own, at, &loads))
                 .unwrap_or(case);
-            let difference =
-                Difference { case, symptom: Symptom::of(&changed), changed: Box::new(changed) };
+            let is_reproduced = compared.fits.is_some() && !left.contains(&changed.owner);
+            let difference = Difference {
+                case,
+                symptom: Symptom::of(&changed),
+                changed: Box::new(changed),
+                is_reproduced,
+            };
             match difference.symptom.is_of_static {
                 true => compared.statics.push((index, difference)),
                 false => drop(compared.differences[index].get_or_insert(difference)),
@@ -113,19 +144,26 @@ impl Batch<'_> {
 
     /// Replays a trace as `diff` would: its changed owners, or why an engine failed.
     pub fn run_trace(&self, events: Vec<Event>) -> Result<Result<Vec<ChangedOwner>, String>> {
-        let done = self.replay(events, &|_| ())?.map_err(|failure| failure.0);
+        let done = self.replay(events, &mut NoListener, &|_| ())?.map_err(|failure| failure.0);
         Ok(done.map(|(diff, _)| diff.map(|diff| diff.changed).unwrap_or_default()))
     }
 
-    fn replay(&self, events: Vec<Event>, progress: &dyn Fn(u64)) -> Result<Replayed> {
+    fn replay(
+        &self,
+        events: Vec<Event>,
+        other: &mut dyn Listener,
+        progress: &dyn Fn(u64),
+    ) -> Result<Replayed> {
         let pair = Pair::of_builds(self.builds, self.options);
-        let mut follower = Follower { pair, reached: [0; 2], loads: Vec::new(), progress };
+        let mut both = Both(Follower { pair, reached: [0; 2], loads: Vec::new(), progress }, other);
         let read = |sink: &mut Sink| {
             sink(Item::Header(case::header()))?;
             events.into_iter().map(Item::from).try_for_each(sink)?;
             Ok(Notes::default())
         };
-        match replay::run(self.world, self.builds, self.replay, &mut follower, read) {
+        let (outcome, follower) =
+            (replay::run(self.world, self.builds, self.replay, &mut both, read), both.0);
+        match outcome {
             Err(error) if error.is::<EngineFailure>() => {
                 return Ok(Err((
                     format!("{error:#}"),

@@ -1,8 +1,12 @@
 //! From the cases that differ to one shrunken case for each group of them.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
+use floodmark_physics::Rules;
 use floodmark_physics::behaviour::{Behaviour, Behaviours};
 use floodmark_physics::event::Event;
+use floodmark_physics::rules::Switch;
 use rayon::prelude::*;
 
 use super::batch::Difference;
@@ -12,7 +16,7 @@ use super::reference::Made;
 use super::reference::{Playing, Reference};
 use super::{shrink, ties};
 use crate::analysis::blame::{self, Uses};
-use crate::diff::ChangedOwner;
+use crate::diff::{ChangedOwner, Tolerance};
 
 /// How many of a group's cases are tried for the one that shrinks best.
 const CANDIDATES: usize = 3;
@@ -26,12 +30,45 @@ pub struct Sighting {
     pub difference: Difference,
     /// By the event that differs.
     pub used: Behaviours,
+    /// A switch of the fit that alters that event.
+    pub cause: Option<Cause>,
     /// Its batch, in the order of the run, and its index there.
     pub among: (std::sync::Arc<[Case]>, usize),
 }
 
+/// The fit of the build after, and the same with one switch as the build before has it.
+#[derive(Clone, Copy)]
+pub struct Cause {
+    pub switch: &'static Switch,
+    pub rules: [Rules; 2],
+}
+
+impl Cause {
+    /// The first switch between two fits that alters the last event of a case.
+    pub fn of(case: &Case, [before, after]: [Rules; 2], reference: &Reference) -> Option<Self> {
+        let cause = |switch: &'static Switch| {
+            Some(Self { switch, rules: [switch.set(after, switch.value(&before).name)?, after] })
+        };
+        before.differences(after).filter_map(cause).find(|cause| cause.alters(case, reference))
+    }
+
+    fn alters(&self, case: &Case, reference: &Reference) -> bool {
+        let last = |rules| {
+            reference
+                .play_as(case, Playing { rules: Some(rules), ..Playing::default() })?
+                .moments
+                .pop()
+        };
+        last(self.rules[0])
+            .zip(last(self.rules[1]))
+            .is_some_and(|(one, other)| !one.is_like(&other, Tolerance::MILLIMETRE))
+    }
+}
+
 /// One suspected fault.
 pub struct Finding {
+    /// If a switch reproduces it. It then has no suspects.
+    pub cause: Option<Cause>,
     pub suspects: Vec<Behaviour>,
     pub cases: usize,
     /// The smallest first.
@@ -55,7 +92,9 @@ pub enum Proof {
 /// Tells the cases that rounding could decide, under the rule sets that are compared.
 pub struct TieTest<'a, 'w> {
     pub reference: &'a Reference<'w>,
-    pub rule_sets: Vec<floodmark_physics::Rules>,
+    pub rule_sets: Vec<Rules>,
+    /// Those that reproduce the two builds best, once they are known.
+    pub fits: Option<[Rules; 2]>,
 }
 
 impl TieTest<'_, '_> {
@@ -90,7 +129,17 @@ impl Finding {
         }
     }
 
-    fn is_shown_by(&self, difference: &Difference, reference: &Reference) -> bool {
+    fn is_shown_by(&self, difference: &Difference, test: &TieTest) -> bool {
+        let reference = test.reference;
+        if let Some(cause) = self.cause {
+            return cause.alters(&difference.case, reference);
+        }
+        // It must not shrink into a difference that a switch explains.
+        let has_cause =
+            |case| test.fits.is_some_and(|fits| Cause::of(case, fits, reference).is_some());
+        if has_cause(&difference.case) && !has_cause(&self.shown().case) {
+            return false;
+        }
         let last_used = || Some(reference.play(&difference.case)?.moments.last()?.used);
         let uses = |&chief: &Behaviour| last_used().is_some_and(|used| used.contains(chief));
         difference.symptom.is_akin_to(self.shown().symptom)
@@ -98,15 +147,35 @@ impl Finding {
     }
 }
 
-/// A group whose cases all turn out to be ties is left out.
-pub fn group(sightings: &[Sighting], agreeing: &Uses, test: &TieTest) -> Vec<Finding> {
-    let differences: Vec<_> =
-        sightings.iter().map(|one| (one.difference.symptom, one.used)).collect();
-    let finding = |blame::Group { suspects, members }| {
-        let mut members: Vec<_> =
-            members.into_iter().map(|index: usize| &sightings[index]).collect();
+/// A group whose cases all turn out to be ties is left out, and those are counted.
+pub fn group(sightings: &[Sighting], agreeing: &Uses, test: &TieTest) -> (Vec<Finding>, usize) {
+    let (mut caused, mut rest, mut mixed) = (BTreeMap::<_, Vec<_>>::new(), Vec::new(), Vec::new());
+    for sighting in sightings {
+        match sighting.cause {
+            Some(cause) if sighting.difference.is_reproduced => {
+                caused.entry(cause.switch.id).or_default().push(sighting)
+            }
+            Some(_) => mixed.push(sighting),
+            None => rest.push(sighting),
+        }
+    }
+    // A case that has a switch's difference and another fault's is no good example of either.
+    let rest = if rest.is_empty() { mixed } else { rest };
+    let differences: Vec<_> = rest.iter().map(|one| (one.difference.symptom, one.used)).collect();
+    let blamed = blame::group(&differences, agreeing).into_iter();
+    let blamed = blamed.map(|group| {
+        (None, group.suspects, group.members.into_iter().map(|index| rest[index]).collect())
+    });
+    let mut caused: Vec<_> =
+        caused.into_values().map(|members| (members[0].cause, Vec::new(), members)).collect();
+    caused.sort_by_key(|group| std::cmp::Reverse(group.2.len()));
+    let finding = |(cause, suspects, mut members): (_, _, Vec<&Sighting>)| {
         members.sort_by_key(|member| {
-            (member.difference.case.events.len(), member.difference.case.loads.len())
+            (
+                member.difference.symptom.is_of_static,
+                member.difference.case.events.len(),
+                member.difference.case.loads.len(),
+            )
         });
         let sound =
             members.iter().filter(|member| !test.is_tie(&member.difference, ties::THOROUGH));
@@ -115,6 +184,7 @@ pub fn group(sightings: &[Sighting], agreeing: &Uses, test: &TieTest) -> Vec<Fin
             sound.first().map(|first| (first.difference.case.alone(), first.among.clone()))?;
         let candidates = sound.into_iter().map(|member| member.difference.clone()).collect();
         Some(Finding {
+            cause,
             suspects,
             cases: members.len(),
             candidates,
@@ -123,7 +193,11 @@ pub fn group(sightings: &[Sighting], agreeing: &Uses, test: &TieTest) -> Vec<Fin
             proof: Proof::Untried,
         })
     };
-    blame::group(&differences, agreeing).into_par_iter().filter_map(finding).collect()
+    let groups: Vec<_> = caused.into_iter().chain(blamed).collect();
+    let grouped: usize = groups.iter().map(|group| group.2.len()).sum();
+    let findings: Vec<_> = groups.into_par_iter().filter_map(finding).collect();
+    let ties = grouped - findings.iter().map(|finding| finding.cases).sum::<usize>();
+    (findings, ties)
 }
 
 /// For each finding, which of its cases still show it. All are run in one batch.
@@ -131,8 +205,9 @@ fn try_all(
     findings: &[Finding],
     cases: Vec<Vec<Case>>,
     runner: &mut Runner,
-    reference: &Reference,
+    test: &TieTest,
 ) -> Result<Vec<Vec<Option<Difference>>>> {
+    let reference = test.reference;
     let mut results: Vec<_> = cases.iter().map(|cases| vec![None; cases.len()]).collect();
     let numbered = cases.into_iter().enumerate().flat_map(|(finding, cases)| {
         cases.into_iter().enumerate().map(move |(index, case)| ((finding, index), case))
@@ -145,8 +220,7 @@ fn try_all(
     let (order, compared) = runner.run(&made, &mut |_| Ok(()))?;
     for (index, difference) in order.into_iter().zip(compared.differences) {
         let (finding, index) = slots[index];
-        results[finding][index] =
-            difference.filter(|one| findings[finding].is_shown_by(one, reference));
+        results[finding][index] = difference.filter(|one| findings[finding].is_shown_by(one, test));
     }
     Ok(results)
 }
@@ -169,7 +243,7 @@ pub fn shrink(findings: &mut Vec<Finding>, runner: &mut Runner, test: &TieTest) 
         .iter()
         .map(|singles| singles.iter().map(|single| single.1.clone()).collect())
         .collect();
-    let results = try_all(findings, cases, runner, reference)?;
+    let results = try_all(findings, cases, runner, test)?;
     let several =
         findings.iter().zip(singles.iter().zip(&results)).map(|(finding, (singles, results))| {
             let needless = singles.iter().zip(results).filter(|tried| tried.1.is_some());
@@ -178,7 +252,7 @@ pub fn shrink(findings: &mut Vec<Finding>, runner: &mut Runner, test: &TieTest) 
                 .filter(|_| needless.len() > 1)
                 .map_or(Vec::new(), |case| shrink::without_several(&case, &needless, reference))
         });
-    let more = try_all(findings, several.collect(), runner, reference)?;
+    let more = try_all(findings, several.collect(), runner, test)?;
     findings.par_iter_mut().zip(results).zip(more).for_each(|((finding, results), more)| {
         finding.take_smallest(results.into_iter().chain(more).flatten().collect(), test);
     });
@@ -203,7 +277,7 @@ fn drop_events_and_ties(
         };
         live().flat_map(copies).chain(live().flat_map(shrink::with_fewer_events)).collect()
     });
-    let results = try_all(findings, cases.collect(), runner, test.reference)?;
+    let results = try_all(findings, cases.collect(), runner, test)?;
     let (mut results, mut ties) = (results.into_iter(), 0);
     findings.retain_mut(|finding| {
         let mut copies = results.next().unwrap_or_default();

@@ -31,7 +31,7 @@ use rayon::prelude::*;
 
 use self::batch::{Batch, Compared};
 use self::failures::{Crash, Runner};
-use self::findings::{Finding, Sighting, TieTest};
+use self::findings::{Cause, Finding, Sighting, TieTest};
 use self::folder::Folder;
 use self::generator::Generator;
 use self::reference::{Made, Reference};
@@ -81,6 +81,7 @@ pub struct Hunt {
     /// By the events that agreed.
     agreeing: Uses,
     left_out: Option<Reports>,
+    fits: Option<([Rules; 2], [bool; 2])>,
     findings: Vec<Finding>,
     crashes: Vec<Crash>,
     /// Of the crashes, and then of the findings.
@@ -97,7 +98,7 @@ impl Hunt {
         let mut rule_sets: Vec<_> = plan.builds.iter().filter_map(Build::rules).collect();
         rule_sets.extend(rule_sets.is_empty().then_some(Rules::RETAIL));
         let reference = Reference::new(plan.world, rule_sets[0]);
-        let test = TieTest { reference: &reference, rule_sets };
+        let mut test = TieTest { reference: &reference, rule_sets, fits: None };
         let mut generator = Generator::new(&survey, &reference, plan.seed);
         let Plan { world, builds, options, replay, .. } = *plan;
         let phase = std::sync::Mutex::new(None);
@@ -106,13 +107,15 @@ impl Hunt {
                 progress("running cases", before + count, plan.cases);
             }
         };
-        let mut runner =
-            Runner::new(Batch { world, builds, options, replay, progress: &answered }, &reference);
+        let mut runner = Runner::new(
+            Batch { world, builds, options, replay, fits: true, progress: &answered },
+            &reference,
+        );
         let count_from = |before: Option<usize>| {
             *phase.lock().expect("no thread panics while it is held") = before
         };
 
-        let (mut hunt, mut sightings) = (Self::default(), Vec::new());
+        let (mut hunt, mut sightings, mut tied) = (Self::default(), Vec::new(), 0);
         let mut waiting = survey.loads(&reference);
         while hunt.cases < plan.cases {
             let size = (plan.cases - hunt.cases).min(if hunt.cases == 0 {
@@ -134,16 +137,19 @@ impl Hunt {
             let keep =
                 &mut |crashes: &[Crash]| save(&mut folder, crashes, &hunt.findings).map(drop);
             let (order, compared) = runner.run(&made, keep)?;
+            // The latest batch is the largest, unless it is the rest of a long hunt.
+            let is_telling = hunt.fits.is_none() || size > FIRST_BATCH;
+            hunt.fits = compared.fits.filter(|_| is_telling).or(hunt.fits);
+            test.fits = hunt.fits.map(|fits| fits.0);
             hunt.take(&made, &order, compared, &test, &mut sightings);
-            hunt.findings = findings::group(&sightings, &hunt.agreeing, &test);
+            (hunt.findings, tied) = findings::group(&sightings, &hunt.agreeing, &test);
             save(&mut folder, &runner.crashes, &hunt.findings)?;
         }
         count_from(None);
+        runner.batch.fits = false;
 
-        let grouped: usize = hunt.findings.iter().map(|finding| finding.cases).sum();
         progress("shrinking", 0, hunt.findings.len());
-        let ties =
-            sightings.len() - grouped + findings::shrink(&mut hunt.findings, &mut runner, &test)?;
+        let ties = tied + findings::shrink(&mut hunt.findings, &mut runner, &test)?;
         (hunt.ties, hunt.differing) = (hunt.ties + ties, hunt.differing - ties);
         save(&mut folder, &runner.crashes, &hunt.findings)?;
         let (all, done) = (hunt.findings.len(), std::sync::atomic::AtomicUsize::new(0));
@@ -204,12 +210,12 @@ impl Hunt {
         differences.truncate(MOST_SIGHTINGS.saturating_sub(sightings.len()));
         if !differences.is_empty() {
             let batch: Arc<[_]> = order.iter().map(|&index| made[index].case.clone()).collect();
-            let sighting = |(index, difference, used)| Sighting {
-                difference,
-                used,
-                among: (batch.clone(), index),
+            let sighting = |(index, difference, used): (_, batch::Difference, _)| {
+                let cause =
+                    test.fits.and_then(|fits| Cause::of(&difference.case, fits, test.reference));
+                Sighting { difference, used, cause, among: (batch.clone(), index) }
             };
-            sightings.extend(differences.into_iter().map(sighting));
+            sightings.par_extend(differences.into_par_iter().map(sighting));
         }
     }
 
@@ -239,6 +245,7 @@ fn save(folder: &mut Folder, crashes: &[Crash], findings: &[Finding]) -> Result<
             if symptom.is_of_static { "static" } else { "live" },
             symptom.aspect.name()
         );
+        let plain = finding.cause.map_or(plain, |cause| cause.switch.name.to_owned());
         (finding.suspects.first().map_or(plain, word), &finding.events[..])
     });
     folder.hold(&crashes.chain(findings).collect::<Vec<_>>())

@@ -10,6 +10,8 @@ use serde_json::{Value, json};
 use super::Hunt;
 use super::failures::Crash;
 use super::findings::{Finding, Proof};
+use crate::analysis::diagnosis;
+use crate::diff::diagnosis::{Cause, Diagnosis, Example, Fit};
 use crate::diff::verdict::Verdict;
 use crate::diff::{Aspect, ChangedOwner, describe};
 use crate::support::text::{BOLD, DIM, GREEN, RED, argument, counted, grouped, listed, printable};
@@ -48,8 +50,40 @@ impl Report<'_> {
         self.hunt.crashes.iter().zip(&self.hunt.paths)
     }
 
-    fn findings(&self) -> impl Iterator<Item = (&Finding, &PathBuf)> {
+    fn all_findings(&self) -> impl Iterator<Item = (&Finding, &PathBuf)> {
         self.hunt.findings.iter().zip(&self.hunt.paths[self.hunt.crashes.len()..])
+    }
+
+    /// Those that no switch explains.
+    fn findings(&self) -> impl Iterator<Item = (&Finding, &PathBuf)> {
+        self.all_findings().filter(|one| one.0.cause.is_none())
+    }
+
+    /// Each cause's example is its trace.
+    fn diagnosis(&self) -> Option<Diagnosis> {
+        let (rules, is_fitted) = self.hunt.fits?;
+        let cause = |(finding, trace): (&Finding, &PathBuf)| {
+            let (switch, changed) = (finding.cause?.switch, &finding.shown().changed);
+            let shortest = Example {
+                trace: path(trace),
+                path: path(trace),
+                case: None,
+                owner: changed.owner,
+                at: changed.first_at(),
+            };
+            Some(Cause {
+                switch,
+                values: rules.each_ref().map(|rules| switch.value(rules)),
+                count: finding.cases as u64,
+                shortest,
+            })
+        };
+        let causes: Vec<_> = self.all_findings().filter_map(cause).collect();
+        let explained = causes.iter().map(|cause| cause.count).sum();
+        let unexplained = self.hunt.differing as u64 - explained;
+        let fit =
+            Fit { builds: rules.map(diagnosis::name), is_fitted, explained, unexplained, causes };
+        Some(Diagnosis { fit: Some(fit), groups: Vec::new(), counts_cases: true })
     }
 
     pub fn json(&self) -> Value {
@@ -94,6 +128,7 @@ impl Report<'_> {
             "ties": hunt.ties,
             "behaviours_used": hunt.used.iter().count(),
             "left_out": hunt.left_out.map(|reports| reports.names()).unwrap_or_default(),
+            "fit": self.diagnosis().and_then(|diagnosis| diagnosis::Json::from(&diagnosis).fit),
             "groups": crashes.chain(findings).collect::<Vec<_>>(),
             "remarks": hunt.remarks,
         })
@@ -167,6 +202,13 @@ impl Display for Report<'_> {
         let (hunt, [before, after]) =
             (self.hunt, self.builds.each_ref().map(|build| printable(build)));
         writeln!(f, "{BOLD}{before} → {after}{BOLD:#}   seed {}\n", self.seed)?;
+        if let Some(diagnosis) = &self.diagnosis() {
+            writeln!(
+                f,
+                "{}",
+                diagnosis::Text { diagnosis, sides: [&before, &after], flags: Some("") }
+            )?;
+        }
         for (number, (crash, trace)) in (1..).zip(self.crashes()) {
             write!(f, "{number:>4}  ")?;
             self.crash(f, crash, trace)?;

@@ -12,6 +12,9 @@ use rayon::prelude::*;
 pub use super::poses::SweepPose;
 use super::runs::{Run, Runs};
 use super::{Selection, poses};
+use crate::analysis::diagnosis::{Capture, Evidence, diagnose};
+use crate::diff::describe;
+use crate::diff::diagnosis::Diagnosis;
 use crate::diff::verdict::Verdict;
 use crate::diff::{
     Aspect, CellsChange, CellsClass, ChangedOwner, Filter, Options, Selector, ShapesChange,
@@ -29,6 +32,8 @@ pub const MOST_STATICS_KEPT: usize = 100_000;
 /// 16 landblocks the game's map takes 256 runs, which load a quarter of it twice, as neighbours.
 const TILE_SIDE: i32 = 16;
 const MODELS_IN_A_RUN: usize = 1000;
+/// The game's Setups take seven.
+const MOST_RUNS_DIAGNOSED: usize = 16;
 
 /// What is to be compared.
 pub struct Scope<'a> {
@@ -40,7 +45,7 @@ pub struct Scope<'a> {
     pub landblocks: &'a [LandblockId],
 }
 
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub struct Blast {
     pub poses: Vec<SweepPose>,
     /// What both builds report; `None` if nothing was compared.
@@ -58,6 +63,10 @@ pub struct Blast {
     pub static_classes: BTreeMap<Option<CellsClass>, u64>,
     /// What could not be compared, and why.
     pub errors: BTreeSet<String>,
+    /// If something differs, and a build is no rule set.
+    pub diagnosis: Option<Diagnosis>,
+    /// The first few runs that differ, by their first model or landblock.
+    kept: BTreeMap<(bool, u32), (Vec<ChangedOwner>, Evidence)>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -74,6 +83,7 @@ pub struct ChangedSetup {
     pub shapes: Option<ShapesChange>,
     /// The index of each pose at which the cells differ.
     pub cells: Vec<(usize, CellsChange)>,
+    pub causes: BTreeSet<String>,
 }
 
 #[derive(Debug)]
@@ -82,6 +92,7 @@ pub struct ChangedStatic {
     pub model: Option<ModelId>,
     pub aspects: Vec<Aspect>,
     pub cells: Option<CellsChange>,
+    pub causes: BTreeSet<String>,
 }
 
 impl ChangedSetup {
@@ -160,7 +171,48 @@ impl Blast {
         blast.merge(total.into_inner().expect("merging does not panic"));
         blast.setups.sort_by_key(|one| (one.class() != Some(CellsClass::Emptied), one.model));
         blast.keep_first_statics();
+        blast.diagnose(world, options)?;
         Ok(blast)
+    }
+
+    /// Works from the runs that were kept, whose Setups and statics get their causes.
+    fn diagnose(&mut self, world: &World, options: &Options) -> Result<()> {
+        let mut kept: Vec<_> = std::mem::take(&mut self.kept).into_values().collect();
+        if kept.is_empty() {
+            return Ok(());
+        }
+        let captures = kept.iter_mut().map(|(changed, evidence)| Capture {
+            name: "",
+            path: "",
+            changed,
+            has_cases: false,
+            evidence: Some(evidence),
+        });
+        let mut diagnosis =
+            diagnose(Some(world), &mut captures.collect::<Vec<_>>(), None, options)?;
+        let changed = || kept.iter().flat_map(|run| &run.0);
+        for changed in changed().filter(|changed| !changed.causes.is_empty()) {
+            let causes = match changed.owner {
+                OwnerKey::Live(_) => self
+                    .setups
+                    .iter_mut()
+                    .find(|one| Some(one.model) == changed.model)
+                    .map(|one| &mut one.causes),
+                owner => self
+                    .statics
+                    .iter_mut()
+                    .find(|one| one.owner == owner)
+                    .map(|one| &mut one.causes),
+            };
+            causes.into_iter().for_each(|causes| causes.extend(changed.causes.iter().cloned()));
+        }
+        for (index, group) in diagnosis.groups.iter_mut().enumerate() {
+            let example = changed()
+                .find(|one| one.owner == group.shortest.owner && one.groups.contains(&index));
+            group.shortest.trace = describe::model(example.and_then(|one| one.model), None);
+        }
+        self.diagnosis = Some(diagnosis);
+        Ok(())
     }
 
     pub fn is_of_nothing(&self) -> bool {
@@ -186,7 +238,9 @@ impl Blast {
             Batch::Models(models) => {
                 runs.of_models(models).and_then(|run| Self::of_setups(runs, models, run))
             }
-            Batch::Landblocks(ids) => runs.of_landblocks(ids).map(Self::of_statics),
+            Batch::Landblocks(ids) => {
+                runs.of_landblocks(ids).map(|run| Self::of_statics(ids[0], run))
+            }
         };
         let error = match result {
             Err(error) if is_past_limit(&error) => error,
@@ -207,13 +261,19 @@ impl Blast {
         Ok(blast)
     }
 
-    fn of_run(run: &Run) -> Self {
+    fn of_run(run: &mut Run, key: (bool, u32)) -> Self {
         let common = run.diff.as_ref().map(|diff| diff.common);
-        Self { common, errors: run.damaged.iter().cloned().collect(), ..Self::default() }
+        let differing =
+            run.diff.as_ref().filter(|diff| !diff.changed.is_empty()).zip(run.evidence.take());
+        let kept = differing
+            .map(|(diff, evidence)| (key, (diff.changed.clone(), evidence)))
+            .into_iter()
+            .collect();
+        Self { common, kept, errors: run.damaged.iter().cloned().collect(), ..Self::default() }
     }
 
-    fn of_setups(runs: &Runs, models: &[ModelId], run: Run) -> Result<Self> {
-        let mut blast = Self::of_run(&run);
+    fn of_setups(runs: &Runs, models: &[ModelId], mut run: Run) -> Result<Self> {
+        let mut blast = Self::of_run(&mut run, (false, models[0].0));
         let Some(mut diff) = run.diff else { return Ok(blast) };
         let spawned = |owner| {
             let found = runs.spawned(owner).and_then(|(n, pose)| Some((*models.get(n)?, pose)));
@@ -226,15 +286,21 @@ impl Blast {
         let mut setups = BTreeMap::new();
         for changed in diff.changed {
             let (model, pose) = spawned(changed.owner)?;
-            let new = ChangedSetup { model, aspects: Vec::new(), shapes: None, cells: Vec::new() };
+            let new = ChangedSetup {
+                model,
+                aspects: Vec::new(),
+                shapes: None,
+                cells: Vec::new(),
+                causes: BTreeSet::new(),
+            };
             setups.entry(model).or_insert(new).add(pose, changed);
         }
         blast.setups = setups.into_values().collect();
         Ok(blast)
     }
 
-    fn of_statics(run: Run) -> Self {
-        let mut blast = Self::of_run(&run);
+    fn of_statics(first: LandblockId, mut run: Run) -> Self {
+        let mut blast = Self::of_run(&mut run, (true, first.0.into()));
         let Some(diff) = run.diff else { return blast };
         for landblock in
             diff.compared_owners.iter().filter_map(|compared| compared.owner.landblock())
@@ -245,7 +311,13 @@ impl Blast {
             let (owner, aspects) = (changed.owner, changed.aspects());
             let listed = run.statics.binary_search_by_key(&owner, |listed| listed.0);
             let model = listed.ok().map(|index| run.statics[index].1).or(changed.model);
-            let changed = ChangedStatic { owner, model, aspects, cells: changed.cells };
+            let changed = ChangedStatic {
+                owner,
+                model,
+                aspects,
+                cells: changed.cells,
+                causes: BTreeSet::new(),
+            };
             if let Some(landblock) = owner.landblock() {
                 blast.landblocks.entry(landblock).or_default().changed += 1;
             }
@@ -270,6 +342,10 @@ impl Blast {
         add_counts(&mut self.static_models, other.static_models);
         add_counts(&mut self.static_classes, other.static_classes);
         self.errors.extend(other.errors);
+        self.kept.extend(other.kept);
+        while self.kept.len() > MOST_RUNS_DIAGNOSED {
+            self.kept.pop_last();
+        }
     }
 
     fn keep_first_statics(&mut self) {

@@ -8,6 +8,7 @@ use floodmark_physics::id::{CellId, LandblockId, ModelId, OwnerKey};
 use serde::Serialize;
 
 use super::blast::{Blast, ChangedSetup, ChangedStatic, Share};
+use crate::analysis::diagnosis;
 use crate::diff::describe::{self, cells_line};
 use crate::diff::verdict::Verdict;
 use crate::diff::{Aspect, CellsChange, CellsClass};
@@ -139,6 +140,13 @@ impl Display for Radius<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let [before, after] = self.builds.each_ref().map(|build| printable(build));
         writeln!(f, "{BOLD}{before} → {after}{BOLD:#}")?;
+        if let Some(diagnosis) = &self.blast.diagnosis {
+            write!(
+                f,
+                "\n{}",
+                diagnosis::Text { diagnosis, sides: [&before, &after], flags: None }
+            )?;
+        }
         if self.blast.setups_compared > 0 {
             self.write_setups(f)?;
         }
@@ -167,6 +175,7 @@ impl Radius<'_> {
             before: &self.builds[0],
             after: &self.builds[1],
             left_out: self.left_out(),
+            diagnosis: blast.diagnosis.as_ref().map(diagnosis::Json::from),
             poses: (blast.poses.iter())
                 .map(|pose| JsonPose {
                     cell: pose.place.cell,
@@ -206,6 +215,8 @@ struct Document<'a> {
     before: &'a str,
     after: &'a str,
     left_out: Vec<String>,
+    #[serde(flatten)]
+    diagnosis: Option<diagnosis::Json>,
     poses: Vec<JsonPose>,
     setups: Section<Setup>,
     statics: Section<Static>,
@@ -245,6 +256,8 @@ struct Setup {
     class: Option<&'static str>,
     shapes: Option<Shapes>,
     cells: Vec<Cells>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    causes: BTreeSet<String>,
 }
 
 #[derive(Serialize)]
@@ -259,6 +272,8 @@ struct Static {
     model: Option<ModelId>,
     aspects: Vec<&'static str>,
     cells: Option<Cells>,
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    causes: BTreeSet<String>,
 }
 
 #[derive(Serialize)]
@@ -292,6 +307,7 @@ impl From<&ChangedSetup> for Setup {
                 after: change.after.iter().map(wire::Shape::from).collect(),
             }),
             cells: setup.cells.iter().map(|(pose, cells)| Cells::new(Some(*pose), cells)).collect(),
+            causes: setup.causes.clone(),
         }
     }
 }
@@ -303,6 +319,7 @@ impl From<&ChangedStatic> for Static {
             model: changed.model,
             aspects: changed.aspects.iter().copied().map(Aspect::name).collect(),
             cells: changed.cells.as_ref().map(|change| Cells::new(None, change)),
+            causes: changed.causes.clone(),
         }
     }
 }

@@ -8,11 +8,12 @@ use floodmark_physics::id::{LandblockId, ModelId, ObjectId, OwnerKey};
 use floodmark_physics::world::{Models, World};
 
 use super::poses::SweepPose;
+use crate::analysis::diagnosis::{Evidence, Gatherer};
 use crate::capture::{CapturedEvent, Header, Item, Location, Notes, Sink};
 use crate::diff::{Diff, NothingCompared, Options, Pair};
 use crate::engine::Build;
 use crate::observation::Observation;
-use crate::replay::{self, Listener, ensure_no_shrinking};
+use crate::replay::{self, Both, Listener, NoListener, ensure_no_shrinking};
 
 /// Where the ids that servers give to spawned objects begin.
 const FIRST_ID: u32 = 0x8000_0001;
@@ -37,6 +38,8 @@ pub struct Run {
     pub damaged: Vec<String>,
     /// The model of each static in question, ascending. Not every build reports it.
     pub statics: Vec<(OwnerKey, ModelId)>,
+    /// If a build is no rule set.
+    pub evidence: Option<Evidence>,
 }
 
 impl Runs<'_> {
@@ -72,7 +75,7 @@ impl Runs<'_> {
     ) -> Result<Run> {
         let around = sites.iter().flat_map(|site| site.neighbours().chain([*site]));
         let loads: BTreeSet<_> = around.filter(|id| self.landblocks.contains(id)).collect();
-        let mut listener = OwnersInQuestion {
+        let listener = OwnersInQuestion {
             runs: self,
             pair: Pair::of_builds(self.builds, self.options),
             sites: is_of_statics.then_some(sites),
@@ -98,14 +101,28 @@ impl Runs<'_> {
             events.map(Item::from).try_for_each(sink)?;
             Ok(Notes::default())
         };
-        replay::run(self.world, self.builds, self.replay, &mut listener, read)?;
+        let mut gatherer = self
+            .builds
+            .iter()
+            .any(|build| build.rules().is_none())
+            .then(|| Gatherer::new(self.builds));
+        let mut nobody = NoListener;
+        let mut both =
+            Both(listener, gatherer.as_mut().map_or(&mut nobody as &mut dyn Listener, |one| one));
+        replay::run(self.world, self.builds, self.replay, &mut both, read)?;
+        let mut listener = both.0;
         let diff = match listener.pair.finish() {
             Err(error) if error.is::<NothingCompared>() => None,
             result => Some(result?),
         };
         diff.iter().try_for_each(|diff| ensure_no_shrinking(self.builds, diff))?;
         listener.statics.sort_unstable();
-        Ok(Run { diff, damaged, statics: listener.statics })
+        Ok(Run {
+            diff,
+            damaged,
+            statics: listener.statics,
+            evidence: gatherer.map(Gatherer::finish),
+        })
     }
 }
 

@@ -32,7 +32,7 @@ impl<W: Write> Writer<W> {
         Ok(writer)
     }
 
-    fn without_header(out: W) -> Self {
+    pub fn without_header(out: W) -> Self {
         Self { out: BufWriter::with_capacity(1 << 16, out) }
     }
 

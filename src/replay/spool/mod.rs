@@ -79,6 +79,10 @@ impl Listener for Spool {
     fn event(&mut self, event: &Prepared) -> Result<()> {
         self.push(event)
     }
+
+    fn wants(&self, _: usize) -> bool {
+        false
+    }
 }
 
 #[cfg(test)]

@@ -15,6 +15,7 @@ mod pack;
 mod privacy;
 mod probe;
 mod project;
+mod ratchet;
 mod replay;
 mod review;
 mod rules;

@@ -1,6 +1,8 @@
 //! Outside engines, with real processes and real git repositories.
 
 #[cfg(unix)]
+mod diagnosed;
+#[cfg(unix)]
 mod faulty;
 #[cfg(unix)]
 mod hunted;

@@ -7,6 +7,8 @@ mod compose;
 mod plain;
 mod scene_replay;
 
+use std::borrow::Borrow;
+
 use anyhow::Result;
 use floodmark_physics::Rules;
 use floodmark_physics::id::OwnerKey;
@@ -94,11 +96,11 @@ impl<'a> Request<'a> {
 }
 
 /// The scenes of a capture's changed owners. Only if there are any are `events` asked for.
-pub fn of_capture(
+pub fn of_capture<S: Borrow<Spool>>(
     result: &CaptureResult,
     compared: &[ComparedSide; 2],
     world: &World,
-    events: impl FnOnce() -> Result<Spool>,
+    events: impl FnOnce() -> Result<S>,
 ) -> Scenes {
     match Request::of_changes(result, true) {
         requests if requests.is_empty() => Scenes::new(),
@@ -117,11 +119,12 @@ pub fn of_files(result: &CaptureResult, names: [&str; 2]) -> Scenes {
 /// and say so: a picture never changes a verdict.
 fn replayed(
     world: &World,
-    events: Result<Spool>,
+    events: Result<impl Borrow<Spool>>,
     compared: &[ComparedSide; 2],
     requests: &[Request],
 ) -> Scenes {
-    match events.and_then(|events| scene_replay::watch(world, &events, compared, requests)) {
+    match events.and_then(|events| scene_replay::watch(world, events.borrow(), compared, requests))
+    {
         Ok(data) => scenes(compared, requests, data, None),
         Err(error) => reported(compared, requests, &format!("The replay failed: {error:#}.")),
     }

@@ -1,0 +1,132 @@
+//! The differences that the fit leaves, as one group for each suspected fault.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use floodmark_physics::Rules;
+use floodmark_physics::behaviour::Behaviours;
+use floodmark_physics::id::OwnerKey;
+use floodmark_physics::world::World;
+use rayon::prelude::*;
+
+use super::survey::{Survey, survey};
+use super::{Capture, Difference, count, rules_of, symptom};
+use crate::analysis::blame::{self, Symptom, Uses};
+use crate::diff::Aspect;
+use crate::diff::diagnosis::FaultGroup;
+use crate::replay::rerun::Rerun;
+
+/// Differences that follow from the first of them: those of one case, or of one owner.
+struct Incident<'a> {
+    first: &'a Difference,
+    all: Vec<&'a Difference>,
+    /// `None` for a whole case.
+    owner: Option<OwnerKey>,
+}
+
+fn incidents<'a>(captures: &[Capture], differences: &'a [Difference]) -> Vec<Incident<'a>> {
+    let mut gathered = BTreeMap::<_, Vec<_>>::new();
+    for difference in differences {
+        let capture = &captures[difference.capture];
+        let owner = Some(capture.changed[difference.index].owner)
+            .filter(|owner| !capture.has_cases || !owner.is_live());
+        gathered
+            .entry((difference.capture, difference.onset.case, owner))
+            .or_default()
+            .push(difference);
+    }
+    let incident = |((.., owner), all): ((usize, Option<usize>, _), Vec<&'a Difference>)| {
+        let first = all.iter().min_by_key(|one| one.onset.at.unwrap_or(u64::MAX))?;
+        Some(Incident { first, owner, all })
+    };
+    gathered.into_iter().filter_map(incident).collect()
+}
+
+/// Also gives each changed owner the indices of its groups.
+pub(super) fn of(
+    world: Option<&World>,
+    captures: &mut [Capture],
+    fits: [Rules; 2],
+    differences: &[Difference],
+    counts_cases: bool,
+) -> Result<Vec<FaultGroup>> {
+    let incidents = incidents(captures, differences);
+    let survey_of = |(number, capture): (usize, &Capture)| {
+        let Some((world, evidence)) = world.zip(capture.evidence).filter(|_| !incidents.is_empty())
+        else {
+            return Ok(Survey::default());
+        };
+        let own = &incidents[incidents.partition_point(|one| one.first.capture < number)..];
+        let own = own.iter().take_while(|one| one.first.capture == number);
+        let doubtful: Vec<_> =
+            own.filter_map(|one| Some((one.first.onset.at?, one.owner))).collect();
+        survey(Rerun::whole(world, &evidence.spool), rules_of(evidence, fits)[1], &doubtful)
+    };
+    let surveys: Vec<_> = captures.par_iter().enumerate().map(survey_of).collect::<Result<_>>()?;
+    let mut agreeing = Uses::default();
+    surveys.iter().for_each(|survey| agreeing += &survey.agreeing);
+
+    let (mut ties, mut faults, mut seen) = (Vec::new(), Vec::new(), Vec::new());
+    for incident in &incidents {
+        let Difference { capture, index, onset, .. } = *incident.first;
+        let changed = &captures[capture].changed[index];
+        let surveyed = onset
+            .at
+            .and_then(|at| surveys[capture].differing.get(&at))
+            .filter(|_| changed.owner.is_live());
+        let (used, is_step_a_tie) = surveyed.copied().unwrap_or((Behaviours::default(), false));
+        let cells = changed
+            .cells
+            .as_ref()
+            .filter(|cells| cells.when.at == onset.at && onset.aspect == Aspect::Cells);
+        let are_cells_a_tie = cells.is_some_and(|cells| {
+            cells.possibly_rounding.len() == cells.removed().len() + cells.added().len()
+        });
+        if are_cells_a_tie
+            || (is_step_a_tie && !matches!(onset.aspect, Aspect::Presence | Aspect::Shapes))
+        {
+            ties.push(incident);
+        } else {
+            faults.push(incident);
+            seen.push((Symptom::at(changed.owner, &onset), used));
+        }
+    }
+    let blamed = blame::group(&seen, &agreeing).into_iter();
+    let blamed = blamed.map(|group| {
+        (group.suspects, group.members.iter().map(|&index| faults[index]).collect(), false)
+    });
+    let all = blamed.chain((!ties.is_empty()).then_some((Vec::new(), ties, true)));
+
+    let mut groups = Vec::new();
+    for (suspects, members, is_tie) in all.collect::<Vec<(_, Vec<&Incident>, _)>>() {
+        let firsts = || members.iter().map(|member| member.first);
+        let Some(shortest) =
+            firsts().min_by_key(|one| one.length(captures)).map(|one| one.example(captures))
+        else {
+            continue;
+        };
+        let is_of_statics = !shortest.owner.is_live();
+        let (aspect, field, symptom) =
+            symptom::describe(&firsts().map(|one| one.onset).collect::<Vec<_>>(), is_of_statics);
+        for difference in members.iter().flat_map(|member| &member.all) {
+            let own = &mut captures[difference.capture].changed[difference.index].groups;
+            own.extend(Some(groups.len()).filter(|number| own.last() != Some(number)));
+        }
+        let (count, agreeing) = (
+            count(firsts(), captures, counts_cases),
+            suspects.first().map_or(0, |&chief| agreeing.of(chief)),
+        );
+        groups.push(FaultGroup {
+            aspect,
+            field,
+            is_of_statics,
+            is_tie,
+            symptom,
+            suspects,
+            count,
+            agreeing,
+            shortest,
+        });
+    }
+    Ok(groups)
+}

@@ -1,0 +1,139 @@
+//! A capture cut down to some of its differences, so that many rule sets can be tried on them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::Result;
+use floodmark_physics::event::Event;
+use floodmark_physics::id::{ObjectId, OwnerKey};
+use rustc_hash::FxHashSet;
+
+use super::evidence::{Exhibit, Side};
+use crate::diff::{ChangedOwner, MovesChange};
+use crate::replay::spool::Spool;
+use crate::snapshot::Snapshot;
+
+/// With more objects than this in a case, a mover gets only those that it hit as its obstacles.
+const MOST_IN_A_CASE: usize = 64;
+const MOST_EVENTS: usize = 10_000;
+
+/// One owner's difference in one case.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Pick {
+    pub owner: OwnerKey,
+    pub at: u64,
+    pub hit: Vec<ObjectId>,
+}
+
+pub struct Sample {
+    spool: Spool,
+    said: Side,
+    is_after: bool,
+    owners: FxHashSet<OwnerKey>,
+    /// The number of its last event.
+    pub until: u64,
+}
+
+impl Pick {
+    pub fn new(changed: &ChangedOwner, at: u64) -> Self {
+        let steps = changed.steps().filter_map(|change| match change {
+            MovesChange::Steps(steps) => Some(&steps.first),
+            MovesChange::Lines { .. } => None,
+        });
+        let results = steps.flat_map(|step| step.before.iter().chain(&step.after));
+        Self {
+            owner: changed.owner,
+            at,
+            hit: results.flat_map(|result| result.hit.iter().copied()).collect(),
+        }
+    }
+}
+
+/// The objects that are there during the case of each of these events, unless they are too many.
+fn company(spool: &Spool, events: &BTreeSet<u64>) -> Result<FxHashSet<OwnerKey>> {
+    let (mut company, mut standing, mut gone) = (FxHashSet::default(), BTreeSet::new(), Vec::new());
+    let mut end_case =
+        |start: u64, end: u64, standing: &BTreeSet<ObjectId>, gone: &mut Vec<ObjectId>| {
+            if events.range(start..end).next().is_some()
+                && standing.len() + gone.len() <= MOST_IN_A_CASE
+            {
+                company.extend(standing.iter().chain(&*gone).map(|&id| OwnerKey::from(id)));
+            }
+            gone.clear();
+        };
+    let mut start = 0;
+    for prepared in spool.events() {
+        let prepared = prepared?;
+        match prepared.event {
+            Event::Mark(_) => end_case(
+                std::mem::replace(&mut start, prepared.at),
+                prepared.at,
+                &standing,
+                &mut gone,
+            ),
+            Event::Spawn(spawn) => drop(standing.insert(spawn.id)),
+            Event::Despawn(id) => gone.extend(standing.take(&id)),
+            _ if standing.len() + gone.len() > MOST_IN_A_CASE
+                && Some(&prepared.at) > events.last() =>
+            {
+                break;
+            }
+            _ => {}
+        }
+    }
+    end_case(start, u64::MAX, &standing, &mut gone);
+    Ok(company)
+}
+
+impl Sample {
+    pub fn of(whole: &Exhibit, picks: &[Pick]) -> Result<Self> {
+        let events: BTreeSet<_> = picks.iter().map(|pick| pick.at).collect();
+        let owners: FxHashSet<_> = picks.iter().map(|pick| pick.owner).collect();
+        let mut objects = company(whole.spool, &events)?;
+        objects.extend(
+            picks
+                .iter()
+                .flat_map(|pick| &pick.hit)
+                .map(|&id| OwnerKey::from(id))
+                .chain(owners.iter().copied()),
+        );
+
+        let (mut spool, mut until, last) =
+            (Spool::default(), 0, events.last().copied().unwrap_or(0));
+        for (count, prepared) in whole.spool.events_of(Some(&objects)).enumerate() {
+            let prepared = prepared?;
+            if prepared.at > last
+                || (count >= MOST_EVENTS && prepared.at > until && events.first() <= Some(&until))
+            {
+                break;
+            }
+            until = prepared.at;
+            spool.push(&prepared)?;
+        }
+        let said = match whole.said {
+            Side::Snapshot(said) => {
+                let kept = owners
+                    .iter()
+                    .filter_map(|owner| Some((*owner, said.owners.get(owner)?.clone())));
+                let cut = Snapshot::new(said.reports, kept.collect::<BTreeMap<_, _>>());
+                let (timeline, ticking) = (said.timeline.clone(), said.ticking.clone());
+                Side::Snapshot(Box::new(Snapshot {
+                    timeline,
+                    ticking,
+                    is_format_1: said.is_format_1,
+                    ..cut
+                }))
+            }
+            other => other.clone(),
+        };
+        Ok(Self { spool, said, is_after: whole.is_after, owners, until })
+    }
+
+    pub fn exhibit(&self) -> Exhibit<'_> {
+        Exhibit {
+            spool: &self.spool,
+            said: &self.said,
+            is_after: self.is_after,
+            owners: Some(&self.owners),
+        }
+    }
+}

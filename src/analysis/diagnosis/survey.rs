@@ -1,0 +1,101 @@
+//! One watched replay of a capture: what its differing events use, what its agreeing ones do, and
+//! which of the differing steps are ties.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use floodmark_physics::behaviour::{Behaviours, Usage};
+use floodmark_physics::event::{Event, Move, Place, Start};
+use floodmark_physics::geometry::Vec3;
+use floodmark_physics::id::OwnerKey;
+use floodmark_physics::{Rules, Space};
+
+use rustc_hash::FxHashSet;
+
+use crate::analysis::blame::Uses;
+use crate::diff::Tolerance;
+use crate::replay::Cursor;
+use crate::replay::rerun::Rerun;
+
+const NUDGE: f32 = 1e-4;
+
+#[derive(Default)]
+pub struct Survey {
+    /// By event: what it uses, and whether it is a tie.
+    pub differing: BTreeMap<u64, (Behaviours, bool)>,
+    pub agreeing: Uses,
+}
+
+/// `onsets` has each event that begins a difference, with its owner. What follows is left out: that
+/// owner's events, or with none, all events to the end of the case.
+pub fn survey(rerun: Rerun, rules: Rules, onsets: &[(u64, Option<OwnerKey>)]) -> Result<Survey> {
+    let mut starts = BTreeMap::<_, Vec<_>>::new();
+    onsets.iter().for_each(|&(at, owner)| starts.entry(at).or_default().push(owner));
+    let (mut cursor, mut survey) =
+        (Cursor::watched(rerun, &[rules], &Usage::default), Survey::default());
+    let mut doubtful = FxHashSet::default();
+    while let Some(next) = cursor.peek()?.cloned() {
+        let (begun, space) = (starts.get(&next.at), &mut cursor.runs[0].core.space);
+        let is_tie = begun.is_some() && is_step_a_tie(space, &next.event);
+        space.watcher.take();
+        cursor.step()?;
+        let space = &mut cursor.runs[0].core.space;
+        let (used, object) = (space.watcher.take(), next.event.object().map(Into::into));
+        match (begun, &next.event) {
+            (_, Event::Mark(_)) => doubtful.clear(),
+            (Some(owners), event) => {
+                doubtful.extend(owners.iter().copied());
+                survey
+                    .differing
+                    .insert(next.at, (used, is_tie || is_placement_a_tie(space, event)));
+            }
+            _ if object.is_none() || doubtful.contains(&None) || doubtful.contains(&object) => {}
+            _ => survey.agreeing.extend([used]),
+        }
+    }
+    Ok(survey)
+}
+
+fn nudged(place: Place) -> impl Iterator<Item = Place> {
+    let nudges = Vec3::AXES.into_iter().flat_map(|axis| [axis * NUDGE, axis * -NUDGE]);
+    nudges.map(move |nudge| Place { origin: place.origin + nudge, ..place })
+}
+
+/// Before the event. A tick is taken for the move that its velocity would make.
+fn is_step_a_tie(space: &mut Space<Usage>, event: &Event) -> bool {
+    let Some(owner) = event.object().and_then(|id| space.owner(id.into())) else { return false };
+    let own =
+        owner.place().map(|place| Start { place, rotation: None, footing: owner.contact_state });
+    let step = match (event, own) {
+        (Event::Move(step), _) => Move { from: step.from.or(own), ..(**step).clone() },
+        (Event::Tick(tick), Some(own)) if owner.dynamics.velocity != Vec3::ZERO => {
+            let velocity = owner.dynamics.velocity;
+            Move {
+                from: Some(own),
+                velocity,
+                ..Move::new(tick.id, own.place.origin + velocity * tick.dt)
+            }
+        }
+        _ => return false,
+    };
+    let (Some(from), Ok(plain)) = (step.from, space.resolve(&step)) else { return false };
+    nudged(from.place).any(|place| {
+        let other = space.resolve(&Move { from: Some(Start { place, ..from }), ..step.clone() });
+        other.is_ok_and(|other| Tolerance::MILLIMETRE.step_difference(&plain, &other).is_some())
+    })
+}
+
+/// After the event, since a spawn's object is not there before it.
+fn is_placement_a_tie(space: &mut Space<Usage>, event: &Event) -> bool {
+    let searched = event.mover().zip(event.place()).filter(|_| !matches!(event, Event::Move(_)));
+    searched.is_some_and(|(id, place)| {
+        let plain = space.find_placement(id, place);
+        nudged(place).any(|place| match (plain, space.find_placement(id, place)) {
+            (Some(plain), Some(other)) => {
+                plain.cell != other.cell
+                    || !Tolerance::MILLIMETRE.same_point(plain.origin, other.origin)
+            }
+            (plain, other) => plain.is_some() != other.is_some(),
+        })
+    })
+}
