@@ -6,7 +6,7 @@ use floodmark_physics::rules::{Rules, SWITCHES, Switch, Value};
 
 use crate::support::text::{BOLD, DIM, columns, grouped, printable};
 
-const FAULT: &str = "A fault is a value that none of the five rule sets has.";
+const FAULT: &str = "A fault is a value that no named rule set has.";
 
 const PAGE_HEAD: &str = "\
 # Rule sets
@@ -17,8 +17,9 @@ A rule set is a value for each switch, and the physics has one code path that re
 `retail+flood-scale=scaled+cap=none` is a build. `floodmark rules` prints these tables, and `floodmark rules A B` where two
 rule sets differ.
 
-Every rule set places scenery and resolves moves as retail does, against its own shapes and cells. `retail` follows public
-reconstructions of the client; it has not been measured on the client itself.
+`retail` follows public reconstructions of the client; it has not been measured on the client itself. The acdream builds and
+`openac` place scenery and resolve moves as retail does, against their own shapes and cells. `ace` is the ACE server at
+7b47913ae, which departs from retail in moves, placements and ticks too; [physics.md](physics.md#ace) says how closely it matches.
 
 ## Divergences from retail
 
@@ -29,7 +30,7 @@ pub struct Table;
 
 impl Display for Table {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let row = |label: &str, cells: [&str; 5]| columns(label, &cells, [16, 18]);
+        let row = |label: &str, cells: [&str; Rules::SETS.len()]| columns(label, &cells, [16, 18]);
         writeln!(f, "{BOLD}{}{BOLD:#}", row("switch", Rules::SETS.map(|(name, _)| name)))?;
         for switch in SWITCHES {
             let values = Rules::SETS.map(|(_, rules)| switch.value(&rules).name);
@@ -51,7 +52,8 @@ pub struct Page;
 impl Display for Page {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let names = Rules::SETS.map(|(name, _)| format!("`{name}`"));
-        writeln!(f, "{PAGE_HEAD}\n| Switch | {} |\n|---|---|---|---|---|---|", names.join(" | "))?;
+        writeln!(f, "{PAGE_HEAD}\n| Switch | {} |", names.join(" | "))?;
+        writeln!(f, "|---|{}", "---|".repeat(names.len()))?;
         for switch in SWITCHES {
             let cells = Rules::SETS.map(|(_, rules)| match switch.value(&rules) {
                 value if value == switch.value(&Rules::RETAIL) => value.name.to_owned(),

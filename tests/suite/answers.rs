@@ -25,6 +25,13 @@ pub struct Answers {
     pub is_compressed: bool,
 }
 
+/// Whose answers they are: the rule set that must give them, and the folder that holds them.
+#[derive(Clone, Copy)]
+pub struct Source(Rules, &'static str);
+
+pub const RETAIL: Source = Source(Rules::RETAIL, "");
+const ACE: Source = Source(Rules::ACE, "ace/");
+
 impl Answers {
     /// Those of the sample world.
     pub fn small() -> Self {
@@ -163,10 +170,19 @@ fn check_statics(core: &Simulation, mut answers: Vec<Value>) {
     assert_eq!(count, expected_count, "there are statics that the answers lack");
 }
 
-pub fn check_floods_and_statics(world: &World, answers: &Answers, floods: usize) {
-    let mut core = answers.loaded(world, Rules::RETAIL);
-    check_statics(&core, answers.lines("statics.expected"));
-    check_floods(&mut core, answers.answered("floods", "floods.expected"), floods);
+pub fn check_floods_and_statics(
+    world: &World,
+    answers: &Answers,
+    Source(rules, folder): Source,
+    floods: usize,
+) {
+    let mut core = answers.loaded(world, rules);
+    check_statics(&core, answers.lines(&format!("{folder}statics.expected")));
+    check_floods(
+        &mut core,
+        answers.answered("floods", &format!("{folder}floods.expected")),
+        floods,
+    );
 }
 
 fn spell_moved(case: &Value, moved: &Moved) -> Value {
@@ -180,8 +196,27 @@ fn spell_moved(case: &Value, moved: &Moved) -> Value {
         "collision_normal": vector(moved.collision_normal), "hit": moved.hit.to_vec()})
 }
 
-pub fn check_moves(world: &World, answers: &Answers, kind: &str, at_least: usize) {
-    let mut core = answers.loaded(world, Rules::RETAIL);
+/// Measures the contact plane's `d` from the mover. ACE rotates by quaternion, and a rounding of
+/// its normal becomes millimetres at the landblock's corner.
+fn with_plane_at_mover(mut answer: Value) -> Value {
+    if let Some(d) = answer["contact"]["d"].as_f64() {
+        let along = |axis: usize| {
+            answer["contact"]["normal"][axis].as_f64().unwrap()
+                * answer["origin"][axis].as_f64().unwrap()
+        };
+        answer["contact"]["d"] = (d + (0..3).map(along).sum::<f64>()).into();
+    }
+    answer
+}
+
+pub fn check_moves(
+    world: &World,
+    answers: &Answers,
+    Source(rules, folder): Source,
+    kind: &str,
+    at_least: usize,
+) {
+    let mut core = answers.loaded(world, rules);
     for object in answers.lines("scene") {
         let id: ObjectId = serde_json::from_value(object["id"].clone()).unwrap();
         core.perform(&cases::spawn(&object, id).into()).unwrap();
@@ -193,9 +228,10 @@ pub fn check_moves(world: &World, answers: &Answers, kind: &str, at_least: usize
         else {
             panic!("no answer to {case}");
         };
-        (spell_moved(&case, &moved), expected)
+        let pair = [spell_moved(&case, &moved), expected];
+        if rules == Rules::ACE { pair.map(with_plane_at_mover) } else { pair }.into()
     };
-    let cases = answers.answered(kind, &format!("{kind}.expected"));
+    let cases = answers.answered(kind, &format!("{folder}{kind}.expected"));
     assert_all_agree(cases.into_iter().map(resolve), ORIGIN_TOLERANCE, at_least);
 }
 
@@ -205,13 +241,14 @@ fn sample() -> World {
 
 #[test]
 fn floods_and_statics_of_the_small_world() {
-    check_floods_and_statics(&sample(), &Answers::small(), 2900);
+    check_floods_and_statics(&sample(), &Answers::small(), RETAIL, 2900);
 }
 
 #[test]
 fn shapes_and_floods_under_each_rule_set() {
     let (world, answers) = (sample(), Answers::small());
-    for (name, rules) in Rules::SETS {
+    // ACE has answers of its own, below.
+    for (name, rules) in Rules::SETS.into_iter().filter(|set| set.1 != Rules::ACE) {
         println!("{name}");
         let (mut core, file) = (answers.loaded(&world, rules), format!("rules/{name}"));
         check_statics(&core, answers.lines(&file));
@@ -221,10 +258,25 @@ fn shapes_and_floods_under_each_rule_set() {
 
 #[test]
 fn moves_of_the_small_world() {
-    check_moves(&sample(), &Answers::small(), "moves", 4900);
+    check_moves(&sample(), &Answers::small(), RETAIL, "moves", 4900);
 }
 
 #[test]
 fn leaps_of_the_small_world() {
-    check_moves(&sample(), &Answers::small(), "leaps", 1900);
+    check_moves(&sample(), &Answers::small(), RETAIL, "leaps", 1900);
+}
+
+#[test]
+fn aces_floods_and_statics() {
+    check_floods_and_statics(&sample(), &Answers::small(), ACE, 2983);
+}
+
+#[test]
+fn aces_moves() {
+    check_moves(&sample(), &Answers::small(), ACE, "moves", 4931);
+}
+
+#[test]
+fn aces_leaps() {
+    check_moves(&sample(), &Answers::small(), ACE, "leaps", 1984);
 }

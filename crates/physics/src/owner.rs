@@ -53,6 +53,8 @@ pub struct Owner {
     pub(super) animator: Option<Box<Animator>>,
     /// Its cells are the last cell list of a step, and not what a flood would give.
     pub(super) has_carried_cells: bool,
+    /// Every cell of its floods so far, under `flood-list=accumulated`.
+    pub(super) flooded_cells: Vec<CellId>,
     /// It moved to where no loaded cell is, and waits there for a load or a new position.
     pub(super) is_lost: bool,
     /// Orders the lost owners by when they became so.
@@ -107,6 +109,7 @@ impl Owner {
             motion_table: None,
             animator: None,
             has_carried_cells: false,
+            flooded_cells: Vec::new(),
             is_lost: false,
             arrival: 0,
             awaits: SmallVec::new(),

@@ -6,6 +6,7 @@
 use crate::geometry::{WideBox, land};
 use crate::id::{CellId, LandblockId};
 use crate::loaded::BlockTable;
+use crate::rules::ObjectOrder;
 
 /// An owner's place in the list of owners.
 pub(super) type Slot = u32;
@@ -40,6 +41,19 @@ pub(super) struct ShadowRegistry {
 fn index(cell: CellId) -> usize {
     let low = usize::from(cell.low());
     if cell.is_indoor() { low - usize::from(CellId::FIRST_INDOOR) + 64 } else { land::index(cell) }
+}
+
+/// A cell's shadows, as a mover takes them.
+#[inline(always)]
+pub(super) fn in_test_order(
+    shadows: &[Shadow],
+    order: ObjectOrder,
+) -> impl Iterator<Item = &Shadow> {
+    let mut shadows = shadows.iter();
+    std::iter::from_fn(move || match order {
+        ObjectOrder::OldestFirst => shadows.next(),
+        ObjectOrder::NewestFirst => shadows.next_back(),
+    })
 }
 
 impl ShadowRegistry {

@@ -48,7 +48,7 @@ macro_rules! switches {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum SwitchId { $(#[doc = $meaning] $kind),+ }
 
-        /// Every switch, in the order of the physics: shapes, then floods, then queries.
+        /// Every switch, in the order of the physics: shapes, floods, steps and then ticks.
         pub static SWITCHES: &[Switch] = &[$(Switch {
             id: SwitchId::$kind,
             name: $name,
@@ -71,6 +71,7 @@ switches! {
     flag: Flag "flag" "Where a live object's HAS_PHYSICS_BSP comes from" {
         Wire "wire" "The server's state word. The client derives the bit when it builds the parts, but a create's word and every later one then replace the whole state",
         Derived "derived" "The Setup's own parts, whatever is swapped or sent. This is the older reading of the client, which saw the derivation and not the word that overwrites it; an engine written from it behaves so",
+        Setup "setup" "The Setup record's own flag, whatever its parts are and whatever is sent",
     }
     priority: Priority "priority" "Which shapes a flood starts from when there are several kinds" {
         Cylinders "cylinders" "Cylinders before all else",
@@ -133,7 +134,7 @@ switches! {
     }
     detail_level: DetailLevel "detail-level" "When a degrade table's first level replaces the named part" {
         Live "live" "For live objects",
-        Never "never" "Never",
+        Never "never" "Never. The table is not read, so no part faces the camera either",
         Always "always" "Always",
     }
     markers: Markers "markers" "What happens to editor markers among a cell's objects" {
@@ -153,6 +154,30 @@ switches! {
         Reflood "reflood" "It is flooded afresh, like any other",
         Carried "carried" "In the last cell list of the step, which comes from its first two spheres",
     }
+    scenery_tilt: SceneryTilt "scenery-tilt" "How scenery with a tilted base leans once it is given a heading" {
+        Pitch "pitch" "It pitches about its own x axis",
+        WorldY "world-y" "It tilts about the world's y axis, so it blocks where it is not drawn",
+    }
+    outdoor_anchor: OutdoorAnchor "outdoor-anchor" "Which parts anchor a box walk's rectangle of land cells" {
+        FirstPart "first-part" "The first, and its landblock must be loaded",
+        EveryPart "every-part" "Each in turn, with the widest reach found so far, which adds cells",
+    }
+    outdoor_extent: OutdoorExtent "outdoor-extent" "Whether that rectangle crosses into other landblocks" {
+        Crossing "crossing" "It does",
+        OwnLandblock "own-landblock" "It stops at the border, so what overhangs is not solid",
+    }
+    box_refit: BoxRefit "box-refit" "Which corners of a part's box give its bounds in another space" {
+        EightCorners "eight-corners" "All of them",
+        SevenCorners "seven-corners" "The minimum ignores the greatest corner and the maximum the least, so a tilted part can lose its tip",
+    }
+    building_entry: BuildingEntry "building-entry" "On which side of a building's doorway a box must reach to enter" {
+        Inward "inward" "The room's side",
+        Reversed "reversed" "The outdoor side, so a part that is wholly indoors is not solid",
+    }
+    flood_list: FloodList "flood-list" "What a live object's flood starts from" {
+        Emptied "emptied" "An empty list",
+        Accumulated "accumulated" "The cells of all its earlier floods, which it visits again and stays listed in",
+    }
     query_dispatch: QueryDispatch "query-dispatch" "Whether a mover tests the primitives of an owner with HAS_PHYSICS_BSP" {
         Flag "flag" "It passes over them",
         None "none" "It tests them",
@@ -162,9 +187,72 @@ switches! {
         BoundsCentre "bounds-centre" "Those whose bounding sphere is over 2 m out of reach",
         None "none" "None",
     }
+    normals: Normals "normals" "The length of collision and sliding normals" {
+        Unit "unit" "They are normalised",
+        Raw "raw" "They stay as they were found, which weakens sliding in the air",
+    }
+    footprint: Footprint "footprint" "Which edges of a floor can hold a foot that is outside it" {
+        AllEdges "all-edges" "Any edge or corner",
+        FirstEdge "first-edge" "Only the first that it is outside, so footing is lost sooner at a corner",
+    }
+    sphere_landing: SphereLanding "sphere-landing" "Which spheres a mover with no head tries to land on" {
+        Overlapping "overlapping" "Those that it overlaps",
+        Any "any" "All in the cells that it tests, so a distant one can spoil the landing",
+    }
+    cylinder_contact: CylinderContact "cylinder-contact" "The cell of the contact plane after a step down onto a cylinder" {
+        TrialCell "trial-cell" "The mover's",
+        LastCell "last-cell" "That of the step's latest contact plane, or 0",
+    }
+    steep_terrain: SteepTerrain "steep-terrain" "What terrain that is too steep says to a walker" {
+        Entered "entered" "It lets the walker in, who then slides along it",
+        Refused "refused" "It asks for another try until the stride is refused, so the walker stops",
+    }
+    object_order: ObjectOrder "object-order" "The order in which a mover tests a cell's owners" {
+        OldestFirst "oldest-first" "As they were listed",
+        NewestFirst "newest-first" "The last one listed comes first",
+    }
+    step_cells: StepCells "step-cells" "When a step empties its list of cells" {
+        Rebuilt "rebuilt" "For every position that it tries",
+        Accumulated "accumulated" "Only at its start, so cells that it has left are still tested",
+    }
+    step_pruning: StepPruning "step-pruning" "Whether a step that is indoors cuts down its list of cells" {
+        None "none" "It does not",
+        Visible "visible" "To its room and those that this sees, so the stride out of a door ignores the outdoors",
+    }
+    probe_save: ProbeSave "probe-save" "Where the probe for ground below a ledge keeps the position that it returns to" {
+        Private "private" "In a copy of its own",
+        Shared "shared" "In the slot that the step restores from, so that backing out returns there too",
+    }
+    edge_slide: EdgeSlide "edge-slide" "What becomes of a slide along a cliff or a ledge" {
+        Applied "applied" "It moves the walker",
+        Discarded "discarded" "Backing out undoes it, so the walker sticks",
+    }
 }
 
 impl Rules {
+    /// The ACE server.
+    pub const ACE: Self = Self {
+        flag: Flag::Setup,
+        detail_level: DetailLevel::Never,
+        scenery_tilt: SceneryTilt::WorldY,
+        outdoor_anchor: OutdoorAnchor::EveryPart,
+        outdoor_extent: OutdoorExtent::OwnLandblock,
+        box_refit: BoxRefit::SevenCorners,
+        building_entry: BuildingEntry::Reversed,
+        flood_list: FloodList::Accumulated,
+        normals: Normals::Raw,
+        footprint: Footprint::FirstEdge,
+        sphere_landing: SphereLanding::Any,
+        cylinder_contact: CylinderContact::LastCell,
+        steep_terrain: SteepTerrain::Refused,
+        object_order: ObjectOrder::NewestFirst,
+        step_cells: StepCells::Accumulated,
+        step_pruning: StepPruning::Visible,
+        probe_save: ProbeSave::Shared,
+        edge_slide: EdgeSlide::Discarded,
+        ..Self::RETAIL
+    };
+
     /// The September 2013 game client.
     pub const RETAIL: Self = Self {
         emission: Emission::ByFlag,
@@ -233,15 +321,32 @@ impl Rules {
         after_step: AfterStep::Reflood,
         query_dispatch: QueryDispatch::Flag,
         reach: Reach::PartOrigin,
+        scenery_tilt: SceneryTilt::Pitch,
+        outdoor_anchor: OutdoorAnchor::FirstPart,
+        outdoor_extent: OutdoorExtent::Crossing,
+        box_refit: BoxRefit::EightCorners,
+        building_entry: BuildingEntry::Inward,
+        flood_list: FloodList::Emptied,
+        normals: Normals::Unit,
+        footprint: Footprint::AllEdges,
+        sphere_landing: SphereLanding::Overlapping,
+        cylinder_contact: CylinderContact::TrialCell,
+        steep_terrain: SteepTerrain::Entered,
+        object_order: ObjectOrder::OldestFirst,
+        step_cells: StepCells::Rebuilt,
+        step_pruning: StepPruning::None,
+        probe_save: ProbeSave::Private,
+        edge_slide: EdgeSlide::Applied,
     };
 
-    /// The named rule sets, oldest acdream build first.
-    pub const SETS: [(&str, Self); 5] = [
+    /// The named rule sets, from the oldest acdream build to retail, and then the server.
+    pub const SETS: [(&str, Self); 6] = [
         ("acdream-0d62a5ff", Self::ACDREAM_0D62A5FF),
         ("acdream-4abd1b5e", Self::ACDREAM_4ABD1B5E),
         ("acdream-b52967de", Self::ACDREAM_B52967DE),
         ("openac", Self::OPENAC),
         ("retail", Self::RETAIL),
+        ("ace", Self::ACE),
     ];
 
     /// The switches on which two rule sets differ.

@@ -7,6 +7,7 @@ use crate::Owner;
 use crate::behaviour::Behaviour;
 use crate::geometry::Sphere;
 use crate::id::{CellId, LandblockId, OwnerKey};
+use crate::rules::Rules;
 use crate::transition::{Pass, TransitionState};
 
 /// Is told each decision as the physics takes it.
@@ -16,6 +17,14 @@ pub trait Watcher {
     const SHORTCUTS: bool = true;
     /// Whether it heeds [`Self::note`] and [`Self::when`].
     const BEHAVIOURS: bool = false;
+    /// It is only used under [`Rules::RETAIL`].
+    const IS_RETAIL: bool = false;
+
+    /// The rules to go by. Where they are a constant, every test of a switch compiles to nothing.
+    #[inline(always)]
+    fn rules(given: &Rules) -> &Rules {
+        if Self::IS_RETAIL { &Rules::RETAIL } else { given }
+    }
 
     /// Is told whether a behaviour follows from what has been decided.
     #[inline(always)]
@@ -64,12 +73,22 @@ impl Watcher for () {
     const ON: bool = false;
 }
 
+/// Stands in for `()` in the floods and steps of [`Rules::RETAIL`], so that they pay nothing for
+/// the departures of other rule sets.
+pub(crate) struct Retail;
+
+impl Watcher for Retail {
+    const ON: bool = false;
+    const IS_RETAIL: bool = true;
+}
+
 /// Hears of another watcher's behaviours, and of nothing else.
 pub(crate) struct OnlyBehaviours<'a, W>(pub &'a W);
 
 impl<W: Watcher> Watcher for OnlyBehaviours<'_, W> {
     const ON: bool = false;
     const BEHAVIOURS: bool = W::BEHAVIOURS;
+    const IS_RETAIL: bool = W::IS_RETAIL;
 
     #[inline(always)]
     fn note(&self, behaviour: Behaviour, is_used: bool) {
@@ -138,6 +157,10 @@ pub enum Test {
     CellBounds,
     /// A static keeps only the cells that its own cell can see.
     Visible,
+    /// The list was not emptied, and holds the cell from an earlier walk.
+    LeftOver,
+    /// A land cell within the rectangle is in the seed's landblock, where the rule set asks that.
+    OwnLandblock,
 }
 
 /// One test of a mover against one obstacle.

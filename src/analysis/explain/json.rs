@@ -268,6 +268,8 @@ impl From<Decision> for JsonDecision {
             Test::PortalPlane => "portal-plane",
             Test::CellBounds => "cell-bounds",
             Test::Visible => "visible",
+            Test::LeftOver => "left-over",
+            Test::OwnLandblock => "own-landblock",
         };
         Self { test, from, portal, volume, margin: margin.map(number) }
     }

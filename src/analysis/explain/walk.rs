@@ -101,13 +101,16 @@ impl<'a> Walk<'a> {
 
     fn why(&self, cell: CellId, is_listed: bool) -> Why {
         let tested = |decision: Decision| {
-            let is_outdoors =
-                !cell.is_indoor() && decision.to.is_some() && decision.test != Test::Visible;
+            let is_outdoors = !cell.is_indoor()
+                && decision.to.is_some()
+                && !matches!(decision.test, Test::Visible | Test::LeftOver);
             Why::Tested { decision, exit: self.exit().filter(|exit| exit.passed && is_outdoors) }
         };
         let about = |attempt: &Decision| attempt.to == Some(cell) && attempt.test != Test::Anchor;
         let pruned = self.best(|attempt| about(attempt) && attempt.test == Test::Visible);
-        match pruned.or_else(|| self.best(about)) {
+        // That a cell was left over is the reason only if no test of this walk would list it.
+        let passed = self.best(|one| about(one) && one.passed && one.test != Test::LeftOver);
+        match pruned.or(passed).or_else(|| self.best(about)) {
             Some(decision) if decision.passed == is_listed => return tested(decision),
             None if !is_listed && self.side.last_flood(self.owner).is_some() => {}
             _ => return Why::Withheld,

@@ -235,6 +235,16 @@ pub fn decision(state: &OwnerState, decision: &Decision) -> String {
         (Test::CellBounds, false) => {
             format!("{who} falls short of the cell's bounds{by}, at {way}")
         }
+        (Test::LeftOver, _) if is_carried => {
+            "it is left over from an earlier stride (step-cells=accumulated)".to_owned()
+        }
+        (Test::LeftOver, _) => {
+            "it is left over from an earlier flood (flood-list=accumulated)".to_owned()
+        }
+        (Test::OwnLandblock, _) => {
+            "the parts' rectangle stops at its own landblock (outdoor-extent=own-landblock)"
+                .to_owned()
+        }
         (Test::Visible, _) => {
             format!("reached, but pruned: a static keeps only the cells that {from} can see")
         }

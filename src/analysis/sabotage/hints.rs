@@ -7,6 +7,7 @@ pub(super) fn hint(switch: SwitchId, value: &str) -> &'static str {
         (Emission, "base-parts") => {
             "a live object with a primitive, whose part swap adds its first BSP part or takes its last"
         }
+        (Flag, "setup") => "a live object whose state and Setup disagree about HAS_PHYSICS_BSP",
         (Emission, "by-flag" | "by-parts") | (Flag, _) => {
             "a live object with a primitive and a BSP part, whose state lacks HAS_PHYSICS_BSP"
         }
@@ -43,9 +44,25 @@ pub(super) fn hint(switch: SwitchId, value: &str) -> &'static str {
         (Markers, _) => "a room that holds editor markers, with and without a physics BSP",
         (OutdoorSeed, _) => "a static or building whose origin is outside its own landblock",
         (Hidden, _) => "a live object whose state gets the Hidden bit, 0x4000",
+        (SceneryTilt, _) => "a walk into scenery that has a tilted base and a heading",
+        (OutdoorAnchor, _) => "a BSP object whose parts have their origins in different land cells",
+        (OutdoorExtent, _) => "a BSP object that overhangs its landblock's border",
+        (BoxRefit, _) => "a tilted BSP object of which only a tip crosses a cell's border",
+        (BuildingEntry, _) => "a BSP object in a land cell, with a part that is wholly indoors",
+        (FloodList, _) => "a BSP object that is moved to another cell",
         (QueryDispatch, _) => {
             "a walk into the primitive of an object with HAS_PHYSICS_BSP, clear of its BSP parts"
         }
         (Reach, _) => "a walk into a BSP part, over 2 m further from its origin than its radius",
+        (Normals, _) => "a walk into a sloping wall, or a fall along one",
+        (Footprint, _) => "a walk with EdgeSlide over the corner of a floor",
+        (SphereLanding, _) => "a body of one sphere that lands in a cell with a round object",
+        (CylinderContact, _) => "a step down onto a cylinder in another cell than the last ground",
+        (SteepTerrain, _) => "a walk into a steep hillside",
+        (ObjectOrder, _) => "a walk into two objects at once",
+        (StepCells, _) => "a move of several strides that leaves a cell",
+        (StepPruning, _) => "a walk out of a building's door",
+        (ProbeSave, _) => "a walk with EdgeSlide to a ledge that has no ground close below",
+        (EdgeSlide, _) => "a walk with EdgeSlide, at a slant, to the edge of a floor",
     }
 }

@@ -221,7 +221,10 @@ impl Sabotage {
     /// # Errors
     /// If the trace cannot be replayed under one of the rule sets, or shows nothing.
     fn try_on(&mut self, trace: &str, rerun: Rerun, tolerance: Tolerance) -> Result<()> {
-        for (rule_set, rules) in Rules::SETS.into_iter().rev() {
+        let mut sets = Rules::SETS;
+        sets.reverse();
+        sets.sort_by_key(|set| set.1 != Rules::RETAIL);
+        for (rule_set, rules) in sets {
             let open = self.faults.iter_mut().filter(|fault| fault.noticed.is_none());
             let open: Vec<_> = open.filter_map(|one| Some((one.planted_in(rules)?, one))).collect();
             if open.is_empty() {

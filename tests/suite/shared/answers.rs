@@ -3,7 +3,7 @@
 use floodmark_physics::dat::Archive;
 use floodmark_physics::world::World;
 
-use crate::answers::{Answers, check_floods_and_statics, check_moves};
+use crate::answers::{Answers, RETAIL, check_floods_and_statics, check_moves};
 use crate::support::shared;
 
 fn world(folder: &str) -> World {
@@ -24,9 +24,9 @@ fn the_committed_answers_are_the_small_worlds() {
         Some(path.strip_prefix(&copy.folder).ok()?.to_str()?.strip_suffix(".jsonl.zst")?.to_owned())
     };
     let names: Vec<_> = files.filter_map(name).collect();
-    assert_eq!(names.len(), 17);
+    assert_eq!(names.len(), 21);
     for name in names {
-        let is_compressed = name.starts_with("walks") || name.starts_with("ticks");
+        let is_compressed = ["walks", "ticks", "ace/"].iter().any(|start| name.starts_with(start));
         let source = Answers { is_compressed, ..answers("small") };
         assert!(copy.bytes(&name) == source.bytes(&name), "{name}");
     }
@@ -35,23 +35,23 @@ fn the_committed_answers_are_the_small_worlds() {
 #[test]
 #[ignore = "needs ../shared"]
 fn floods_and_statics_of_the_respelled_world() {
-    check_floods_and_statics(&world("small/respelled"), &Answers::small(), 2900);
+    check_floods_and_statics(&world("small/respelled"), &Answers::small(), RETAIL, 2900);
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn floods_and_statics_of_the_full_world() {
-    check_floods_and_statics(&world("full"), &answers("full"), 19_000);
+    check_floods_and_statics(&world("full"), &answers("full"), RETAIL, 19_000);
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn moves_of_the_full_world() {
-    check_moves(&world("full"), &answers("full"), "moves", 19_500);
+    check_moves(&world("full"), &answers("full"), RETAIL, "moves", 19_500);
 }
 
 #[test]
 #[ignore = "needs ../shared"]
 fn leaps_of_the_full_world() {
-    check_moves(&world("full"), &answers("full"), "leaps", 9500);
+    check_moves(&world("full"), &answers("full"), RETAIL, "leaps", 9500);
 }

@@ -6,6 +6,7 @@ use crate::geometry::{Aabb, EPSILON, Frame, OrientedBox, Plane, Sphere, Vec3, Wi
 use crate::id::{CellId, LandblockId};
 use crate::limits::MAX_FLOOD_CELLS;
 use crate::loaded::{Block, Cell};
+use crate::rules::{BoxRefit, BuildingEntry, OutdoorAnchor, OutdoorExtent};
 use crate::shapes::PartBox;
 use crate::watch::{Test, Watcher};
 use crate::world::{Building, EnvCell};
@@ -27,9 +28,28 @@ struct Crossing<'a> {
     /// `plane` is in its space.
     env_cell: &'a EnvCell,
     plane: &'a Plane,
+    /// What the box must cross, once its gate sphere has.
+    box_plane: &'a Plane,
     /// Carries a part into the room's landblock.
     shift: Vec3,
     rejects_tangent: bool,
+}
+
+/// How many land cells the outdoor rectangle has on each side of its anchor.
+#[derive(Default)]
+struct Reaches {
+    west: i32,
+    east: i32,
+    south: i32,
+    north: i32,
+}
+
+#[inline(always)]
+fn refit(bounds: &OrientedBox, corners: BoxRefit) -> WideBox {
+    match corners {
+        BoxRefit::EightCorners => bounds.bounds(),
+        BoxRefit::SevenCorners => bounds.bounds_of_seven_corners(),
+    }
 }
 
 /// The outdoor rectangle has more than [`MAX_FLOOD_CELLS`].
@@ -58,11 +78,11 @@ impl PosedBox {
     }
 
     /// Always refitted from the part's own box, never from one that was refitted before.
-    #[inline]
-    fn bounds_in(&mut self, env_cell: &EnvCell, shift: Vec3) -> WideBox {
+    #[inline(always)]
+    fn bounds_in(&mut self, env_cell: &EnvCell, shift: Vec3, corners: BoxRefit) -> WideBox {
         if self.local_bounds.0 != env_cell.id {
             self.local_bounds =
-                (env_cell.id, self.bounds.seen_from(&env_cell.frame, shift).bounds());
+                (env_cell.id, refit(&self.bounds.seen_from(&env_cell.frame, shift), corners));
         }
         self.local_bounds.1
     }
@@ -90,6 +110,9 @@ impl<W: Watcher> Flood<'_, W> {
                     }
                 }
                 Some(Cell::Land(block)) => {
+                    if self.is_outdoors_by_old_cell() {
+                        awaited = self.land_under_boxes(cell, parts)?;
+                    }
                     if let Some(placed) = block.building(cell) {
                         self.boxes_enter(block, next, &placed.building, parts);
                     }
@@ -108,21 +131,41 @@ impl<W: Watcher> Flood<'_, W> {
         parts: &[PosedBox],
     ) -> Result<Option<LandblockId>, TooWide> {
         self.went_outdoors = true;
-        let home = self.seed.landblock();
-        let Some(origin) = parts.first().map(|first| first.bounds.origin()) else {
-            return Ok(None);
-        };
-        let anchor = land::look_up(home, origin).map(|(anchor, _)| anchor);
-        let is_usable = anchor.is_some_and(|anchor| {
-            !self.rules.needs_loaded_anchor || self.loaded.block(anchor.landblock()).is_some()
-        });
-        let is_usable = !self.watcher.when(FloodAnchorUnloaded, !is_usable);
-        let edge = CellEdge { from, to: anchor, portal: None };
-        self.decide(Test::Anchor, edge, Some(0), None, is_usable);
-        let Some(anchor) = anchor.filter(|_| is_usable) else {
-            return Ok(anchor.map(CellId::landblock));
-        };
+        let (home, mut reaches) = (self.seed.landblock(), Reaches::default());
+        let by_every_part = self.rules().outdoor_anchor == OutdoorAnchor::EveryPart;
+        let anchors = if by_every_part { parts.len() } else { 1 };
+        for (volume, part) in parts.iter().enumerate().take(anchors) {
+            let origin = part.bounds.origin();
+            let anchor = land::look_up(home, origin).map(|(anchor, _)| anchor);
+            let may_be_unloaded = by_every_part || !self.details().needs_loaded_anchor;
+            let is_usable = anchor.is_some_and(|anchor| {
+                may_be_unloaded || self.loaded.block(anchor.landblock()).is_some()
+            });
+            let is_usable = !self.watcher.when(FloodAnchorUnloaded, !is_usable);
+            let edge = CellEdge { from, to: anchor, portal: None };
+            self.decide(Test::Anchor, edge, Some(volume), None, is_usable);
+            match anchor {
+                Some(anchor) if is_usable => {
+                    self.add_rectangle(from, anchor, origin, parts, &mut reaches)?;
+                }
+                Some(anchor) => return Ok(Some(anchor.landblock())),
+                None => {}
+            }
+        }
+        Ok(None)
+    }
 
+    /// Widens `reaches` until from `anchor` they cover every part, and adds those cells.
+    #[inline(always)]
+    fn add_rectangle(
+        &mut self,
+        from: CellId,
+        anchor: CellId,
+        origin: Vec3,
+        parts: &[PosedBox],
+        reaches: &mut Reaches,
+    ) -> Result<(), TooWide> {
+        let (home, rules) = (self.seed.landblock(), self.rules());
         let squares = !W::BEHAVIOURS
             || self.watcher.when(FloodFacesCamera, parts.iter().any(|part| part.faces_camera));
         let span = |part: &PosedBox| match part.gate {
@@ -131,15 +174,21 @@ impl<W: Watcher> Flood<'_, W> {
                 let own = part.bounds.origin() + land::shift(anchor.landblock(), home);
                 WideBox::around(own.into(), own.into(), gate.map_or(0.0, |gate| gate.radius))
             }
-            _ => part.bounds.bounds(),
+            _ => refit(&part.bounds, rules.box_refit),
         };
         let all = Aabb::from(
             parts.iter().fold(WideBox::from(Aabb::NOTHING), |all, part| all.union(&span(part))),
         );
         let (column, row) = anchor.grid();
         let (low, high) = (land::grid_at(home, all.min), land::grid_at(home, all.max));
-        let columns = low.0.min(column)..high.0.max(column) + 1;
-        let rows = low.1.min(row)..high.1.max(row) + 1;
+        *reaches = Reaches {
+            west: reaches.west.max(column - low.0),
+            east: reaches.east.max(high.0 - column),
+            south: reaches.south.max(row - low.1),
+            north: reaches.north.max(high.1 - row),
+        };
+        let columns = column - reaches.west..column + reaches.east + 1;
+        let rows = row - reaches.south..row + reaches.north + 1;
         if columns.len() as i64 * rows.len() as i64 > MAX_FLOOD_CELLS {
             return Err(TooWide);
         }
@@ -148,25 +197,42 @@ impl<W: Watcher> Flood<'_, W> {
         self.watcher.note(FloodBoxAnchor, anchor != from && !from.is_indoor());
 
         // A watcher also hears of the ring of cells that the rectangle just misses.
-        let ring = i32::from(W::ON);
+        let (ring, listed_before) = (i32::from(W::ON), self.cells.len());
         for column in columns.start - ring..columns.end + ring {
             for row in rows.start - ring..rows.end + ring {
                 let Some(cell) = CellId::from_grid(column, row) else { continue };
-                let is_inside = !W::ON || columns.contains(&column) && rows.contains(&row);
+                let (is_inside, edge) = (
+                    !W::ON || columns.contains(&column) && rows.contains(&row),
+                    CellEdge::direct(from, cell),
+                );
+                if is_inside
+                    && rules.outdoor_extent == OutdoorExtent::OwnLandblock
+                    && cell.landblock() != home
+                {
+                    self.decide(Test::OwnLandblock, edge, None, None, false);
+                    continue;
+                }
                 if W::ON {
                     let spans = parts.iter().map(span).map(Aabb::from);
                     let Overhang { part, margin } = reach_into(cell, home, origin, spans);
-                    let edge = CellEdge::direct(from, cell);
-                    self.decide(Test::Rectangle, edge, Some(part), Some(margin), is_inside);
+                    // A cell that only another anchor's reach brings in has no margin of its own.
+                    let margin = Some(margin).filter(|&margin| {
+                        rules.outdoor_anchor == OutdoorAnchor::FirstPart
+                            || !is_inside
+                            || margin >= 0.0
+                    });
+                    self.decide(Test::Rectangle, edge, Some(part), margin, is_inside);
                 }
-                // The seed is the only land cell that can be listed already.
-                if is_inside && cell != self.seed {
+                // In retail the seed is the only land cell that can be listed already.
+                let is_listed = cell == self.seed
+                    || (!W::IS_RETAIL && self.cells[..listed_before].contains(&cell));
+                if is_inside && !is_listed {
                     self.watcher.note(FloodBoxSeam, cell.landblock() != home);
                     self.cells.push(cell);
                 }
             }
         }
-        Ok(None)
+        Ok(())
     }
 
     /// Adds the rooms behind a room's portals, and says whether it is time to add the land cells.
@@ -188,9 +254,10 @@ impl<W: Watcher> Flood<'_, W> {
             }
             let edge = CellEdge { from: env_cell.id, to: portal.leads_to, portal: Some(index) };
             let other = portal.leads_to.and_then(|other| self.neighbour(block, other));
-            let rejects_tangent = self.rules.rejects_tangent_gates;
+            let rejects_tangent = self.details().rejects_tangent_gates;
+            let plane = &portal.outward;
             let crossing =
-                Crossing { edge, env_cell, plane: &portal.outward, shift, rejects_tangent };
+                Crossing { edge, env_cell, plane, box_plane: plane, shift, rejects_tangent };
             let passes = parts.iter_mut().enumerate().any(|(volume, part)| {
                 self.box_crosses(crossing, volume, part)
                     && other.is_none_or(|other| {
@@ -224,8 +291,18 @@ impl<W: Watcher> Flood<'_, W> {
             }
             let edge = CellEdge { from, to: Some(env_cell.id), portal: Some(index) };
             let inward = portal.outward.flipped();
-            let crossing =
-                Crossing { edge, env_cell, plane: &inward, shift, rejects_tangent: false };
+            let box_plane = match self.rules().building_entry {
+                BuildingEntry::Inward => &inward,
+                BuildingEntry::Reversed => &portal.outward,
+            };
+            let crossing = Crossing {
+                edge,
+                env_cell,
+                plane: &inward,
+                box_plane,
+                shift,
+                rejects_tangent: false,
+            };
             let passes = parts.iter_mut().enumerate().any(|(volume, part)| {
                 self.box_crosses(crossing, volume, part)
                     && self.box_reaches_env_cell(edge, volume, part, env_cell, shift)
@@ -243,7 +320,7 @@ impl<W: Watcher> Flood<'_, W> {
     /// The test is one-sided: a box that is wholly beyond the plane passes.
     #[inline]
     fn box_crosses(&mut self, crossing: Crossing, volume: usize, part: &mut PosedBox) -> bool {
-        let Crossing { edge, env_cell, plane, shift, rejects_tangent } = crossing;
+        let Crossing { edge, env_cell, plane, box_plane, shift, rejects_tangent } = crossing;
         let Some(gate) = part.gate_in(env_cell, shift) else {
             return self.decide(Test::Gate, edge, Some(volume), None, false);
         };
@@ -253,7 +330,9 @@ impl<W: Watcher> Flood<'_, W> {
         if !self.decide(Test::Gate, edge, Some(volume), Some(margin), !is_short) {
             return false;
         }
-        let margin = part.bounds_in(env_cell, shift).farthest_beyond(plane) + EPSILON;
+        let margin =
+            part.bounds_in(env_cell, shift, self.rules().box_refit).farthest_beyond(box_plane)
+                + EPSILON;
         let is_short = self.watcher.when(FloodPortalPlane, margin < 0.0);
         self.decide(Test::PortalPlane, edge, Some(volume), Some(margin), !is_short)
     }
@@ -267,7 +346,7 @@ impl<W: Watcher> Flood<'_, W> {
         env_cell: &EnvCell,
         shift: Vec3,
     ) -> bool {
-        let bounds = part.bounds_in(env_cell, shift);
+        let bounds = part.bounds_in(env_cell, shift, self.rules().box_refit);
         let margins = env_cell.wide_bounds().margins_of_box(&bounds, EPSILON);
         let reaches = self.within_bounds(edge, volume, margins, 0.0);
         !self.watcher.when(FloodBoxOutsideRoom, !reaches)

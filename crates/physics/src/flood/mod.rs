@@ -6,20 +6,23 @@
 mod boxes;
 mod rules;
 mod spheres;
+mod volumes;
 
-pub(super) use self::boxes::{PosedBox, TooWide};
 pub(super) use self::rules::WalkRules;
 pub(super) use self::spheres::Buildings;
+pub(super) use self::volumes::PosedVolumes;
 use crate::geometry::{Margins, Vec3, land};
 use crate::id::CellId;
 use crate::loaded::{Block, Loaded};
+use crate::rules::Rules;
 use crate::watch::{Decision, Test, Watcher};
 use crate::world::{EnvCell, Portal};
 
 /// One walk. All its geometry is in the frame of the seed's landblock.
 pub(super) struct Flood<'a, W> {
     loaded: &'a Loaded,
-    rules: &'static WalkRules,
+    rules: &'a Rules,
+    details: &'static WalkRules,
     seed: CellId,
     cells: &'a mut Vec<CellId>,
     watcher: &'a mut W,
@@ -43,16 +46,47 @@ impl CellEdge {
 }
 
 impl<'a, W: Watcher> Flood<'a, W> {
+    /// The walk adds to `cells`, and also visits those that are there already.
     #[inline]
     pub fn new(
         loaded: &'a Loaded,
-        rules: &'static WalkRules,
+        rules: &'a Rules,
+        details: &'static WalkRules,
         seed: CellId,
         cells: &'a mut Vec<CellId>,
         watcher: &'a mut W,
     ) -> Self {
-        cells.clear();
-        Self { loaded, rules, seed, cells, watcher, went_outdoors: false }
+        let mut flood = Self { loaded, rules, details, seed, cells, watcher, went_outdoors: false };
+        if W::ON {
+            for index in 0..flood.cells.len() {
+                let edge = CellEdge::direct(seed, flood.cells[index]);
+                flood.decide(Test::LeftOver, edge, None, None, true);
+            }
+        }
+        flood
+    }
+
+    #[inline(always)]
+    fn rules(&self) -> &'a Rules {
+        W::rules(self.rules)
+    }
+
+    #[inline(always)]
+    fn details(&self) -> &'static WalkRules {
+        if W::IS_RETAIL { &WalkRules::RETAIL } else { self.details }
+    }
+
+    /// Whether the land cell that is being visited was left in the list by an earlier walk, and
+    /// this one has yet to go outdoors.
+    #[inline(always)]
+    fn is_outdoors_by_old_cell(&self) -> bool {
+        !W::IS_RETAIL && !self.went_outdoors
+    }
+
+    /// Adds a cell that retail's walk cannot have listed yet.
+    #[inline(always)]
+    fn add_new(&mut self, cell: CellId) {
+        if W::IS_RETAIL { self.cells.push(cell) } else { self.add(cell) }
     }
 
     #[inline]
@@ -76,21 +110,20 @@ impl<'a, W: Watcher> Flood<'a, W> {
     #[inline]
     pub fn add_seed(&mut self) {
         self.decide(Test::Seed, CellEdge::direct(self.seed, self.seed), None, None, true);
-        self.cells.push(self.seed);
+        self.add_new(self.seed);
     }
 
     /// A room of the same landblock, if it counts as loaded.
     #[inline]
     fn neighbour<'b>(&self, block: &'b Block, cell: CellId) -> Option<&'b EnvCell> {
-        block
-            .content
-            .env_cell(cell)
-            .filter(|env_cell| !(self.rules.skips_unbounded_rooms && env_cell.bounds().is_empty()))
+        block.content.env_cell(cell).filter(|env_cell| {
+            !(self.details().skips_unbounded_rooms && env_cell.bounds().is_empty())
+        })
     }
 
     #[inline]
     fn skips(&self, portal: &Portal) -> bool {
-        self.rules.skips_unsound_portals && !portal.is_sound()
+        self.details().skips_unsound_portals && !portal.is_sound()
     }
 
     /// What carries a point into the frame of `cell`'s landblock.

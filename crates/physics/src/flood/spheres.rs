@@ -44,6 +44,9 @@ impl<W: Watcher> Flood<'_, W> {
                     self.spheres_leave_env_cell(block, env_cell, spheres)
                 }
                 Some(Cell::Land(block)) => {
+                    if self.is_outdoors_by_old_cell() {
+                        self.land_under_spheres(cell, spheres);
+                    }
                     if let Some(placed) = block.building(cell) {
                         buildings = buildings.max(self.spheres_enter(
                             block,
@@ -60,7 +63,7 @@ impl<W: Watcher> Flood<'_, W> {
         buildings
     }
 
-    /// Cuts a static's list down to its own EnvCell and the cells that this can see.
+    /// Cuts the list down to the seed's EnvCell and the cells that this can see.
     pub fn prune(&mut self) {
         let Some(Cell::EnvCell(_, env_cell)) = self.loaded.cell(self.seed) else { return };
         for index in (0..self.cells.len()).rev() {
@@ -76,7 +79,7 @@ impl<W: Watcher> Flood<'_, W> {
     #[inline]
     fn sphere_shift(&self, cell: CellId) -> Vec3 {
         self.watcher.note(FloodSphereUnshifted, cell.landblock() != self.seed.landblock());
-        if self.rules.shifts_spheres { self.shift_into(cell) } else { Vec3::ZERO }
+        if self.details().shifts_spheres { self.shift_into(cell) } else { Vec3::ZERO }
     }
 
     /// Each sphere adds at most 3 × 3 land cells, however large it is.
@@ -178,7 +181,7 @@ impl<W: Watcher> Flood<'_, W> {
         shift: Vec3,
     ) -> bool {
         let is_exit = edge.to.is_none();
-        let padding = if is_exit { EPSILON } else { self.rules.unloaded_portal_padding };
+        let padding = if is_exit { EPSILON } else { self.details().unloaded_portal_padding };
         spheres.iter().enumerate().any(|(volume, sphere)| {
             let beyond = portal.outward.distance(env_cell.frame.to_local(sphere.centre + shift));
             let gap = if self.watcher.when(FloodSphereBeyondExit, is_exit && beyond > 0.0) {
@@ -199,7 +202,7 @@ impl<W: Watcher> Flood<'_, W> {
         spheres: &[Sphere],
         shift: Vec3,
     ) -> bool {
-        let least = self.rules.least_sphere_margin;
+        let least = self.details().least_sphere_margin;
         spheres.iter().enumerate().any(|(volume, sphere)| {
             let centre = env_cell.frame.to_local(sphere.centre + shift);
             let reach = sphere.radius + CELL_PADDING;

@@ -288,4 +288,14 @@ impl OrientedBox {
         }
         bounds
     }
+
+    /// ACE's bounds: the minimum leaves out the box's greatest corner, and the maximum its least.
+    pub fn bounds_of_seven_corners(&self) -> WideBox {
+        let ends = [terms(&self.axes, self.local.min), terms(&self.axes, self.local.max)];
+        let corner =
+            |n: usize| self.origin + ends[n & 1][0] + ends[n >> 1 & 1][1] + ends[n >> 2][2];
+        (1..7).map(corner).fold(WideBox { min: corner(0), max: corner(7) }, |bounds, corner| {
+            bounds.union(&WideBox { min: corner, max: corner })
+        })
+    }
 }

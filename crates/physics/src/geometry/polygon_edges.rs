@@ -2,6 +2,7 @@
 
 use super::Vec3;
 use super::wide::{f32x4, lanes, spread};
+use crate::rules::Footprint;
 
 /// Four edges in order. A polygon's last group is filled up by repeating its last edge.
 #[derive(Debug, Clone, Copy)]
@@ -51,8 +52,13 @@ impl Edges {
     /// The game's test of whether a disc in a polygon's plane meets it. The first edge that the
     /// disc is clear of or lies across decides; failing that, whether its centre is inside.
     /// `scalar_tests::meets_disc` says the same one edge at a time.
-    #[inline]
-    pub fn meet_disc(groups: &[Self], centre: Vec3, radius_squared: f32) -> bool {
+    #[inline(always)]
+    pub fn meet_disc(
+        groups: &[Self],
+        centre: Vec3,
+        radius_squared: f32,
+        footprint: Footprint,
+    ) -> bool {
         let (centre, radius_squared) = (spread(lanes(centre)), f32x4::splat(radius_squared));
         let mut is_inside = true;
         for edges in groups {
@@ -65,8 +71,12 @@ impl Edges {
             let progress = dot(&offsets, &edges.along);
             let beside =
                 outside & progress.simd_ge(f32x4::ZERO) & progress.simd_le(edges.along_squared);
-            let clear = (outside & (edges.inward_squared * radius_squared).simd_lt(sides * sides))
-                .to_bitmask();
+            let mut clear = (outside
+                & (edges.inward_squared * radius_squared).simd_lt(sides * sides))
+            .to_bitmask();
+            if footprint == Footprint::FirstEdge {
+                clear |= outside.to_bitmask() & !beside.to_bitmask();
+            }
             let deciding =
                 clear | (beside | dot(&offsets, &offsets).simd_le(radius_squared)).to_bitmask();
             if deciding != 0 {

@@ -6,6 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::rules::Footprint;
 
 /// Half of the numbers are whole, so that points fall on edges and boxes touch.
 fn number(reach: f32) -> impl Strategy<Value = f32> {
@@ -95,7 +96,7 @@ proptest! {
         let (centre, square) = (centre.with_z(0.0), radius * radius);
         let groups: Vec<_> = Edges::of_polygon(&vertices, Vec3::Z).collect();
         let expected = meets_disc(&vertices, Vec3::Z, centre, square);
-        prop_assert_eq!(Edges::meet_disc(&groups, centre, square), expected);
+        prop_assert_eq!(Edges::meet_disc(&groups, centre, square, Footprint::AllEdges), expected);
 
         let mut inwards = edges(&vertices).map(|(from, along)| (from, Vec3::Z.cross(along)));
         let first = inwards.find(|&(from, inward)| (centre - from).dot(inward) < 0.0);

@@ -150,7 +150,7 @@ impl PartArray {
             (!self.drops_marker(named, rules)).then_some(Part {
                 slot,
                 gfx_obj: self.detailed(named, rules)?,
-                faces_camera: named.faces_camera,
+                faces_camera: named.faces_camera && rules.detail_level != DetailLevel::Never,
                 part_frame: poses
                     .iter()
                     .find_map(|pose| pose.get(slot).copied())
@@ -301,6 +301,7 @@ impl ShapeBuilder<'_> {
         match self.rules.flag {
             _ if !self.part_array.is_live() => self.has_bsp_part(),
             Flag::Wire => self.part_array.state.has(State::HAS_PHYSICS_BSP),
+            Flag::Setup => self.part_array.model.claims_bsp,
             Flag::Derived => self.part_array.own_parts_have_bsp(self.rules),
         }
     }

@@ -4,15 +4,15 @@ use smallvec::SmallVec;
 
 use super::{Change, Space};
 use crate::behaviour::Behaviour::*;
-use crate::flood::{Flood, PosedBox, TooWide};
-use crate::geometry::{Frame, Sphere};
+use crate::flood::Flood;
+use crate::geometry::Frame;
 use crate::id::{CellId, LandblockId, State};
 use crate::owner::OwnerPose;
 use crate::registry::Slot;
 use crate::results::Cells;
-use crate::rules::Hidden;
+use crate::rules::{FloodList, Hidden};
 use crate::shapes::Volumes;
-use crate::watch::{NotListedReason, Watcher};
+use crate::watch::{NotListedReason, Retail, Watcher};
 use crate::{LimitError, Owner};
 
 type Landblocks = SmallVec<[LandblockId; 4]>;
@@ -112,33 +112,24 @@ impl<W: Watcher> Space<W> {
         }
         self.watcher.flood_begins(owner);
         owner.collision.note_flood_behaviours(&owner.part_array, &self.watcher);
-        let mut flood =
-            Flood::new(&self.loaded, self.walk_rules, seed, &mut self.walk, &mut self.watcher);
-        match &owner.collision.volumes {
-            Volumes::None => return Ok(Walked::No),
-            Volumes::OwnCell => flood.add_seed(),
-            Volumes::Spheres(spheres) => {
-                let pose = |sphere: &Sphere| Sphere {
-                    centre: owner.frame.to_outer(sphere.centre),
-                    ..*sphere
-                };
-                self.spheres.clear();
-                self.spheres.extend(spheres.iter().map(pose));
-                flood.find_cell_list(&self.spheres);
-                if !owner.key.is_live() {
-                    flood.prune();
-                }
+        if matches!(owner.collision.volumes, Volumes::None) {
+            return Ok(Walked::No);
+        }
+        let is_plain_retail = self.is_plain_retail();
+        let Self { loaded, rules, walk_rules, walk, posed, watcher, .. } = self;
+        let anchor = if is_plain_retail {
+            Flood::new(loaded, rules, walk_rules, seed, walk, &mut Retail).spread(owner, posed)?
+        } else {
+            walk.extend(&owner.flooded_cells);
+            let anchor =
+                Flood::new(loaded, rules, walk_rules, seed, walk, watcher).spread(owner, posed)?;
+            if rules.flood_list == FloodList::Accumulated && owner.key.is_live() {
+                self.owners[slot].flooded_cells.clone_from(walk);
             }
-            Volumes::Boxes(parts) => {
-                self.boxes.clear();
-                self.boxes.extend(parts.iter().map(|part| PosedBox::new(part, &owner.frame)));
-                let too_wide = |TooWide| LimitError::FloodTooWide(owner.key);
-                if let Some(anchor) =
-                    flood.find_bbox_cell_list(&mut self.boxes).map_err(too_wide)?
-                {
-                    awaits.push(anchor);
-                }
-            }
+            anchor
+        };
+        if let Some(anchor) = anchor {
+            awaits.push(anchor);
         }
         self.counts.floods += 1;
         self.add_unloaded_landblocks(seed, awaits);
@@ -213,6 +204,7 @@ impl<W: Watcher> Space<W> {
         );
         self.list(slot, Cause::Load);
         self.await_only(slot, &awaits);
+        self.owners[slot].flooded_cells.retain(|cell| !loses_all && cell.landblock() != block);
     }
 
     #[inline]

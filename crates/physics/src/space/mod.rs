@@ -14,12 +14,12 @@ use rustc_hash::FxHashMap;
 use self::listing::Cause;
 use crate::behaviour::Behaviour::*;
 use crate::event::{ContactState, Motion, Place, Position, Traits};
-use crate::flood::{PosedBox, WalkRules};
-use crate::geometry::{Frame, Sphere, Vec3};
+use crate::flood::{PosedVolumes, WalkRules};
+use crate::geometry::{Frame, Vec3};
 use crate::id::{CellId, Command, LandblockId, ObjectId, OwnerKey, State, StaticKey};
 use crate::loaded::{Cell, Loaded, outdoor_seed};
 use crate::owner::{Object, Owner};
-use crate::registry::{ShadowRegistry, Slot};
+use crate::registry::{ShadowRegistry, Slot, in_test_order};
 use crate::results::{Cells, Moved};
 use crate::rules::{Hidden, Rules};
 use crate::shapes::{CollisionShapes, PartArray};
@@ -32,6 +32,7 @@ use crate::{Error, LimitError};
 /// A call that names an unknown object does nothing.
 pub struct Space<W = ()> {
     rules: Rules,
+    is_retail: bool,
     walk_rules: &'static WalkRules,
     loaded: Loaded,
     registry: ShadowRegistry,
@@ -47,8 +48,7 @@ pub struct Space<W = ()> {
     counts: Counts,
     /// The list that a walk fills, and its volumes. They are kept so that walks allocate nothing.
     walk: Vec<CellId>,
-    spheres: Vec<Sphere>,
-    boxes: Vec<PosedBox>,
+    posed: PosedVolumes,
     pub watcher: W,
 }
 
@@ -123,6 +123,7 @@ impl<W: Watcher> Space<W> {
     pub fn watched(rules: Rules, watcher: W) -> Self {
         Self {
             rules,
+            is_retail: rules == Rules::RETAIL,
             walk_rules: WalkRules::of(rules.walk),
             loaded: Loaded::default(),
             registry: ShadowRegistry::default(),
@@ -134,14 +135,19 @@ impl<W: Watcher> Space<W> {
             changes: Vec::new(),
             counts: Counts::default(),
             walk: Vec::new(),
-            spheres: Vec::new(),
-            boxes: Vec::new(),
+            posed: PosedVolumes::default(),
             watcher,
         }
     }
 
     pub fn rules(&self) -> &Rules {
         &self.rules
+    }
+
+    /// Whether [`Retail`](crate::watch::Retail) can stand in for the watcher.
+    #[inline(always)]
+    fn is_plain_retail(&self) -> bool {
+        !W::ON && !W::BEHAVIOURS && W::SHORTCUTS && self.is_retail
     }
 
     pub fn counts(&self) -> Counts {
@@ -173,7 +179,8 @@ impl<W: Watcher> Space<W> {
 
     /// The owners that a cell lists, in the order in which a mover meets them.
     pub fn listed_in(&self, cell: CellId) -> impl Iterator<Item = OwnerKey> {
-        self.registry.shadows(cell).iter().map(|shadow| self.owners[shadow.owner].key)
+        let shadows = in_test_order(self.registry.shadows(cell), self.rules.object_order);
+        shadows.map(|shadow| self.owners[shadow.owner].key)
     }
 
     /// The cells from which a walk can enter a room: its neighbours, and the land cells of the
@@ -236,7 +243,7 @@ impl<W: Watcher> Space<W> {
                     key,
                     part_array,
                     Traits::empty(),
-                    object.frame,
+                    object.frame_under(&self.rules),
                     &self.rules,
                 ));
                 self.owners[slot].cell = seed;

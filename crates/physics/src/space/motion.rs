@@ -11,9 +11,9 @@ use crate::registry::Slot;
 use crate::results::Moved;
 use crate::rules::AfterStep;
 use crate::transition::{
-    MoveOutcome, Mover, PlacementOutcome, Surroundings, Transition, TransitionEnd,
+    Call, MoveOutcome, Mover, PlacementOutcome, Surroundings, Transition, TransitionEnd,
 };
-use crate::watch::{NotListedReason, Watcher};
+use crate::watch::{NotListedReason, Retail, Watcher};
 
 /// What the resolver made of a step.
 pub(super) enum Resolution {
@@ -29,6 +29,37 @@ impl Resolution {
             Self::Ended(end) => end.into_answer(step.rotation.is_some()),
             Self::Failed(start) => Moved::failed(start),
         }
+    }
+}
+
+impl Call<'_> {
+    #[inline]
+    fn resolve(
+        self,
+        footing: &ContactState,
+        step: &Move,
+        watcher: &mut impl Watcher,
+    ) -> Result<Resolution, LimitError> {
+        let start = self.place;
+        let mut transition = Transition::new(self, watcher);
+        match transition.find_transitional_position(footing, step) {
+            Ok(MoveOutcome::Resolved) => {
+                transition.show_carried_flood();
+                Ok(Resolution::Ended(transition.end()))
+            }
+            // The recording is not at fault for a step that floodmark made up.
+            Err(refusal) if !step.derived => Err(refusal),
+            Ok(MoveOutcome::Failed) | Err(_) => Ok(Resolution::Failed(start)),
+        }
+    }
+
+    fn search(self, watcher: &mut impl Watcher) -> (PlacementOutcome, TransitionEnd) {
+        let mut transition = Transition::new(self, watcher);
+        let outcome = transition.find_placement_position();
+        if outcome == PlacementOutcome::Placed {
+            transition.show_carried_flood();
+        }
+        (outcome, transition.end())
     }
 }
 
@@ -82,7 +113,8 @@ impl<W: Watcher> Space<W> {
                 return false;
             };
             let (mover, rotation) = (Mover::of(other, owner), owner.frame.rotation());
-            let is_inside = self.transition(mover, place, rotation).stands_in(slot);
+            let (call, watcher) = self.call(mover, place, rotation);
+            let is_inside = Transition::new(call, watcher).stands_in(slot);
             if W::ON && is_inside {
                 self.watcher.obstructed(self.owners[other].key);
             }
@@ -162,12 +194,9 @@ impl<W: Watcher> Space<W> {
         place: Place,
         rotation: Rotation,
     ) -> (PlacementOutcome, TransitionEnd) {
-        let mut transition = self.transition(self.mover(slot), place, rotation);
-        let outcome = transition.find_placement_position();
-        if outcome == PlacementOutcome::Placed {
-            transition.show_carried_flood();
-        }
-        (outcome, transition.end())
+        let is_plain_retail = self.is_plain_retail();
+        let (call, watcher) = self.call(self.mover(slot), place, rotation);
+        if is_plain_retail { call.search(&mut Retail) } else { call.search(watcher) }
     }
 
     /// `CPhysicsObj::transition`
@@ -194,15 +223,12 @@ impl<W: Watcher> Space<W> {
         let mut mover = self.mover(slot);
         mover.body = step.body.unwrap_or(mover.body);
         mover.aim = step.aim;
-        let mut transition = self.transition(mover, place, rotation);
-        match transition.find_transitional_position(&footing, step) {
-            Ok(MoveOutcome::Resolved) => {
-                transition.show_carried_flood();
-                Ok(Resolution::Ended(transition.end()))
-            }
-            // The recording is not at fault for a step that floodmark made up.
-            Err(refusal) if !step.derived => Err(refusal),
-            Ok(MoveOutcome::Failed) | Err(_) => Ok(Resolution::Failed(place)),
+        let is_plain_retail = self.is_plain_retail();
+        let (call, watcher) = self.call(mover, place, rotation);
+        if is_plain_retail {
+            call.resolve(&footing, step, &mut Retail)
+        } else {
+            call.resolve(&footing, step, watcher)
         }
     }
 
@@ -214,21 +240,14 @@ impl<W: Watcher> Space<W> {
     }
 
     #[inline]
-    fn transition(&mut self, mover: Mover, place: Place, rotation: Rotation) -> Transition<'_, W> {
+    fn call(&mut self, mover: Mover, place: Place, rotation: Rotation) -> (Call<'_>, &mut W) {
         if !self.unposed.is_empty() {
             self.pose_owners();
         }
         let Self { rules, loaded, registry, owners, .. } = self;
         let around = Surroundings { rules, loaded, registry, owners };
-        Transition::new(
-            around,
-            mover,
-            place,
-            rotation,
-            &mut self.walk,
-            &mut self.counts,
-            &mut self.watcher,
-        )
+        let (cells, counts) = (&mut self.walk, &mut self.counts);
+        (Call { around, mover, place, rotation, cells, counts }, &mut self.watcher)
     }
 
     /// Poses the shapes of every owner that has changed since the last move.

@@ -1,12 +1,15 @@
 //! Testing `check_pos` against its own cell and the neighbours that it reaches.
 
-use super::{CellPosition, FOOT, HEAD, InsertType, Transition, TransitionState, TreeSpace};
+use super::{
+    CellPosition, FOOT, HEAD, InsertType, Surroundings, Transition, TransitionState, TreeSpace,
+};
 use crate::behaviour::Behaviour::*;
 use crate::event::Traits;
 use crate::flood::{Buildings, Flood, WalkRules};
 use crate::geometry::{Lanes, Sphere, Vec3, land};
 use crate::id::{CellId, ObjectId};
 use crate::loaded::Cell;
+use crate::rules::{StepCells, StepPruning};
 use crate::watch::{Obstacle, OnlyBehaviours, Watcher};
 
 /// What the cell list was last built for. A stride asks for the same list several times.
@@ -17,6 +20,7 @@ pub(super) struct CellListCache {
     /// Only land cells were in question, so height plays no part.
     is_level: bool,
     home: Option<CellId>,
+    is_pruned: bool,
 }
 
 impl<'a, W: Watcher> Transition<'a, W> {
@@ -135,7 +139,10 @@ impl<'a, W: Watcher> Transition<'a, W> {
 
     fn check_other_cells(&mut self) -> TransitionState {
         let tested = self.path.check_pos.has_cell.then_some(self.path.check_pos.id);
-        let home = self.rebuild_list();
+        let home = self.list_cells();
+        if !home.is_some_and(CellId::is_indoor) {
+            self.prune_list();
+        }
         // Quirk: a step up here rebuilds the list, and the loop goes on by index in the new one.
         let mut next = 0;
         while let Some(&id) = self.cell_array.get(next) {
@@ -187,13 +194,34 @@ impl<'a, W: Watcher> Transition<'a, W> {
         TransitionState::Ok
     }
 
+    #[inline]
+    pub(super) fn rebuild_list(&mut self) {
+        self.list_cells();
+        self.prune_list();
+    }
+
+    #[inline(always)]
+    fn prune_list(&mut self) {
+        if self.rules().step_pruning == StepPruning::Visible {
+            let (Surroundings { loaded, rules, .. }, seed) = (self.around, self.path.check_pos.id);
+            Flood::new(loaded, rules, &WalkRules::RETAIL, seed, self.cell_array, &mut ()).prune();
+            self.cell_list_cache.is_pruned = seed.is_indoor();
+        }
+    }
+
     /// Lists the cells that `check_pos` reaches, and gives the one that holds the foot's centre:
     /// the first room that does, else the last land cell.
     #[inline]
-    pub(super) fn rebuild_list(&mut self) -> Option<CellId> {
-        let CellListCache { seed, centres, is_level, home } = self.cell_list_cache;
+    fn list_cells(&mut self) -> Option<CellId> {
+        let CellListCache { seed, centres, is_level, home, is_pruned } = self.cell_list_cache;
         let is_same = |sphere: usize| centres[sphere].is_at(self.path.centres[sphere], is_level);
-        if W::SHORTCUTS && seed == self.path.check_pos.id && is_same(FOOT) && is_same(HEAD) {
+        let is_whole = W::IS_RETAIL || !is_pruned;
+        if W::SHORTCUTS
+            && is_whole
+            && seed == self.path.check_pos.id
+            && is_same(FOOT)
+            && is_same(HEAD)
+        {
             return home;
         }
         self.walk();
@@ -206,13 +234,21 @@ impl<'a, W: Watcher> Transition<'a, W> {
             (self.around.loaded, self.path.check_pos.id, self.path.centres);
         let body = self.spheres_at(centres);
         let body = &body[..1 + usize::from(self.object.has_head())];
-        let watcher = &mut OnlyBehaviours(&*self.watcher);
-        let buildings = Flood::new(loaded, &WalkRules::RETAIL, seed, self.cell_array, watcher)
-            .find_cell_list(body);
+        let (rules, watcher) = (self.rules(), &mut OnlyBehaviours(&*self.watcher));
+        let accumulates = rules.step_cells == StepCells::Accumulated;
+        if !accumulates {
+            self.cell_array.clear();
+        }
+        let buildings =
+            Flood::new(loaded, rules, &WalkRules::RETAIL, seed, self.cell_array, watcher)
+                .find_cell_list(body);
         let home = loaded.cell(seed).and_then(|_| self.find_home());
-        self.path.hits_interior_cell = seed.is_indoor() || buildings == Buildings::Entered;
-        let is_level = !seed.is_indoor() && buildings == Buildings::NoneNear;
-        self.cell_list_cache = CellListCache { seed, centres, is_level, home };
+        let is_in_old_room = accumulates && home.is_some_and(CellId::is_indoor);
+        self.path.hits_interior_cell =
+            seed.is_indoor() || buildings == Buildings::Entered || is_in_old_room;
+        let has_old_room = accumulates && self.cell_array.iter().any(|cell| cell.is_indoor());
+        let is_level = !seed.is_indoor() && buildings == Buildings::NoneNear && !has_old_room;
+        self.cell_list_cache = CellListCache { seed, centres, is_level, home, is_pruned: false };
     }
 
     #[inline]
@@ -237,8 +273,18 @@ impl<'a, W: Watcher> Transition<'a, W> {
             let body = &body[..1 + usize::from(self.object.has_head())];
             let key = self.around.owners[self.object.mover.slot].key;
             self.watcher.carried_flood_begins(key, seed, body);
-            Flood::new(self.around.loaded, &WalkRules::RETAIL, seed, self.cell_array, self.watcher)
-                .find_cell_list(body);
+            let (Surroundings { loaded, rules, .. }, details) = (self.around, &WalkRules::RETAIL);
+            // Only the cells that this walk does not find for itself are left over.
+            let mut cells = Vec::new();
+            if rules.step_cells == StepCells::Accumulated {
+                Flood::new(loaded, rules, details, seed, &mut cells, &mut ()).find_cell_list(body);
+                cells = self.cell_array.iter().copied().filter(|id| !cells.contains(id)).collect();
+            }
+            let mut flood = Flood::new(loaded, rules, details, seed, &mut cells, self.watcher);
+            flood.find_cell_list(body);
+            if self.cell_list_cache.is_pruned {
+                flood.prune();
+            }
         }
     }
 

@@ -2,7 +2,8 @@
 
 use super::is_walkable;
 use crate::event::Contact;
-use crate::geometry::{Vec3, unit};
+use crate::geometry::Vec3;
+use crate::id::CellId;
 use crate::results::Hits;
 
 /// `COLLISIONINFO`: the ground, the walls and the objects that the mover has met.
@@ -12,6 +13,8 @@ pub(crate) struct CollisionInfo {
     /// The previous stride's contact. Not an `Option`: slides read it even when it is not valid.
     pub last_known_contact_plane: Contact,
     pub last_known_contact_plane_valid: bool,
+    /// The cell of the latest contact plane, even a dropped one, under `cylinder-contact=last-cell`.
+    pub last_contact_cell: CellId,
     pub collision_normal: Option<Vec3>,
     pub sliding_normal: Option<Vec3>,
     pub collide_objects: Hits,
@@ -33,9 +36,5 @@ impl CollisionInfo {
     #[inline]
     pub fn is_on_walkable(&self) -> bool {
         self.contact_plane.is_some_and(|contact| is_walkable(&contact.plane))
-    }
-
-    pub fn set_collision_normal(&mut self, normal: Vec3) {
-        self.collision_normal = Some(unit(normal).unwrap_or_default());
     }
 }

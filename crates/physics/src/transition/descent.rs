@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::polygon;
 use crate::behaviour::Behaviour::*;
 use crate::geometry::{EPSILON, Sphere, Vec3};
+use crate::rules::Footprint;
 use crate::watch::Watcher;
 use crate::world::{Face, Kind, Layout, NodeId};
 
@@ -149,12 +150,14 @@ pub fn hits_walkable<W: Watcher>(
     tree: &Layout,
     sphere: Sphere,
     floors: Floors,
+    edges: Footprint,
     watcher: &W,
 ) -> bool {
     let footprint = Sphere { radius: sphere.radius * 0.5, ..sphere };
     meets::<W>(tree, sphere, |face| {
         floors.touched(face, &sphere, watcher)
-            && watcher.when(TreeGroundBelow, polygon::holds_footprint(face, &footprint, floors.up))
+            && watcher
+                .when(TreeGroundBelow, polygon::holds_footprint(face, &footprint, floors.up, edges))
     })
 }
 

@@ -7,6 +7,7 @@ use super::{
 use crate::behaviour::Behaviour::*;
 use crate::event::Contact;
 use crate::geometry::{Vec3, unit, vec3};
+use crate::rules::{EdgeSlide, ProbeSave};
 use crate::watch::Watcher;
 
 /// How far the mover may step up or down, and onto what.
@@ -123,16 +124,21 @@ impl<W: Watcher> Transition<'_, W> {
 
     /// Whether enough of the foot is over ground.
     pub(super) fn check_walkable(&mut self, allowance: f32) -> bool {
+        let rules = self.rules();
         let Some(walkable) = self.path.walkable.as_mut().filter(|_| self.object.on_walkable) else {
             return true;
         };
         // Quirk: the halving is permanent, so a second check of one polygon uses a quarter.
         walkable.foot.radius *= 0.5;
-        let holds = polygon::holds_footprint(walkable.face, &walkable.foot, walkable.up);
+        let holds =
+            polygon::holds_footprint(walkable.face, &walkable.foot, walkable.up, rules.footprint);
         if self.watcher.either(holds, EdgeFootprintHolds, EdgeFootprintOver) {
             return true;
         }
         let before = self.path.check_pos;
+        if rules.probe_save == ProbeSave::Shared {
+            self.path.backup_check_pos = before;
+        }
         (self.path.walkable_allowance, self.path.check_walkable) = (allowance, true);
         let height = self.plan_descent(self.object.mover.body.step_down).height;
         self.path.add_offset_to_check_pos(vec3(0.0, 0.0, -height));
@@ -155,21 +161,35 @@ impl<W: Watcher> Transition<'_, W> {
             found.filter(|normal| self.watcher.when(EdgeCliff, normal.z < allowance))
         {
             self.path.walkable = None;
-            self.back_out();
-            return Round::Again(self.cliff_slide(steep));
+            return Round::Again(self.back_out_and(|transition| transition.cliff_slide(steep)));
         }
-        if self.watcher.when(EdgeLooksBehind, self.path.walkable.is_none() && found.is_none()) {
+        let has_no_polygon = self.path.walkable.is_none();
+        let outcome = if self.watcher.when(EdgeLooksBehind, has_no_polygon && found.is_none()) {
             self.look_behind(height, allowance);
-        } else {
+            self.precipice_slide()
+        } else if self.watcher.when(EdgeNoPolygon, has_no_polygon) {
             self.back_out();
-            if self.watcher.when(EdgeNoPolygon, self.path.walkable.is_none()) {
-                return Round::Final(TransitionState::Ok);
-            }
-        }
-        match self.precipice_slide() {
+            return Round::Final(TransitionState::Ok);
+        } else {
+            self.back_out_and(Self::precipice_slide)
+        };
+        match outcome {
             TransitionState::Collided => Round::Final(TransitionState::Collided),
             state => Round::Again(state),
         }
+    }
+
+    fn back_out_and(
+        &mut self,
+        slide: impl FnOnce(&mut Self) -> TransitionState,
+    ) -> TransitionState {
+        if self.rules().edge_slide == EdgeSlide::Discarded {
+            let outcome = slide(self);
+            self.back_out();
+            return outcome;
+        }
+        self.back_out();
+        slide(self)
     }
 
     fn back_out(&mut self) {
@@ -195,7 +215,7 @@ impl<W: Watcher> Transition<'_, W> {
         self.watcher.note(EdgeCliffDoubles, along < 0.0);
         // Quirk: this cancels the travel along the normal in one direction and doubles it in the other.
         self.path.add_offset_to_check_pos(normal * -along.abs());
-        self.collisions.set_collision_normal(if along <= 0.0 { normal } else { -normal });
+        self.set_collision_normal(if along <= 0.0 { normal } else { -normal });
         TransitionState::Adjusted
     }
 

@@ -88,7 +88,7 @@ impl<W: Watcher> Transition<'_, W> {
         if self.watcher.when(LandFailsFromGround, was_in_contact) {
             self.collisions.is_stopped = true;
         } else {
-            self.collisions.set_collision_normal(self.path.step_up_normal);
+            self.set_collision_normal(self.path.step_up_normal);
         }
         TransitionState::Collided
     }
@@ -113,7 +113,7 @@ impl<W: Watcher> Transition<'_, W> {
         let travel = self.path.travel_of(sphere);
         self.slide(normal, travel, normal).unwrap_or_else(|| {
             if travel.length() >= EPSILON {
-                self.collisions.set_collision_normal(-travel);
+                self.set_collision_normal(-travel);
             }
             TransitionState::Collided
         })
@@ -127,7 +127,7 @@ impl<W: Watcher> Transition<'_, W> {
         travel: Vec3,
         facing: Vec3,
     ) -> Option<TransitionState> {
-        self.collisions.set_collision_normal(normal);
+        self.set_collision_normal(normal);
         let ground = self.collisions.latest_contact().plane.normal;
         let crease = normal.cross(ground);
         let length_squared = crease.length_squared();

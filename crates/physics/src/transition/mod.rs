@@ -28,14 +28,14 @@ pub(super) use self::placement::PlacementOutcome;
 use self::sphere_path::{CellPosition, RotatedBody, SpherePath};
 pub(super) use self::strides::MoveOutcome;
 use crate::Counts;
-use crate::event::{Body, Place, Traits};
-use crate::geometry::{Frame, Plane, Rotation, Sphere, Vec3};
+use crate::event::{Body, Contact, Place, Traits};
+use crate::geometry::{Frame, Plane, Rotation, Sphere, Vec3, unit};
 use crate::id::{CellId, LandblockId, ObjectId, State};
 use crate::loaded::Loaded;
 use crate::owner::Owner;
 use crate::registry::{ShadowRegistry, Slot};
 use crate::results::Moved;
-use crate::rules::Rules;
+use crate::rules::{CylinderContact, Normals, Rules};
 use crate::space::Owners;
 use crate::watch::{Encounter, Obstacle, PassedOver, Tested, Watcher};
 use crate::world::Face;
@@ -135,6 +135,17 @@ impl Mover {
     }
 }
 
+/// What a move or a placement search starts from.
+pub(super) struct Call<'a> {
+    pub around: Surroundings<'a>,
+    pub mover: Mover,
+    pub place: Place,
+    pub rotation: Rotation,
+    /// Is left holding the last cell list.
+    pub cells: &'a mut Vec<CellId>,
+    pub counts: &'a mut Counts,
+}
+
 /// Where a call leaves the mover, and what it met on the way.
 pub(super) struct TransitionEnd {
     pub place: Place,
@@ -201,15 +212,8 @@ pub(super) struct Transition<'a, W> {
 
 impl<'a, W: Watcher> Transition<'a, W> {
     #[inline]
-    pub fn new(
-        around: Surroundings<'a>,
-        mover: Mover,
-        place: Place,
-        rotation: Rotation,
-        cells: &'a mut Vec<CellId>,
-        counts: &'a mut Counts,
-        watcher: &'a mut W,
-    ) -> Self {
+    pub fn new(call: Call<'a>, watcher: &'a mut W) -> Self {
+        let Call { around, mover, place, rotation, cells, counts } = call;
         cells.clear();
         let has_cell = around.loaded.cell(place.cell).is_some();
         let position = CellPosition { id: place.cell, has_cell, origin: place.origin.into() };
@@ -235,6 +239,28 @@ impl<'a, W: Watcher> Transition<'a, W> {
             has_cell,
             collisions: self.collisions,
         }
+    }
+
+    #[inline(always)]
+    fn rules(&self) -> &'a Rules {
+        W::rules(self.around.rules)
+    }
+
+    #[inline(always)]
+    fn set_contact_plane(&mut self, contact: Contact) {
+        self.collisions.contact_plane = Some(contact);
+        if self.rules().cylinder_contact == CylinderContact::LastCell {
+            self.collisions.last_contact_cell = contact.cell;
+        }
+    }
+
+    #[inline]
+    fn set_collision_normal(&mut self, normal: Vec3) {
+        let recorded = match self.rules().normals {
+            Normals::Unit => unit(normal),
+            Normals::Raw => unit(normal).and(Some(normal)),
+        };
+        self.collisions.collision_normal = Some(recorded.unwrap_or_default());
     }
 
     /// Turns `check_pos`, without recomputing its centres.

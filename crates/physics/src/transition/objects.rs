@@ -6,7 +6,7 @@ use crate::behaviour::Behaviour::*;
 use crate::event::Traits;
 use crate::geometry::{Cylinder, Sphere, Vec3, WideBox};
 use crate::id::{CellId, OwnerKey, State};
-use crate::registry::Slot;
+use crate::registry::{Slot, in_test_order};
 use crate::results::Shape;
 use crate::rules::Reach;
 use crate::watch::{Obstacle, PassedOver, Watcher};
@@ -27,8 +27,8 @@ impl<'a, W: Watcher> Transition<'a, W> {
             return TransitionState::Ok;
         }
         let (mut bounds, mut has_tested_one) = (self.bounds_in(cell), false);
-        for shadow in shadows {
-            if W::SHORTCUTS && shadow.bounds.is_clear_of(&bounds) {
+        for shadow in in_test_order(shadows, self.rules().object_order) {
+            if W::SHORTCUTS && shadow.bounds.is_clear_of(&bounds) && !self.lands_on_any_sphere() {
                 if W::ON && shadow.owner != self.object.mover.slot {
                     let obstacle = Obstacle::Owner(self.around.owners[shadow.owner].key, None);
                     self.passed_over(cell, obstacle, PassedOver::OutOfTouch);
@@ -151,7 +151,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
     #[inline]
     fn test_shapes(&mut self, cell: CellId, owner: &'a Owner, pass: Pass) -> TransitionState {
         let Some(block) = owner.cell.map(CellId::landblock) else { return TransitionState::Ok };
-        let rules = self.around.rules;
+        let rules = self.rules();
         for (index, solid) in owner.posed_shapes.iter().enumerate() {
             let obstacle = Obstacle::Owner(owner.key, Some(index));
             let shift = self.path.shift_from(block);
@@ -193,7 +193,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         let travel = self.path.travel_of(FOOT);
         let from = self.path.centre(FOOT) - travel - shift;
         let (offset, radius) = match (solid, shape) {
-            (PosedShape::Tree(part), Shape::Bsp(shape)) => match self.around.rules.reach {
+            (PosedShape::Tree(part), Shape::Bsp(shape)) => match self.rules().reach {
                 Reach::BoundsCentre => {
                     (part.frame.to_outer(shape.bounds.centre) - from, shape.bounds.radius)
                 }

@@ -2,6 +2,7 @@
 
 use crate::behaviour::Behaviour::*;
 use crate::geometry::{EPSILON, Edges, Sphere, Vec3};
+use crate::rules::Footprint;
 use crate::watch::Watcher;
 use crate::world::Face;
 
@@ -16,7 +17,8 @@ pub fn hits_sphere<W: Watcher>(face: Face, sphere: &Sphere, watcher: &W) -> bool
         return false;
     }
     let below = sphere.centre - face.plane.normal * height;
-    let hits = Edges::meet_disc(face.edges, below, radius * radius - height * height);
+    let hits =
+        Edges::meet_disc(face.edges, below, radius * radius - height * height, Footprint::AllEdges);
     if W::BEHAVIOURS && Edges::first_outside(face.edges, below).is_some() {
         return watcher.when(PolygonRim, hits);
     }
@@ -31,9 +33,11 @@ fn project(face: Face, centre: Vec3, up: Vec3) -> Option<Vec3> {
 }
 
 /// Whether a disc as wide as the sphere, straight below it, meets the polygon.
-pub fn holds_footprint(face: Face, sphere: &Sphere, up: Vec3) -> bool {
-    project(face, sphere.centre, up)
-        .is_some_and(|point| Edges::meet_disc(face.edges, point, sphere.radius * sphere.radius))
+#[inline]
+pub fn holds_footprint(face: Face, sphere: &Sphere, up: Vec3, edges: Footprint) -> bool {
+    project(face, sphere.centre, up).is_some_and(|point| {
+        Edges::meet_disc(face.edges, point, sphere.radius * sphere.radius, edges)
+    })
 }
 
 /// The inward normal of the first edge, not the nearest, that the point below `centre` is outside.

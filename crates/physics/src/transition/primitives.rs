@@ -6,6 +6,8 @@ use crate::Owner;
 use crate::behaviour::Behaviour::{self, *};
 use crate::event::Contact;
 use crate::geometry::{EPSILON, Plane, Rotation, Vec3, unit, vec3};
+use crate::id::CellId;
+use crate::rules::{CylinderContact, SphereLanding};
 use crate::watch::Watcher;
 
 /// A sphere, or with a height an upright cylinder, in the landblock of `check_pos`.
@@ -41,6 +43,9 @@ impl<W: Watcher> Transition<'_, W> {
         let sphere = match () {
             () if touches(FOOT, SphereFoot, CylinderFoot) => FOOT,
             () if self.object.has_head() && touches(HEAD, SphereHead, CylinderHead) => HEAD,
+            () if self.lands_on_any_sphere() && pass == Pass::Collide && shape.height.is_none() => {
+                FOOT
+            }
             () => return TransitionState::Ok,
         };
         match (pass, shape.height) {
@@ -59,6 +64,14 @@ impl<W: Watcher> Transition<'_, W> {
             (Pass::Collide, Some(height)) => self.land_on_cylinder(shape, height),
             (Pass::Transition, _) => self.collide_with_primitive(shape, owner, sphere),
         }
+    }
+
+    /// Whether a sphere that the mover does not overlap can object.
+    #[inline(always)]
+    pub(super) fn lands_on_any_sphere(&self) -> bool {
+        self.rules().sphere_landing == SphereLanding::Any
+            && self.path.collide
+            && !self.object.has_head()
     }
 
     /// How near a centre must come to overlap. Quirk: the head uses the foot's radius.
@@ -149,7 +162,7 @@ impl<W: Watcher> Transition<'_, W> {
         ) {
             self.path.set_collide(normal)
         } else {
-            self.collisions.set_collision_normal(normal);
+            self.set_collision_normal(normal);
             TransitionState::Collided
         }
     }
@@ -170,9 +183,14 @@ impl<W: Watcher> Transition<'_, W> {
     }
 
     /// Quirk: the contact plane of a sphere or a cylinder is always flagged as water.
-    fn rest_on(&mut self, plane: Plane, walk_interp: f32, by: Vec3) -> TransitionState {
-        self.collisions.contact_plane =
-            Some(Contact { plane, cell: self.path.check_pos.id, water: true });
+    fn rest_on(
+        &mut self,
+        plane: Plane,
+        cell: CellId,
+        walk_interp: f32,
+        by: Vec3,
+    ) -> TransitionState {
+        self.set_contact_plane(Contact { plane, cell, water: true });
         self.path.walk_interp = walk_interp;
         self.path.add_offset_to_check_pos(by);
         TransitionState::Adjusted
@@ -195,7 +213,7 @@ impl<W: Watcher> Transition<'_, W> {
             return TransitionState::Ok;
         }
         let plane = Plane::through(shape.origin + normal * shape.radius, normal);
-        self.rest_on(plane, walk_interp, vec3(0.0, 0.0, lift))
+        self.rest_on(plane, self.path.check_pos.id, walk_interp, vec3(0.0, 0.0, lift))
     }
 
     fn land_on_sphere(&mut self, shape: &Primitive) -> TransitionState {
@@ -227,7 +245,7 @@ impl<W: Watcher> Transition<'_, W> {
         }
         // Quirk: the plane is placed from the centre before the offset is added.
         let plane = Plane::through(self.path.centre(FOOT) - normal * self.object.radius, normal);
-        self.rest_on(plane, walk_interp, back * time)
+        self.rest_on(plane, self.path.check_pos.id, walk_interp, back * time)
     }
 
     fn step_down_on_cylinder(&mut self, shape: &Primitive, height: f32) -> TransitionState {
@@ -239,7 +257,11 @@ impl<W: Watcher> Transition<'_, W> {
             return TransitionState::Collided;
         };
         let top = self.path.centre(FOOT).z + (rise - self.object.radius);
-        self.rest_on(Plane { normal: Vec3::Z, d: -top }, walk_interp, vec3(0.0, 0.0, rise))
+        let cell = match self.rules().cylinder_contact {
+            CylinderContact::TrialCell => self.path.check_pos.id,
+            CylinderContact::LastCell => self.collisions.last_contact_cell,
+        };
+        self.rest_on(Plane { normal: Vec3::Z, d: -top }, cell, walk_interp, vec3(0.0, 0.0, rise))
     }
 
     fn land_on_cylinder(&mut self, shape: &Primitive, height: f32) -> TransitionState {
@@ -260,6 +282,6 @@ impl<W: Watcher> Transition<'_, W> {
             return TransitionState::Collided;
         };
         let top = self.path.centre(FOOT).z + by.z - self.object.radius;
-        self.rest_on(Plane { normal: Vec3::Z, d: -top }, walk_interp, by)
+        self.rest_on(Plane { normal: Vec3::Z, d: -top }, self.path.check_pos.id, walk_interp, by)
     }
 }

@@ -7,6 +7,7 @@ use crate::event::{Body, Contact, ContactState, Move};
 use crate::geometry::{EPSILON, Plane, Rotation, Vec3, unit, vec3};
 use crate::id::State;
 use crate::limits::MAX_STRIDES;
+use crate::rules::Normals;
 use crate::watch::Watcher;
 
 /// Whether a move has an answer.
@@ -104,8 +105,8 @@ impl<W: Watcher> Transition<'_, W> {
             // A jump gets away from its plane here; `adjust_offset` would hold it down.
             let stays = velocity.dot(contact.plane.normal) <= EPSILON;
             if self.watcher.either(stays, MoveKeepsContact, MoveLiftsOff) {
-                (self.collisions.contact_plane, self.object.in_contact) = (Some(contact), true);
-                self.object.on_walkable = footing.on_walkable;
+                self.set_contact_plane(contact);
+                (self.object.in_contact, self.object.on_walkable) = (true, footing.on_walkable);
             }
         } else if self.watcher.when(MoveUnknownPlane, footing.on_walkable) {
             // A recording may say that the mover stands, and not on what.
@@ -169,8 +170,11 @@ impl<W: Watcher> Transition<'_, W> {
         if let Some(normal) = self.collisions.collision_normal
             && self.watcher.when(SlideRemembered, true)
         {
-            self.collisions.sliding_normal =
-                Some(unit(vec3(normal.x, normal.y, 0.0)).unwrap_or_default());
+            let level = normal.with_z(0.0);
+            self.collisions.sliding_normal = Some(match self.rules().normals {
+                Normals::Unit => unit(level).unwrap_or_default(),
+                Normals::Raw => level,
+            });
         }
         if self.object.mover.state.has(State::GRAVITY) {
             self.watcher.note(StallCounted, !progressed);
@@ -201,7 +205,7 @@ impl<W: Watcher> Transition<'_, W> {
                 MoveRefusedLosesContact,
             );
         if stands {
-            self.collisions.contact_plane = Some(self.collisions.last_known_contact_plane);
+            self.set_contact_plane(self.collisions.last_known_contact_plane);
         }
         self.watcher.note(MoveRefusedNormal, self.collisions.collision_normal.is_none());
         self.collisions.collision_normal.get_or_insert(Vec3::Z);
@@ -214,8 +218,7 @@ impl<W: Watcher> Transition<'_, W> {
     /// A mover that has been stuck for three strides is given a floor to stand on.
     fn give_floor(&mut self) {
         let plane = Plane { normal: Vec3::Z, d: self.object.radius - self.path.centre(FOOT).z };
-        self.collisions.contact_plane =
-            Some(Contact { plane, cell: self.path.check_pos.id, water: false });
+        self.set_contact_plane(Contact { plane, cell: self.path.check_pos.id, water: false });
         if !self.object.in_contact {
             self.collisions.collision_normal = Some(Vec3::Z);
             self.collisions.collided_with_environment = true;

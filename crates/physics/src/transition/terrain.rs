@@ -6,6 +6,7 @@ use crate::behaviour::Behaviour::*;
 use crate::event::Contact;
 use crate::geometry::{EPSILON, vec3};
 use crate::id::{CellId, State};
+use crate::rules::SteepTerrain;
 use crate::watch::Watcher;
 use crate::world::Terrain;
 
@@ -35,11 +36,14 @@ impl<W: Watcher> Transition<'_, W> {
             || !self.object.on_walkable
             || !self.watcher.when(TerrainSteep, !is_walkable(&plane));
         if is_usable {
-            self.collisions.contact_plane = Some(Contact { plane, cell, water: depth.is_some() });
+            self.set_contact_plane(Contact { plane, cell, water: depth.is_some() });
         }
         if self.watcher.when(TerrainLand, !self.object.in_contact && !self.path.step_down) {
-            self.collisions.set_collision_normal(plane.normal);
+            self.set_collision_normal(plane.normal);
             self.collisions.collided_with_environment = true;
+        }
+        if is_sunk && !is_usable && self.rules().steep_terrain == SteepTerrain::Refused {
+            return TransitionState::Adjusted;
         }
         if !self.watcher.when(TerrainLift, is_sunk && is_usable) {
             return TransitionState::Ok;

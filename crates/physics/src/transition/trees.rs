@@ -97,6 +97,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
                 tree,
                 foot,
                 self.floors_in(space),
+                self.rules().footprint,
                 &*self.watcher,
             )),
             Pass::StepDown => {
@@ -142,8 +143,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
             + self.path.shift_from(space.block);
         // Quirk: the scale multiplies the finished d, which on a scaled part means nothing.
         let plane = Plane { normal, d: space.scale * -normal.dot(point) };
-        self.collisions.contact_plane =
-            Some(Contact { plane, cell: self.path.check_pos.id, water: false });
+        self.set_contact_plane(Contact { plane, cell: self.path.check_pos.id, water: false });
         self.path.walkable = Some(Walkable { face, foot: lifted, up: floors.up, space: *space });
         TransitionState::Adjusted
     }
@@ -172,7 +172,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
                     TreeAirborne,
                 ) =>
             {
-                self.collisions.set_collision_normal(normal(face));
+                self.set_collision_normal(normal(face));
                 return TransitionState::Collided;
             }
             Some(Strike::Struck(face) | Strike::Grazed(face)) => {
@@ -195,7 +195,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
             (Some(Strike::Struck(face) | Strike::Grazed(face)), _)
                 if self.watcher.when(TreeHeadAirborne, !self.object.in_contact) =>
             {
-                self.collisions.set_collision_normal(normal(face));
+                self.set_collision_normal(normal(face));
                 return TransitionState::Collided;
             }
             (Some(Strike::Struck(face)), _) => {

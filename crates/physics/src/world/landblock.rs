@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::{EnvCell, Setup, Terrain, World, checked_frame, ensure_finite, numbers_of};
 use crate::dat::{self, DataError, File, RecordId, Result};
 use crate::event::Place;
-use crate::geometry::{Frame, Vec3};
+use crate::geometry::{Frame, Rotation, Vec3};
 use crate::id::{CellId, LandblockId, ModelId, ObjectId, StaticKey};
+use crate::rules::{Rules, SceneryTilt};
 
 #[derive(Debug)]
 pub struct Landblock {
@@ -35,6 +36,15 @@ pub struct Static {
     pub model: Arc<Setup>,
     pub frame: Frame,
     pub scale: f32,
+    /// Its rotation under [`SceneryTilt::WorldY`], if that is another.
+    pub(super) tilted_about_y: Option<Rotation>,
+}
+
+impl Static {
+    pub fn frame_under(&self, rules: &Rules) -> Frame {
+        let other = self.tilted_about_y.filter(|_| rules.scenery_tilt == SceneryTilt::WorldY);
+        other.map_or(self.frame, |rotation| Frame::new(self.frame.origin, rotation))
+    }
 }
 
 #[derive(Debug)]
@@ -263,7 +273,13 @@ impl World {
         for (index, object) in (0..).zip(objects) {
             if let Some(model) = self.model_for(block, source, object.model)? {
                 let frame = checked_frame(source, &object.frame)?;
-                block.statics.push(Static { key: key(index), model, frame, scale: 1.0 });
+                block.statics.push(Static {
+                    key: key(index),
+                    model,
+                    frame,
+                    scale: 1.0,
+                    tilted_about_y: None,
+                });
             }
         }
         Ok(())

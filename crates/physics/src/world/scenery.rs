@@ -77,17 +77,22 @@ impl Candidate<'_> {
         }
     }
 
-    fn rotation(&self, ground: &Plane) -> Rotation {
+    /// The game's rotation, and ACE's if the base is tilted.
+    fn rotations(&self, ground: &Plane) -> (Rotation, Option<Rotation>) {
         let SceneObject { base, align, max_rotation, .. } = *self.object;
         let uphill = -ground.normal.with_z(0.0);
         let heading = match align {
             true if uphill.length() < EPSILON => 0.0,
             true => (450.0 - libm::atan2(uphill.y.into(), uphill.x.into()).to_degrees()) % 360.0,
             false if max_rotation > 0.0 => self.roll(HEADING) * f64::from(max_rotation),
-            false => return base.rotation,
+            false => return (base.rotation, None),
         };
-        let tilt = Frame::new(Vec3::ZERO, base.rotation).rotate(Vec3::Y).z;
-        Rotation::facing(heading, libm::atan(tilt.into()))
+        let up = Frame::new(Vec3::ZERO, base.rotation).up_in_local();
+        let about_y = (up.x != 0.0 || up.y != 0.0).then(|| {
+            let (y, w) = libm::sincosf(libm::atanf(up.x + up.y) / 2.0);
+            Rotation { w, x: 0.0, y, z: 0.0 }.after(Rotation::facing(heading, 0.0))
+        });
+        (Rotation::facing(heading, libm::atan(up.y.into())), about_y)
     }
 
     fn scale(&self) -> f32 {
@@ -170,10 +175,17 @@ impl World {
             return Ok(());
         };
         let height = -ground.distance(origin.with_z(0.0)) / ground.normal.z;
-        let frame = Frame::new(origin.with_z(height), candidate.rotation(&ground));
+        let (rotation, tilted_about_y) = candidate.rotations(&ground);
+        let frame = Frame::new(origin.with_z(height), rotation);
         let model = self.model_for(block, RecordId::portal(scene), object.model)?;
         if let Some(model) = model.filter(|model| fits(model, &frame)) {
-            block.statics.push(Static { key, model, frame, scale: candidate.scale() });
+            block.statics.push(Static {
+                key,
+                model,
+                frame,
+                scale: candidate.scale(),
+                tilted_about_y,
+            });
         }
         Ok(())
     }

@@ -65,7 +65,7 @@ pub struct Setup {
     pub step_up: f32,
     pub step_down: f32,
     pub turns_freely: bool,
-    /// The record's own flag for having a physics BSP. Physics goes by the parts instead.
+    /// The record's own flag for having a physics BSP. Retail goes by the parts instead.
     pub claims_bsp: bool,
     pub has_light: bool,
     pub has_script: bool,
