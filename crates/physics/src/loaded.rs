@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::geometry::{Vec3, land};
 use crate::id::{CellId, LandblockId, StaticKey};
 use crate::owner::PosedTree;
-use crate::rules::{OutdoorSeed, Rules};
+use crate::rules::{OutdoorSeed, Rules, SecondBuilding, ShellFrame};
 use crate::shapes::PartArray;
 use crate::world::{Building, EnvCell, Landblock};
 
@@ -78,8 +78,10 @@ impl Loaded {
         let mut buildings = [const { None }; 64];
         for building in &content.buildings {
             if let Some(cell) = outdoor_seed(content.id, building.frame.origin, rules) {
-                buildings[land::index(cell)]
-                    .get_or_insert_with(|| Box::new(PlacedBuilding::new(building, rules)));
+                let placed = &mut buildings[land::index(cell)];
+                if placed.is_none() || rules.second_building == SecondBuilding::Last {
+                    *placed = Some(Box::new(PlacedBuilding::new(building, rules)));
+                }
             }
         }
         let id = content.id;
@@ -122,7 +124,12 @@ impl PlacedBuilding {
             let part = parts.first().filter(|part| part.slot == 0)?;
             Some(PosedTree {
                 tree: part.gfx_obj.tree.clone()?,
-                frame: building.frame.child(part.part_frame.origin, part.part_frame.rotation),
+                frame: match rules.shell_frame {
+                    ShellFrame::Part => {
+                        building.frame.child(part.part_frame.origin, part.part_frame.rotation)
+                    }
+                    ShellFrame::Building => building.frame,
+                },
                 scale: part.default_scale,
             })
         });

@@ -1,12 +1,12 @@
 //! Which owners each cell lists, and which cells list each owner: one shadow for each pair.
 //!
-//! A shadow is removed by moving the cell's last one into the gap, and added at the end. Movers
+//! In retail a shadow is removed by moving the cell's last one into the gap, and added at the end. Movers
 //! test shadows in order, so that order is part of the behaviour.
 
 use crate::geometry::{WideBox, land};
 use crate::id::{CellId, LandblockId};
 use crate::loaded::BlockTable;
-use crate::rules::ObjectOrder;
+use crate::rules::{ObjectOrder, ObjectRemoval};
 
 /// An owner's place in the list of owners.
 pub(super) type Slot = u32;
@@ -29,8 +29,8 @@ struct Link {
     shadow: u32,
 }
 
-#[derive(Default)]
 pub(super) struct ShadowRegistry {
+    removal: ObjectRemoval,
     /// For each landblock, the shadows of its land cells and then of its EnvCells.
     shadows: BlockTable<Vec<Vec<Shadow>>>,
     /// For each owner, its cells in the order of the walk.
@@ -57,6 +57,10 @@ pub(super) fn in_test_order(
 }
 
 impl ShadowRegistry {
+    pub fn new(removal: ObjectRemoval) -> Self {
+        Self { removal, shadows: BlockTable::default(), links: Vec::new() }
+    }
+
     /// Makes room for one more owner.
     pub fn add_slot(&mut self) {
         self.links.push(Vec::new());
@@ -135,6 +139,13 @@ impl ShadowRegistry {
     #[inline]
     fn remove_shadow(&mut self, Link { cell, shadow }: Link) {
         let shadows = &mut self.shadows.get_mut(cell.landblock())[index(cell)];
+        if self.removal == ObjectRemoval::OrderKept {
+            shadows.remove(shadow as usize);
+            for (moved, place) in shadows[shadow as usize..].iter().zip(shadow..) {
+                self.links[moved.owner as usize][moved.link as usize].shadow = place;
+            }
+            return;
+        }
         shadows.swap_remove(shadow as usize);
         if let Some(moved) = shadows.get(shadow as usize) {
             self.links[moved.owner as usize][moved.link as usize].shadow = shadow;

@@ -128,6 +128,10 @@ switches! {
         Selected "selected" "The server's motion table, else the selected placement",
         Playing "playing" "The current frame of the animation that is playing, else the selected placement",
     }
+    static_pose: StaticPose "static-pose" "Whether a static takes the pose of its Setup's motion table" {
+        MotionTable "motion-table" "It does",
+        Placement "placement" "It stands in its placement",
+    }
     default_scale: DefaultScale "default-scale" "How a part's default scale enters its BSP shape" {
         StaticX "static-x" "Its x component, for statics only",
         AllZ "all-z" "Its z component, for every object",
@@ -178,6 +182,18 @@ switches! {
         Emptied "emptied" "An empty list",
         Accumulated "accumulated" "The cells of all its earlier floods, which it visits again and stays listed in",
     }
+    hidden_portals: HiddenPortals "hidden-portals" "Whether a walk follows a portal to a room that is not in the visible list" {
+        Followed "followed" "It does",
+        Ignored "ignored" "The portal leads nowhere",
+    }
+    second_building: SecondBuilding "second-building" "Which of two buildings a land cell keeps" {
+        First "first" "The first",
+        Last "last" "The last",
+    }
+    emitters: Emitters "emitters" "Where a particle emitter is listed" {
+        Listed "listed" "In its own cell, or as `walk` says",
+        Unlisted "unlisted" "Nowhere",
+    }
     query_dispatch: QueryDispatch "query-dispatch" "Whether a mover tests the primitives of an owner with HAS_PHYSICS_BSP" {
         Flag "flag" "It passes over them",
         None "none" "It tests them",
@@ -227,6 +243,98 @@ switches! {
         Applied "applied" "It moves the walker",
         Discarded "discarded" "Backing out undoes it, so the walker sticks",
     }
+    object_removal: ObjectRemoval "object-removal" "What a cell's order of owners becomes when one leaves" {
+        LastFillsGap "last-fills-gap" "The last takes its place",
+        OrderKept "order-kept" "The others keep their order",
+    }
+    shell_frame: ShellFrame "shell-frame" "Where a building's shell stands" {
+        Part "part" "Where its first part does",
+        Building "building" "At the building's own frame",
+    }
+    sealed_rooms: SealedRooms "sealed-rooms" "Whether a room with no portal holds the points inside it" {
+        Empty "empty" "It holds none",
+        Occupied "occupied" "It holds them",
+    }
+    wet_corner: WetCorner "wet-corner" "How a mover finds the nearest corner of a partly wet cell" {
+        ByCentre "by-centre" "By the cell's centre, with ties to the west and south",
+        ByRemainder "by-remainder" "By x and y modulo 24, which differs on the cell's middle lines and far edges",
+    }
+    turn_blend: TurnBlend "turn-blend" "How a mover's rotation goes from start to end" {
+        Spherical "spherical" "At an even rate",
+        Linear "linear" "By a linear blend, and a turn alone does not count as progress",
+    }
+    overhang: Overhang "overhang" "What an obstacle that faces straight down at the ground does to a slide" {
+        Blocks "blocks" "It refuses the stride",
+        Passes "passes" "It lets the mover go on",
+    }
+    graze: Graze "graze" "What becomes of a pending graze when the mover's own cell blocks it" {
+        Forgotten "forgotten" "It is forgotten",
+        Kept "kept" "It is acted on in the next stride",
+    }
+    cylinder_head: CylinderHead "cylinder-head" "Which sphere's travel decides whether a head met a cylinder's top or its base" {
+        Head "head" "The head's",
+        Foot "foot" "The foot's offset is compared with the head's",
+    }
+    sphere_root: SphereRoot "sphere-root" "What a step down does when only the head meets a sphere, and the foot would miss it" {
+        Blocks "blocks" "It fails",
+        Passes "passes" "It goes on",
+    }
+    support_radius: SupportRadius "support-radius" "How a second check of one floor measures the footprint" {
+        HalvedAgain "halved-again" "With a quarter of the radius",
+        HalvedOnce "halved-once" "With half, as the first did",
+    }
+    missile_head: MissileHead "missile-head" "Whether trees test a missile's head" {
+        Skipped "skipped" "They do not",
+        Tested "tested" "They do",
+    }
+    missile_obstacle: MissileObstacle "missile-obstacle" "Whom a missile blocks" {
+        Nobody "nobody" "Nobody",
+        Players "players" "Players",
+    }
+    house_entry: HouseEntry "house-entry" "When a restricted cell is asked whether a player may enter" {
+        Always "always" "Whenever it is tested",
+        Once "once" "Until one lets him in, and never in the cell where the step began",
+    }
+    ethereal_statics: EtherealStatics "ethereal-statics" "Whether an Ethereal static leaves room for a step down or a placement" {
+        Solid "solid" "It does not",
+        Passed "passed" "It does",
+    }
+    push_out: PushOut "push-out" "How a placement pushes a body out of a wall" {
+        Fresh "fresh" "Each push starts afresh",
+        Carried "carried" "Each push keeps the last one's polygon and doubled radius, and a buried centre always goes behind",
+    }
+    placement_tries: PlacementTries "placement-tries" "What a placement forgets after a point with no room" {
+        All "all" "All that it found",
+        Hits "hits" "Only the objects that it hit, so the ground there steers the next point",
+    }
+    sleds: Sleds "sleds" "How an object that is Sledding slides" {
+        Downhill "downhill" "It keeps its gravity on the ground, glides on slopes over 10° and faces along its level velocity",
+        Level "level" "It has no gravity on the ground, glides only on the level and faces along its whole velocity",
+    }
+    aim_pitch: AimPitch "aim-pitch" "The axis about which a missile or a sled pitches as it is aimed" {
+        X "x" "Its x axis, so that it points along its way",
+        Y "y" "Its y axis, so that it rolls instead",
+    }
+    spin: Spin "spin" "How spin turns an object" {
+        Axis "axis" "About the axis that it points along",
+        Euler "euler" "As three Euler angles",
+    }
+    tiny_travel: TinyTravel "tiny-travel" "What a tick does with travel of under 0.2 mm on every axis" {
+        Dropped "dropped" "It is dropped",
+        Taken "taken" "It is added, with no test for collisions",
+    }
+    missile_report: MissileReport "missile-report" "What ends a missile's flight" {
+        Whole "whole" "A report clears Missile, AlignPath and PathClipped",
+        Partial "partial" "The environment clears only Missile, and every object and every Inelastic stop is reported",
+    }
+    default_animation: DefaultAnimation "default-animation" "Whether a Setup's default animation plays" {
+        Plays "plays" "It does, at 30 frames a second",
+        Still "still" "It stays in its first frame",
+    }
+    ethereal_hook: EtherealHook "ethereal-hook" "Whether an animation's hook makes its object Ethereal or solid" {
+        Run "run" "It does",
+        Skipped "skipped" "Only a new state word does",
+    }
 }
 
 impl Rules {
@@ -250,6 +358,33 @@ impl Rules {
         step_pruning: StepPruning::Visible,
         probe_save: ProbeSave::Shared,
         edge_slide: EdgeSlide::Discarded,
+        static_pose: StaticPose::Placement,
+        hidden_portals: HiddenPortals::Ignored,
+        second_building: SecondBuilding::Last,
+        emitters: Emitters::Unlisted,
+        object_removal: ObjectRemoval::OrderKept,
+        shell_frame: ShellFrame::Building,
+        sealed_rooms: SealedRooms::Occupied,
+        wet_corner: WetCorner::ByRemainder,
+        turn_blend: TurnBlend::Linear,
+        overhang: Overhang::Passes,
+        graze: Graze::Kept,
+        cylinder_head: CylinderHead::Foot,
+        sphere_root: SphereRoot::Passes,
+        support_radius: SupportRadius::HalvedOnce,
+        missile_head: MissileHead::Tested,
+        missile_obstacle: MissileObstacle::Players,
+        house_entry: HouseEntry::Once,
+        ethereal_statics: EtherealStatics::Passed,
+        push_out: PushOut::Carried,
+        placement_tries: PlacementTries::Hits,
+        sleds: Sleds::Level,
+        aim_pitch: AimPitch::Y,
+        spin: Spin::Euler,
+        tiny_travel: TinyTravel::Taken,
+        missile_report: MissileReport::Partial,
+        default_animation: DefaultAnimation::Still,
+        ethereal_hook: EtherealHook::Skipped,
         ..Self::RETAIL
     };
 
@@ -337,6 +472,33 @@ impl Rules {
         step_pruning: StepPruning::None,
         probe_save: ProbeSave::Private,
         edge_slide: EdgeSlide::Applied,
+        static_pose: StaticPose::MotionTable,
+        hidden_portals: HiddenPortals::Followed,
+        second_building: SecondBuilding::First,
+        emitters: Emitters::Listed,
+        object_removal: ObjectRemoval::LastFillsGap,
+        shell_frame: ShellFrame::Part,
+        sealed_rooms: SealedRooms::Empty,
+        wet_corner: WetCorner::ByCentre,
+        turn_blend: TurnBlend::Spherical,
+        overhang: Overhang::Blocks,
+        graze: Graze::Forgotten,
+        cylinder_head: CylinderHead::Head,
+        sphere_root: SphereRoot::Blocks,
+        support_radius: SupportRadius::HalvedAgain,
+        missile_head: MissileHead::Skipped,
+        missile_obstacle: MissileObstacle::Nobody,
+        house_entry: HouseEntry::Always,
+        ethereal_statics: EtherealStatics::Solid,
+        push_out: PushOut::Fresh,
+        placement_tries: PlacementTries::All,
+        sleds: Sleds::Downhill,
+        aim_pitch: AimPitch::X,
+        spin: Spin::Axis,
+        tiny_travel: TinyTravel::Dropped,
+        missile_report: MissileReport::Whole,
+        default_animation: DefaultAnimation::Plays,
+        ethereal_hook: EtherealHook::Run,
     };
 
     /// The named rule sets, from the oldest acdream build to retail, and then the server.

@@ -64,5 +64,40 @@ pub(super) fn hint(switch: SwitchId, value: &str) -> &'static str {
         (StepPruning, _) => "a walk out of a building's door",
         (ProbeSave, _) => "a walk with EdgeSlide to a ledge that has no ground close below",
         (EdgeSlide, _) => "a walk with EdgeSlide, at a slant, to the edge of a floor",
+        (StaticPose, _) => "a static whose Setup has a motion table that moves a BSP part",
+        (HiddenPortals, _) => {
+            "an object at a portal to a room that its own room's visible list lacks"
+        }
+        (SecondBuilding, _) => "an object at the door of one of two buildings in a land cell",
+        (Emitters, _) => "a live object whose state has the ParticleEmitter bit, 0x1000",
+        (ObjectRemoval, _) => {
+            "a walk into two objects at once, after an older one has left their cell"
+        }
+        (ShellFrame, _) => "a walk into a building whose first part is off its origin",
+        (SealedRooms, _) => "a placement in a room that has no portal",
+        (WetCorner, _) => "a mover on the middle line of a land cell that is partly wet",
+        (TurnBlend, _) => {
+            "a move of several strides with a wide turn, which is blocked part of the way"
+        }
+        (Overhang, _) => "a walk whose head meets a ceiling that is parallel to the ground",
+        (Graze, _) => "a walk that grazes a polygon and is then blocked in the same cell",
+        (CylinderHead, _) => "a walk whose head meets the end of a cylinder",
+        (SphereRoot, _) => "a step down by a mover whose head is off to one side, over a sphere",
+        (SupportRadius, _) => "a landing at the edge of a floor, straight after a step down there",
+        (MissileHead, _) => "a missile of two spheres, of which only the upper meets a polygon",
+        (MissileObstacle, _) => "a player who walks into a missile",
+        (HouseEntry, _) => "a player who starts a move in a restricted cell",
+        (EtherealStatics, _) => "a placement inside an object that is both Static and Ethereal",
+        (PushOut, _) => "a placement whose centre is inside a wall",
+        (PlacementTries, _) => "a placement on sloping ground, inside an object",
+        (Sleds, _) => "ticks of an object whose state has the Sledding bit, on the ground",
+        (AimPitch, _) => "ticks of an object with AlignPath that climbs or falls",
+        (Spin, _) => "ticks of an object that spins about a tilted axis",
+        (TinyTravel, _) => {
+            "many ticks of an object that barely moves, compared at a tolerance of 0"
+        }
+        (MissileReport, _) => "ticks of a missile that hits a wall",
+        (DefaultAnimation, _) => "ticks of a BSP object with a default animation",
+        (EtherealHook, _) => "ticks of a door that opens",
     }
 }

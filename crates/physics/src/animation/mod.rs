@@ -36,6 +36,7 @@ impl Animator {
         world: &World,
         table: Option<MotionTableId>,
         default_animation: Option<AnimationId>,
+        default_speed: f32,
     ) -> Result<Self> {
         let mut animator = Self::default();
         if let Some(table) = table.map(|id| world.motion_table(id)).transpose()?.flatten() {
@@ -45,7 +46,7 @@ impl Animator {
             animator.table = Some((table.clone(), MotionState::default_of(&table)));
         } else if let Some(AnimationId(animation)) = default_animation {
             let whole = dat::Clip { animation, low_frame: 0, high_frame: -1, rate: DEFAULT_RATE };
-            animator.sequence.append(world, &whole, 1.0)?;
+            animator.sequence.append(world, &whole, default_speed)?;
         }
         Ok(animator)
     }

@@ -249,7 +249,7 @@ impl<W: Watcher> Flood<'_, W> {
                 None => reached_outdoors || self.went_outdoors,
                 Some(other) => self.has(other),
             };
-            if is_settled || self.skips(portal) {
+            if is_settled || self.skips(env_cell, portal) {
                 continue;
             }
             let edge = CellEdge { from: env_cell.id, to: portal.leads_to, portal: Some(index) };

@@ -14,7 +14,7 @@ pub(super) use self::volumes::PosedVolumes;
 use crate::geometry::{Margins, Vec3, land};
 use crate::id::CellId;
 use crate::loaded::{Block, Loaded};
-use crate::rules::Rules;
+use crate::rules::{HiddenPortals, Rules};
 use crate::watch::{Decision, Test, Watcher};
 use crate::world::{EnvCell, Portal};
 
@@ -122,8 +122,11 @@ impl<'a, W: Watcher> Flood<'a, W> {
     }
 
     #[inline]
-    fn skips(&self, portal: &Portal) -> bool {
-        self.details().skips_unsound_portals && !portal.is_sound()
+    fn skips(&self, from: &EnvCell, portal: &Portal) -> bool {
+        let is_unseen = |to| !from.visible().any(|visible| visible == to);
+        (self.details().skips_unsound_portals && !portal.is_sound())
+            || (self.rules().hidden_portals == HiddenPortals::Ignored
+                && portal.leads_to.is_some_and(is_unseen))
     }
 
     /// What carries a point into the frame of `cell`'s landblock.

@@ -152,7 +152,7 @@ impl<W: Watcher> Flood<'_, W> {
                     let reaches = self.spheres_at_portal(edge, env_cell, portal, spheres, shift);
                     reached_outdoors = self.watcher.when(FloodSphereExit, reaches);
                 }
-                Some(other) if self.has(other) || self.skips(portal) => {}
+                Some(other) if self.has(other) || self.skips(env_cell, portal) => {}
                 Some(other) => {
                     let reaches = match self.neighbour(block, other) {
                         Some(other) => self.spheres_reach_env_cell(edge, other, spheres, shift),

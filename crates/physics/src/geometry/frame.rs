@@ -2,6 +2,7 @@
 
 use super::wide::{f32x4, lanes, spread, vector};
 use super::{Aabb, EPSILON, Lanes, Vec3, WideBox, unit};
+use crate::rules::TurnBlend;
 
 /// A quaternion, kept as it was given: the game's own are only nearly of unit length.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -88,8 +89,20 @@ impl Rotation {
     #[inline]
     #[must_use]
     pub fn turned_by(self, turn: Vec3) -> Self {
-        let Some(axis) = unit(turn) else { return self };
-        let (sin, w) = libm::sincosf(turn.length() * 0.5);
+        unit(turn).map_or(self, |axis| self.turned_about(axis, turn.length()))
+    }
+
+    /// ACE's [`Self::turned_by`], which takes x for a turn about y, y for one about x, and z as it is.
+    #[must_use]
+    pub fn turned_by_euler_angles(self, Vec3 { x, y, z }: Vec3) -> Self {
+        let about = |axis: Vec3, angle: f32| Self::IDENTITY.turned_about(axis, angle);
+        self.after(about(Vec3::Y, x).after(about(Vec3::X, y)).after(about(Vec3::Z, z)))
+    }
+
+    #[inline]
+    #[must_use]
+    pub fn turned_about(self, axis: Vec3, angle: f32) -> Self {
+        let (sin, w) = libm::sincosf(angle * 0.5);
         let Vec3 { x, y, z } = axis * sin;
         Self { w, x, y, z }.after(self)
     }
@@ -108,12 +121,12 @@ impl Rotation {
 
     /// The game's spherical blend towards `end`, at a fraction `t` of the way.
     #[must_use]
-    pub fn blend(self, end: Self, t: f32) -> Self {
+    pub fn blend(self, end: Self, t: f32, blend: TurnBlend) -> Self {
         let dot = self.dot(end);
         let (end, dot) =
             if dot < 0.0 { (end.to_array().map(|p| -p).into(), -dot) } else { (end, dot) };
         let mut weights = [1.0 - t, t];
-        if 1.0 - dot > EPSILON {
+        if 1.0 - dot > EPSILON && blend == TurnBlend::Spherical {
             let angle = libm::acosf(dot);
             let spherical = weights.map(|weight| libm::sinf(weight * angle) / libm::sinf(angle));
             if spherical.iter().all(|weight| (0.0..=1.0).contains(weight)) {

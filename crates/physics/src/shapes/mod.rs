@@ -173,7 +173,8 @@ impl PartArray {
     /// Where a part looks for its frame: the first of these that has one.
     fn poses(&self, rules: &Rules) -> [&[PartFrame]; 2] {
         let model = &self.model;
-        let motion = self.motion.as_deref();
+        let heeds_table = self.is_live() || rules.static_pose == StaticPose::MotionTable;
+        let motion = self.motion.as_deref().filter(|_| heeds_table);
         let placement = |key| model.placement(key).or_else(|| model.placement(0));
         if rules.pose == Pose::Playing {
             let pose = match &self.playing {
@@ -357,12 +358,12 @@ impl ShapeBuilder<'_> {
             BspFlood::Spheres => (Route::ShapeSpheres, self.spheres(classes)),
             BspFlood::Boxes => self.boxes(),
         };
-        if shapes.is_empty() && self.rules.shapeless == Shapeless::Unregistered {
+        let is_emitter = self.part_array.state.has(State::PARTICLE_EMITTER);
+        if is_emitter && self.rules.emitters == Emitters::Unlisted {
+            (Reason::Emitter, (Route::None, Volumes::None))
+        } else if shapes.is_empty() && self.rules.shapeless == Shapeless::Unregistered {
             (Reason::Shapeless, (Route::None, Volumes::None))
-        } else if !flag
-            && self.part_array.state.has(State::PARTICLE_EMITTER)
-            && WalkRules::of(self.rules.walk).keeps_emitters_in_own_cell
-        {
+        } else if !flag && is_emitter && WalkRules::of(self.rules.walk).keeps_emitters_in_own_cell {
             (Reason::Emitter, (Route::OwnCell, Volumes::OwnCell))
         } else if bsp_first {
             (Reason::BspFirst, from_bsp(Classes { primitives: false, ..emitted }))

@@ -21,10 +21,10 @@ use crate::loaded::{Cell, Loaded, outdoor_seed};
 use crate::owner::{Object, Owner};
 use crate::registry::{ShadowRegistry, Slot, in_test_order};
 use crate::results::{Cells, Moved};
-use crate::rules::{Hidden, Rules};
+use crate::rules::{Flag, Hidden, Rules};
 use crate::shapes::{CollisionShapes, PartArray};
 use crate::watch::{NotListedReason, Watcher};
-use crate::world::{GfxObj, Landblock, World};
+use crate::world::{GfxObj, Landblock, Setup, World};
 use crate::{Error, LimitError};
 
 /// The loaded landblocks and every owner in them, under one rule set.
@@ -126,7 +126,7 @@ impl<W: Watcher> Space<W> {
             is_retail: rules == Rules::RETAIL,
             walk_rules: WalkRules::of(rules.walk),
             loaded: Loaded::default(),
-            registry: ShadowRegistry::default(),
+            registry: ShadowRegistry::new(rules.object_removal),
             owners: Owners::default(),
             waiting: BTreeSet::new(),
             arrivals: 0,
@@ -300,12 +300,16 @@ impl<W: Watcher> Space<W> {
         motion: Option<Command>,
     ) -> Result<(), Error> {
         let Object { id, mut part_array, traits, rotation, dynamics, motion_table } = object;
-        part_array.state = self.state_after(State(0), part_array.state);
+        part_array.state = self.state_after(State(0), part_array.state, &part_array.model);
         let frame = Frame::new(Vec3::ZERO, rotation);
         let fresh = Owner::new(id.into(), part_array, traits, frame, &self.rules);
         let mut owner = Owner { dynamics, motion_table, ..fresh };
         if let Some(command) = motion {
-            owner.animator(world)?.start_in(world, &Motion::new(id, command), &self.watcher)?;
+            owner.animator(world, &self.rules)?.start_in(
+                world,
+                &Motion::new(id, command),
+                &self.watcher,
+            )?;
         }
         if let Some(replaced) = self.owners.slot(id.into()) {
             self.watcher.note(RegistryRespawn, true);
@@ -353,7 +357,10 @@ impl<W: Watcher> Space<W> {
     }
 
     /// `set_hidden`: a word that turns Hidden on or off also changes how collisions are reported.
-    fn state_after(&self, old: State, new: State) -> State {
+    fn state_after(&self, old: State, mut new: State, model: &Setup) -> State {
+        if self.rules.flag == Flag::Setup {
+            new = new.with(State::HAS_PHYSICS_BSP, model.claims_bsp);
+        }
         let is_hidden = new.has(State::HIDDEN);
         let changes = is_hidden != old.has(State::HIDDEN);
         if self.rules.hidden == Hidden::Suspended || !self.watcher.when(RegistryHidden, changes) {
@@ -365,7 +372,8 @@ impl<W: Watcher> Space<W> {
     /// Replaces an object's state word. Its shapes follow; its cells stay.
     pub fn set_state(&mut self, id: ObjectId, state: State) {
         let Some(slot) = self.owners.slot(id.into()) else { return };
-        let state = self.state_after(self.owners[slot].part_array.state, state);
+        let PartArray { state: old, ref model, .. } = self.owners[slot].part_array;
+        let state = self.state_after(old, state, model);
         self.watcher.note(RegistryState, true);
         self.restyle(slot, |part_array| part_array.state = state);
         if self.is_suspended(&self.owners[slot]) {

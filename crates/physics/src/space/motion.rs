@@ -144,7 +144,12 @@ impl<W: Watcher> Space<W> {
             owner.contact_state = ContactState::default();
         }
         let is_standing = owner.contact_state.contact.is_some() && owner.contact_state.on_walkable;
-        owner.dynamics.calc_acceleration(owner.part_array.state, is_standing, &self.watcher);
+        owner.dynamics.calc_acceleration(
+            owner.part_array.state,
+            is_standing,
+            self.rules.sleds,
+            &self.watcher,
+        );
         self.update_parts(slot);
         let keeps_cells = is_as_sent
             && self.rules.after_step == AfterStep::Carried

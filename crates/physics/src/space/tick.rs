@@ -16,7 +16,9 @@ use crate::id::State;
 use crate::owner::Owner;
 use crate::registry::Slot;
 use crate::results::{Hits, Moved};
-use crate::rules::Pose;
+use crate::rules::{
+    AimPitch, DefaultAnimation, EtherealHook, Pose, Rules, Sleds, Spin, TinyTravel,
+};
 use crate::shapes::Playing;
 use crate::watch::Watcher;
 use crate::world::World;
@@ -32,7 +34,7 @@ impl<W: Watcher> Space<W> {
     /// Performs a command. The parts keep their pose until the object is next given one.
     pub fn motion(&mut self, world: &World, motion: &Motion) -> Result<(), DataError> {
         let Some(slot) = self.owners.slot(motion.id.into()) else { return Ok(()) };
-        self.owners[slot].animator(world)?.perform(world, motion, &self.watcher)
+        self.owners[slot].animator(world, &self.rules)?.perform(world, motion, &self.watcher)
     }
 
     /// Advances an object, and gives its own values afterwards.
@@ -72,7 +74,7 @@ impl<W: Watcher> Space<W> {
         }
         let owner = &mut self.owners[slot];
         let is_hidden = self.watcher.when(TickHidden, owner.part_array.state.has(State::HIDDEN));
-        let animator = owner.animator(world)?;
+        let animator = owner.animator(world, &self.rules)?;
         let may_sleep = !animator.has_motion_table();
         let mut is_still = false;
         let mut wanted = None;
@@ -82,13 +84,20 @@ impl<W: Watcher> Space<W> {
                 tick.dt,
                 owner.part_array.state,
                 &owner.contact_state,
+                self.rules.sleds,
                 &self.watcher,
             );
             is_still = travel.is_none();
-            wanted =
-                owner.wanted_pose(&advance, travel.unwrap_or_default(), tick.dt, &self.watcher);
+            wanted = owner.wanted_pose(
+                &advance,
+                travel.unwrap_or_default(),
+                tick.dt,
+                self.rules.spin,
+                &self.watcher,
+            );
             // Quirk: the parts are not yet posed, so the hook sees them as the last tick left them.
             if let Some(is_ethereal) = advance.ethereal_hook
+                && self.rules.ethereal_hook == EtherealHook::Run
                 && self.watcher.when(
                     if is_ethereal { AnimationTurnsEthereal } else { AnimationTurnsSolid },
                     true,
@@ -106,7 +115,7 @@ impl<W: Watcher> Space<W> {
         let (target, mut rotation) = wanted.unwrap_or((owner.frame.origin, owner.frame.rotation()));
         let way = target - owner.frame.origin;
         if !is_tiny(way) && self.watcher.either(has_body, TickMoves, TickNoBody) {
-            rotation = owner.steered(rotation, way, &self.watcher);
+            rotation = owner.steered(rotation, way, &self.rules, &self.watcher);
             let before = owner.pose();
             let step = Move {
                 velocity: owner.dynamics.velocity,
@@ -121,8 +130,9 @@ impl<W: Watcher> Space<W> {
         }
         // Quirk: only a write-back changes cells, so a door stays listed where it was flooded.
         let owner = &mut self.owners[slot];
-        if self.watcher.when(TickTurnsInPlace, rotation != owner.frame.rotation()) {
-            owner.frame = Frame::new(owner.frame.origin, rotation);
+        let creeps = self.rules.tiny_travel == TinyTravel::Taken && has_body && is_tiny(way);
+        if self.watcher.when(TickTurnsInPlace, rotation != owner.frame.rotation()) || creeps {
+            owner.frame = Frame::new(if creeps { target } else { owner.frame.origin }, rotation);
             self.mark_unposed(slot);
         }
         self.update_parts(slot);
@@ -165,12 +175,17 @@ impl<W: Watcher> Space<W> {
 
 impl Owner {
     #[inline]
-    pub(super) fn animator(&mut self, world: &World) -> Result<&mut Animator, DataError> {
+    pub(super) fn animator(
+        &mut self,
+        world: &World,
+        rules: &Rules,
+    ) -> Result<&mut Animator, DataError> {
         let animator = match self.animator.take() {
             Some(animator) => animator,
             None => {
                 let default_animation = self.part_array.model.default_animation;
-                Box::new(Animator::new(world, self.motion_table, default_animation)?)
+                let speed = f32::from(rules.default_animation == DefaultAnimation::Plays);
+                Box::new(Animator::new(world, self.motion_table, default_animation, speed)?)
             }
         };
         Ok(self.animator.insert(animator))
@@ -183,6 +198,7 @@ impl Owner {
         advance: &Advance,
         travel: Vec3,
         dt: f32,
+        spin: Spin,
         watcher: &impl Watcher,
     ) -> Option<(Vec3, Rotation)> {
         let is_ignored = !self.contact_state.on_walkable && advance.offset != Vec3::ZERO;
@@ -190,23 +206,38 @@ impl Owner {
             if watcher.when(AnimationInAir, is_ignored) { 0.0 } else { self.part_array.scale };
         watcher.note(TickSpin, self.dynamics.omega != Vec3::ZERO);
         let origin = self.frame.to_outer(advance.offset * scale) + travel;
-        let rotation =
-            self.frame.rotation().after(advance.turn).turned_by(self.dynamics.omega * dt);
+        let (turned, turn) = (self.frame.rotation().after(advance.turn), self.dynamics.omega * dt);
+        let rotation = match spin {
+            Spin::Axis => turned.turned_by(turn),
+            Spin::Euler => turned.turned_by_euler_angles(turn),
+        };
         (origin.is_finite() && rotation.is_finite()).then_some((origin, rotation))
     }
 
     /// A missile points along its way, and a sled faces where it slides.
     #[inline]
-    fn steered(&self, rotation: Rotation, way: Vec3, watcher: &impl Watcher) -> Rotation {
+    fn steered(
+        &self,
+        rotation: Rotation,
+        way: Vec3,
+        rules: &Rules,
+        watcher: &impl Watcher,
+    ) -> Rotation {
         let (state, velocity) = (self.part_array.state, self.dynamics.velocity);
         let direction = if watcher.when(MissileAlignsPath, state.has(State::ALIGN_PATH)) {
             way
         } else if watcher.when(TickSledSteers, state.has(State::SLEDDING) && !is_tiny(velocity)) {
             let pitch = Frame::new(Vec3::ZERO, rotation).rotate(Vec3::Y).z;
-            unit(velocity.with_z(0.0)).unwrap_or(Vec3::Y).with_z(pitch)
+            match rules.sleds {
+                Sleds::Downhill => unit(velocity.with_z(0.0)).unwrap_or(Vec3::Y).with_z(pitch),
+                Sleds::Level => velocity,
+            }
         } else {
             return rotation;
         };
-        Rotation::aimed_along(direction).unwrap_or(rotation)
+        Rotation::aimed_along(direction).map_or(rotation, |aimed| match rules.aim_pitch {
+            AimPitch::X => aimed,
+            AimPitch::Y => Rotation { x: aimed.y, y: aimed.x, ..aimed },
+        })
     }
 }

@@ -9,7 +9,7 @@ use crate::geometry::Vec3;
 use crate::id::State;
 use crate::owner::OwnerPose;
 use crate::registry::Slot;
-use crate::rules::AfterStep;
+use crate::rules::{AfterStep, MissileReport};
 use crate::shapes::Volumes;
 use crate::transition::{CollisionInfo, TransitionEnd};
 use crate::watch::Watcher;
@@ -47,7 +47,12 @@ impl<W: Watcher> Space<W> {
         // on passing from walkable ground to a steep plane.
         for on_walkable in [was_on_walkable, owner.contact_state.on_walkable] {
             let is_standing = on_walkable && owner.contact_state.contact.is_some();
-            owner.dynamics.calc_acceleration(owner.part_array.state, is_standing, &self.watcher);
+            owner.dynamics.calc_acceleration(
+                owner.part_array.state,
+                is_standing,
+                self.rules.sleds,
+                &self.watcher,
+            );
         }
         self.handle_all_collisions(slot, collisions, was_on_walkable);
         self.update_parts(slot);
@@ -87,6 +92,9 @@ impl<W: Watcher> Space<W> {
             && !self.watcher.when(BounceWalking, keeps_walking)
         {
             owner.dynamics.bounce(normal, state, &self.watcher);
+            if self.rules.missile_report == MissileReport::Partial && state.has(State::INELASTIC) {
+                owner.part_array.state = state.with(State::MISSILE, false);
+            }
         }
         // The game keeps the count as bits: 1 and 2 each set theirs, and 0 and 3 clear them all.
         owner.contact_state.stall =
@@ -96,6 +104,7 @@ impl<W: Watcher> Space<W> {
     /// The one thing that a report does to physics is to end a missile's flight.
     #[inline]
     fn report_collisions(&mut self, slot: Slot, collisions: &CollisionInfo, was_on_walkable: bool) {
+        let is_partial = self.rules.missile_report == MissileReport::Partial;
         let (mut hit_object, mut hit_as_environment) = (false, false);
         for &id in &collisions.collide_objects {
             let state = self.owner(id.into()).map_or(State(0), |other| other.part_array.state);
@@ -105,8 +114,8 @@ impl<W: Watcher> Space<W> {
             {
                 hit_as_environment = true;
             } else {
-                hit_object |=
-                    !self.watcher.when(MissileUnreported, state.has(State::IGNORE_COLLISIONS));
+                hit_object |= is_partial
+                    || !self.watcher.when(MissileUnreported, state.has(State::IGNORE_COLLISIONS));
             }
         }
         let owner = &mut self.owners[slot];
@@ -122,7 +131,8 @@ impl<W: Watcher> Space<W> {
             && (self.watcher.when(MissileHitsObject, hit_object)
                 || self.watcher.when(MissileHitsEnvironment, hit_environment))
         {
-            *state = state.with(MISSILE_BITS, false);
+            let lost = if is_partial && !hit_object { State::MISSILE } else { MISSILE_BITS };
+            *state = state.with(lost, false);
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::flood::{Buildings, Flood, WalkRules};
 use crate::geometry::{Lanes, Sphere, Vec3, land};
 use crate::id::{CellId, ObjectId};
 use crate::loaded::Cell;
-use crate::rules::{StepCells, StepPruning};
+use crate::rules::{HouseEntry, StepCells, StepPruning};
 use crate::watch::{Obstacle, OnlyBehaviours, Watcher};
 
 /// What the cell list was last built for. A stride asks for the same list several times.
@@ -105,8 +105,12 @@ impl<'a, W: Watcher> Transition<'a, W> {
         };
         let bypasses = self.object.mover.traits.contains(Traits::BYPASS);
         let house = house.filter(|_| !self.watcher.when(HouseBypass, bypasses));
+        let asks_once = self.rules().house_entry == HouseEntry::Once;
+        let house = house
+            .filter(|_| !asks_once || (id != self.path.first_cell && !self.object.is_admitted));
         house.map_or(TransitionState::Ok, |house| {
             let outcome = self.ask_house(id, house);
+            self.object.is_admitted = asks_once && outcome == TransitionState::Ok;
             self.met(id, Obstacle::Restriction, self.path.pass(), outcome)
         })
     }
@@ -294,7 +298,11 @@ impl<'a, W: Watcher> Transition<'a, W> {
         for &id in self.cell_array.iter() {
             let centre = self.path.centre(FOOT) - self.path.shift_from(id.landblock());
             match self.around.loaded.cell(id) {
-                Some(Cell::EnvCell(_, env_cell)) if env_cell.contains(centre) => return Some(id),
+                Some(Cell::EnvCell(_, env_cell))
+                    if env_cell.holds(centre, self.rules().sealed_rooms) =>
+                {
+                    return Some(id);
+                }
                 Some(Cell::Land(block)) if block.content.terrain.under(id, centre).is_some() => {
                     home = Some(id);
                 }

@@ -4,6 +4,7 @@ use super::{FOOT, InsertType, LANDING, NegPolyHit, Transition, TransitionState};
 use crate::behaviour::Behaviour::{self, *};
 use crate::geometry::{EPSILON, Vec3};
 use crate::id::State;
+use crate::rules::{Graze, Overhang};
 use crate::watch::Watcher;
 
 /// How a round of [`Transition::transitional_insert`] ends.
@@ -28,7 +29,9 @@ impl<W: Watcher> Transition<'_, W> {
             }
             outcome = self.insert_into_cell(rounds);
             if outcome != TransitionState::Ok {
-                self.path.neg_poly_hit = None;
+                if outcome != TransitionState::Collided || self.rules().graze == Graze::Forgotten {
+                    self.path.neg_poly_hit = None;
+                }
                 if outcome == TransitionState::Collided {
                     break;
                 }
@@ -115,7 +118,10 @@ impl<W: Watcher> Transition<'_, W> {
             if travel.length() >= EPSILON {
                 self.set_collision_normal(-travel);
             }
-            TransitionState::Collided
+            match self.rules().overhang {
+                Overhang::Blocks => TransitionState::Collided,
+                Overhang::Passes => TransitionState::Ok,
+            }
         })
     }
 

@@ -16,6 +16,8 @@ pub(super) struct ObjectInfo {
     /// These two describe the previous stride. `contact_plane` describes the one under way.
     pub in_contact: bool,
     pub on_walkable: bool,
+    /// A house has let it in, and under `house-entry=once` none is asked again.
+    pub is_admitted: bool,
 }
 
 impl ObjectInfo {
@@ -29,6 +31,7 @@ impl ObjectInfo {
             stops_at_first_hit: false,
             in_contact: false,
             on_walkable: false,
+            is_admitted: false,
         }
     }
 

@@ -8,7 +8,7 @@ use crate::geometry::{Cylinder, Sphere, Vec3, WideBox};
 use crate::id::{CellId, OwnerKey, State};
 use crate::registry::{Slot, in_test_order};
 use crate::results::Shape;
-use crate::rules::Reach;
+use crate::rules::{EtherealStatics, MissileObstacle, Reach};
 use crate::watch::{Obstacle, PassedOver, Watcher};
 use crate::{Owner, PosedShape};
 
@@ -80,7 +80,12 @@ impl<'a, W: Watcher> Transition<'a, W> {
             .when(ObjectEthereal, owner.part_array.state.has(State::ETHEREAL))
             || (is_mover_ethereal
                 && self.watcher.either(!is_static, ObjectEtherealMover, ObjectStaticStopsEthereal));
-        if let Some(why) = self.exemption(owner, owner.part_array.state, is_intangible) {
+        let leaves_room = self.rules().ethereal_statics == EtherealStatics::Passed
+            && is_static
+            && is_intangible
+            && self.path.insert_type == InsertType::Placement;
+        let exemption = self.exemption(owner, owner.part_array.state, is_intangible);
+        if let Some(why) = exemption.or(leaves_room.then_some(PassedOver::Intangible)) {
             self.passed_over(cell, Obstacle::Owner(owner.key, None), why);
             return TransitionState::Ok;
         }
@@ -118,6 +123,8 @@ impl<'a, W: Watcher> Transition<'a, W> {
         let (both, either) = (mover.traits & owner.traits, mover.traits | owner.traits);
         let players_collide =
             either.contains(Traits::IMPENETRABLE) || both.intersects(Traits::PK | Traits::PK_LITE);
+        let meets_missiles = self.rules().missile_obstacle == MissileObstacle::Players
+            && mover.traits.contains(Traits::PLAYER);
         let missile_flies_through = || {
             let is_bystander = mover.aim.is_some() && owner.traits.contains(Traits::CREATURE);
             owner.key.is_live()
@@ -138,7 +145,10 @@ impl<'a, W: Watcher> Transition<'a, W> {
             && self.watcher.either(!players_collide, ObjectFellowPlayer, ObjectPlayersCollide)
         {
             Some(PassedOver::FellowPlayer)
-        } else if self.watcher.when(MissileBlocksNobody, state.has(State::MISSILE)) {
+        } else if self
+            .watcher
+            .when(MissileBlocksNobody, state.has(State::MISSILE) && !meets_missiles)
+        {
             Some(PassedOver::Missile)
         } else if mover.state.has(State::MISSILE) && missile_flies_through() {
             Some(PassedOver::NotTheTarget)

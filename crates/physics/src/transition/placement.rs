@@ -9,6 +9,7 @@ use crate::event::{Place, Traits};
 use crate::geometry::{EPSILON, Vec3, vec3};
 use crate::id::State;
 use crate::loaded::Cell;
+use crate::rules::PlacementTries;
 use crate::watch::Watcher;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,7 +46,11 @@ impl<W: Watcher> Transition<'_, W> {
         let (loaded, position) = (self.around.loaded, self.path.check_pos);
         let named = Place { cell: position.id, origin: position.origin.xyz() };
         let picked = match loaded.block(position.id.landblock()) {
-            Some(block) => block.content.pick_cell(named, self.path.centre(FOOT)),
+            Some(block) => block.content.pick_cell_under(
+                named,
+                self.path.centre(FOOT),
+                self.rules().sealed_rooms,
+            ),
             None if position.id.is_indoor() => None,
             None => named.outdoors(),
         };
@@ -133,7 +138,10 @@ impl<W: Watcher> Transition<'_, W> {
         (self.collisions.sliding_normal, self.collisions.contact_plane) = (None, None);
         let outcome = self.transitional_insert(ROUNDS);
         if self.path.check_pos.has_cell && outcome != TransitionState::Ok {
-            self.collisions = CollisionInfo::default();
+            match self.rules().placement_tries {
+                PlacementTries::All => self.collisions = CollisionInfo::default(),
+                PlacementTries::Hits => self.collisions.collide_objects.clear(),
+            }
         }
         outcome == TransitionState::Ok && self.validate_placement()
     }

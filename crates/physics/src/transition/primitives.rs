@@ -7,7 +7,7 @@ use crate::behaviour::Behaviour::{self, *};
 use crate::event::Contact;
 use crate::geometry::{EPSILON, Plane, Rotation, Vec3, unit, vec3};
 use crate::id::CellId;
-use crate::rules::{CylinderContact, SphereLanding};
+use crate::rules::{self, CylinderContact, SphereLanding, SphereRoot};
 use crate::watch::Watcher;
 
 /// A sphere, or with a height an upright cylinder, in the landblock of `check_pos`.
@@ -100,19 +100,23 @@ impl<W: Watcher> Transition<'_, W> {
     /// It comes from the centre at `curr_pos`, with no shift between landblocks.
     fn normal_of_collision(&self, shape: &Primitive, sphere: usize) -> Option<Vec3> {
         let (before, reach) = (self.path.curr_centre(sphere) - shape.origin, self.reach(shape));
+        let is_by_foot =
+            self.rules().cylinder_head == rules::CylinderHead::Foot && self.is_walking();
+        let now = self.path.centre(if is_by_foot { FOOT } else { sphere }) - shape.origin;
         if shape.height.is_none() {
             unit(before)
         } else if self.watcher.when(CylinderSide, level_length_squared(before) > reach * reach) {
             unit(vec3(before.x, before.y, 0.0))
-        } else if self.watcher.either(
-            (self.path.centre(sphere) - shape.origin).z - before.z <= 0.0,
-            CylinderTop,
-            CylinderBase,
-        ) {
+        } else if self.watcher.either(now.z - before.z <= 0.0, CylinderTop, CylinderBase) {
             Some(Vec3::Z)
         } else {
             Some(Vec3::NEG_Z)
         }
+    }
+
+    #[inline]
+    fn is_walking(&self) -> bool {
+        self.object.in_contact || self.object.on_walkable
     }
 
     fn collide_with_primitive(
@@ -121,7 +125,7 @@ impl<W: Watcher> Transition<'_, W> {
         owner: &Owner,
         sphere: usize,
     ) -> TransitionState {
-        let is_walking = self.object.in_contact || self.object.on_walkable;
+        let is_walking = self.is_walking();
         let offset = self.path.centre(FOOT) - shape.origin;
         if is_walking && sphere == FOOT && shape.height.is_none() {
             let is_low = self.object.mover.body.step_up >= self.reach(shape) + EPSILON - offset.z;
@@ -200,6 +204,9 @@ impl<W: Watcher> Transition<'_, W> {
     fn step_down_on_sphere(&mut self, shape: &Primitive) -> TransitionState {
         let (offset, reach) = (self.path.centre(FOOT) - shape.origin, self.reach(shape) + EPSILON);
         let above_squared = reach * reach - offset.x * offset.x - offset.y * offset.y;
+        if above_squared < 0.0 && self.rules().sphere_root == SphereRoot::Passes {
+            return TransitionState::Ok;
+        }
         let lift = above_squared.sqrt() - offset.z;
         let walk_interp = self.walk_interp_after_lift(lift).filter(|_| above_squared >= 0.0);
         self.watcher.note(SphereLiftTooFar, walk_interp.is_none());

@@ -4,6 +4,7 @@ use super::{FOOT, HEAD, InsertType, LANDING, NegPolyHit, Pass, TransitionState, 
 use crate::event::Body;
 use crate::geometry::{EPSILON, Frame, Lanes, Offset, Rotation, Vec3, land, vec3};
 use crate::id::{CellId, LandblockId};
+use crate::rules::TurnBlend;
 
 /// A position. It keeps its id even where no loaded cell holds it.
 #[derive(Clone, Copy)]
@@ -40,6 +41,8 @@ impl RotatedBody {
 /// The flags `step_down`, `step_up`, `check_walkable` and `collide` are set by calls that nest, so
 /// several can hold at once: every step up runs a step down. [`Self::pass`] ranks them.
 pub(super) struct SpherePath<'a> {
+    /// Where the call began.
+    pub first_cell: CellId,
     /// Where the mover has got to.
     pub curr_pos: CellPosition,
     /// The position under test.
@@ -88,6 +91,7 @@ impl SpherePath<'_> {
         let centres =
             [body.centres[FOOT].from(position.origin), body.centres[HEAD].from(position.origin)];
         Self {
+            first_cell: position.id,
             curr_pos: position,
             check_pos: position,
             backup_check_pos: position,
@@ -196,12 +200,13 @@ impl SpherePath<'_> {
         TransitionState::Adjusted
     }
 
-    #[inline]
-    pub fn is_at_curr_pos(&self) -> bool {
+    #[inline(always)]
+    pub fn is_at_curr_pos(&self, blend: TurnBlend) -> bool {
         let (check, curr) = (self.check_body.rotation.to_array(), self.curr_rotation.to_array());
         let moved = self.check_pos.origin.xyz() - self.curr_pos.origin.xyz();
         self.check_pos.id == self.curr_pos.id
             && moved.to_array().into_iter().all(|part| part.abs() < EPSILON)
-            && check.into_iter().zip(curr).all(|(a, b)| (a - b).abs() < EPSILON)
+            && (blend == TurnBlend::Linear
+                || check.into_iter().zip(curr).all(|(a, b)| (a - b).abs() < EPSILON))
     }
 }

@@ -61,7 +61,11 @@ impl<W: Watcher> Transition<'_, W> {
                 return Ok(if stride > 1 { MoveOutcome::Resolved } else { MoveOutcome::Failed });
             }
             if !self.object.mover.turns_freely {
-                self.turn_to(start.blend(end, stride as f32 / strides as f32));
+                self.turn_to(start.blend(
+                    end,
+                    stride as f32 / strides as f32,
+                    self.rules().turn_blend,
+                ));
             }
             (self.collisions.sliding_normal, self.collisions.contact_plane) = (None, None);
             self.path.add_offset_to_check_pos(adjusted);
@@ -161,7 +165,7 @@ impl<W: Watcher> Transition<'_, W> {
     #[inline]
     fn validate_transition(&mut self, outcome: TransitionState) {
         let progressed = if outcome == TransitionState::Ok {
-            let has_moved = !self.path.is_at_curr_pos();
+            let has_moved = !self.path.is_at_curr_pos(self.rules().turn_blend);
             self.path.accept();
             has_moved
         } else {

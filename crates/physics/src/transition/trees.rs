@@ -7,6 +7,7 @@ use crate::event::Contact;
 use crate::geometry::{Lanes, Plane, Sphere, Vec3, land};
 use crate::id::{CellId, LandblockId};
 use crate::owner::PosedTree;
+use crate::rules::{MissileHead, PushOut};
 use crate::watch::Watcher;
 use crate::world::{Face, Layout};
 
@@ -180,7 +181,9 @@ impl<'a, W: Watcher> Transition<'a, W> {
             }
             None if self.watcher.when(
                 MissileHeadSkipsTrees,
-                self.object.stops_at_first_hit && self.object.has_head(),
+                self.object.stops_at_first_hit
+                    && self.object.has_head()
+                    && self.rules().missile_head == MissileHead::Skipped,
             ) =>
             {
                 return TransitionState::Ok;
@@ -222,6 +225,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         centre_counts: bool,
     ) -> TransitionState {
         let mut body = [Some(start), self.head_in(space)];
+        let is_carried = self.rules().push_out == PushOut::Carried;
         let mut search = Penetration {
             watcher: &*self.watcher,
             tree,
@@ -246,12 +250,14 @@ impl<'a, W: Watcher> Transition<'a, W> {
             self.watcher.note(PlacePushedOut, true);
             self.watcher.note(PlacePushedAgain, push > 0);
             self.watcher.note(PlaceDeepInWall, search.found.is_none());
-            let Some(face) = search.found.take() else {
+            let Some(face) = search.found else {
                 search.search_radius *= 2.0;
                 continue;
             };
             let height = face.plane.distance(sphere.centre);
-            let goes_behind = centre_counts && search.is_buried != (height <= 0.0);
+            let (is_buried, is_behind) = (search.is_buried, height <= 0.0);
+            let goes_behind = centre_counts
+                && if is_carried { is_buried || is_behind } else { is_buried != is_behind };
             let wanted = if self.watcher.when(PlacePushedBehind, goes_behind) {
                 -search.search_radius
             } else {
@@ -260,7 +266,9 @@ impl<'a, W: Watcher> Transition<'a, W> {
             for sphere in body.iter_mut().flatten() {
                 sphere.centre += face.plane.normal * (wanted - height);
             }
-            search.search_radius = start.radius;
+            if !is_carried {
+                (search.found, search.search_radius) = (None, start.radius);
+            }
         }
         self.watcher.note(PlaceStuck, true);
         TransitionState::Collided

@@ -7,6 +7,7 @@ use super::{BspTree, World, checked_frame, ensure_finite};
 use crate::dat::{self, RecordId, Result};
 use crate::geometry::{EPSILON, Frame, Plane, Planes, Vec3};
 use crate::id::{CellId, ObjectId};
+use crate::rules::SealedRooms;
 
 /// The portal flag that says that the polygon faces into its own cell.
 const FACES_INWARD: u16 = 0x2;
@@ -87,8 +88,15 @@ impl EnvCell {
     /// Whether it holds a point of its landblock's frame. A room with no portal holds none.
     #[inline]
     pub fn contains(&self, point: Vec3) -> bool {
+        self.holds(point, SealedRooms::Empty)
+    }
+
+    /// [`Self::contains`], under any rule set.
+    #[inline(always)]
+    pub fn holds(&self, point: Vec3, sealed: SealedRooms) -> bool {
         let mut margins = self.wide_bounds().margins_of_point(self.frame.to_local(point), 0.0);
-        !self.portals.is_empty() && !margins.any(|margins| margins.any_below(-EPSILON))
+        (sealed == SealedRooms::Occupied || !self.portals.is_empty())
+            && !margins.any(|margins| margins.any_below(-EPSILON))
     }
 }
 

@@ -7,7 +7,7 @@ use crate::dat::{self, DataError, File, RecordId, Result};
 use crate::event::Place;
 use crate::geometry::{Frame, Rotation, Vec3};
 use crate::id::{CellId, LandblockId, ModelId, ObjectId, StaticKey};
-use crate::rules::{Rules, SceneryTilt};
+use crate::rules::{Rules, SceneryTilt, SealedRooms};
 
 #[derive(Debug)]
 pub struct Landblock {
@@ -93,13 +93,22 @@ impl Landblock {
     /// that holds `centre`, of the named one and those that it sees, and failing that the
     /// outdoors, if they can be seen.
     pub fn pick_cell(&self, place: Place, centre: Vec3) -> Option<Place> {
+        self.pick_cell_under(place, centre, SealedRooms::Empty)
+    }
+
+    pub(crate) fn pick_cell_under(
+        &self,
+        place: Place,
+        centre: Vec3,
+        sealed: SealedRooms,
+    ) -> Option<Place> {
         if !place.cell.is_indoor() {
             return place.outdoors();
         }
         let named = self.env_cell(place.cell)?;
         let mut near =
             std::iter::once(named).chain(named.visible().filter_map(|id| self.env_cell(id)));
-        match near.find(|env_cell| env_cell.contains(centre)) {
+        match near.find(|env_cell| env_cell.holds(centre, sealed)) {
             Some(env_cell) => Some(Place { cell: env_cell.id, ..place }),
             None => place.outdoors().filter(|_| named.is_seen_outside),
         }

@@ -89,8 +89,7 @@ impl Candidate<'_> {
         };
         let up = Frame::new(Vec3::ZERO, base.rotation).up_in_local();
         let about_y = (up.x != 0.0 || up.y != 0.0).then(|| {
-            let (y, w) = libm::sincosf(libm::atanf(up.x + up.y) / 2.0);
-            Rotation { w, x: 0.0, y, z: 0.0 }.after(Rotation::facing(heading, 0.0))
+            Rotation::facing(heading, 0.0).turned_about(Vec3::Y, libm::atanf(up.x + up.y))
         });
         (Rotation::facing(heading, libm::atan(up.y.into())), about_y)
     }
