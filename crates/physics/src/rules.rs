@@ -132,6 +132,10 @@ switches! {
         MotionTable "motion-table" "It does",
         Placement "placement" "It stands in its placement",
     }
+    unposed_parts: UnposedParts "unposed-parts" "Where a part stands when the pose has no frame for it" {
+        Origin "origin" "At its object's origin",
+        Corner "corner" "At the corner of the landblock",
+    }
     default_scale: DefaultScale "default-scale" "How a part's default scale enters its BSP shape" {
         StaticX "static-x" "Its x component, for statics only",
         AllZ "all-z" "Its z component, for every object",
@@ -153,6 +157,10 @@ switches! {
     hidden: Hidden "hidden" "Whether a hidden object stays in its cells" {
         Suspended "suspended" "It is listed nowhere until it is shown and moved",
         Listed "listed" "It stays listed, and ignores collisions",
+    }
+    hidden_bits: HiddenBits "hidden-bits" "Whether turning Hidden on or off changes other bits, under `hidden=listed`" {
+        Implied "implied" "It sets or clears IgnoreCollisions, and does the opposite to ReportCollisions",
+        AsSent "as-sent" "The word stays as it was sent",
     }
     after_step: AfterStep "after-step" "Where a live object without HAS_PHYSICS_BSP is listed after a step or a placement search" {
         Reflood "reflood" "It is flooded afresh, like any other",
@@ -178,6 +186,10 @@ switches! {
         Inward "inward" "The room's side",
         Reversed "reversed" "The outdoor side, so a part that is wholly indoors is not solid",
     }
+    entrance_plane: EntrancePlane "entrance-plane" "Which polygon a box must cross to enter a building" {
+        OwnPortal "own-portal" "That of the room's portal which the building names",
+        ByIndex "by-index" "The one with that index among the portals of the room's structure",
+    }
     flood_list: FloodList "flood-list" "What a live object's flood starts from" {
         Emptied "emptied" "An empty list",
         Accumulated "accumulated" "The cells of all its earlier floods, which it visits again and stays listed in",
@@ -193,6 +205,10 @@ switches! {
     emitters: Emitters "emitters" "Where a particle emitter is listed" {
         Listed "listed" "In its own cell, or as `walk` says",
         Unlisted "unlisted" "Nowhere",
+    }
+    unloaded_cells: UnloadedCells "unloaded-cells" "Whether a cell that is not loaded lists the live objects that reach it" {
+        Listing "listing" "It does",
+        Empty "empty" "It does not",
     }
     query_dispatch: QueryDispatch "query-dispatch" "Whether a mover tests the primitives of an owner with HAS_PHYSICS_BSP" {
         Flag "flag" "It passes over them",
@@ -323,9 +339,13 @@ switches! {
         Dropped "dropped" "It is dropped",
         Taken "taken" "It is added, with no test for collisions",
     }
+    lost_tick: LostTick "lost-tick" "What a tick does when its step ends in no cell" {
+        Leaves "leaves" "The object leaves the world there",
+        Stays "stays" "The object stays where it was",
+    }
     missile_report: MissileReport "missile-report" "What ends a missile's flight" {
         Whole "whole" "A report clears Missile, AlignPath and PathClipped",
-        Partial "partial" "The environment clears only Missile, and every object and every Inelastic stop is reported",
+        Partial "partial" "The environment clears only Missile, and every Inelastic stop is reported",
     }
     default_animation: DefaultAnimation "default-animation" "Whether a Setup's default animation plays" {
         Plays "plays" "It does, at 30 frames a second",
@@ -385,6 +405,11 @@ impl Rules {
         missile_report: MissileReport::Partial,
         default_animation: DefaultAnimation::Still,
         ethereal_hook: EtherealHook::Skipped,
+        unposed_parts: UnposedParts::Corner,
+        entrance_plane: EntrancePlane::ByIndex,
+        unloaded_cells: UnloadedCells::Empty,
+        hidden_bits: HiddenBits::AsSent,
+        lost_tick: LostTick::Stays,
         ..Self::RETAIL
     };
 
@@ -499,6 +524,11 @@ impl Rules {
         missile_report: MissileReport::Whole,
         default_animation: DefaultAnimation::Plays,
         ethereal_hook: EtherealHook::Run,
+        unposed_parts: UnposedParts::Origin,
+        entrance_plane: EntrancePlane::OwnPortal,
+        unloaded_cells: UnloadedCells::Listing,
+        hidden_bits: HiddenBits::Implied,
+        lost_tick: LostTick::Leaves,
     };
 
     /// The named rule sets, from the oldest acdream build to retail, and then the server.

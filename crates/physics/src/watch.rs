@@ -113,6 +113,8 @@ pub enum NotListedReason {
     Lost,
     /// It lost its cells in this landblock, which went.
     Unloaded(LandblockId),
+    /// Some cells of its flood are not loaded, and the rule set has those list no live object.
+    CellUnloaded,
     /// The walk found no cell, so it keeps those that it had.
     EmptyFlood,
     /// It took a pose as sent within its own cell, so it keeps the cells that it had.

@@ -80,12 +80,12 @@ impl Watcher for DecisionRecorder {
 
     fn not_listed(&mut self, owner: OwnerKey, why: NotListedReason) {
         if let Some(flood_log) = self.flood_logs.get_mut(&owner) {
-            use NotListedReason::{AsSent, EmptyFlood, Unloaded};
+            use NotListedReason::{AsSent, CellUnloaded, EmptyFlood, Unloaded};
             // What it keeps may be no cell at all, and the reason for that still holds.
             if why == AsSent && flood_log.withheld.is_some() {
                 return;
             }
-            if !matches!(why, Unloaded(_) | EmptyFlood | AsSent) {
+            if !matches!(why, Unloaded(_) | CellUnloaded | EmptyFlood | AsSent) {
                 *flood_log = FloodLog::default();
                 self.floods.forget(owner);
             }

@@ -109,7 +109,7 @@ pub fn reason(reason: Option<Reason>) -> &'static str {
         Reason::BspOnly => "it has a BSP and no cylsphere",
         Reason::Fallback => "it has no BSP and no cylsphere",
         Reason::Shapeless => "it has no shapes",
-        Reason::Emitter => "it is a particle emitter without HAS_PHYSICS_BSP",
+        Reason::Emitter => "it is a particle emitter",
         Reason::Marker => "it is an editor's marker",
     }
 }
@@ -126,6 +126,9 @@ pub fn withheld(why: NotListedReason) -> String {
         }
         NotListedReason::Unloaded(block) => {
             format!("landblock {block} was unloaded after the flood")
+        }
+        NotListedReason::CellUnloaded => {
+            "a cell that is not loaded lists no live object (unloaded-cells=empty)".to_owned()
         }
         NotListedReason::EmptyFlood => {
             "the flood found no cell, so it keeps those it had (walk=acdream)".to_owned()

@@ -99,5 +99,12 @@ pub(super) fn hint(switch: SwitchId, value: &str) -> &'static str {
         (MissileReport, _) => "ticks of a missile that hits a wall",
         (DefaultAnimation, _) => "ticks of a BSP object with a default animation",
         (EtherealHook, _) => "ticks of a door that opens",
+        (UnposedParts, _) => "a BSP object whose animation has frames for only some of its parts",
+        (EntrancePlane, _) => {
+            "a BSP object at the door of a room that orders its portals otherwise than its structure"
+        }
+        (UnloadedCells, _) => "an object that reaches over the edge of the loaded landblocks",
+        (HiddenBits, _) => "a tick of an object whose state has the Hidden bit, 0x4000",
+        (LostTick, _) => "ticks of an object that flies off the loaded landblocks",
     }
 }

@@ -6,7 +6,7 @@ use crate::geometry::{Aabb, EPSILON, Frame, OrientedBox, Plane, Sphere, Vec3, Wi
 use crate::id::{CellId, LandblockId};
 use crate::limits::MAX_FLOOD_CELLS;
 use crate::loaded::{Block, Cell};
-use crate::rules::{BoxRefit, BuildingEntry, OutdoorAnchor, OutdoorExtent};
+use crate::rules::{BoxRefit, BuildingEntry, EntrancePlane, OutdoorAnchor, OutdoorExtent};
 use crate::shapes::PartBox;
 use crate::watch::{Test, Watcher};
 use crate::world::{Building, EnvCell};
@@ -95,9 +95,10 @@ impl<W: Watcher> Flood<'_, W> {
         &mut self,
         parts: &mut [PosedBox],
     ) -> Result<Option<LandblockId>, TooWide> {
+        let starts_outdoors = !self.seed.is_indoor() && (W::IS_RETAIL || self.cells.is_empty());
         self.add_seed();
         let mut awaited = None;
-        if !self.seed.is_indoor() {
+        if starts_outdoors {
             awaited = self.land_under_boxes(self.seed, parts)?;
         }
         let mut next = 0;
@@ -207,7 +208,7 @@ impl<W: Watcher> Flood<'_, W> {
                 );
                 if is_inside
                     && rules.outdoor_extent == OutdoorExtent::OwnLandblock
-                    && cell.landblock() != home
+                    && cell.landblock() != if from.is_indoor() { home } else { from.landblock() }
                 {
                     self.decide(Test::OwnLandblock, edge, None, None, false);
                     continue;
@@ -290,10 +291,14 @@ impl<W: Watcher> Flood<'_, W> {
                 continue;
             }
             let edge = CellEdge { from, to: Some(env_cell.id), portal: Some(index) };
-            let inward = portal.outward.flipped();
+            let outward = match self.rules().entrance_plane {
+                EntrancePlane::OwnPortal => &portal.outward,
+                EntrancePlane::ByIndex => &env_cell.outward_by_index(entrance.portal),
+            };
+            let inward = outward.flipped();
             let box_plane = match self.rules().building_entry {
                 BuildingEntry::Inward => &inward,
-                BuildingEntry::Reversed => &portal.outward,
+                BuildingEntry::Reversed => outward,
             };
             let crossing = Crossing {
                 edge,

@@ -28,6 +28,8 @@ pub struct PartArray {
     /// The default state of a live object's motion table.
     pub motion: Option<Arc<DefaultState>>,
     pub playing: Playing,
+    /// Where a part stands that the pose has no frame for.
+    pub unposed_frame: PartFrame,
     /// `None` for a live object.
     pub static_key: Option<StaticKey>,
 }
@@ -70,7 +72,7 @@ pub enum Reason {
     Shapeless,
     /// `markers` dropped every part.
     Marker,
-    /// It is a particle emitter without HAS_PHYSICS_BSP.
+    /// It is a particle emitter: one without HAS_PHYSICS_BSP, or any under `emitters=unlisted`.
     Emitter,
 }
 
@@ -134,6 +136,7 @@ impl PartArray {
             scale,
             placement: RESTING,
             playing: Playing::FirstFrame,
+            unposed_frame: PartFrame::default(),
             static_key,
         }
     }
@@ -154,7 +157,7 @@ impl PartArray {
                 part_frame: poses
                     .iter()
                     .find_map(|pose| pose.get(slot).copied())
-                    .unwrap_or_default(),
+                    .unwrap_or(self.unposed_frame),
                 default_scale: match rules.default_scale {
                     DefaultScale::AllZ => default_scale.z,
                     DefaultScale::StaticX if self.is_live() => 1.0,
@@ -168,6 +171,15 @@ impl PartArray {
     /// The slot and GfxObj of each effective part, in the order of the box walk's volumes.
     pub fn part_models(&self, rules: &Rules) -> Vec<(usize, ModelId)> {
         self.parts(rules).iter().map(|part| (part.slot, part.gfx_obj.id)).collect()
+    }
+
+    /// The landblock's corner as a part's frame, if some part has no other.
+    pub(super) fn corner_from(&self, owner: &Frame, rules: &Rules) -> Option<PartFrame> {
+        let is_short = |pose: &[PartFrame]| pose.len() < self.model.parts.len();
+        self.poses(rules).into_iter().all(is_short).then(|| PartFrame {
+            origin: owner.to_local(Vec3::ZERO) / self.scale,
+            rotation: owner.rotation().inverse(),
+        })
     }
 
     /// Where a part looks for its frame: the first of these that has one.

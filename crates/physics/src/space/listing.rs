@@ -10,7 +10,7 @@ use crate::id::{CellId, LandblockId, State};
 use crate::owner::OwnerPose;
 use crate::registry::Slot;
 use crate::results::Cells;
-use crate::rules::{FloodList, Hidden};
+use crate::rules::{FloodList, Hidden, UnloadedCells};
 use crate::shapes::Volumes;
 use crate::watch::{NotListedReason, Retail, Watcher};
 use crate::{LimitError, Owner};
@@ -153,6 +153,9 @@ impl<W: Watcher> Space<W> {
     /// Lists an owner in the cells of `self.walk`.
     #[inline]
     fn list(&mut self, slot: Slot, cause: Cause) {
+        if self.rules.unloaded_cells == UnloadedCells::Empty && self.owners[slot].key.is_live() {
+            self.drop_unloaded_cells(slot);
+        }
         if cause == Cause::Birth || !is_same_set(self.registry.cells(slot), &self.walk) {
             self.changes.push(Change::Cells(self.owners[slot].key));
         }
@@ -161,6 +164,14 @@ impl<W: Watcher> Space<W> {
             Cause::Load => self.registry.amend(slot, &self.walk),
         }
         self.mark_unposed(slot);
+    }
+
+    fn drop_unloaded_cells(&mut self, slot: Slot) {
+        let count = self.walk.len();
+        self.walk.retain(|&cell| self.loaded.cell(cell).is_some());
+        if self.walk.len() < count {
+            self.note_not_listed(slot, NotListedReason::CellUnloaded);
+        }
     }
 
     #[inline]

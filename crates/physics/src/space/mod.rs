@@ -21,7 +21,7 @@ use crate::loaded::{Cell, Loaded, outdoor_seed};
 use crate::owner::{Object, Owner};
 use crate::registry::{ShadowRegistry, Slot, in_test_order};
 use crate::results::{Cells, Moved};
-use crate::rules::{Flag, Hidden, Rules};
+use crate::rules::{Flag, Hidden, HiddenBits, Rules, UnposedParts};
 use crate::shapes::{CollisionShapes, PartArray};
 use crate::watch::{NotListedReason, Watcher};
 use crate::world::{GfxObj, Landblock, Setup, World};
@@ -247,6 +247,7 @@ impl<W: Watcher> Space<W> {
                     &self.rules,
                 ));
                 self.owners[slot].cell = seed;
+                self.leave_parts_at_corner(slot);
                 self.calc_cross_cells(slot, Cause::Birth)?;
             }
         }
@@ -363,7 +364,9 @@ impl<W: Watcher> Space<W> {
         }
         let is_hidden = new.has(State::HIDDEN);
         let changes = is_hidden != old.has(State::HIDDEN);
-        if self.rules.hidden == Hidden::Suspended || !self.watcher.when(RegistryHidden, changes) {
+        let is_as_sent =
+            self.rules.hidden == Hidden::Suspended || self.rules.hidden_bits == HiddenBits::AsSent;
+        if is_as_sent || !self.watcher.when(RegistryHidden, changes) {
             return new;
         }
         new.with(State::IGNORE_COLLISIONS, is_hidden).with(State::REPORT_COLLISIONS, !is_hidden)
@@ -434,6 +437,17 @@ impl<W: Watcher> Space<W> {
         };
         self.owners.slots[slot as usize] = None;
         self.owners.free.push(slot);
+    }
+
+    /// Keeps the parts that have no frame at the landblock's corner, if the rule set has them there.
+    #[inline]
+    fn leave_parts_at_corner(&mut self, slot: Slot) {
+        if self.rules.unposed_parts == UnposedParts::Corner {
+            let Owner { part_array, frame, .. } = &self.owners[slot];
+            if let Some(corner) = part_array.corner_from(frame, &self.rules) {
+                self.restyle(slot, |part_array| part_array.unposed_frame = corner);
+            }
+        }
     }
 
     /// Changes how an owner looks and emits its shapes again, without flooding.

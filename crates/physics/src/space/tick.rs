@@ -17,7 +17,7 @@ use crate::owner::Owner;
 use crate::registry::Slot;
 use crate::results::{Hits, Moved};
 use crate::rules::{
-    AimPitch, DefaultAnimation, EtherealHook, Pose, Rules, Sleds, Spin, TinyTravel,
+    AimPitch, DefaultAnimation, EtherealHook, LostTick, Pose, Rules, Sleds, Spin, TinyTravel,
 };
 use crate::shapes::Playing;
 use crate::watch::Watcher;
@@ -123,7 +123,9 @@ impl<W: Watcher> Space<W> {
                 derived: tick.derived,
                 ..Move::new(tick.id, target)
             };
-            if let Resolution::Ended(end) = self.resolve_step(slot, &step)? {
+            if let Resolution::Ended(end) = self.resolve_step(slot, &step)?
+                && (end.has_cell || self.rules.lost_tick == LostTick::Leaves)
+            {
                 self.set_position_internal(slot, &end, before, Cause::Motion)?;
                 return Ok(end.collisions.collide_objects);
             }
@@ -151,6 +153,12 @@ impl<W: Watcher> Space<W> {
     /// `CPartArray::UpdateParts`: gives the parts the current frame of the animation.
     #[inline]
     pub(super) fn update_parts(&mut self, slot: Slot) {
+        self.take_animation_frame(slot);
+        self.leave_parts_at_corner(slot);
+    }
+
+    #[inline]
+    fn take_animation_frame(&mut self, slot: Slot) {
         let owner = &mut self.owners[slot];
         let Some(animator) = &owner.animator else { return };
         owner.part_array.playing = match (animator.frame(), &owner.part_array.playing) {

@@ -104,7 +104,6 @@ impl<W: Watcher> Space<W> {
     /// The one thing that a report does to physics is to end a missile's flight.
     #[inline]
     fn report_collisions(&mut self, slot: Slot, collisions: &CollisionInfo, was_on_walkable: bool) {
-        let is_partial = self.rules.missile_report == MissileReport::Partial;
         let (mut hit_object, mut hit_as_environment) = (false, false);
         for &id in &collisions.collide_objects {
             let state = self.owner(id.into()).map_or(State(0), |other| other.part_array.state);
@@ -114,8 +113,8 @@ impl<W: Watcher> Space<W> {
             {
                 hit_as_environment = true;
             } else {
-                hit_object |= is_partial
-                    || !self.watcher.when(MissileUnreported, state.has(State::IGNORE_COLLISIONS));
+                hit_object |=
+                    !self.watcher.when(MissileUnreported, state.has(State::IGNORE_COLLISIONS));
             }
         }
         let owner = &mut self.owners[slot];
@@ -131,6 +130,7 @@ impl<W: Watcher> Space<W> {
             && (self.watcher.when(MissileHitsObject, hit_object)
                 || self.watcher.when(MissileHitsEnvironment, hit_environment))
         {
+            let is_partial = self.rules.missile_report == MissileReport::Partial;
             let lost = if is_partial && !hit_object { State::MISSILE } else { MISSILE_BITS };
             *state = state.with(lost, false);
         }

@@ -2,7 +2,7 @@
 
 use super::{FOOT, InsertType, LANDING, NegPolyHit, Transition, TransitionState};
 use crate::behaviour::Behaviour::{self, *};
-use crate::geometry::{EPSILON, Vec3};
+use crate::geometry::{EPSILON, Vec3, unit};
 use crate::id::State;
 use crate::rules::{Graze, Overhang};
 use crate::watch::Watcher;
@@ -115,9 +115,8 @@ impl<W: Watcher> Transition<'_, W> {
         }
         let travel = self.path.travel_of(sphere);
         self.slide(normal, travel, normal).unwrap_or_else(|| {
-            if travel.length() >= EPSILON {
-                self.set_collision_normal(-travel);
-            }
+            // This one is of unit length even under `normals=raw`.
+            self.collisions.collision_normal = unit(-travel).or(self.collisions.collision_normal);
             match self.rules().overhang {
                 Overhang::Blocks => TransitionState::Collided,
                 Overhang::Passes => TransitionState::Ok,

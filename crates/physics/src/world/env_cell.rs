@@ -18,6 +18,7 @@ pub(super) struct Structure {
     bounds: Vec<Plane>,
     wide_bounds: Planes,
     drawn: dat::Polygons,
+    portal_faces: Vec<u16>,
     vertices: Vec<Vec3>,
     tree: BspTree,
 }
@@ -43,6 +44,17 @@ pub struct Portal {
     pub leads_to: Option<CellId>,
     /// Its index among [`EnvCell::faces`].
     pub face: usize,
+    faces_inward: bool,
+}
+
+impl Structure {
+    /// The plane of a portal's polygon. `vertices` is only room to work in.
+    fn outward(&self, face: usize, faces_inward: bool, vertices: &mut Vec<Vec3>) -> Plane {
+        vertices.clear();
+        vertices.extend(corners(self.drawn.get(face).unwrap_or_default(), &self.vertices));
+        let plane = Plane::of_polygon(vertices);
+        if faces_inward { plane.flipped() } else { plane }
+    }
 }
 
 impl Portal {
@@ -78,6 +90,17 @@ impl EnvCell {
             .drawn
             .iter()
             .map(|numbers| corners(numbers, &self.structure.vertices).collect())
+    }
+
+    /// A portal's plane, as if the room had its portals in its structure's order.
+    pub(crate) fn outward_by_index(&self, index: usize) -> Plane {
+        let portal = &self.portals[index];
+        match self.structure.portal_faces.get(index).map(|&face| usize::from(face)) {
+            Some(face) if face != portal.face => {
+                self.structure.outward(face, portal.faces_inward, &mut Vec::new())
+            }
+            _ => portal.outward,
+        }
     }
 
     /// The rooms that can be seen from it, in stored order.
@@ -122,16 +145,12 @@ impl World {
         let mut vertices = Vec::new();
         let portal = |portal: &dat::CellPortal| {
             let face = usize::from(portal.polygon);
-            vertices.clear();
-            vertices.extend(corners(
-                structure.drawn.get(face).unwrap_or_default(),
-                &structure.vertices,
-            ));
-            let plane = Plane::of_polygon(&vertices);
+            let faces_inward = portal.flags & FACES_INWARD != 0;
             Portal {
-                outward: if portal.flags & FACES_INWARD == 0 { plane } else { plane.flipped() },
+                outward: structure.outward(face, faces_inward, &mut vertices),
                 leads_to: (!portal.is_exit()).then(|| id.landblock().cell(portal.other_cell)),
                 face,
+                faces_inward,
             }
         };
         let mut portals: Vec<_> = record.portals.iter().map(portal).collect();
@@ -166,6 +185,7 @@ impl World {
                 wide_bounds: Planes::new(&stored.cell_tree.planes),
                 bounds: stored.cell_tree.planes,
                 drawn: stored.drawn_polygons,
+                portal_faces: stored.portal_polygons,
                 tree: BspTree::new(stored.physics_tree, stored.physics_polygons, vertices.clone()),
                 vertices,
             })
