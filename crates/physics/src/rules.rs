@@ -48,7 +48,7 @@ macro_rules! switches {
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum SwitchId { $(#[doc = $meaning] $kind),+ }
 
-        /// Every switch, in the order of the physics: shapes, then floods, then queries.
+        /// Every switch, in the order of the physics: shapes, floods, steps and then ticks.
         pub static SWITCHES: &[Switch] = &[$(Switch {
             id: SwitchId::$kind,
             name: $name,
@@ -71,6 +71,7 @@ switches! {
     flag: Flag "flag" "Where a live object's HAS_PHYSICS_BSP comes from" {
         Wire "wire" "The server's state word. The client derives the bit when it builds the parts, but a create's word and every later one then replace the whole state",
         Derived "derived" "The Setup's own parts, whatever is swapped or sent. This is the older reading of the client, which saw the derivation and not the word that overwrites it; an engine written from it behaves so",
+        Setup "setup" "The Setup record's own flag, whatever its parts are and whatever is sent",
     }
     priority: Priority "priority" "Which shapes a flood starts from when there are several kinds" {
         Cylinders "cylinders" "Cylinders before all else",
@@ -127,13 +128,21 @@ switches! {
         Selected "selected" "The server's motion table, else the selected placement",
         Playing "playing" "The current frame of the animation that is playing, else the selected placement",
     }
+    static_pose: StaticPose "static-pose" "Whether a static takes the pose of its Setup's motion table" {
+        MotionTable "motion-table" "It does",
+        Placement "placement" "It stands in its placement",
+    }
+    unposed_parts: UnposedParts "unposed-parts" "Where a part stands when the pose has no frame for it" {
+        Origin "origin" "At its object's origin",
+        Corner "corner" "At the corner of the landblock",
+    }
     default_scale: DefaultScale "default-scale" "How a part's default scale enters its BSP shape" {
         StaticX "static-x" "Its x component, for statics only",
         AllZ "all-z" "Its z component, for every object",
     }
     detail_level: DetailLevel "detail-level" "When a degrade table's first level replaces the named part" {
         Live "live" "For live objects",
-        Never "never" "Never",
+        Never "never" "Never. The table is not read, so no part faces the camera either",
         Always "always" "Always",
     }
     markers: Markers "markers" "What happens to editor markers among a cell's objects" {
@@ -149,9 +158,57 @@ switches! {
         Suspended "suspended" "It is listed nowhere until it is shown and moved",
         Listed "listed" "It stays listed, and ignores collisions",
     }
+    hidden_bits: HiddenBits "hidden-bits" "Whether turning Hidden on or off changes other bits, under `hidden=listed`" {
+        Implied "implied" "It sets or clears IgnoreCollisions, and does the opposite to ReportCollisions",
+        AsSent "as-sent" "The word stays as it was sent",
+    }
     after_step: AfterStep "after-step" "Where a live object without HAS_PHYSICS_BSP is listed after a step or a placement search" {
         Reflood "reflood" "It is flooded afresh, like any other",
         Carried "carried" "In the last cell list of the step, which comes from its first two spheres",
+    }
+    scenery_tilt: SceneryTilt "scenery-tilt" "How scenery with a tilted base leans once it is given a heading" {
+        Pitch "pitch" "It pitches about its own x axis",
+        WorldY "world-y" "It tilts about the world's y axis, so it blocks where it is not drawn",
+    }
+    outdoor_anchor: OutdoorAnchor "outdoor-anchor" "Which parts anchor a box walk's rectangle of land cells" {
+        FirstPart "first-part" "The first, and its landblock must be loaded",
+        EveryPart "every-part" "Each in turn, with the widest reach found so far, which adds cells",
+    }
+    outdoor_extent: OutdoorExtent "outdoor-extent" "Whether that rectangle crosses into other landblocks" {
+        Crossing "crossing" "It does",
+        OwnLandblock "own-landblock" "It stops at the border, so what overhangs is not solid",
+    }
+    box_refit: BoxRefit "box-refit" "Which corners of a part's box give its bounds in another space" {
+        EightCorners "eight-corners" "All of them",
+        SevenCorners "seven-corners" "The minimum ignores the greatest corner and the maximum the least, so a tilted part can lose its tip",
+    }
+    building_entry: BuildingEntry "building-entry" "On which side of a building's doorway a box must reach to enter" {
+        Inward "inward" "The room's side",
+        Reversed "reversed" "The outdoor side, so a part that is wholly indoors is not solid",
+    }
+    entrance_plane: EntrancePlane "entrance-plane" "Which polygon a box must cross to enter a building" {
+        OwnPortal "own-portal" "That of the room's portal which the building names",
+        ByIndex "by-index" "The one with that index among the portals of the room's structure",
+    }
+    flood_list: FloodList "flood-list" "What a live object's flood starts from" {
+        Emptied "emptied" "An empty list",
+        Accumulated "accumulated" "The cells of all its earlier floods, which it visits again and stays listed in",
+    }
+    hidden_portals: HiddenPortals "hidden-portals" "Whether a walk follows a portal to a room that is not in the visible list" {
+        Followed "followed" "It does",
+        Ignored "ignored" "The portal leads nowhere",
+    }
+    second_building: SecondBuilding "second-building" "Which of two buildings a land cell keeps" {
+        First "first" "The first",
+        Last "last" "The last",
+    }
+    emitters: Emitters "emitters" "Where a particle emitter is listed" {
+        Listed "listed" "In its own cell, or as `walk` says",
+        Unlisted "unlisted" "Nowhere",
+    }
+    unloaded_cells: UnloadedCells "unloaded-cells" "Whether a cell that is not loaded lists the live objects that reach it" {
+        Listing "listing" "It does",
+        Empty "empty" "It does not",
     }
     query_dispatch: QueryDispatch "query-dispatch" "Whether a mover tests the primitives of an owner with HAS_PHYSICS_BSP" {
         Flag "flag" "It passes over them",
@@ -162,9 +219,200 @@ switches! {
         BoundsCentre "bounds-centre" "Those whose bounding sphere is over 2 m out of reach",
         None "none" "None",
     }
+    normals: Normals "normals" "The length of collision and sliding normals" {
+        Unit "unit" "They are normalised",
+        Raw "raw" "They stay as they were found, which weakens sliding in the air",
+    }
+    footprint: Footprint "footprint" "Which edges of a floor can hold a foot that is outside it" {
+        AllEdges "all-edges" "Any edge or corner",
+        FirstEdge "first-edge" "Only the first that it is outside, so footing is lost sooner at a corner",
+    }
+    sphere_landing: SphereLanding "sphere-landing" "Which spheres a mover with no head tries to land on" {
+        Overlapping "overlapping" "Those that it overlaps",
+        Any "any" "All in the cells that it tests, so a distant one can spoil the landing",
+    }
+    cylinder_contact: CylinderContact "cylinder-contact" "The cell of the contact plane after a step down onto a cylinder" {
+        TrialCell "trial-cell" "The mover's",
+        LastCell "last-cell" "That of the step's latest contact plane, or 0",
+    }
+    steep_terrain: SteepTerrain "steep-terrain" "What terrain that is too steep says to a walker" {
+        Entered "entered" "It lets the walker in, who then slides along it",
+        Refused "refused" "It asks for another try until the stride is refused, so the walker stops",
+    }
+    object_order: ObjectOrder "object-order" "The order in which a mover tests a cell's owners" {
+        OldestFirst "oldest-first" "As they were listed",
+        NewestFirst "newest-first" "The last one listed comes first",
+    }
+    step_cells: StepCells "step-cells" "When a step empties its list of cells" {
+        Rebuilt "rebuilt" "For every position that it tries",
+        Accumulated "accumulated" "Only at its start, so cells that it has left are still tested",
+    }
+    step_pruning: StepPruning "step-pruning" "Whether a step that is indoors cuts down its list of cells" {
+        None "none" "It does not",
+        Visible "visible" "To its room and those that this sees, so the stride out of a door ignores the outdoors",
+    }
+    probe_save: ProbeSave "probe-save" "Where the probe for ground below a ledge keeps the position that it returns to" {
+        Private "private" "In a copy of its own",
+        Shared "shared" "In the slot that the step restores from, so that backing out returns there too",
+    }
+    edge_slide: EdgeSlide "edge-slide" "What becomes of a slide along a cliff or a ledge" {
+        Applied "applied" "It moves the walker",
+        Discarded "discarded" "Backing out undoes it, so the walker sticks",
+    }
+    object_removal: ObjectRemoval "object-removal" "What a cell's order of owners becomes when one leaves" {
+        LastFillsGap "last-fills-gap" "The last takes its place",
+        OrderKept "order-kept" "The others keep their order",
+    }
+    shell_frame: ShellFrame "shell-frame" "Where a building's shell stands" {
+        Part "part" "Where its first part does",
+        Building "building" "At the building's own frame",
+    }
+    sealed_rooms: SealedRooms "sealed-rooms" "Whether a room with no portal holds the points inside it" {
+        Empty "empty" "It holds none",
+        Occupied "occupied" "It holds them",
+    }
+    wet_corner: WetCorner "wet-corner" "How a mover finds the nearest corner of a partly wet cell" {
+        ByCentre "by-centre" "By the cell's centre, with ties to the west and south",
+        ByRemainder "by-remainder" "By x and y modulo 24, which differs on the cell's middle lines and far edges",
+    }
+    turn_blend: TurnBlend "turn-blend" "How a mover's rotation goes from start to end" {
+        Spherical "spherical" "At an even rate",
+        Linear "linear" "By a linear blend, and a turn alone does not count as progress",
+    }
+    overhang: Overhang "overhang" "What an obstacle that faces straight down at the ground does to a slide" {
+        Blocks "blocks" "It refuses the stride",
+        Passes "passes" "It lets the mover go on",
+    }
+    graze: Graze "graze" "What becomes of a pending graze when the mover's own cell blocks it" {
+        Forgotten "forgotten" "It is forgotten",
+        Kept "kept" "It is acted on in the next stride",
+    }
+    cylinder_head: CylinderHead "cylinder-head" "Which sphere's travel decides whether a head met a cylinder's top or its base" {
+        Head "head" "The head's",
+        Foot "foot" "The foot's offset is compared with the head's",
+    }
+    sphere_root: SphereRoot "sphere-root" "What a step down does when only the head meets a sphere, and the foot would miss it" {
+        Blocks "blocks" "It fails",
+        Passes "passes" "It goes on",
+    }
+    support_radius: SupportRadius "support-radius" "How a second check of one floor measures the footprint" {
+        HalvedAgain "halved-again" "With a quarter of the radius",
+        HalvedOnce "halved-once" "With half, as the first did",
+    }
+    missile_head: MissileHead "missile-head" "Whether trees test a missile's head" {
+        Skipped "skipped" "They do not",
+        Tested "tested" "They do",
+    }
+    missile_obstacle: MissileObstacle "missile-obstacle" "Whom a missile blocks" {
+        Nobody "nobody" "Nobody",
+        Players "players" "Players",
+    }
+    house_entry: HouseEntry "house-entry" "When a restricted cell is asked whether a player may enter" {
+        Always "always" "Whenever it is tested",
+        Once "once" "Until one lets him in, and never in the cell where the step began",
+    }
+    ethereal_statics: EtherealStatics "ethereal-statics" "Whether an Ethereal static leaves room for a step down or a placement" {
+        Solid "solid" "It does not",
+        Passed "passed" "It does",
+    }
+    push_out: PushOut "push-out" "How a placement pushes a body out of a wall" {
+        Fresh "fresh" "Each push starts afresh",
+        Carried "carried" "Each push keeps the last one's polygon and doubled radius, and a buried centre always goes behind",
+    }
+    placement_tries: PlacementTries "placement-tries" "What a placement forgets after a point with no room" {
+        All "all" "All that it found",
+        Hits "hits" "Only the objects that it hit, so the ground there steers the next point",
+    }
+    sleds: Sleds "sleds" "How an object that is Sledding slides" {
+        Downhill "downhill" "It keeps its gravity on the ground, glides on slopes over 10° and faces along its level velocity",
+        Level "level" "It has no gravity on the ground, glides only on the level and faces along its whole velocity",
+    }
+    aim_pitch: AimPitch "aim-pitch" "The axis about which a missile or a sled pitches as it is aimed" {
+        X "x" "Its x axis, so that it points along its way",
+        Y "y" "Its y axis, so that it rolls instead",
+    }
+    spin: Spin "spin" "How spin turns an object" {
+        Axis "axis" "About the axis that it points along",
+        Euler "euler" "As three Euler angles",
+    }
+    tiny_travel: TinyTravel "tiny-travel" "What a tick does with travel of under 0.2 mm on every axis" {
+        Dropped "dropped" "It is dropped",
+        Taken "taken" "It is added, with no test for collisions",
+    }
+    lost_tick: LostTick "lost-tick" "What a tick does when its step ends in no cell" {
+        Leaves "leaves" "The object leaves the world there",
+        Stays "stays" "The object stays where it was",
+    }
+    missile_report: MissileReport "missile-report" "What ends a missile's flight" {
+        Whole "whole" "A report clears Missile, AlignPath and PathClipped",
+        Partial "partial" "The environment clears only Missile, and every Inelastic stop is reported",
+    }
+    default_animation: DefaultAnimation "default-animation" "Whether a Setup's default animation plays" {
+        Plays "plays" "It does, at 30 frames a second",
+        Still "still" "It stays in its first frame",
+    }
+    ethereal_hook: EtherealHook "ethereal-hook" "Whether an animation's hook makes its object Ethereal or solid" {
+        Run "run" "It does",
+        Skipped "skipped" "Only a new state word does",
+    }
 }
 
 impl Rules {
+    /// The ACE server.
+    pub const ACE: Self = Self {
+        flag: Flag::Setup,
+        detail_level: DetailLevel::Never,
+        scenery_tilt: SceneryTilt::WorldY,
+        outdoor_anchor: OutdoorAnchor::EveryPart,
+        outdoor_extent: OutdoorExtent::OwnLandblock,
+        box_refit: BoxRefit::SevenCorners,
+        building_entry: BuildingEntry::Reversed,
+        flood_list: FloodList::Accumulated,
+        normals: Normals::Raw,
+        footprint: Footprint::FirstEdge,
+        sphere_landing: SphereLanding::Any,
+        cylinder_contact: CylinderContact::LastCell,
+        steep_terrain: SteepTerrain::Refused,
+        object_order: ObjectOrder::NewestFirst,
+        step_cells: StepCells::Accumulated,
+        step_pruning: StepPruning::Visible,
+        probe_save: ProbeSave::Shared,
+        edge_slide: EdgeSlide::Discarded,
+        static_pose: StaticPose::Placement,
+        hidden_portals: HiddenPortals::Ignored,
+        second_building: SecondBuilding::Last,
+        emitters: Emitters::Unlisted,
+        object_removal: ObjectRemoval::OrderKept,
+        shell_frame: ShellFrame::Building,
+        sealed_rooms: SealedRooms::Occupied,
+        wet_corner: WetCorner::ByRemainder,
+        turn_blend: TurnBlend::Linear,
+        overhang: Overhang::Passes,
+        graze: Graze::Kept,
+        cylinder_head: CylinderHead::Foot,
+        sphere_root: SphereRoot::Passes,
+        support_radius: SupportRadius::HalvedOnce,
+        missile_head: MissileHead::Tested,
+        missile_obstacle: MissileObstacle::Players,
+        house_entry: HouseEntry::Once,
+        ethereal_statics: EtherealStatics::Passed,
+        push_out: PushOut::Carried,
+        placement_tries: PlacementTries::Hits,
+        sleds: Sleds::Level,
+        aim_pitch: AimPitch::Y,
+        spin: Spin::Euler,
+        tiny_travel: TinyTravel::Taken,
+        missile_report: MissileReport::Partial,
+        default_animation: DefaultAnimation::Still,
+        ethereal_hook: EtherealHook::Skipped,
+        unposed_parts: UnposedParts::Corner,
+        entrance_plane: EntrancePlane::ByIndex,
+        unloaded_cells: UnloadedCells::Empty,
+        hidden_bits: HiddenBits::AsSent,
+        lost_tick: LostTick::Stays,
+        ..Self::RETAIL
+    };
+
     /// The September 2013 game client.
     pub const RETAIL: Self = Self {
         emission: Emission::ByFlag,
@@ -233,15 +481,64 @@ impl Rules {
         after_step: AfterStep::Reflood,
         query_dispatch: QueryDispatch::Flag,
         reach: Reach::PartOrigin,
+        scenery_tilt: SceneryTilt::Pitch,
+        outdoor_anchor: OutdoorAnchor::FirstPart,
+        outdoor_extent: OutdoorExtent::Crossing,
+        box_refit: BoxRefit::EightCorners,
+        building_entry: BuildingEntry::Inward,
+        flood_list: FloodList::Emptied,
+        normals: Normals::Unit,
+        footprint: Footprint::AllEdges,
+        sphere_landing: SphereLanding::Overlapping,
+        cylinder_contact: CylinderContact::TrialCell,
+        steep_terrain: SteepTerrain::Entered,
+        object_order: ObjectOrder::OldestFirst,
+        step_cells: StepCells::Rebuilt,
+        step_pruning: StepPruning::None,
+        probe_save: ProbeSave::Private,
+        edge_slide: EdgeSlide::Applied,
+        static_pose: StaticPose::MotionTable,
+        hidden_portals: HiddenPortals::Followed,
+        second_building: SecondBuilding::First,
+        emitters: Emitters::Listed,
+        object_removal: ObjectRemoval::LastFillsGap,
+        shell_frame: ShellFrame::Part,
+        sealed_rooms: SealedRooms::Empty,
+        wet_corner: WetCorner::ByCentre,
+        turn_blend: TurnBlend::Spherical,
+        overhang: Overhang::Blocks,
+        graze: Graze::Forgotten,
+        cylinder_head: CylinderHead::Head,
+        sphere_root: SphereRoot::Blocks,
+        support_radius: SupportRadius::HalvedAgain,
+        missile_head: MissileHead::Skipped,
+        missile_obstacle: MissileObstacle::Nobody,
+        house_entry: HouseEntry::Always,
+        ethereal_statics: EtherealStatics::Solid,
+        push_out: PushOut::Fresh,
+        placement_tries: PlacementTries::All,
+        sleds: Sleds::Downhill,
+        aim_pitch: AimPitch::X,
+        spin: Spin::Axis,
+        tiny_travel: TinyTravel::Dropped,
+        missile_report: MissileReport::Whole,
+        default_animation: DefaultAnimation::Plays,
+        ethereal_hook: EtherealHook::Run,
+        unposed_parts: UnposedParts::Origin,
+        entrance_plane: EntrancePlane::OwnPortal,
+        unloaded_cells: UnloadedCells::Listing,
+        hidden_bits: HiddenBits::Implied,
+        lost_tick: LostTick::Leaves,
     };
 
-    /// The named rule sets, oldest acdream build first.
-    pub const SETS: [(&str, Self); 5] = [
+    /// The named rule sets, from the oldest acdream build to retail, and then the server.
+    pub const SETS: [(&str, Self); 6] = [
         ("acdream-0d62a5ff", Self::ACDREAM_0D62A5FF),
         ("acdream-4abd1b5e", Self::ACDREAM_4ABD1B5E),
         ("acdream-b52967de", Self::ACDREAM_B52967DE),
         ("openac", Self::OPENAC),
         ("retail", Self::RETAIL),
+        ("ace", Self::ACE),
     ];
 
     /// The switches on which two rule sets differ.

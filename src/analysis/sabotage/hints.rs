@@ -7,6 +7,7 @@ pub(super) fn hint(switch: SwitchId, value: &str) -> &'static str {
         (Emission, "base-parts") => {
             "a live object with a primitive, whose part swap adds its first BSP part or takes its last"
         }
+        (Flag, "setup") => "a live object whose state and Setup disagree about HAS_PHYSICS_BSP",
         (Emission, "by-flag" | "by-parts") | (Flag, _) => {
             "a live object with a primitive and a BSP part, whose state lacks HAS_PHYSICS_BSP"
         }
@@ -43,9 +44,67 @@ pub(super) fn hint(switch: SwitchId, value: &str) -> &'static str {
         (Markers, _) => "a room that holds editor markers, with and without a physics BSP",
         (OutdoorSeed, _) => "a static or building whose origin is outside its own landblock",
         (Hidden, _) => "a live object whose state gets the Hidden bit, 0x4000",
+        (SceneryTilt, _) => "a walk into scenery that has a tilted base and a heading",
+        (OutdoorAnchor, _) => "a BSP object whose parts have their origins in different land cells",
+        (OutdoorExtent, _) => "a BSP object that overhangs its landblock's border",
+        (BoxRefit, _) => "a tilted BSP object of which only a tip crosses a cell's border",
+        (BuildingEntry, _) => "a BSP object in a land cell, with a part that is wholly indoors",
+        (FloodList, _) => "a BSP object that is moved to another cell",
         (QueryDispatch, _) => {
             "a walk into the primitive of an object with HAS_PHYSICS_BSP, clear of its BSP parts"
         }
         (Reach, _) => "a walk into a BSP part, over 2 m further from its origin than its radius",
+        (Normals, _) => "a walk into a sloping wall, or a fall along one",
+        (Footprint, _) => "a walk with EdgeSlide over the corner of a floor",
+        (SphereLanding, _) => "a body of one sphere that lands in a cell with a round object",
+        (CylinderContact, _) => "a step down onto a cylinder in another cell than the last ground",
+        (SteepTerrain, _) => "a walk into a steep hillside",
+        (ObjectOrder, _) => "a walk into two objects at once",
+        (StepCells, _) => "a move of several strides that leaves a cell",
+        (StepPruning, _) => "a walk out of a building's door",
+        (ProbeSave, _) => "a walk with EdgeSlide to a ledge that has no ground close below",
+        (EdgeSlide, _) => "a walk with EdgeSlide, at a slant, to the edge of a floor",
+        (StaticPose, _) => "a static whose Setup has a motion table that moves a BSP part",
+        (HiddenPortals, _) => {
+            "an object at a portal to a room that its own room's visible list lacks"
+        }
+        (SecondBuilding, _) => "an object at the door of one of two buildings in a land cell",
+        (Emitters, _) => "a live object whose state has the ParticleEmitter bit, 0x1000",
+        (ObjectRemoval, _) => {
+            "a walk into two objects at once, after an older one has left their cell"
+        }
+        (ShellFrame, _) => "a walk into a building whose first part is off its origin",
+        (SealedRooms, _) => "a placement in a room that has no portal",
+        (WetCorner, _) => "a mover on the middle line of a land cell that is partly wet",
+        (TurnBlend, _) => {
+            "a move of several strides with a wide turn, which is blocked part of the way"
+        }
+        (Overhang, _) => "a walk whose head meets a ceiling that is parallel to the ground",
+        (Graze, _) => "a walk that grazes a polygon and is then blocked in the same cell",
+        (CylinderHead, _) => "a walk whose head meets the end of a cylinder",
+        (SphereRoot, _) => "a step down by a mover whose head is off to one side, over a sphere",
+        (SupportRadius, _) => "a landing at the edge of a floor, straight after a step down there",
+        (MissileHead, _) => "a missile of two spheres, of which only the upper meets a polygon",
+        (MissileObstacle, _) => "a player who walks into a missile",
+        (HouseEntry, _) => "a player who starts a move in a restricted cell",
+        (EtherealStatics, _) => "a placement inside an object that is both Static and Ethereal",
+        (PushOut, _) => "a placement whose centre is inside a wall",
+        (PlacementTries, _) => "a placement on sloping ground, inside an object",
+        (Sleds, _) => "ticks of an object whose state has the Sledding bit, on the ground",
+        (AimPitch, _) => "ticks of an object with AlignPath that climbs or falls",
+        (Spin, _) => "ticks of an object that spins about a tilted axis",
+        (TinyTravel, _) => {
+            "many ticks of an object that barely moves, compared at a tolerance of 0"
+        }
+        (MissileReport, _) => "ticks of a missile that hits a wall",
+        (DefaultAnimation, _) => "ticks of a BSP object with a default animation",
+        (EtherealHook, _) => "ticks of a door that opens",
+        (UnposedParts, _) => "a BSP object whose animation has frames for only some of its parts",
+        (EntrancePlane, _) => {
+            "a BSP object at the door of a room that orders its portals otherwise than its structure"
+        }
+        (UnloadedCells, _) => "an object that reaches over the edge of the loaded landblocks",
+        (HiddenBits, _) => "a tick of an object whose state has the Hidden bit, 0x4000",
+        (LostTick, _) => "ticks of an object that flies off the loaded landblocks",
     }
 }

@@ -28,6 +28,8 @@ pub struct PartArray {
     /// The default state of a live object's motion table.
     pub motion: Option<Arc<DefaultState>>,
     pub playing: Playing,
+    /// Where a part stands that the pose has no frame for.
+    pub unposed_frame: PartFrame,
     /// `None` for a live object.
     pub static_key: Option<StaticKey>,
 }
@@ -70,7 +72,7 @@ pub enum Reason {
     Shapeless,
     /// `markers` dropped every part.
     Marker,
-    /// It is a particle emitter without HAS_PHYSICS_BSP.
+    /// It is a particle emitter: one without HAS_PHYSICS_BSP, or any under `emitters=unlisted`.
     Emitter,
 }
 
@@ -134,6 +136,7 @@ impl PartArray {
             scale,
             placement: RESTING,
             playing: Playing::FirstFrame,
+            unposed_frame: PartFrame::default(),
             static_key,
         }
     }
@@ -150,11 +153,11 @@ impl PartArray {
             (!self.drops_marker(named, rules)).then_some(Part {
                 slot,
                 gfx_obj: self.detailed(named, rules)?,
-                faces_camera: named.faces_camera,
+                faces_camera: named.faces_camera && rules.detail_level != DetailLevel::Never,
                 part_frame: poses
                     .iter()
                     .find_map(|pose| pose.get(slot).copied())
-                    .unwrap_or_default(),
+                    .unwrap_or(self.unposed_frame),
                 default_scale: match rules.default_scale {
                     DefaultScale::AllZ => default_scale.z,
                     DefaultScale::StaticX if self.is_live() => 1.0,
@@ -170,10 +173,20 @@ impl PartArray {
         self.parts(rules).iter().map(|part| (part.slot, part.gfx_obj.id)).collect()
     }
 
+    /// The landblock's corner as a part's frame, if some part has no other.
+    pub(super) fn corner_from(&self, owner: &Frame, rules: &Rules) -> Option<PartFrame> {
+        let is_short = |pose: &[PartFrame]| pose.len() < self.model.parts.len();
+        self.poses(rules).into_iter().all(is_short).then(|| PartFrame {
+            origin: owner.to_local(Vec3::ZERO) / self.scale,
+            rotation: owner.rotation().inverse(),
+        })
+    }
+
     /// Where a part looks for its frame: the first of these that has one.
     fn poses(&self, rules: &Rules) -> [&[PartFrame]; 2] {
         let model = &self.model;
-        let motion = self.motion.as_deref();
+        let heeds_table = self.is_live() || rules.static_pose == StaticPose::MotionTable;
+        let motion = self.motion.as_deref().filter(|_| heeds_table);
         let placement = |key| model.placement(key).or_else(|| model.placement(0));
         if rules.pose == Pose::Playing {
             let pose = match &self.playing {
@@ -301,6 +314,7 @@ impl ShapeBuilder<'_> {
         match self.rules.flag {
             _ if !self.part_array.is_live() => self.has_bsp_part(),
             Flag::Wire => self.part_array.state.has(State::HAS_PHYSICS_BSP),
+            Flag::Setup => self.part_array.model.claims_bsp,
             Flag::Derived => self.part_array.own_parts_have_bsp(self.rules),
         }
     }
@@ -356,12 +370,12 @@ impl ShapeBuilder<'_> {
             BspFlood::Spheres => (Route::ShapeSpheres, self.spheres(classes)),
             BspFlood::Boxes => self.boxes(),
         };
-        if shapes.is_empty() && self.rules.shapeless == Shapeless::Unregistered {
+        let is_emitter = self.part_array.state.has(State::PARTICLE_EMITTER);
+        if is_emitter && self.rules.emitters == Emitters::Unlisted {
+            (Reason::Emitter, (Route::None, Volumes::None))
+        } else if shapes.is_empty() && self.rules.shapeless == Shapeless::Unregistered {
             (Reason::Shapeless, (Route::None, Volumes::None))
-        } else if !flag
-            && self.part_array.state.has(State::PARTICLE_EMITTER)
-            && WalkRules::of(self.rules.walk).keeps_emitters_in_own_cell
-        {
+        } else if !flag && is_emitter && WalkRules::of(self.rules.walk).keeps_emitters_in_own_cell {
             (Reason::Emitter, (Route::OwnCell, Volumes::OwnCell))
         } else if bsp_first {
             (Reason::BspFirst, from_bsp(Classes { primitives: false, ..emitted }))

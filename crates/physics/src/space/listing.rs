@@ -4,15 +4,15 @@ use smallvec::SmallVec;
 
 use super::{Change, Space};
 use crate::behaviour::Behaviour::*;
-use crate::flood::{Flood, PosedBox, TooWide};
-use crate::geometry::{Frame, Sphere};
+use crate::flood::Flood;
+use crate::geometry::Frame;
 use crate::id::{CellId, LandblockId, State};
 use crate::owner::OwnerPose;
 use crate::registry::Slot;
 use crate::results::Cells;
-use crate::rules::Hidden;
+use crate::rules::{FloodList, Hidden, UnloadedCells};
 use crate::shapes::Volumes;
-use crate::watch::{NotListedReason, Watcher};
+use crate::watch::{NotListedReason, Retail, Watcher};
 use crate::{LimitError, Owner};
 
 type Landblocks = SmallVec<[LandblockId; 4]>;
@@ -112,33 +112,24 @@ impl<W: Watcher> Space<W> {
         }
         self.watcher.flood_begins(owner);
         owner.collision.note_flood_behaviours(&owner.part_array, &self.watcher);
-        let mut flood =
-            Flood::new(&self.loaded, self.walk_rules, seed, &mut self.walk, &mut self.watcher);
-        match &owner.collision.volumes {
-            Volumes::None => return Ok(Walked::No),
-            Volumes::OwnCell => flood.add_seed(),
-            Volumes::Spheres(spheres) => {
-                let pose = |sphere: &Sphere| Sphere {
-                    centre: owner.frame.to_outer(sphere.centre),
-                    ..*sphere
-                };
-                self.spheres.clear();
-                self.spheres.extend(spheres.iter().map(pose));
-                flood.find_cell_list(&self.spheres);
-                if !owner.key.is_live() {
-                    flood.prune();
-                }
+        if matches!(owner.collision.volumes, Volumes::None) {
+            return Ok(Walked::No);
+        }
+        let is_plain_retail = self.is_plain_retail();
+        let Self { loaded, rules, walk_rules, walk, posed, watcher, .. } = self;
+        let anchor = if is_plain_retail {
+            Flood::new(loaded, rules, walk_rules, seed, walk, &mut Retail).spread(owner, posed)?
+        } else {
+            walk.extend(&owner.flooded_cells);
+            let anchor =
+                Flood::new(loaded, rules, walk_rules, seed, walk, watcher).spread(owner, posed)?;
+            if rules.flood_list == FloodList::Accumulated && owner.key.is_live() {
+                self.owners[slot].flooded_cells.clone_from(walk);
             }
-            Volumes::Boxes(parts) => {
-                self.boxes.clear();
-                self.boxes.extend(parts.iter().map(|part| PosedBox::new(part, &owner.frame)));
-                let too_wide = |TooWide| LimitError::FloodTooWide(owner.key);
-                if let Some(anchor) =
-                    flood.find_bbox_cell_list(&mut self.boxes).map_err(too_wide)?
-                {
-                    awaits.push(anchor);
-                }
-            }
+            anchor
+        };
+        if let Some(anchor) = anchor {
+            awaits.push(anchor);
         }
         self.counts.floods += 1;
         self.add_unloaded_landblocks(seed, awaits);
@@ -162,6 +153,9 @@ impl<W: Watcher> Space<W> {
     /// Lists an owner in the cells of `self.walk`.
     #[inline]
     fn list(&mut self, slot: Slot, cause: Cause) {
+        if self.rules.unloaded_cells == UnloadedCells::Empty && self.owners[slot].key.is_live() {
+            self.drop_unloaded_cells(slot);
+        }
         if cause == Cause::Birth || !is_same_set(self.registry.cells(slot), &self.walk) {
             self.changes.push(Change::Cells(self.owners[slot].key));
         }
@@ -170,6 +164,14 @@ impl<W: Watcher> Space<W> {
             Cause::Load => self.registry.amend(slot, &self.walk),
         }
         self.mark_unposed(slot);
+    }
+
+    fn drop_unloaded_cells(&mut self, slot: Slot) {
+        let count = self.walk.len();
+        self.walk.retain(|&cell| self.loaded.cell(cell).is_some());
+        if self.walk.len() < count {
+            self.note_not_listed(slot, NotListedReason::CellUnloaded);
+        }
     }
 
     #[inline]
@@ -213,6 +215,7 @@ impl<W: Watcher> Space<W> {
         );
         self.list(slot, Cause::Load);
         self.await_only(slot, &awaits);
+        self.owners[slot].flooded_cells.retain(|cell| !loses_all && cell.landblock() != block);
     }
 
     #[inline]

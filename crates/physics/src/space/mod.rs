@@ -14,17 +14,17 @@ use rustc_hash::FxHashMap;
 use self::listing::Cause;
 use crate::behaviour::Behaviour::*;
 use crate::event::{ContactState, Motion, Place, Position, Traits};
-use crate::flood::{PosedBox, WalkRules};
-use crate::geometry::{Frame, Sphere, Vec3};
+use crate::flood::{PosedVolumes, WalkRules};
+use crate::geometry::{Frame, Vec3};
 use crate::id::{CellId, Command, LandblockId, ObjectId, OwnerKey, State, StaticKey};
 use crate::loaded::{Cell, Loaded, outdoor_seed};
 use crate::owner::{Object, Owner};
-use crate::registry::{ShadowRegistry, Slot};
+use crate::registry::{ShadowRegistry, Slot, in_test_order};
 use crate::results::{Cells, Moved};
-use crate::rules::{Hidden, Rules};
+use crate::rules::{Flag, Hidden, HiddenBits, Rules, UnposedParts};
 use crate::shapes::{CollisionShapes, PartArray};
 use crate::watch::{NotListedReason, Watcher};
-use crate::world::{GfxObj, Landblock, World};
+use crate::world::{GfxObj, Landblock, Setup, World};
 use crate::{Error, LimitError};
 
 /// The loaded landblocks and every owner in them, under one rule set.
@@ -32,6 +32,7 @@ use crate::{Error, LimitError};
 /// A call that names an unknown object does nothing.
 pub struct Space<W = ()> {
     rules: Rules,
+    is_retail: bool,
     walk_rules: &'static WalkRules,
     loaded: Loaded,
     registry: ShadowRegistry,
@@ -47,8 +48,7 @@ pub struct Space<W = ()> {
     counts: Counts,
     /// The list that a walk fills, and its volumes. They are kept so that walks allocate nothing.
     walk: Vec<CellId>,
-    spheres: Vec<Sphere>,
-    boxes: Vec<PosedBox>,
+    posed: PosedVolumes,
     pub watcher: W,
 }
 
@@ -123,9 +123,10 @@ impl<W: Watcher> Space<W> {
     pub fn watched(rules: Rules, watcher: W) -> Self {
         Self {
             rules,
+            is_retail: rules == Rules::RETAIL,
             walk_rules: WalkRules::of(rules.walk),
             loaded: Loaded::default(),
-            registry: ShadowRegistry::default(),
+            registry: ShadowRegistry::new(rules.object_removal),
             owners: Owners::default(),
             waiting: BTreeSet::new(),
             arrivals: 0,
@@ -134,14 +135,19 @@ impl<W: Watcher> Space<W> {
             changes: Vec::new(),
             counts: Counts::default(),
             walk: Vec::new(),
-            spheres: Vec::new(),
-            boxes: Vec::new(),
+            posed: PosedVolumes::default(),
             watcher,
         }
     }
 
     pub fn rules(&self) -> &Rules {
         &self.rules
+    }
+
+    /// Whether [`Retail`](crate::watch::Retail) can stand in for the watcher.
+    #[inline(always)]
+    fn is_plain_retail(&self) -> bool {
+        !W::ON && !W::BEHAVIOURS && W::SHORTCUTS && self.is_retail
     }
 
     pub fn counts(&self) -> Counts {
@@ -173,7 +179,8 @@ impl<W: Watcher> Space<W> {
 
     /// The owners that a cell lists, in the order in which a mover meets them.
     pub fn listed_in(&self, cell: CellId) -> impl Iterator<Item = OwnerKey> {
-        self.registry.shadows(cell).iter().map(|shadow| self.owners[shadow.owner].key)
+        let shadows = in_test_order(self.registry.shadows(cell), self.rules.object_order);
+        shadows.map(|shadow| self.owners[shadow.owner].key)
     }
 
     /// The cells from which a walk can enter a room: its neighbours, and the land cells of the
@@ -236,10 +243,11 @@ impl<W: Watcher> Space<W> {
                     key,
                     part_array,
                     Traits::empty(),
-                    object.frame,
+                    object.frame_under(&self.rules),
                     &self.rules,
                 ));
                 self.owners[slot].cell = seed;
+                self.leave_parts_at_corner(slot);
                 self.calc_cross_cells(slot, Cause::Birth)?;
             }
         }
@@ -293,12 +301,16 @@ impl<W: Watcher> Space<W> {
         motion: Option<Command>,
     ) -> Result<(), Error> {
         let Object { id, mut part_array, traits, rotation, dynamics, motion_table } = object;
-        part_array.state = self.state_after(State(0), part_array.state);
+        part_array.state = self.state_after(State(0), part_array.state, &part_array.model);
         let frame = Frame::new(Vec3::ZERO, rotation);
         let fresh = Owner::new(id.into(), part_array, traits, frame, &self.rules);
         let mut owner = Owner { dynamics, motion_table, ..fresh };
         if let Some(command) = motion {
-            owner.animator(world)?.start_in(world, &Motion::new(id, command), &self.watcher)?;
+            owner.animator(world, &self.rules)?.start_in(
+                world,
+                &Motion::new(id, command),
+                &self.watcher,
+            )?;
         }
         if let Some(replaced) = self.owners.slot(id.into()) {
             self.watcher.note(RegistryRespawn, true);
@@ -346,10 +358,15 @@ impl<W: Watcher> Space<W> {
     }
 
     /// `set_hidden`: a word that turns Hidden on or off also changes how collisions are reported.
-    fn state_after(&self, old: State, new: State) -> State {
+    fn state_after(&self, old: State, mut new: State, model: &Setup) -> State {
+        if self.rules.flag == Flag::Setup {
+            new = new.with(State::HAS_PHYSICS_BSP, model.claims_bsp);
+        }
         let is_hidden = new.has(State::HIDDEN);
         let changes = is_hidden != old.has(State::HIDDEN);
-        if self.rules.hidden == Hidden::Suspended || !self.watcher.when(RegistryHidden, changes) {
+        let is_as_sent =
+            self.rules.hidden == Hidden::Suspended || self.rules.hidden_bits == HiddenBits::AsSent;
+        if is_as_sent || !self.watcher.when(RegistryHidden, changes) {
             return new;
         }
         new.with(State::IGNORE_COLLISIONS, is_hidden).with(State::REPORT_COLLISIONS, !is_hidden)
@@ -358,7 +375,8 @@ impl<W: Watcher> Space<W> {
     /// Replaces an object's state word. Its shapes follow; its cells stay.
     pub fn set_state(&mut self, id: ObjectId, state: State) {
         let Some(slot) = self.owners.slot(id.into()) else { return };
-        let state = self.state_after(self.owners[slot].part_array.state, state);
+        let PartArray { state: old, ref model, .. } = self.owners[slot].part_array;
+        let state = self.state_after(old, state, model);
         self.watcher.note(RegistryState, true);
         self.restyle(slot, |part_array| part_array.state = state);
         if self.is_suspended(&self.owners[slot]) {
@@ -419,6 +437,17 @@ impl<W: Watcher> Space<W> {
         };
         self.owners.slots[slot as usize] = None;
         self.owners.free.push(slot);
+    }
+
+    /// Keeps the parts that have no frame at the landblock's corner, if the rule set has them there.
+    #[inline]
+    fn leave_parts_at_corner(&mut self, slot: Slot) {
+        if self.rules.unposed_parts == UnposedParts::Corner {
+            let Owner { part_array, frame, .. } = &self.owners[slot];
+            if let Some(corner) = part_array.corner_from(frame, &self.rules) {
+                self.restyle(slot, |part_array| part_array.unposed_frame = corner);
+            }
+        }
     }
 
     /// Changes how an owner looks and emits its shapes again, without flooding.

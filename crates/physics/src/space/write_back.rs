@@ -9,7 +9,7 @@ use crate::geometry::Vec3;
 use crate::id::State;
 use crate::owner::OwnerPose;
 use crate::registry::Slot;
-use crate::rules::AfterStep;
+use crate::rules::{AfterStep, MissileReport};
 use crate::shapes::Volumes;
 use crate::transition::{CollisionInfo, TransitionEnd};
 use crate::watch::Watcher;
@@ -47,7 +47,12 @@ impl<W: Watcher> Space<W> {
         // on passing from walkable ground to a steep plane.
         for on_walkable in [was_on_walkable, owner.contact_state.on_walkable] {
             let is_standing = on_walkable && owner.contact_state.contact.is_some();
-            owner.dynamics.calc_acceleration(owner.part_array.state, is_standing, &self.watcher);
+            owner.dynamics.calc_acceleration(
+                owner.part_array.state,
+                is_standing,
+                self.rules.sleds,
+                &self.watcher,
+            );
         }
         self.handle_all_collisions(slot, collisions, was_on_walkable);
         self.update_parts(slot);
@@ -87,6 +92,9 @@ impl<W: Watcher> Space<W> {
             && !self.watcher.when(BounceWalking, keeps_walking)
         {
             owner.dynamics.bounce(normal, state, &self.watcher);
+            if self.rules.missile_report == MissileReport::Partial && state.has(State::INELASTIC) {
+                owner.part_array.state = state.with(State::MISSILE, false);
+            }
         }
         // The game keeps the count as bits: 1 and 2 each set theirs, and 0 and 3 clear them all.
         owner.contact_state.stall =
@@ -122,7 +130,9 @@ impl<W: Watcher> Space<W> {
             && (self.watcher.when(MissileHitsObject, hit_object)
                 || self.watcher.when(MissileHitsEnvironment, hit_environment))
         {
-            *state = state.with(MISSILE_BITS, false);
+            let is_partial = self.rules.missile_report == MissileReport::Partial;
+            let lost = if is_partial && !hit_object { State::MISSILE } else { MISSILE_BITS };
+            *state = state.with(lost, false);
         }
     }
 }

@@ -2,8 +2,9 @@
 
 use super::{FOOT, InsertType, LANDING, NegPolyHit, Transition, TransitionState};
 use crate::behaviour::Behaviour::{self, *};
-use crate::geometry::{EPSILON, Vec3};
+use crate::geometry::{EPSILON, Vec3, unit};
 use crate::id::State;
+use crate::rules::{Graze, Overhang};
 use crate::watch::Watcher;
 
 /// How a round of [`Transition::transitional_insert`] ends.
@@ -28,7 +29,9 @@ impl<W: Watcher> Transition<'_, W> {
             }
             outcome = self.insert_into_cell(rounds);
             if outcome != TransitionState::Ok {
-                self.path.neg_poly_hit = None;
+                if outcome != TransitionState::Collided || self.rules().graze == Graze::Forgotten {
+                    self.path.neg_poly_hit = None;
+                }
                 if outcome == TransitionState::Collided {
                     break;
                 }
@@ -88,7 +91,7 @@ impl<W: Watcher> Transition<'_, W> {
         if self.watcher.when(LandFailsFromGround, was_in_contact) {
             self.collisions.is_stopped = true;
         } else {
-            self.collisions.set_collision_normal(self.path.step_up_normal);
+            self.set_collision_normal(self.path.step_up_normal);
         }
         TransitionState::Collided
     }
@@ -112,10 +115,12 @@ impl<W: Watcher> Transition<'_, W> {
         }
         let travel = self.path.travel_of(sphere);
         self.slide(normal, travel, normal).unwrap_or_else(|| {
-            if travel.length() >= EPSILON {
-                self.collisions.set_collision_normal(-travel);
+            // This one is of unit length even under `normals=raw`.
+            self.collisions.collision_normal = unit(-travel).or(self.collisions.collision_normal);
+            match self.rules().overhang {
+                Overhang::Blocks => TransitionState::Collided,
+                Overhang::Passes => TransitionState::Ok,
             }
-            TransitionState::Collided
         })
     }
 
@@ -127,7 +132,7 @@ impl<W: Watcher> Transition<'_, W> {
         travel: Vec3,
         facing: Vec3,
     ) -> Option<TransitionState> {
-        self.collisions.set_collision_normal(normal);
+        self.set_collision_normal(normal);
         let ground = self.collisions.latest_contact().plane.normal;
         let crease = normal.cross(ground);
         let length_squared = crease.length_squared();

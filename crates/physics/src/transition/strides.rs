@@ -7,6 +7,7 @@ use crate::event::{Body, Contact, ContactState, Move};
 use crate::geometry::{EPSILON, Plane, Rotation, Vec3, unit, vec3};
 use crate::id::State;
 use crate::limits::MAX_STRIDES;
+use crate::rules::Normals;
 use crate::watch::Watcher;
 
 /// Whether a move has an answer.
@@ -60,7 +61,11 @@ impl<W: Watcher> Transition<'_, W> {
                 return Ok(if stride > 1 { MoveOutcome::Resolved } else { MoveOutcome::Failed });
             }
             if !self.object.mover.turns_freely {
-                self.turn_to(start.blend(end, stride as f32 / strides as f32));
+                self.turn_to(start.blend(
+                    end,
+                    stride as f32 / strides as f32,
+                    self.rules().turn_blend,
+                ));
             }
             (self.collisions.sliding_normal, self.collisions.contact_plane) = (None, None);
             self.path.add_offset_to_check_pos(adjusted);
@@ -104,8 +109,8 @@ impl<W: Watcher> Transition<'_, W> {
             // A jump gets away from its plane here; `adjust_offset` would hold it down.
             let stays = velocity.dot(contact.plane.normal) <= EPSILON;
             if self.watcher.either(stays, MoveKeepsContact, MoveLiftsOff) {
-                (self.collisions.contact_plane, self.object.in_contact) = (Some(contact), true);
-                self.object.on_walkable = footing.on_walkable;
+                self.set_contact_plane(contact);
+                (self.object.in_contact, self.object.on_walkable) = (true, footing.on_walkable);
             }
         } else if self.watcher.when(MoveUnknownPlane, footing.on_walkable) {
             // A recording may say that the mover stands, and not on what.
@@ -160,7 +165,7 @@ impl<W: Watcher> Transition<'_, W> {
     #[inline]
     fn validate_transition(&mut self, outcome: TransitionState) {
         let progressed = if outcome == TransitionState::Ok {
-            let has_moved = !self.path.is_at_curr_pos();
+            let has_moved = !self.path.is_at_curr_pos(self.rules().turn_blend);
             self.path.accept();
             has_moved
         } else {
@@ -169,8 +174,11 @@ impl<W: Watcher> Transition<'_, W> {
         if let Some(normal) = self.collisions.collision_normal
             && self.watcher.when(SlideRemembered, true)
         {
-            self.collisions.sliding_normal =
-                Some(unit(vec3(normal.x, normal.y, 0.0)).unwrap_or_default());
+            let level = normal.with_z(0.0);
+            self.collisions.sliding_normal = Some(match self.rules().normals {
+                Normals::Unit => unit(level).unwrap_or_default(),
+                Normals::Raw => level,
+            });
         }
         if self.object.mover.state.has(State::GRAVITY) {
             self.watcher.note(StallCounted, !progressed);
@@ -201,7 +209,7 @@ impl<W: Watcher> Transition<'_, W> {
                 MoveRefusedLosesContact,
             );
         if stands {
-            self.collisions.contact_plane = Some(self.collisions.last_known_contact_plane);
+            self.set_contact_plane(self.collisions.last_known_contact_plane);
         }
         self.watcher.note(MoveRefusedNormal, self.collisions.collision_normal.is_none());
         self.collisions.collision_normal.get_or_insert(Vec3::Z);
@@ -214,8 +222,7 @@ impl<W: Watcher> Transition<'_, W> {
     /// A mover that has been stuck for three strides is given a floor to stand on.
     fn give_floor(&mut self) {
         let plane = Plane { normal: Vec3::Z, d: self.object.radius - self.path.centre(FOOT).z };
-        self.collisions.contact_plane =
-            Some(Contact { plane, cell: self.path.check_pos.id, water: false });
+        self.set_contact_plane(Contact { plane, cell: self.path.check_pos.id, water: false });
         if !self.object.in_contact {
             self.collisions.collision_normal = Some(Vec3::Z);
             self.collisions.collided_with_environment = true;

@@ -6,6 +6,7 @@ use crate::behaviour::Behaviour::*;
 use crate::event::Contact;
 use crate::geometry::{EPSILON, vec3};
 use crate::id::{CellId, State};
+use crate::rules::SteepTerrain;
 use crate::watch::Watcher;
 use crate::world::Terrain;
 
@@ -20,7 +21,8 @@ impl<W: Watcher> Transition<'_, W> {
         if terrain.is_open_sea && self.watcher.either(!is_missile, WaterOpenSea, MissileOverSea) {
             return TransitionState::Collided;
         }
-        let depth = terrain.water_depth(cell, low_point, &*self.watcher);
+        let depth =
+            terrain.water_depth_under(cell, low_point, self.rules().wet_corner, &*self.watcher);
         let bottom = self.path.centre(FOOT) - shift - vec3(0.0, 0.0, self.object.radius);
         let height = plane.distance(bottom) + depth.unwrap_or(0.0);
         if self.watcher.either(height > EPSILON, TerrainAbove, TerrainTouch) {
@@ -35,11 +37,14 @@ impl<W: Watcher> Transition<'_, W> {
             || !self.object.on_walkable
             || !self.watcher.when(TerrainSteep, !is_walkable(&plane));
         if is_usable {
-            self.collisions.contact_plane = Some(Contact { plane, cell, water: depth.is_some() });
+            self.set_contact_plane(Contact { plane, cell, water: depth.is_some() });
         }
         if self.watcher.when(TerrainLand, !self.object.in_contact && !self.path.step_down) {
-            self.collisions.set_collision_normal(plane.normal);
+            self.set_collision_normal(plane.normal);
             self.collisions.collided_with_environment = true;
+        }
+        if is_sunk && !is_usable && self.rules().steep_terrain == SteepTerrain::Refused {
+            return TransitionState::Adjusted;
         }
         if !self.watcher.when(TerrainLift, is_sunk && is_usable) {
             return TransitionState::Ok;

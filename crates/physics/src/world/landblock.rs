@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::{EnvCell, Setup, Terrain, World, checked_frame, ensure_finite, numbers_of};
 use crate::dat::{self, DataError, File, RecordId, Result};
 use crate::event::Place;
-use crate::geometry::{Frame, Vec3};
+use crate::geometry::{Frame, Rotation, Vec3};
 use crate::id::{CellId, LandblockId, ModelId, ObjectId, StaticKey};
+use crate::rules::{Rules, SceneryTilt, SealedRooms};
 
 #[derive(Debug)]
 pub struct Landblock {
@@ -35,6 +36,15 @@ pub struct Static {
     pub model: Arc<Setup>,
     pub frame: Frame,
     pub scale: f32,
+    /// Its rotation under [`SceneryTilt::WorldY`], if that is another.
+    pub(super) tilted_about_y: Option<Rotation>,
+}
+
+impl Static {
+    pub fn frame_under(&self, rules: &Rules) -> Frame {
+        let other = self.tilted_about_y.filter(|_| rules.scenery_tilt == SceneryTilt::WorldY);
+        other.map_or(self.frame, |rotation| Frame::new(self.frame.origin, rotation))
+    }
 }
 
 #[derive(Debug)]
@@ -83,13 +93,22 @@ impl Landblock {
     /// that holds `centre`, of the named one and those that it sees, and failing that the
     /// outdoors, if they can be seen.
     pub fn pick_cell(&self, place: Place, centre: Vec3) -> Option<Place> {
+        self.pick_cell_under(place, centre, SealedRooms::Empty)
+    }
+
+    pub(crate) fn pick_cell_under(
+        &self,
+        place: Place,
+        centre: Vec3,
+        sealed: SealedRooms,
+    ) -> Option<Place> {
         if !place.cell.is_indoor() {
             return place.outdoors();
         }
         let named = self.env_cell(place.cell)?;
         let mut near =
             std::iter::once(named).chain(named.visible().filter_map(|id| self.env_cell(id)));
-        match near.find(|env_cell| env_cell.contains(centre)) {
+        match near.find(|env_cell| env_cell.holds(centre, sealed)) {
             Some(env_cell) => Some(Place { cell: env_cell.id, ..place }),
             None => place.outdoors().filter(|_| named.is_seen_outside),
         }
@@ -263,7 +282,13 @@ impl World {
         for (index, object) in (0..).zip(objects) {
             if let Some(model) = self.model_for(block, source, object.model)? {
                 let frame = checked_frame(source, &object.frame)?;
-                block.statics.push(Static { key: key(index), model, frame, scale: 1.0 });
+                block.statics.push(Static {
+                    key: key(index),
+                    model,
+                    frame,
+                    scale: 1.0,
+                    tilted_about_y: None,
+                });
             }
         }
         Ok(())
