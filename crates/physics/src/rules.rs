@@ -283,21 +283,9 @@ switches! {
         Blocks "blocks" "It refuses the stride",
         Passes "passes" "It lets the mover go on",
     }
-    graze: Graze "graze" "What becomes of a pending graze when the mover's own cell blocks it" {
-        Forgotten "forgotten" "It is forgotten",
-        Kept "kept" "It is acted on in the next stride",
-    }
     cylinder_head: CylinderHead "cylinder-head" "Which sphere's travel decides whether a head met a cylinder's top or its base" {
         Head "head" "The head's",
         Foot "foot" "The foot's offset is compared with the head's",
-    }
-    sphere_root: SphereRoot "sphere-root" "What a step down does when only the head meets a sphere, and the foot would miss it" {
-        Blocks "blocks" "It fails",
-        Passes "passes" "It goes on",
-    }
-    support_radius: SupportRadius "support-radius" "How a second check of one floor measures the footprint" {
-        HalvedAgain "halved-again" "With a quarter of the radius",
-        HalvedOnce "halved-once" "With half, as the first did",
     }
     missile_head: MissileHead "missile-head" "Whether trees test a missile's head" {
         Skipped "skipped" "They do not",
@@ -334,10 +322,6 @@ switches! {
     spin: Spin "spin" "How spin turns an object" {
         Axis "axis" "About the axis that it points along",
         Euler "euler" "As three Euler angles",
-    }
-    tiny_travel: TinyTravel "tiny-travel" "What a tick does with travel of under 0.2 mm on every axis" {
-        Dropped "dropped" "It is dropped",
-        Taken "taken" "It is added, with no test for collisions",
     }
     lost_tick: LostTick "lost-tick" "What a tick does when its step ends in no cell" {
         Leaves "leaves" "The object leaves the world there",
@@ -388,10 +372,7 @@ impl Rules {
         wet_corner: WetCorner::ByRemainder,
         turn_blend: TurnBlend::Linear,
         overhang: Overhang::Passes,
-        graze: Graze::Kept,
         cylinder_head: CylinderHead::Foot,
-        sphere_root: SphereRoot::Passes,
-        support_radius: SupportRadius::HalvedOnce,
         missile_head: MissileHead::Tested,
         missile_obstacle: MissileObstacle::Players,
         house_entry: HouseEntry::Once,
@@ -401,7 +382,6 @@ impl Rules {
         sleds: Sleds::Level,
         aim_pitch: AimPitch::Y,
         spin: Spin::Euler,
-        tiny_travel: TinyTravel::Taken,
         missile_report: MissileReport::Partial,
         default_animation: DefaultAnimation::Still,
         ethereal_hook: EtherealHook::Skipped,
@@ -507,10 +487,7 @@ impl Rules {
         wet_corner: WetCorner::ByCentre,
         turn_blend: TurnBlend::Spherical,
         overhang: Overhang::Blocks,
-        graze: Graze::Forgotten,
         cylinder_head: CylinderHead::Head,
-        sphere_root: SphereRoot::Blocks,
-        support_radius: SupportRadius::HalvedAgain,
         missile_head: MissileHead::Skipped,
         missile_obstacle: MissileObstacle::Nobody,
         house_entry: HouseEntry::Always,
@@ -520,7 +497,6 @@ impl Rules {
         sleds: Sleds::Downhill,
         aim_pitch: AimPitch::X,
         spin: Spin::Axis,
-        tiny_travel: TinyTravel::Dropped,
         missile_report: MissileReport::Whole,
         default_animation: DefaultAnimation::Plays,
         ethereal_hook: EtherealHook::Run,

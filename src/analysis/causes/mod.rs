@@ -1,6 +1,6 @@
 //! Why owners differ between two rule sets: the switches responsible, and whether a lost cell matters.
 //!
-//! An owner's shapes depend on its own events alone, and so do its cells, unless it is a *mover*:
+//! An owner's shapes depend on its own events alone, earlier ones included, and so do its cells, unless it is a *mover*:
 //! one that takes moves or ticks or is placed by a search. All else is replayed with nothing but the loads.
 //! A mover needs its obstacles, so it is replayed among all owners, for a limited stretch.
 

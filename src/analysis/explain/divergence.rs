@@ -122,7 +122,7 @@ pub(super) fn divergences(sides: [&BuildExplanation; 2], tolerance: Tolerance) -
             _ if either(NotListedReason::AsSent) && before.withheld != after.withheld => {
                 named(&[SwitchId::AfterStep])
             }
-            // A step's own cell list is walked alike under every rule set.
+            // These two switches play no part in a step's own cell list.
             true if is_carried != [true; 2] => named(&[SwitchId::Walk, SwitchId::OutdoorSeed]),
             _ => Vec::new(),
         };

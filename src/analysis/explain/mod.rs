@@ -4,6 +4,7 @@
 //! here repeats one of their tests.
 
 pub mod decision_recorder;
+mod departures;
 pub mod divergence;
 pub mod history;
 pub mod json;
@@ -152,7 +153,12 @@ pub fn explain(
     };
     let by_build: Vec<_> = builds.iter().zip(&sides).map(explained).collect();
     let divergences = match &by_build[..] {
-        [before, after] => divergences([before, after], question.tolerance),
+        [before, after] => {
+            let (sides, tolerance) = ([before, after], question.tolerance);
+            let mut found = divergences(sides, tolerance);
+            departures::name(&mut found, sides, Rerun { until: at, ..whole }, key, tolerance);
+            found
+        }
         _ => Vec::new(),
     };
     Ok(Explanation { question, at, choice, names, history: history.entries, by_build, divergences })

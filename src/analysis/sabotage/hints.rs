@@ -80,10 +80,7 @@ pub(super) fn hint(switch: SwitchId, value: &str) -> &'static str {
             "a move of several strides with a wide turn, which is blocked part of the way"
         }
         (Overhang, _) => "a walk whose head meets a ceiling that is parallel to the ground",
-        (Graze, _) => "a walk that grazes a polygon and is then blocked in the same cell",
         (CylinderHead, _) => "a walk whose head meets the end of a cylinder",
-        (SphereRoot, _) => "a step down by a mover whose head is off to one side, over a sphere",
-        (SupportRadius, _) => "a landing at the edge of a floor, straight after a step down there",
         (MissileHead, _) => "a missile of two spheres, of which only the upper meets a polygon",
         (MissileObstacle, _) => "a player who walks into a missile",
         (HouseEntry, _) => "a player who starts a move in a restricted cell",
@@ -93,9 +90,6 @@ pub(super) fn hint(switch: SwitchId, value: &str) -> &'static str {
         (Sleds, _) => "ticks of an object whose state has the Sledding bit, on the ground",
         (AimPitch, _) => "ticks of an object with AlignPath that climbs or falls",
         (Spin, _) => "ticks of an object that spins about a tilted axis",
-        (TinyTravel, _) => {
-            "many ticks of an object that barely moves, compared at a tolerance of 0"
-        }
         (MissileReport, _) => "ticks of a missile that hits a wall",
         (DefaultAnimation, _) => "ticks of a BSP object with a default animation",
         (EtherealHook, _) => "ticks of a door that opens",

@@ -3,7 +3,7 @@
 use floodmark_physics::Rules;
 use floodmark_physics::rules::SWITCHES;
 
-/// Each switch in the five sets, oldest first. A dash repeats the value to its left.
+/// The switches on which the clients' sets differ, oldest first. A dash repeats the value to its left.
 const TABLE: &str = "
     emission        additive     by-parts  -          -           by-flag
     flag            wire         -         -          -           -
@@ -31,16 +31,36 @@ const NAMES: [&str; 5] =
     ["acdream-0d62a5ff", "acdream-4abd1b5e", "acdream-b52967de", "openac", "retail"];
 
 #[test]
-fn the_five_sets_have_their_published_values() {
+fn the_clients_sets_have_their_published_values() {
     let rows: Vec<Vec<_>> =
         TABLE.trim().lines().map(|row| row.split_whitespace().collect()).collect();
     for (column, name) in (1..).zip(NAMES) {
         let rules: Rules = name.parse().unwrap();
-        let actual = SWITCHES.iter().map(|switch| (switch.name, switch.value(&rules).name));
+        let (published, others): (Vec<_>, Vec<_>) =
+            SWITCHES.iter().partition(|switch| rows.iter().any(|row| row[0] == switch.name));
+        assert!(others.iter().all(|switch| switch.value(&rules) == switch.value(&Rules::RETAIL)));
+        let actual = published.iter().map(|switch| (switch.name, switch.value(&rules).name));
         let expected =
             rows.iter().map(|row| (row[0], *row[..=column].iter().rfind(|v| **v != "-").unwrap()));
         assert_eq!(Vec::from_iter(actual), Vec::from_iter(expected), "{name}");
     }
+}
+
+#[test]
+fn ace_has_its_published_values() {
+    let published = "ace+flag=setup+detail-level=never+outdoor-anchor=every-part\
+        +outdoor-extent=own-landblock+box-refit=seven-corners+building-entry=reversed\
+        +scenery-tilt=world-y+normals=raw+footprint=first-edge+sphere-landing=any\
+        +cylinder-contact=last-cell+steep-terrain=refused+object-order=newest-first\
+        +step-cells=accumulated+step-pruning=visible+probe-save=shared+edge-slide=discarded\
+        +flood-list=accumulated";
+    assert_eq!(published.parse(), Ok(Rules::ACE));
+    let is_a_clients = |name| TABLE.lines().any(|row| row.split_whitespace().next() == Some(name));
+    let differing = Rules::ACE.differences(Rules::RETAIL).map(|switch| switch.name);
+    assert_eq!(
+        Vec::from_iter(differing.filter(|&name| is_a_clients(name))),
+        ["flag", "detail-level"]
+    );
 }
 
 #[test]

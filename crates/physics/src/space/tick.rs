@@ -16,9 +16,7 @@ use crate::id::State;
 use crate::owner::Owner;
 use crate::registry::Slot;
 use crate::results::{Hits, Moved};
-use crate::rules::{
-    AimPitch, DefaultAnimation, EtherealHook, LostTick, Pose, Rules, Sleds, Spin, TinyTravel,
-};
+use crate::rules::{AimPitch, DefaultAnimation, EtherealHook, LostTick, Pose, Rules, Sleds, Spin};
 use crate::shapes::Playing;
 use crate::watch::Watcher;
 use crate::world::World;
@@ -132,9 +130,8 @@ impl<W: Watcher> Space<W> {
         }
         // Quirk: only a write-back changes cells, so a door stays listed where it was flooded.
         let owner = &mut self.owners[slot];
-        let creeps = self.rules.tiny_travel == TinyTravel::Taken && has_body && is_tiny(way);
-        if self.watcher.when(TickTurnsInPlace, rotation != owner.frame.rotation()) || creeps {
-            owner.frame = Frame::new(if creeps { target } else { owner.frame.origin }, rotation);
+        if self.watcher.when(TickTurnsInPlace, rotation != owner.frame.rotation()) {
+            owner.frame = Frame::new(owner.frame.origin, rotation);
             self.mark_unposed(slot);
         }
         self.update_parts(slot);

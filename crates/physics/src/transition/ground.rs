@@ -6,8 +6,8 @@ use super::{
 };
 use crate::behaviour::Behaviour::*;
 use crate::event::Contact;
-use crate::geometry::{Sphere, Vec3, unit, vec3};
-use crate::rules::{EdgeSlide, ProbeSave, SupportRadius};
+use crate::geometry::{Vec3, unit, vec3};
+use crate::rules::{EdgeSlide, ProbeSave};
 use crate::watch::Watcher;
 
 /// How far the mover may step up or down, and onto what.
@@ -129,12 +129,9 @@ impl<W: Watcher> Transition<'_, W> {
             return true;
         };
         // Quirk: the halving is permanent, so a second check of one polygon uses a quarter.
-        let footprint = Sphere { radius: walkable.foot.radius * 0.5, ..walkable.foot };
-        if rules.support_radius == SupportRadius::HalvedAgain {
-            walkable.foot = footprint;
-        }
+        walkable.foot.radius *= 0.5;
         let holds =
-            polygon::holds_footprint(walkable.face, &footprint, walkable.up, rules.footprint);
+            polygon::holds_footprint(walkable.face, &walkable.foot, walkable.up, rules.footprint);
         if self.watcher.either(holds, EdgeFootprintHolds, EdgeFootprintOver) {
             return true;
         }

@@ -4,7 +4,7 @@ use super::{FOOT, InsertType, LANDING, NegPolyHit, Transition, TransitionState};
 use crate::behaviour::Behaviour::{self, *};
 use crate::geometry::{EPSILON, Vec3, unit};
 use crate::id::State;
-use crate::rules::{Graze, Overhang};
+use crate::rules::Overhang;
 use crate::watch::Watcher;
 
 /// How a round of [`Transition::transitional_insert`] ends.
@@ -29,9 +29,7 @@ impl<W: Watcher> Transition<'_, W> {
             }
             outcome = self.insert_into_cell(rounds);
             if outcome != TransitionState::Ok {
-                if outcome != TransitionState::Collided || self.rules().graze == Graze::Forgotten {
-                    self.path.neg_poly_hit = None;
-                }
+                self.path.neg_poly_hit = None;
                 if outcome == TransitionState::Collided {
                     break;
                 }

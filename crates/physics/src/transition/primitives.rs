@@ -7,7 +7,7 @@ use crate::behaviour::Behaviour::{self, *};
 use crate::event::Contact;
 use crate::geometry::{EPSILON, Plane, Rotation, Vec3, unit, vec3};
 use crate::id::CellId;
-use crate::rules::{self, CylinderContact, SphereLanding, SphereRoot};
+use crate::rules::{self, CylinderContact, SphereLanding};
 use crate::watch::Watcher;
 
 /// A sphere, or with a height an upright cylinder, in the landblock of `check_pos`.
@@ -204,9 +204,6 @@ impl<W: Watcher> Transition<'_, W> {
     fn step_down_on_sphere(&mut self, shape: &Primitive) -> TransitionState {
         let (offset, reach) = (self.path.centre(FOOT) - shape.origin, self.reach(shape) + EPSILON);
         let above_squared = reach * reach - offset.x * offset.x - offset.y * offset.y;
-        if above_squared < 0.0 && self.rules().sphere_root == SphereRoot::Passes {
-            return TransitionState::Ok;
-        }
         let lift = above_squared.sqrt() - offset.z;
         let walk_interp = self.walk_interp_after_lift(lift).filter(|_| above_squared >= 0.0);
         self.watcher.note(SphereLiftTooFar, walk_interp.is_none());
