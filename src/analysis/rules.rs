@@ -30,7 +30,7 @@ pub struct Table;
 
 impl Display for Table {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let row = |label: &str, cells: [&str; Rules::SETS.len()]| columns(label, &cells, [16, 18]);
+        let row = |label: &str, cells: [&str; Rules::SETS.len()]| columns(label, &cells, [19, 18]);
         writeln!(f, "{BOLD}{}{BOLD:#}", row("switch", Rules::SETS.map(|(name, _)| name)))?;
         for switch in SWITCHES {
             let values = Rules::SETS.map(|(_, rules)| switch.value(&rules).name);

@@ -12,7 +12,7 @@ fn the_table_has_each_set_and_marks_the_values_that_none_has() {
     let run = Project::bare().run("rules", 0);
     let row = run.stdout.lines().find(|line| line.starts_with("priority ")).unwrap();
     let row: Vec<_> = row.split_whitespace().collect();
-    assert_eq!(row, ["priority", "cylinders", "cylinders", "bsp", "flag", "flag"]);
+    assert_eq!(row, ["priority", "cylinders", "cylinders", "bsp", "flag", "flag", "flag"]);
 
     let faults = run.stdout.lines().filter(|line| line.ends_with("(fault)"));
     let faults: Vec<_> = faults.filter_map(|line| line.split_whitespace().next()).collect();

@@ -52,6 +52,11 @@ fn a_row_leaves_by_a_swap_with_the_last_and_joins_at_the_end() {
     let (slab, other, place) = (slab(&mut world, 1.0), slab(&mut world, 2.0), outdoors([12.0; 3]));
     let [a, b, c, d] = [ObjectId(1), PROP, ObjectId(3), ObjectId(4)];
     for (rules, _) in floodmark_physics::Rules::SETS {
+        // ACE keeps the others in order, and meets the newest first.
+        let rows = match rules {
+            "ace" => [vec![d, c, b, a], vec![d, c, b], vec![d, c, b], vec![c, d, b]],
+            _ => [vec![a, b, c, d], vec![d, b, c], vec![c, b, d], vec![d, b, c]],
+        };
         let stage = &mut Stage::new(&world, rules);
         let check = |stage: &mut Stage, ids: &[ObjectId]| {
             let listed: Vec<_> = stage.core.space.listed_in(place.cell).collect();
@@ -60,10 +65,10 @@ fn a_row_leaves_by_a_swap_with_the_last_and_joins_at_the_end() {
         for id in [a, b, c, d] {
             stage.spawn(id, slab, place);
         }
-        check(stage.run(Event::State(b, State::ETHEREAL)).run(swap(other)), &[a, b, c, d]);
-        check(stage.run(Event::Despawn(a)), &[d, b, c]);
-        check(stage.put(d, place), &[c, b, d]);
-        check(stage.spawn(c, slab, place), &[d, b, c]);
+        check(stage.run(Event::State(b, State::ETHEREAL)).run(swap(other)), &rows[0]);
+        check(stage.run(Event::Despawn(a)), &rows[1]);
+        check(stage.put(d, place), &rows[2]);
+        check(stage.spawn(c, slab, place), &rows[3]);
     }
 }
 

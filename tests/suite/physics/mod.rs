@@ -1,5 +1,6 @@
 //! The world and the physics on small built worlds, with answers worked out by hand.
 
+mod ace;
 mod allocation;
 mod animation;
 mod content;

@@ -19,12 +19,17 @@ fn facts(world: &str) -> Value {
     serde_json::from_slice(&text).unwrap()
 }
 
+/// The rule sets that the worlds have figures and answers for.
+fn clients() -> Vec<(&'static str, Rules)> {
+    Rules::SETS.into_iter().filter(|set| set.1 != Rules::ACE).collect()
+}
+
 #[test]
 #[ignore = "needs ../shared"]
 fn census_and_containment_of_both_worlds() {
     for world in ["small", "full"] {
         let facts = facts(world);
-        for (build, _) in Rules::SETS {
+        for (build, _) in clients() {
             let report = sweep(world, &format!("--build {build}"), 0);
             assert_eq!(report["census"], facts["census"], "{world}");
             let failures = &facts["containment_failures"][build];
@@ -52,7 +57,7 @@ fn the_statics_whose_cells_change_are_those_whose_answers_differ() {
             |line: &Value| Some((line["key"].as_str()?.to_owned(), line.get("cells")?.clone()));
         lines.iter().filter_map(known).collect()
     };
-    for [(before, _), (after, _)] in Rules::SETS[1..].array_windows() {
+    for [(before, _), (after, _)] in clients()[1..].array_windows() {
         let report = sweep("small", &format!("--before {before} --after {after}"), 1);
         let list = report["statics"]["list"].as_array().unwrap();
         let (old, new) = (answers(before), answers(after));
