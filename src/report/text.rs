@@ -19,7 +19,7 @@ use crate::support::text::{
 const MOST_GROUPS: usize = 15;
 const MOST_IN_A_GROUP: usize = 5;
 const MOST_BESIDE_A_DIAGNOSIS: usize = 20;
-const BRIEF_GROUPS: usize = 2;
+const BRIEF_GROUPS: usize = 1;
 const MOST_CAPTURES: usize = 20;
 /// With no more changed owners than this, each is shown in full.
 const MOST_IN_DETAIL: usize = 3;

@@ -112,13 +112,14 @@ pub fn diagnose(
             differences.extend(changed.first_onsets().map(difference));
         }
     }
-    let counts_cases = differences.iter().any(|one| captures[one.capture].has_cases);
+    let counts_cases =
+        differences.iter().any(|one| captures[one.capture].has_cases && !one.is_set_up(captures));
     let (mut fits, mut fit) = ([Rules::RETAIL; 2], None);
     if let Some(world) = world.filter(|_| captures.iter().any(|capture| capture.evidence.is_some()))
     {
         let Fits { rules, residues, is_fitted } = Fits::of(world, captures, prior, options)?;
         fits = rules;
-        explain(world, captures, fits, &residues, &mut differences, &for_fitting(options))?;
+        explain(world, captures, fits, &residues, &mut differences, options)?;
         captures.par_iter_mut().try_for_each(|capture| match capture.evidence {
             Some(evidence) => causes::judge_cells(
                 capture.changed,
@@ -310,6 +311,11 @@ fn altered(
 }
 
 impl Difference {
+    /// What comes before a first mark sets the cases up, and is none itself.
+    fn is_set_up(&self, captures: &[Capture]) -> bool {
+        captures[self.capture].has_cases && self.onset.case == Some(0)
+    }
+
     /// What it is counted as: its case, or its owner.
     fn counted_as(
         &self,
@@ -380,6 +386,9 @@ fn summarise(
     causes.sort_by_key(|cause| std::cmp::Reverse(cause.count));
     let unexplained =
         count(differences.iter().filter(|one| !one.is_explained), captures, counts_cases);
-    let explained = count(differences.iter(), captures, counts_cases) - unexplained;
+    let is_counted =
+        |one: &&Difference| !(counts_cases && one.is_explained && one.is_set_up(captures));
+    let counted = differences.iter().filter(is_counted);
+    let explained = count(counted, captures, counts_cases) - unexplained;
     Fit { builds: fits.map(name), is_fitted, explained, unexplained, causes }
 }

@@ -9,6 +9,7 @@ use crate::diff::describe;
 use crate::diff::diagnosis::{Diagnosis, Example, FaultGroup, Fit};
 use crate::support::text::{BOLD, DIM, aligned, argument, counted, file, grouped, printable};
 
+const MOST_CAUSES: usize = 24;
 const MOST_GROUPS: usize = 6;
 
 pub struct Text<'a> {
@@ -42,10 +43,11 @@ impl Text<'_> {
         }
         let all = counted(fit.explained + fit.unexplained, &format!("differing {}", self.noun()));
         writeln!(f, ", which explains {} of the {all}.", grouped(fit.explained))?;
-        let names = aligned(fit.causes.iter().map(|cause| cause.switch.name));
-        let counts = aligned(fit.causes.iter().map(|cause| counted(cause.count, self.noun())));
+        let (shown, rest) = fit.causes.split_at(fit.causes.len().min(MOST_CAUSES));
+        let names = aligned(shown.iter().map(|cause| cause.switch.name));
+        let counts = aligned(shown.iter().map(|cause| counted(cause.count, self.noun())));
         let reference = if fit.builds[0] == "retail" { "Retail" } else { "Before" };
-        for ((cause, name), count) in fit.causes.iter().zip(names).zip(counts) {
+        for ((cause, name), count) in shown.iter().zip(names).zip(counts) {
             let [old, new] =
                 cause.values.map(|value| value.meaning.split(". ").next().unwrap_or_default());
             write!(f, "  {name}  {count}  {}: {new}. {reference}: {old}.", cause.switch.meaning)?;
@@ -55,6 +57,11 @@ impl Text<'_> {
                 Some(_) => writeln!(f, "   {DIM}{}, {owner}{at}{DIM:#}", printable(trace))?,
                 None => writeln!(f)?,
             }
+        }
+        if !rest.is_empty() {
+            let rest: Vec<_> =
+                rest.iter().map(|cause| format!("{} {}", cause.switch.name, cause.count)).collect();
+            writeln!(f, "  Also, as `floodmark rules` describes them: {}.", rest.join(", "))?;
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::same_shapes;
 use crate::diff::{StepChange, Tolerance, describe};
-use crate::observation::wire;
+use crate::observation::{answer_name, wire};
 use crate::snapshot::{ChangeKind, EventStamp, ShapeText, Snapshot};
 use crate::support::text::{BOLD, GREEN, RED, listed, printable};
 
@@ -53,8 +53,10 @@ impl Reported {
         let [own, said] = &self.results;
         let mut rows = Vec::new();
         if let Some((kind, result)) = &said.step {
-            let field =
-                own.step.as_ref().and_then(|own| self.tolerance.step_difference(&own.1, result));
+            let field = match &own.step {
+                Some((_, own)) => self.tolerance.step_difference(own, result),
+                None => Some(answer_name(*kind)),
+            };
             rows.push(match field {
                 None => (format!("the {}", kind.noun()), None, describe::result(*kind, result)),
                 Some(field) => {

@@ -92,9 +92,9 @@ fn unrelated_faults_fall_into_groups_of_their_own() {
     let faults = [
         r#"s/,"friction":[-0-9.]*//"#,
         r#"s/,"aim":"0x[0-9A-F]*"//"#,
-        r#"s/,"parts":\[\[[^}]*\]\]\(,"\|}\)/\1/; /appearance/s/}$/,"parts":[]}/"#,
+        r#"/"ev":"motion"/s/,"speed":[0-9.]*//"#,
     ];
-    let traces = ["tick", "missile", "events", "bounce", "object"];
+    let traces = ["tick", "missile", "events", "animation", "object"];
     let owners_of = |script: &str| {
         let report = with_corpus(script, &traces).run(DIFF, 1).json();
         let key = |changed: &Value| {
@@ -121,7 +121,8 @@ fn unrelated_faults_fall_into_groups_of_their_own() {
 
 #[test]
 fn the_text_leads_with_faults_and_its_command_shows_the_engines_result() {
-    let project = with_corpus(r#"sed 's/,"friction":[-0-9.]*//' | core"#, &["tick"]);
+    let project =
+        with_corpus(r#"sed 's/,"friction":[-0-9.]*//' | core"#, &["tick", "events", "bounce"]);
     let text = project.run("diff traces --before retail", 1).stdout;
     assert!(text.lines().nth(2).unwrap().starts_with("No switch explains"), "{text}");
     assert!(text.contains("Retail [CPhysicsObj::calc_friction]"), "{text}");

@@ -278,7 +278,7 @@ impl<'a, 'w> Scene<'a, 'w> {
             Some(Place { cell: scene.dice.pick(&seen).copied().unwrap_or(place.cell), ..place })
         };
         spawn.place = Some(spot(self)?).filter(|_| !arrives_later || self.dice.percent(70));
-        self.add(Spawn { search: true, ..spawn })?;
+        self.add(Spawn { search: spawn.place.is_some(), ..spawn })?;
         if arrives_later {
             let place = spot(self)?;
             self.add(Position { search: true, ..Position::new(id, place) })?;
