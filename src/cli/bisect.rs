@@ -22,7 +22,7 @@ Example:
   A door blocks from one side only, and it was right in v1.4. Find its key, then the commit:
 
   floodmark diff traces/town.pcap --before git:v1.4 --after git:HEAD
-  floodmark bisect traces/town.pcap --good v1.4 --bad HEAD --owner 0x7A9B4010
+  floodmark bisect traces/town.pcap --good v1.4 --bad HEAD --owner 0x7A9B4010 -- src/physics
 
   Each commit is built by [engine] in floodmark.toml, in a checkout of its own, so HEAD, the index
   and uncommitted work stay as they are. A commit that does not build or run is skipped.
@@ -37,6 +37,10 @@ Exit codes:
 pub struct Args {
     /// The capture that shows the difference
     capture: PathBuf,
+    /// Try only the commits that touch these files or folders, unless the cause proves to be in
+    /// another
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
     /// A revision that is right; every other is compared with it
     #[arg(long, value_name = "REV")]
     good: String,
@@ -61,7 +65,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     );
     let project = Project::find()?;
     let revisions = project.revisions()?;
-    let bisection = Bisection::new(&revisions, &args.good, &args.bad)?;
+    let bisection = Bisection::new(&revisions, &args.good, &args.bad)?.expecting(&args.paths)?;
     let plan = Plan::new(&project, &args.replaying)?;
     let options = args.tolerating.only(&project, args.owner.map(Selector::Owner));
     let compare = |builds: &_| {
@@ -71,7 +75,10 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
     let flags = args.replaying.flags() + &args.tolerating.flags();
     let capture = argument(&path.display().to_string());
-    output::print(bisection.headline(&found, &capture, &(flag("owner", args.owner) + &flags)))?;
+    let paths = args.paths.iter().map(|path| format!(" {}", argument(&path.display().to_string())));
+    let dashes = if args.paths.is_empty() { "" } else { " --" };
+    let again = flag("owner", args.owner) + &flags + dashes + &paths.collect::<String>();
+    output::print(bisection.headline(&found, &capture, &again))?;
     output::remarks(path.display(), &found.difference.notes);
     let report = &bisection.report(found, &Capture::new(path.clone()));
     let [before, after] = report.sides.names().map(Some);

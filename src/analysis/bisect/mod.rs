@@ -2,14 +2,16 @@
 
 mod search;
 
+use std::path::{Path, PathBuf};
+
 use anyhow::{Context, Result, ensure};
 
-use self::search::{Found, Trial};
+use self::search::{Found, Paths, Trial};
 use crate::diff::verdict::{Finding, Report, Sides};
 use crate::engine::Build;
-use crate::engine::git::{Commit, Revisions};
+use crate::engine::git::{Commit, Repository, Revisions};
 use crate::project::captures::Capture;
-use crate::support::text::counted;
+use crate::support::text::{counted, printable};
 
 /// The commits to search.
 pub struct Bisection<'a> {
@@ -18,6 +20,7 @@ pub struct Bisection<'a> {
     spelled: [&'a str; 2],
     good: Commit,
     bad: Commit,
+    paths: Paths,
 }
 
 impl<'a> Bisection<'a> {
@@ -30,7 +33,31 @@ impl<'a> Bisection<'a> {
             first != last && repository.fork(&first.hash, &last.hash).as_ref() == Some(&first.hash),
             "--good {good} is not an ancestor of --bad {bad}; name an earlier commit of the same history"
         );
-        Ok(Self { revisions, spelled, good: first, bad: last })
+        Ok(Self { revisions, spelled, good: first, bad: last, paths: Paths::default() })
+    }
+
+    /// Expects the change in a commit that touches one of `paths`, which start from the working
+    /// folder.
+    ///
+    /// # Errors
+    /// If no commit does, which is most likely a slip.
+    pub fn expecting(mut self, paths: &[PathBuf]) -> Result<Self> {
+        if paths.is_empty() {
+            return Ok(self);
+        }
+        let (_, here) = Repository::around(Path::new(""))?;
+        let names: Vec<_> =
+            paths.iter().map(|path| here.join(path).display().to_string()).collect();
+        let commits =
+            self.revisions.repository.touching(&self.good.hash, &self.bad.hash, &names)?;
+        let [good, bad] = self.spelled;
+        ensure!(
+            !commits.is_empty(),
+            "no commit from {good} to {bad} touches {}; check the paths, or leave them out",
+            printable(&names.join(" or "))
+        );
+        self.paths = Paths { names, commits };
+        Ok(self)
     }
 
     /// Holds commits to the good one by `compare`. `note` is told how each try went.
@@ -64,6 +91,7 @@ impl<'a> Bisection<'a> {
             &self.good,
             self.bad.clone(),
             last,
+            &self.paths,
             |commit, left| {
                 let (trial, word) = match compare(commit) {
                     Ok(finding) if !finding.diff.is_clean() => {
@@ -90,6 +118,10 @@ impl<'a> Bisection<'a> {
     /// Names the commit. A further search would be of `capture`, with `flags`.
     pub fn headline(&self, found: &Found<Finding>, capture: &str, flags: &str) -> String {
         let mut text = format!("first differing commit: {}\n", found.commit);
+        if !self.paths.names.is_empty() && !self.paths.commits.contains(&found.commit.hash) {
+            text +=
+                "It touches none of the paths, so the search went on among the other commits.\n";
+        }
         if !found.suspects.is_empty() {
             let skipped = counted(found.suspects.len() as u64, "skipped commit");
             text += &format!("The change may instead lie in {skipped} just before it:\n");

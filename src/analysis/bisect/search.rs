@@ -11,6 +11,15 @@ pub enum Trial<T> {
     Skipped,
 }
 
+/// Where the change is expected to be. The default expects nothing.
+#[derive(Default)]
+pub struct Paths {
+    /// From the top of the repository.
+    pub names: Vec<String>,
+    /// The commits of the range that touch any.
+    pub commits: Vec<String>,
+}
+
 pub struct Found<T> {
     pub commit: Commit,
     pub difference: T,
@@ -22,6 +31,9 @@ pub struct Found<T> {
 /// Others are left out: one that lacks some of `good`'s history may differ for that reason alone.
 /// `attempt` is also told how many commits are left.
 ///
+/// The commits that touch `paths` come first, and then the parents of the one that they point to.
+/// So the paths can save builds, but cannot change the answer.
+///
 /// # Errors
 /// If git fails.
 pub fn search<T>(
@@ -29,19 +41,33 @@ pub fn search<T>(
     good: &Commit,
     bad: Commit,
     difference: T,
+    paths: &Paths,
     mut attempt: impl FnMut(&Commit, usize) -> Trial<T>,
 ) -> Result<Found<T>> {
     let mut found = Found { commit: bad, difference, suspects: Vec::new() };
     let mut same = vec![good.hash.clone()];
+    let mut trusts_paths = !paths.names.is_empty();
     loop {
-        let left = repository.between(&same, &found.commit.hash)?;
+        let between = |paths| repository.between(&same, &found.commit.hash, paths);
+        let mut left = between(&[])?;
         found.suspects.retain(|skipped| left.contains(&skipped.hash));
-        let is_untried = |hash: &&String| found.suspects.iter().all(|other| other.hash != **hash);
-        let Some(next) = left.iter().find(is_untried) else { return Ok(found) };
+        left.retain(|hash| found.suspects.iter().all(|skipped| skipped.hash != *hash));
+        let mut first = Vec::new();
+        if trusts_paths {
+            let has_touching = left.iter().any(|hash| paths.commits.contains(hash));
+            first =
+                if has_touching { between(&paths.names)? } else { found.commit.parents.clone() };
+            first.retain(|hash| left.contains(hash));
+        }
+        let candidates = if first.is_empty() { left } else { first };
+        let Some(next) = candidates.first() else { return Ok(found) };
         let commit = repository.commit(next)?;
-        match attempt(&commit, left.len() - found.suspects.len()) {
+        match attempt(&commit, candidates.len()) {
             Trial::Same => same.push(commit.hash),
-            Trial::Differs(difference) => (found.commit, found.difference) = (commit, difference),
+            Trial::Differs(difference) => {
+                trusts_paths &= paths.commits.contains(&commit.hash);
+                (found.commit, found.difference) = (commit, difference);
+            }
             Trial::Skipped => found.suspects.push(commit),
         }
     }

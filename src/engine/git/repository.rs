@@ -77,12 +77,21 @@ impl Repository {
     }
 
     /// The commits that lead from any of `good` to `bad`, those that halve the rest best first.
-    pub fn between(&self, good: &[String], bad: &str) -> Result<Vec<String>> {
+    /// With `paths`, which start from the top, only those that touch one.
+    pub fn between(&self, good: &[String], bad: &str, paths: &[String]) -> Result<Vec<String>> {
         let mut arguments = vec!["rev-list", "--bisect-all", "--ancestry-path", bad, "--not"];
         arguments.extend(good.iter().map(String::as_str).chain(["--"]));
+        arguments.extend(paths.iter().map(String::as_str));
         let list = self.ask(&arguments)?;
         let hashes = list.lines().filter_map(|line| line.split_whitespace().next());
         Ok(hashes.filter(|hash| *hash != bad).map(Into::into).collect())
+    }
+
+    /// The commits after `good`, up to and with `bad`, that touch any of `paths`.
+    pub fn touching(&self, good: &str, bad: &str, paths: &[String]) -> Result<Vec<String>> {
+        let mut arguments = vec!["rev-list", "--ancestry-path", bad, "--not", good, "--"];
+        arguments.extend(paths.iter().map(String::as_str));
+        Ok(self.ask(&arguments)?.lines().map(Into::into).collect())
     }
 
     /// What git tracks under `path`, and would track if it were added.
