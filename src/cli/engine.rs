@@ -13,8 +13,9 @@ use crate::project::Project;
 use crate::replay::serve;
 
 const EXAMPLES: &str = "\
-It reads a trace on standard input and writes observations on standard output. It ignores
-floodmark.toml, so that it cannot call itself or read another world.
+It reads a trace on standard input and writes observations on standard output. After
+{\"ev\":\"end\"} it takes another, as `reuse = true` asks. It ignores floodmark.toml, so that it
+cannot call itself or read another world.
 
 Examples:
   floodmark diff traces --before retail --after \"exec:floodmark engine --build openac\"

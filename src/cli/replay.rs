@@ -1,6 +1,6 @@
 //! `floodmark replay`
 
-use std::path::PathBuf;
+use std::path::{self, Path, PathBuf};
 use std::slice;
 
 use anyhow::Result;
@@ -13,13 +13,20 @@ use super::progress::Progress;
 use crate::analysis::summary::{self, Summary};
 use crate::capture::Source;
 use crate::diff::verdict::Verdict;
+use crate::engine::{WORLD_VARIABLE, world_folder};
 use crate::project::Project;
+use crate::project::output::Output;
+use crate::replay::engine_input;
 use crate::snapshot::Recorder;
+use crate::support::text::argument;
 
 const EXAMPLES: &str = "\
 Examples:
   floodmark replay town.pcap --world \"C:/Turbine/Asheron's Call\"
-  floodmark replay traces/session.pcap --world sample --build openac --format jsonl > openac.jsonl";
+  floodmark replay traces/session.pcap --world sample --build openac --format jsonl > openac.jsonl
+  floodmark replay traces/session.pcap --save-input debug";
+
+const INPUT_FILE: &str = "input.jsonl";
 
 /// Replay a capture, and print a summary, the observations or the snapshot
 #[derive(clap::Args)]
@@ -30,6 +37,10 @@ pub struct Args {
     /// What to print
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Run nothing, and save here what an engine is given, for a debugger: the prepared trace, and
+    /// the data files unless the world is a folder
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["format", "build"])]
+    save_input: Option<PathBuf>,
     #[command(flatten)]
     build: OneBuild,
     #[command(flatten)]
@@ -49,6 +60,9 @@ enum Format {
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let project = Project::find()?;
+    if let Some(folder) = &args.save_input {
+        return save_input(&Plan::new(&project, &args.replaying)?, &args.capture, folder);
+    }
     let build = match args.format {
         Format::Snapshot => project.build_for_baselines(args.build.build.as_ref())?,
         Format::Text | Format::Jsonl => project.build(args.build.build.as_ref())?,
@@ -83,5 +97,25 @@ pub fn run(args: &Args) -> Result<Verdict> {
             output::stream(|out| Ok(out.write_all(snapshot.to_file().as_bytes())?))?;
         }
     }
+    Ok(Verdict::Clean)
+}
+
+fn save_input(plan: &Plan, capture: &Path, folder: &Path) -> Result<Verdict> {
+    let (file, world) = (folder.join(INPUT_FILE), plan.world.archive());
+    let outcome = Output::new(&file, [capture])?.write(|out| {
+        plan.one(Progress::of([capture]), |runner| engine_input::write(runner, capture, out))
+    })?;
+    output::remarks_and_gaps(Source::from(capture), &outcome.notes);
+    if world.home().is_none() {
+        world_folder::write(world, folder)?;
+    }
+    // Absolute, since a debugger chooses its own working folder.
+    let word = |path: &Path| anyhow::Ok(argument(&path::absolute(path)?.display().to_string()));
+    output::print(format!(
+        "Start your engine with\n  {WORLD_VARIABLE}={}\nand this file on its standard input, or as \
+         the argument of an adapter that `init` wrote:\n  {}\n",
+        word(world.home().unwrap_or(folder))?,
+        word(&file)?
+    ))?;
     Ok(Verdict::Clean)
 }

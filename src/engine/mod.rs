@@ -19,7 +19,7 @@ use floodmark_physics::world::World;
 use floodmark_physics::{Counts, Rules, Simulation};
 
 use self::outside::Outside;
-pub use self::outside::{EngineFailure, Settings};
+pub use self::outside::{EngineFailure, Settings, WORLD_VARIABLE};
 use self::process::Program;
 use self::recorded::Recorded;
 use crate::capture::Header;

@@ -1,6 +1,7 @@
 //! One pass over a capture: it is read once, prepared once, and given to each build.
 
 mod cursor;
+pub mod engine_input;
 mod last_floods;
 mod listener;
 mod logs;
@@ -11,6 +12,7 @@ pub mod spool;
 mod threads;
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use floodmark_physics::Counts;
@@ -39,6 +41,14 @@ pub struct Options {
     /// Go on without a Setup or a cell that the world lacks.
     pub allow_missing: bool,
     pub engines: Settings,
+}
+
+impl Options {
+    /// As [`Settings::afresh`].
+    #[must_use]
+    pub fn afresh(&self, patience: Duration) -> Self {
+        Self { engines: self.engines.afresh(patience), ..*self }
+    }
 }
 
 /// What a replay rests on.

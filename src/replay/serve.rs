@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::io::{self, BufWriter, Read, Write};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use floodmark_physics::world::World;
 
 use super::Listener;
@@ -12,19 +12,29 @@ use crate::engine::{Build, builtin};
 use crate::observation::{Observation, wire};
 use crate::replay;
 
-/// Answers the trace on `input` with the observations of a rule set. All answers are out before it
+const INPUT: &str = "standard input";
+
+/// Answers each trace on `input` with the observations of a rule set. All answers are out before it
 /// waits for more, so a driver may send one line at a time.
 ///
 /// # Errors
 /// If the trace cannot be replayed, or `out` cannot be written.
 pub fn serve(world: &World, build: &Build, input: impl Read, out: &mut dyn Write) -> Result<()> {
-    wire::write(&mut *out, &builtin::start(&build.to_string()))?;
     // Its own buffer, so that each piece of a line is not a call through `dyn`.
     let out = RefCell::new(BufWriter::with_capacity(1 << 16, out));
-    let read = |sink: &mut Sink| trace::read_live(Flushing { input, out: &out }, sink);
+    let start = || wire::write(&mut *out.borrow_mut(), &builtin::start(&build.to_string()));
+    let mut traces = trace::Live::new(Flushing { input, out: &out });
     let (builds, options) = (std::slice::from_ref(build), replay::Options::default());
-    replay::run(world, builds, &options, &mut Answering(&out), read).context("standard input")?;
-    Ok(out.into_inner().flush()?)
+    start()?;
+    ensure!(traces.advance().context(INPUT)?, "{INPUT}: it is empty; send a trace");
+    loop {
+        let read = |sink: &mut Sink| traces.read(sink);
+        replay::run(world, builds, &options, &mut Answering(&out), read).context(INPUT)?;
+        if !traces.advance().context(INPUT)? {
+            return Ok(out.borrow_mut().flush()?);
+        }
+        start()?;
+    }
 }
 
 type Out<'a> = RefCell<BufWriter<&'a mut dyn Write>>;

@@ -1,6 +1,7 @@
 //! Many cases through both builds, with one start of each.
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use anyhow::Result;
 use floodmark_physics::event::{Event, Prepared};
@@ -115,6 +116,14 @@ impl Batch<'_> {
     pub fn run_trace(&self, events: Vec<Event>) -> Result<Result<Vec<ChangedOwner>, String>> {
         let done = self.replay(events, &|_| ())?.map_err(|failure| failure.0);
         Ok(done.map(|(diff, _)| diff.map(|diff| diff.changed).unwrap_or_default()))
+    }
+
+    /// The same in new processes, which earlier cases cannot have left anything in.
+    pub fn run_trace_afresh(
+        &self,
+        events: Vec<Event>,
+    ) -> Result<Result<Vec<ChangedOwner>, String>> {
+        Batch { replay: &self.replay.afresh(Duration::MAX), ..*self }.run_trace(events)
     }
 
     fn replay(&self, events: Vec<Event>, progress: &dyn Fn(u64)) -> Result<Replayed> {

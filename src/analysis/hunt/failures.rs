@@ -15,7 +15,6 @@ use super::reference::Made;
 use super::reference::Reference;
 use super::shrink;
 use crate::analysis::blame::Uses;
-use crate::engine::Settings;
 use crate::replay;
 
 /// After so many in one batch, the cases after the last are not run.
@@ -98,10 +97,9 @@ impl<'a, 'w> Runner<'a, 'w> {
     fn ensure_engines_start(&mut self, failure: &Failure) -> Result<()> {
         if self.impatient.is_none() {
             let start = Instant::now();
-            self.batch.run_trace(Vec::new())?.map_err(|_| anyhow!("{}", failure.message))?;
+            self.batch.run_trace_afresh(Vec::new())?.map_err(|_| anyhow!("{}", failure.message))?;
             let patience = LEAST_PATIENCE + start.elapsed() * STARTS_OF_PATIENCE;
-            let engines = Settings::new(Some(patience.min(self.batch.replay.engines.timeout())));
-            self.impatient = Some(replay::Options { engines, ..Default::default() });
+            self.impatient = Some(self.batch.replay.afresh(patience));
         }
         Ok(())
     }

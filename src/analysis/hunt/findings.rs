@@ -226,7 +226,8 @@ pub fn prove(finding: &mut Finding, runner: &Runner) -> Result<()> {
     let last_change = |events: &[Event]| -> Result<Option<ChangedOwner>> {
         let since =
             events.iter().rposition(|event| matches!(event, Event::Mark(_))).unwrap_or(0) as u64;
-        let changed = runner.batch.run_trace(events.to_vec())?.unwrap_or_default().into_iter();
+        let changed =
+            runner.batch.run_trace_afresh(events.to_vec())?.unwrap_or_default().into_iter();
         let akin = changed.filter(|one| {
             one.first_at() > Some(since) && blame::Symptom::of(one).is_akin_to(symptom)
         });

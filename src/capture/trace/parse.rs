@@ -34,6 +34,12 @@ pub struct LineError {
     problem: Problem,
 }
 
+impl LineError {
+    pub(super) fn is_end(&self) -> bool {
+        matches!(self.problem, Problem::End)
+    }
+}
+
 impl fmt::Display for LineError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.location.fmt(f)?;
@@ -61,6 +67,8 @@ enum Problem {
          not built; remove the camera's events"
     )]
     Camera,
+    #[error("`end` belongs only in an engine's input; remove it, and keep one trace in each file")]
+    End,
     #[error(transparent)]
     Limit(#[from] Violation),
 }
@@ -113,6 +121,7 @@ macro_rules! need {
 fn convert(line: &mut Line, location: Location) -> Result<Parsed, Problem> {
     let mut event = match line.ev {
         Ev::Trace => return header(line).and_then(|header| if_spent(line, header)),
+        Ev::End => return Err(Problem::End),
         Ev::Load => Event::Load(need!(line.landblock)),
         Ev::Unload => Event::Unload(need!(line.landblock)),
         Ev::Spawn => spawn(line)?.into(),

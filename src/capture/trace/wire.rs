@@ -129,6 +129,8 @@ pub(super) enum Ev {
     Mark,
     /// The header.
     Trace,
+    /// Ends a trace in the input of an engine that is reused. No file has it.
+    End,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -3,7 +3,9 @@
 use std::io::{self, BufWriter, Seek, Write};
 
 use anyhow::Context;
-use floodmark_physics::event::{Body, Event, MotionTable, Move, PartSwap, RESTING, Spawn, Start};
+use floodmark_physics::event::{
+    Body, Event, MotionTable, Move, PartSwap, Prepared, RESTING, Spawn, Start,
+};
 use floodmark_physics::geometry::{Rotation, Vec3};
 use floodmark_physics::id::{Command, ModelId};
 
@@ -30,6 +32,20 @@ impl<W: Write> Writer<W> {
             ..Line::new(Ev::Trace)
         })?;
         Ok(writer)
+    }
+
+    /// Writes the header of a prepared trace.
+    pub fn for_engine(out: W) -> io::Result<Self> {
+        Self::new(out, Header { explicit_landblocks: true, ..Header::default() }, &Notes::default())
+    }
+
+    pub fn prepared(&mut self, prepared: &Prepared) -> io::Result<()> {
+        self.event(&prepared.event, None, Some(prepared.at))
+    }
+
+    /// Tells an engine that another trace may follow.
+    pub fn end(&mut self) -> io::Result<()> {
+        self.line(&Line::new(Ev::End))
     }
 
     fn without_header(out: W) -> Self {

@@ -32,6 +32,9 @@ pub struct Recipe {
     /// Copied from the working tree into each revision, so that older commits have the adapter.
     #[serde(default)]
     overlay: Vec<PathBuf>,
+    /// One process takes many traces.
+    #[serde(default)]
+    reuse: bool,
 }
 
 fn program<'de, D: Deserializer<'de>>(from: D) -> Result<Program, D::Error> {
@@ -52,7 +55,13 @@ impl Recipe {
             process::complete(build.within(folder).command()?)
                 .with_context(|| format!("cannot build {name} with `{build}`"))?;
         }
-        Ok(self.run.within(folder))
+        Ok(self.program(folder))
+    }
+
+    fn program(&self, folder: &Path) -> Program {
+        let mut program = self.run.within(folder);
+        program.is_reusable = self.reuse;
+        program
     }
 
     fn words(&self) -> impl Iterator<Item = &str> {
@@ -111,7 +120,7 @@ impl<'a> Revisions<'a> {
         let ready = entry.join("ready");
         let built = fs::read_to_string(&ready).map(|name| entry.join(name).join(&self.prefix));
         if let Some(folder) = built.ok().filter(|folder| folder.is_dir()) {
-            return Ok(self.recipe.run.within(&folder));
+            return Ok(self.recipe.program(&folder));
         }
 
         // Each attempt has a new folder, in case a killed one is still writing to its own.

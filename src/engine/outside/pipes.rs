@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use floodmark_physics::dat::Archive;
 use floodmark_physics::event::Prepared;
 
-use crate::capture::{Header, Notes, trace};
+use crate::capture::trace;
 use crate::engine::process::{ProcessGroup, Tail};
 use crate::observation::statics::Statics;
 use crate::observation::{Observation, Reader};
@@ -22,37 +22,51 @@ const BATCH_OBSERVATIONS: usize = 512;
 const BATCH_TIME: Duration = Duration::from_millis(10);
 const MESSAGES_AHEAD: usize = 16;
 
+/// A part of an engine's input.
+pub enum Input {
+    Header,
+    Events(Vec<Prepared>),
+    /// Ends a trace, and leaves the pipe open for another.
+    End,
+}
+
 pub enum PipeMessage {
     /// A batch of events has gone to the engine.
     Written,
     Said(Vec<Observation>),
-    /// Its output is over: whole, with this many lines that were no observations, or not.
-    Closed(Result<u64>),
+    /// Its output for a trace is over: whole, with this many lines that were no observations, or not.
+    Over(Result<u64>),
 }
 
 pub struct Pipes {
     pub messages: Receiver<PipeMessage>,
-    events: Option<Sender<Vec<Prepared>>>,
+    input: Option<Sender<Input>>,
     errors: Tail,
     /// Disconnects when standard error closes.
     errors_open: Receiver<()>,
 }
 
 impl Pipes {
-    pub fn open(group: &ProcessGroup, world: Archive) -> Result<Self> {
+    pub fn open(group: &ProcessGroup, world: Archive, is_reused: bool) -> Result<Self> {
         let (stdin, stdout, stderr) = group.pipes().context("the engine has no pipes")?;
-        let (events, batches) = mpsc::channel();
+        let (input, parts) = mpsc::channel();
         let (from_reader, messages) = mpsc::sync_channel(MESSAGES_AHEAD);
         let (while_open, errors_open) = mpsc::channel();
         let errors = Tail::default();
         let (from_writer, mut tail) = (from_reader.clone(), errors.clone());
 
         // An engine that takes no more input tells why by its output or its silence.
-        spawn(move || drop(write(stdin, &batches, &from_writer)))?;
+        spawn(move || drop(write(stdin, &parts, &from_writer)))?;
         spawn(move || {
             let mut stdout = BufReader::with_capacity(1 << 16, files::decoded(stdout));
-            let result = read(&mut stdout, Statics::new(world), &from_reader);
-            let _ = from_reader.send(PipeMessage::Closed(result));
+            loop {
+                let statics = Statics::new(world.clone());
+                let result = read(&mut stdout, statics, is_reused, &from_reader);
+                let goes_on = is_reused && result.is_ok();
+                if from_reader.send(PipeMessage::Over(result)).is_err() || !goes_on {
+                    break;
+                }
+            }
             // Closing the pipe now would kill the engine, and pass for the cause.
             let _ = io::copy(&mut stdout, &mut io::sink());
         })?;
@@ -60,21 +74,17 @@ impl Pipes {
             tail.follow(stderr);
             drop(while_open);
         })?;
-        Ok(Self { messages, events: Some(events), errors, errors_open })
+        Ok(Self { messages, input: Some(input), errors, errors_open })
     }
 
-    /// Never waits. [`PipeMessage::Written`] follows if the engine takes the batch.
-    pub fn send(&self, batch: Vec<Prepared>) {
-        let _ = self.events.as_ref().map(|events| events.send(batch));
+    /// Never waits. [`PipeMessage::Written`] follows if the engine takes a batch of events.
+    pub fn send(&self, part: Input) {
+        let _ = self.input.as_ref().map(|input| input.send(part));
     }
 
     /// Ends the engine's input, after what has been sent.
     pub fn close(&mut self) {
-        self.events = None;
-    }
-
-    pub fn is_open(&self) -> bool {
-        self.events.is_some()
+        self.input = None;
     }
 
     /// Its standard error, once that has closed or `patience` has run out.
@@ -89,23 +99,30 @@ fn spawn(work: impl FnOnce() + Send + 'static) -> Result<()> {
 }
 
 fn write(
-    stdin: impl Write,
-    batches: &Receiver<Vec<Prepared>>,
+    mut stdin: impl Write,
+    parts: &Receiver<Input>,
     messages: &SyncSender<PipeMessage>,
 ) -> Result<()> {
-    let header = Header { explicit_landblocks: true, ..Header::default() };
-    let mut writer = trace::Writer::new(stdin, header, &Notes::default())?;
-    for batch in batches {
-        batch.iter().try_for_each(|one| writer.event(&one.event, None, Some(one.at)))?;
-        messages.send(PipeMessage::Written)?;
+    while let Ok(Input::Header) = parts.recv() {
+        let mut writer = trace::Writer::for_engine(&mut stdin)?;
+        let mut part = parts.recv();
+        while let Ok(Input::Events(batch)) = part {
+            batch.iter().try_for_each(|one| writer.prepared(one))?;
+            messages.send(PipeMessage::Written)?;
+            part = parts.recv();
+        }
+        if let Ok(Input::End) = part {
+            writer.end()?;
+        }
+        writer.finish()?;
     }
-    writer.finish()?;
     Ok(())
 }
 
 fn read(
     stdout: impl BufRead,
     mut statics: Statics,
+    stops_at_end: bool,
     messages: &SyncSender<PipeMessage>,
 ) -> Result<u64> {
     let mut reader = Reader::new(stdout);
@@ -119,11 +136,15 @@ fn read(
             }
         };
         let is_fact = matches!(observation, Observation::Fact { .. });
+        let is_last = stops_at_end && matches!(observation, Observation::End { .. });
         batch.push(observation);
         if !is_fact || batch.len() >= BATCH_OBSERVATIONS || sent.elapsed() >= BATCH_TIME {
             let room = Vec::with_capacity(batch.len());
             messages.send(PipeMessage::Said(mem::replace(&mut batch, room)))?;
             sent = Instant::now();
+        }
+        if is_last {
+            return Ok(reader.other_lines());
         }
     }
 }

@@ -33,6 +33,8 @@ pub struct Program {
     arguments: Vec<String>,
     /// Where it runs, and where a name with a slash in it starts from. Empty for the working folder.
     folder: PathBuf,
+    /// As an engine, one process of it takes many traces.
+    pub is_reusable: bool,
 }
 
 impl Program {
@@ -40,7 +42,7 @@ impl Program {
     pub fn new(words: impl IntoIterator<Item = impl Into<String>>) -> Option<Self> {
         let mut words = words.into_iter().map(Into::into);
         let name = words.next().filter(|name| !name.is_empty())?;
-        Some(Self { name, arguments: words.collect(), folder: PathBuf::new() })
+        Some(Self { name, arguments: words.collect(), folder: PathBuf::new(), is_reusable: false })
     }
 
     /// Splits a line at spaces. Quotes group words, and a backslash is ordinary, as in paths on
