@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 
 use super::output;
 use crate::diff::verdict::Verdict;
+use crate::project::adapter::{Adapter, Language};
 use crate::project::init::{self, Created, Fate, Template};
 use crate::project::workflow::{self, OWN_REVISION, Origin};
 use crate::support::text::{argument, counted, listed, printable};
@@ -13,7 +14,7 @@ use crate::support::text::{argument, counted, listed, printable};
 const EXAMPLES: &str = "\
 Examples:
   floodmark init demo --sample
-  floodmark init . --engine
+  floodmark init . --engine --language rust
   floodmark init my-checks --git https://example.com/floodmark.git";
 
 /// Make a project: floodmark.toml, traces/, snapshots/ and a GitHub Actions workflow. Never replaces a file
@@ -26,9 +27,12 @@ pub struct Args {
     /// Use the synthetic world, and add traces and baselines for it
     #[arg(long)]
     sample: bool,
-    /// As --sample, and add a C# adapter for your own engine, with the [engine] that builds it
+    /// Add the sample's traces and an adapter for your own engine, with the [engine] that builds it
     #[arg(long)]
     engine: bool,
+    /// The adapter's language
+    #[arg(long, value_enum, default_value_t, requires = "engine")]
+    language: Language,
     /// The git URL that the workflow installs floodmark from [default: a line to fill in]
     #[arg(long, value_name = "URL")]
     git: Option<String>,
@@ -43,10 +47,10 @@ leaves out passwords, chat and players' names, and `accept` to write the baselin
 ";
 
 pub fn run(args: &Args) -> Result<Verdict> {
+    let Adapter { folder, main, .. } = args.language.adapter();
+    let marks = format!("{folder}/{main} marks where your engine goes.\n");
     let (template, advice, next) = match args {
-        Args { engine: true, .. } => {
-            (Template::Engine, "tools/Adapter/Program.cs marks where your engine goes.\n", "accept")
-        }
+        Args { engine: true, .. } => (Template::Engine(args.language), &marks[..], "accept"),
         Args { sample: true, .. } => (Template::Sample, "", "check"),
         _ => (Template::Empty, FIRST_STEPS, "import --help"),
     };

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use include_dir::{Dir, include_dir};
 
+use super::adapter::{Adapter, Language};
 use super::privacy::{self, ROOT_IGNORED, SAMPLE_ALLOWED, TRACES_IGNORED};
 use super::workflow::{self, Origin};
 use super::{CONFIG, SNAPSHOTS, TRACES};
@@ -30,28 +31,6 @@ const BUILD: &str = r#"
 # judged by them. Otherwise none of your code runs: a rule set is floodmark's imitation of a build.
 # build = "retail"
 "#;
-const ENGINE: &str = r#"
-# Your engine, which `check` and `accept` build and run. The commands run in this file's folder,
-# with no shell.
-[engine]
-build = ["dotnet", "build", "-c", "Release", "tools/Adapter"]
-run = ["dotnet", "tools/Adapter/bin/Release/Adapter.dll"]
-# Copied from the working tree for `git:REV` and `bisect`, so that older commits have the adapter.
-overlay = ["tools/Adapter"]
-"#;
-
-macro_rules! own_files {
-    ($($path:literal),*) => {
-        [$(($path, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/", $path)))),*]
-    };
-}
-
-const ADAPTER: [(&str, &str); 4] = own_files![
-    "tools/Adapter/.gitignore",
-    "tools/Adapter/Adapter.csproj",
-    "tools/Adapter/Program.cs",
-    "tools/StandIn/LandCellEngine.cs"
-];
 const ATTRIBUTES: &str = "\
 *.snap text eol=lf
 *.pcap binary
@@ -62,14 +41,15 @@ const ATTRIBUTES: &str = "\
 *.zst binary
 ";
 
-/// What a new project starts with. Each has all that the one before it has.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+/// What a new project starts with.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Template {
     Empty,
     /// floodmark's own corpus, on the sample world.
     Sample,
-    /// An `[engine]`, and the adapter that it builds.
-    Engine,
+    /// That corpus with no baselines, so that the first `accept` records the engine as it is. It
+    /// has an `[engine]`, and the adapter that this builds.
+    Engine(Language),
 }
 
 /// What became of a file of the new project.
@@ -93,16 +73,20 @@ pub struct Created {
 /// # Errors
 /// If a file or folder cannot be written.
 pub fn create(folder: &Path, template: Template, origin: Origin) -> Result<Created> {
-    let (sample, engine) = (template >= Template::Sample, template == Template::Engine);
+    let sample = template != Template::Empty;
+    let adapter = match template {
+        Template::Engine(language) => Some(language.adapter()),
+        Template::Empty | Template::Sample => None,
+    };
     let make = |path: &Path| {
         fs::create_dir_all(path).with_context(|| format!("cannot make {}", path.display()))
     };
     make(folder)?;
-    let (workflow, steps) = workflow::of(folder, engine, origin)?;
+    let (workflow, steps) = workflow::of(folder, adapter, origin)?;
     let config = [
         if sample { SAMPLE_WORLD } else { OWN_WORLD },
         TOLERANCE,
-        if engine { ENGINE } else { BUILD },
+        &adapter.map_or(BUILD.to_owned(), Adapter::settings),
     ]
     .concat();
     let mut contents = vec![
@@ -110,15 +94,17 @@ pub fn create(folder: &Path, template: Template, origin: Origin) -> Result<Creat
         (folder.join(CONFIG), config.as_bytes()),
         (folder.join(".gitattributes"), ATTRIBUTES.as_bytes()),
     ];
-    if engine {
-        contents.extend(ADAPTER.map(|(path, text)| (folder.join(path), text.as_bytes())));
-    }
-    for (name, embedded) in [(TRACES, &SAMPLE_TRACES), (SNAPSHOTS, &SAMPLE_SNAPSHOTS)] {
+    let sources = adapter.iter().flat_map(|adapter| adapter.files);
+    contents.extend(sources.map(|(path, text)| (folder.join(path), text.as_bytes())));
+    for (name, embedded, is_wanted) in [
+        (TRACES, &SAMPLE_TRACES, sample),
+        (SNAPSHOTS, &SAMPLE_SNAPSHOTS, template == Template::Sample),
+    ] {
         let path = folder.join(name);
         make(&path)?;
         // insta leaves `.snap.new` files beside the baselines while a test fails.
         let is_corpus = |file: &&include_dir::File| file.path().extension() != Some("new".as_ref());
-        let corpus = embedded.files().filter(|file| sample && is_corpus(file));
+        let corpus = embedded.files().filter(|file| is_wanted && is_corpus(file));
         contents.extend(corpus.map(|file| (path.join(file.path()), file.contents())));
     }
     let mut files: Vec<_> =

@@ -1,6 +1,7 @@
 //! A user's project: `floodmark.toml`, and the folders of traces and baselines beside it.
 
 pub mod accept;
+pub mod adapter;
 pub mod baseline;
 pub mod captures;
 mod git;

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::CONFIG;
+use super::adapter::Adapter;
 use super::git::{self, GitStatus};
 use crate::engine::git::Repository;
 use crate::support::text::{printable, quoted};
@@ -56,7 +57,11 @@ fn is_literal(text: &str) -> bool {
 
 /// The path and the text of the workflow of the project in `folder`, which must exist. A file at
 /// that path is this project's own from before.
-pub(super) fn of(folder: &Path, has_engine: bool, origin: Origin) -> Result<(PathBuf, String)> {
+pub(super) fn of(
+    folder: &Path,
+    adapter: Option<&Adapter>,
+    origin: Origin,
+) -> Result<(PathBuf, String)> {
     // A repository that ignores the project is not the one that it will be pushed with.
     let is_ignored = git::status(&folder.join(CONFIG)) == Some(GitStatus::Ignored);
     let (root, within) = match Repository::around(folder).ok().filter(|_| !is_ignored) {
@@ -70,7 +75,7 @@ pub(super) fn of(folder: &Path, has_engine: bool, origin: Origin) -> Result<(Pat
         "a workflow cannot name the folder {}; choose a plainer name",
         quoted(&within)
     );
-    Ok((place(&root.join(".github/workflows"), &within), text(&within, has_engine, origin)))
+    Ok((place(&root.join(".github/workflows"), &within), text(&within, adapter, origin)))
 }
 
 /// `floodmark.yml`, unless that is another project's.
@@ -95,7 +100,7 @@ fn folder_of(workflow: &str) -> String {
     serde_json::from_str(value).unwrap_or_else(|_| value.trim_matches('\'').to_owned())
 }
 
-fn text(within: &str, has_engine: bool, origin: Origin) -> String {
+fn text(within: &str, adapter: Option<&Adapter>, origin: Origin) -> String {
     // A JSON string is a YAML one.
     let or_mark = |value: Option<&str>| value.map_or(r#""" # FILL IN"#.to_owned(), quoted);
     let name = if within == "." { "floodmark".to_owned() } else { format!("floodmark ({within})") };
@@ -106,10 +111,10 @@ fn text(within: &str, has_engine: bool, origin: Origin) -> String {
         ("@FOLDER@", quoted(within)),
         ("@PATTERN@", pattern(within)),
     ];
-    // The lines that end in `# engine` are only for a project that builds the C# adapter.
-    let lines = include_str!("workflow.yml").lines().filter_map(|line| {
-        line.strip_suffix(" # engine").map_or(Some(line), |line| has_engine.then_some(line))
-    });
+    let steps = adapter.iter().flat_map(|adapter| adapter.steps.lines());
+    let steps: String = steps.map(|line| format!("      {line}\n")).collect();
+    let template = include_str!("workflow.yml").replace("      # @ENGINE@\n", &steps);
+    let lines = template.lines();
     let filled = lines.map(|line| match values.iter().find(|(key, _)| line.contains(key)) {
         Some((key, value)) => line.replace(key, value) + "\n",
         None => format!("{line}\n"),

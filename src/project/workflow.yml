@@ -20,9 +20,7 @@ jobs:
         shard: [1]
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-dotnet@v4 # engine
-        with: # engine
-          dotnet-version: 10.x # engine
+      # @ENGINE@
       - uses: actions/cache/restore@v4
         id: cache
         with:
