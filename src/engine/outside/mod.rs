@@ -12,7 +12,7 @@ use std::sync::Arc;
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow};
 use floodmark_physics::Counts;
 use floodmark_physics::event::Prepared;
 use floodmark_physics::id::OwnerKey;
@@ -75,11 +75,15 @@ impl<'w> Outside<'w> {
     ) -> Result<Self> {
         let name = printable(name);
         let (launch, idle) = (settings.launch(program, world.archive())?, settings.idle(program));
+        // The other traces need not wait to find out the same.
+        if idle.as_ref().is_some_and(|idle| idle.refuses_reuse.get() == Some(&true)) {
+            return Err(refusal_of_reuse(&name));
+        }
         let waiting = idle.as_ref().and_then(|idle| idle.processes().pop());
         let process = (waiting.map_or_else(|| launch.start(idle.is_some()), Ok))
             .map_err(|error| EngineFailure(format!("the engine `{name}`: {error:#}")))?;
         process.pipes.send(Input::Header);
-        let engine = Self {
+        Ok(Self {
             name,
             launch,
             process: Some(process),
@@ -93,12 +97,7 @@ impl<'w> Outside<'w> {
             is_all_given: false,
             has_ended: false,
             other_lines: None,
-        };
-        // The other traces need not wait to find out the same.
-        if engine.idle.as_ref().is_some_and(|idle| idle.refuses_reuse.get().is_some()) {
-            engine.ensure_takes_reuse()?;
-        }
-        Ok(engine)
+        })
     }
 
     fn process(&self) -> &Running {
@@ -226,17 +225,10 @@ impl<'w> Outside<'w> {
         EngineFailure(format!("the engine `{}` {what}{earlier}{tail}", self.name)).into()
     }
 
-    /// The error is no [`EngineFailure`], since no event has a part in it.
     fn ensure_takes_reuse(&self) -> Result<()> {
         let Some(idle) = &self.idle else { return Ok(()) };
-        ensure!(
-            !idle.refuses_reuse.get_or_init(|| self.launch.refuses_reuse(self.timeout)),
-            "the engine `{}` takes only one trace, but [engine] has `reuse = true`; remove that \
-             line, or have it answer {{\"ev\":\"end\"}} with its \"end\" and read another header \
-             (a revision has the present adapter only if `overlay` names it)",
-            self.name
-        );
-        Ok(())
+        let refuses = idle.refuses_reuse.get_or_init(|| self.launch.refuses_reuse(self.timeout));
+        if *refuses { Err(refusal_of_reuse(&self.name)) } else { Ok(()) }
     }
 
     /// Ends the trace, and passes on all that is left.
@@ -255,6 +247,15 @@ impl<'w> Outside<'w> {
             Some(status) => Err(self.failure(format!("failed after \"end\" ({status})"))),
         }
     }
+}
+
+/// It is no [`EngineFailure`], since no event has a part in it.
+fn refusal_of_reuse(name: &str) -> anyhow::Error {
+    anyhow!(
+        "the engine `{name}` takes only one trace, but [engine] has `reuse = true`; remove that \
+         line, or have it answer {{\"ev\":\"end\"}} with its \"end\" and read another header (a \
+         revision has the present adapter only if `overlay` names it)"
+    )
 }
 
 impl Engine for Outside<'_> {

@@ -42,22 +42,25 @@ impl Launch {
     /// after them, so one that passes over `end` shows that at once.
     pub fn refuses_reuse(&self, patience: Duration) -> bool {
         let two = vec![Input::Header, Input::End, Input::Header, Input::End];
-        !self.answers(two, patience) && self.answers(vec![Input::Header], patience)
+        self.answers(two, patience) == Some(false)
+            && self.answers(vec![Input::Header], patience) == Some(true)
     }
 
-    fn answers(&self, input: Vec<Input>, patience: Duration) -> bool {
-        let Ok(mut process) = self.start(true) else { return false };
+    /// `None` if it hangs or cannot be started, which says nothing about reuse.
+    fn answers(&self, input: Vec<Input>, patience: Duration) -> Option<bool> {
+        let mut process = self.start(true).ok()?;
         let mut due = input.iter().filter(|one| matches!(one, Input::Header)).count();
         input.into_iter().for_each(|one| process.pipes.send(one));
         process.pipes.close();
         let start = Instant::now();
-        while due > 0 && start.elapsed() < patience {
-            match process.pipes.messages.recv_timeout(patience.saturating_sub(start.elapsed())) {
-                Ok(PipeMessage::Over(Ok(_))) => due -= 1,
-                Ok(PipeMessage::Over(Err(_))) | Err(_) => break,
-                Ok(_) => {}
+        while due > 0 {
+            let left = patience.checked_sub(start.elapsed())?;
+            match process.pipes.messages.recv_timeout(left).ok()? {
+                PipeMessage::Over(Ok(_)) => due -= 1,
+                PipeMessage::Over(Err(_)) => return Some(false),
+                PipeMessage::Written | PipeMessage::Said(_) => {}
             }
         }
-        due == 0
+        Some(true)
     }
 }

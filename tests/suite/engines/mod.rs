@@ -5,6 +5,9 @@ mod faulty;
 #[cfg(unix)]
 mod hunted;
 mod reference;
+// Its engines need GNU sed.
+#[cfg(target_os = "linux")]
+mod reuse;
 #[cfg(unix)]
 mod revisions;
 mod schemas;

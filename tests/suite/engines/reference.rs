@@ -115,10 +115,41 @@ fn what_cannot_be_run_is_named() {
 }
 
 #[test]
-fn init_writes_an_engine_project() {
-    let project = Project::bare();
-    project.run("init . --engine", 0).says("floodmark accept");
-    assert!(project.read("floodmark.toml").contains("\n[engine]\n"));
-    assert!(project.read("tools/Adapter/Program.cs").contains("YOUR ENGINE"));
-    project.run("check --build retail", 0);
+fn init_writes_an_engine_project_in_each_language() {
+    for (option, main, tool) in [
+        ("", "tools/Adapter/Program.cs", "setup-dotnet"),
+        ("--language rust", "floodmark/adapter/src/main.rs", "rustup"),
+        ("--language cpp", "tools/Adapter/main.cpp", "nlohmann-json3-dev"),
+    ] {
+        let project = Project::bare();
+        project.run(&format!("init . --engine {option}"), 0).says(main).says("floodmark accept");
+        assert!(project.read(main).contains("YOUR ENGINE"));
+        let settings: toml::Table = project.read("floodmark.toml").parse().unwrap();
+        assert_eq!(settings["engine"]["reuse"].as_bool(), Some(true));
+        assert!(main.starts_with(settings["engine"]["overlay"][0].as_str().unwrap()));
+        let workflow = project.read(".github/workflows/floodmark.yml");
+        assert!(workflow.contains(tool) && workflow.contains("dotnet") == option.is_empty());
+        assert_eq!(project.path("snapshots").read_dir().unwrap().count(), 0);
+        project.run("accept house --build retail", 0).says("1 written");
+    }
+    Project::bare().run("init . --language rust", 2).complains("--engine");
+}
+
+#[test]
+fn the_saved_input_and_world_give_the_same_observations() {
+    let project = Project::with(&[("door.jsonl", DOOR), ("ended.jsonl", r#"{"ev":"end"}"#)]);
+    let run = project.run("replay door.jsonl --save-input debug", 0);
+    run.says("FLOODMARK_WORLD=").says("input.jsonl");
+    let input = project.read("debug/input.jsonl");
+    assert!(input.contains(r#"{"ev":"load","at":1,"#) && input.contains(r#""motion_table":"#));
+
+    let mut engine = project.command("engine --world debug");
+    let fed =
+        Run::of(engine.stdin(std::fs::File::open(project.path("debug/input.jsonl")).unwrap()), 0);
+    let replayed = project.run("replay door.jsonl --format jsonl", 0);
+    assert!(fed.stdout.lines().rev().skip(1).eq(replayed.stdout.lines().rev().skip(1)));
+
+    project.write("mine/input.jsonl", DOOR);
+    project.run("replay door.jsonl --save-input mine", 2).complains("would be lost");
+    project.run("replay ended.jsonl", 2).complains("only in an engine's input");
 }

@@ -259,6 +259,66 @@ fn bisect_halves_the_range() {
 }
 
 #[test]
+fn bisect_tries_only_the_commits_that_touch_its_paths() {
+    let engine = Engine::new();
+    let mut changes = Vec::new();
+    for number in 0..8 {
+        let rules = if number < 5 { GOOD } else { BAD };
+        changes.push(engine.commit(&format!("RULES={rules} # {number}"), "Physics"));
+        (0..7).for_each(|_| drop(engine.git("commit --quiet --allow-empty -m Other")));
+    }
+    let mut bisect =
+        engine.command("bisect ../traces/door.jsonl --good start --bad HEAD -- engine.sh");
+    let run = Run::of(bisect.current_dir(engine.0.path("repo/src")), 0);
+    assert!(run.stdout.starts_with(&format!("first differing commit: {} Physics\n\n", changes[5])));
+    // The ends, three or four halvings, and the parent.
+    assert!(engine.builds() <= 2 + 4 + 1);
+    let tried = run.stderr.lines().filter(|line| line.contains(" left; "));
+    assert_eq!(
+        tried.filter(|line| changes.iter().all(|hash| !line.contains(&hash[..12]))).count(),
+        1
+    );
+
+    engine
+        .run(&format!("{BISECT} -- scr"), 2)
+        .complains("no commit from start to HEAD touches scr");
+}
+
+#[test]
+fn bisect_finds_a_cause_outside_its_paths_and_says_so() {
+    for touches_later in [false, true] {
+        let engine = Engine::new();
+        let touch = |rules, text| {
+            engine.write("src/notes", text);
+            engine.commit_rules(rules, "Notes")
+        };
+        touch(GOOD, "one");
+        engine.commit_rules(GOOD, "Tidy");
+        let culprit = engine.commit_rules(BAD, "Elsewhere");
+        engine.commit_rules(BAD, "Tidy");
+        if touches_later {
+            touch(BAD, "two");
+        }
+        let run = engine.run(&format!("{BISECT} src/notes"), 0);
+        run.says(&format!(
+            "first differing commit: {culprit} Elsewhere\nIt touches none of the paths"
+        ));
+    }
+}
+
+#[test]
+fn a_revision_is_reused_whether_it_is_built_or_cached() {
+    let engine = Engine::new();
+    engine.write("traces/again.jsonl", DOOR);
+    engine.configure("['adapter']\nreuse = true");
+    engine.write("adapter/run.sh", &format!("echo >> \"$HERE/starts\"; exec '{FLOODMARK}' engine"));
+    for starts in 1..=2 {
+        engine.run("diff traces --before retail --after git:HEAD --jobs 1", 0);
+        assert_eq!(engine.0.read("starts").len(), starts);
+    }
+}
+
+#[test]
 fn bisect_names_skipped_commits_that_may_be_the_cause() {
     let engine = Engine::new();
     let (broken, bad) = (engine.commit_broken(), engine.commit_rules(BAD, "Mend"));
