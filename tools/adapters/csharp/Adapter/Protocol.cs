@@ -396,5 +396,5 @@ static class Spell
     };
 
     static string Shape(string kind, Vector3 origin, float radius, string more) =>
-        $"{{\"kind\":\"{kind}\"{Field("origin", origin)}{Field("radius", radius)}{more}}}";
+        $"{{\"kind\":\"{kind}\"{more}{Field("origin", origin)}{Field("radius", radius)}}}";
 }
