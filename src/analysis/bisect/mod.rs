@@ -49,14 +49,14 @@ impl<'a> Bisection<'a> {
         let names: Vec<_> =
             paths.iter().map(|path| here.join(path).display().to_string()).collect();
         let commits =
-            self.revisions.repository.touching(&self.good.hash, &self.bad.hash, &names)?;
+            self.revisions.repository.descendants(&self.good.hash, &self.bad.hash, &names)?;
         let [good, bad] = self.spelled;
         ensure!(
             !commits.is_empty(),
             "no commit from {good} to {bad} touches {}; check the paths, or leave them out",
             printable(&names.join(" or "))
         );
-        self.paths = Paths { names, commits };
+        self.paths = Paths { names, commits: commits.into_iter().collect() };
         Ok(self)
     }
 

@@ -1,5 +1,7 @@
 //! The search for the first commit that differs.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use crate::engine::git::{Commit, Repository};
@@ -17,7 +19,7 @@ pub struct Paths {
     /// From the top of the repository.
     pub names: Vec<String>,
     /// The commits of the range that touch any.
-    pub commits: Vec<String>,
+    pub commits: BTreeSet<String>,
 }
 
 pub struct Found<T> {
@@ -44,12 +46,14 @@ pub fn search<T>(
     paths: &Paths,
     mut attempt: impl FnMut(&Commit, usize) -> Trial<T>,
 ) -> Result<Found<T>> {
+    let range = BTreeSet::from_iter(repository.descendants(&good.hash, &bad.hash, &[])?);
     let mut found = Found { commit: bad, difference, suspects: Vec::new() };
     let mut same = vec![good.hash.clone()];
     let mut trusts_paths = !paths.names.is_empty();
     loop {
         let between = |paths| repository.between(&same, &found.commit.hash, paths);
         let mut left = between(&[])?;
+        left.retain(|hash| range.contains(hash));
         found.suspects.retain(|skipped| left.contains(&skipped.hash));
         left.retain(|hash| found.suspects.iter().all(|skipped| skipped.hash != *hash));
         let mut first = Vec::new();

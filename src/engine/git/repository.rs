@@ -76,22 +76,32 @@ impl Repository {
         self.ask(&["merge-base", one, other]).ok()
     }
 
-    /// The commits that lead from any of `good` to `bad`, those that halve the rest best first.
+    /// The commits before `bad` that none of `good` has, those that halve the rest best first.
     /// With `paths`, which start from the top, only those that touch one.
     pub fn between(&self, good: &[String], bad: &str, paths: &[String]) -> Result<Vec<String>> {
-        let mut arguments = vec!["rev-list", "--bisect-all", "--ancestry-path", bad, "--not"];
+        // Not `--ancestry-path`, which loses a branch once a commit after its fork is good.
+        let mut commits = self.list(&["--bisect-all", "--full-history"], good, bad, paths)?;
+        commits.retain(|hash| hash != bad);
+        Ok(commits)
+    }
+
+    /// The commits that descend from `good`, up to and with `bad`. `paths` are as above.
+    pub fn descendants(&self, good: &str, bad: &str, paths: &[String]) -> Result<Vec<String>> {
+        self.list(&["--ancestry-path"], &[good.to_owned()], bad, paths)
+    }
+
+    fn list(
+        &self,
+        options: &[&str],
+        good: &[String],
+        bad: &str,
+        paths: &[String],
+    ) -> Result<Vec<String>> {
+        let mut arguments = [&["rev-list"], options, &[bad, "--not"]].concat();
         arguments.extend(good.iter().map(String::as_str).chain(["--"]));
         arguments.extend(paths.iter().map(String::as_str));
         let list = self.ask(&arguments)?;
-        let hashes = list.lines().filter_map(|line| line.split_whitespace().next());
-        Ok(hashes.filter(|hash| *hash != bad).map(Into::into).collect())
-    }
-
-    /// The commits after `good`, up to and with `bad`, that touch any of `paths`.
-    pub fn touching(&self, good: &str, bad: &str, paths: &[String]) -> Result<Vec<String>> {
-        let mut arguments = vec!["rev-list", "--ancestry-path", bad, "--not", good, "--"];
-        arguments.extend(paths.iter().map(String::as_str));
-        Ok(self.ask(&arguments)?.lines().map(Into::into).collect())
+        Ok(list.lines().filter_map(|line| line.split_whitespace().next()).map(Into::into).collect())
     }
 
     /// What git tracks under `path`, and would track if it were added.

@@ -342,6 +342,21 @@ fn bisect_follows_merges() {
 }
 
 #[test]
+fn bisect_enters_a_branch_whose_fork_it_has_not_tried() {
+    let engine = Engine::new();
+    engine.commit_rules(GOOD, "Fork");
+    engine.git("switch --quiet -c side");
+    let culprit = engine.commit_rules(BAD, "Side");
+    engine.git("switch --quiet main");
+    (0..4).for_each(|_| drop(engine.commit_rules(GOOD, "Main")));
+    engine.git("merge --quiet --no-edit side");
+    for paths in ["", "src"] {
+        let run = engine.run(&format!("{BISECT} {paths}"), 0);
+        run.says(&format!("first differing commit: {culprit}"));
+    }
+}
+
+#[test]
 fn bisect_refuses_ends_that_prove_nothing() {
     let engine = Engine::new();
     engine.commit_rules(GOOD, "Tidy");
