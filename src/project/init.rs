@@ -26,6 +26,11 @@ const TOLERANCE: &str = "
 # How far apart two lengths may be, in metres, before `check` calls it drift. 0 is exact.
 # tolerance = 0.001
 ";
+const REFERENCE: &str = r#"
+# Baselines are also the list of known differences from this rule set. `check` gives a score, and
+# `accept` takes no loss of agreement without `--worse`.
+reference = "retail"
+"#;
 const BUILD: &str = r#"
 # What `check` and `accept` run. With no build and no [engine], a capture that holds results is
 # judged by them. Otherwise none of your code runs: a rule set is floodmark's imitation of a build.
@@ -86,6 +91,7 @@ pub fn create(folder: &Path, template: Template, origin: Origin) -> Result<Creat
     let config = [
         if sample { SAMPLE_WORLD } else { OWN_WORLD },
         TOLERANCE,
+        if adapter.is_some() { REFERENCE } else { "" },
         &adapter.map_or(BUILD.to_owned(), Adapter::settings),
     ]
     .concat();
