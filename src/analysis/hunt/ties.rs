@@ -27,7 +27,8 @@ pub fn nudged(case: &Case, number: u64) -> Case {
         Adjustment { quantity, object, direction }.apply(&mut nudged.events, NUDGE, None);
     };
     if let (0..6, Some(&last)) = (number, objects.last()) {
-        let direction = Vec3::AXES[number as usize / 2] * if number % 2 == 0 { 1.0 } else { -1.0 };
+        let sign = if number.is_multiple_of(2) { 1.0 } else { -1.0 };
+        let direction = Vec3::AXES[number as usize / 2] * sign;
         nudge(Quantity::Offset, last, direction);
         nudge(Quantity::Target, last, -direction);
         return nudged;

@@ -14,6 +14,7 @@ mod obstacles;
 mod odd_models;
 mod odd_rooms;
 mod oddities;
+mod roads;
 mod terrain;
 mod town;
 
@@ -35,6 +36,7 @@ pub fn records() -> Records {
     terrain::add(&mut world, &props);
     town::add(&mut world, &props);
     oddities::add(&mut world, &props, &animated, &odd);
+    roads::add(&mut world);
     // A builder starts with a Region and a human of its own, and the sample's must stay.
     let mut records = world.records();
     records.retain(|&id, _| !sample::is_original(id));

@@ -111,9 +111,9 @@ fn choose(finds: &[Find], goals: &[Vec<Goal>], reference: &Reference) -> Vec<(us
                 )
             });
             chosen.extend(rarest.map(|goal| (index, goal)));
-            goals[index].iter().for_each(|&goal| {
-                drop(open.entry(goal).and_modify(|left| *left = left.saturating_sub(1)))
-            });
+            for &goal in &goals[index] {
+                open.entry(goal).and_modify(|left| *left = left.saturating_sub(1));
+            }
         }
     }
     chosen
