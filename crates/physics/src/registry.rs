@@ -124,7 +124,7 @@ impl ShadowRegistry {
         *self.shadows.get_mut(landblock) = Vec::new();
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_shadow(&mut self, owner: Slot, cell: CellId) {
         let (lists, index) = (self.shadows.get_mut(cell.landblock()), index(cell));
         if index >= lists.len() {
@@ -136,19 +136,24 @@ impl ShadowRegistry {
         links.push(Link { cell, shadow });
     }
 
-    #[inline]
+    #[inline(always)]
     fn remove_shadow(&mut self, Link { cell, shadow }: Link) {
-        let shadows = &mut self.shadows.get_mut(cell.landblock())[index(cell)];
         if self.removal == ObjectRemoval::OrderKept {
-            shadows.remove(shadow as usize);
-            for (moved, place) in shadows[shadow as usize..].iter().zip(shadow..) {
-                self.links[moved.owner as usize][moved.link as usize].shadow = place;
-            }
-            return;
+            return self.remove_shadow_in_order(cell, shadow);
         }
+        let shadows = &mut self.shadows.get_mut(cell.landblock())[index(cell)];
         shadows.swap_remove(shadow as usize);
         if let Some(moved) = shadows.get(shadow as usize) {
             self.links[moved.owner as usize][moved.link as usize].shadow = shadow;
+        }
+    }
+
+    #[cold]
+    fn remove_shadow_in_order(&mut self, cell: CellId, shadow: u32) {
+        let shadows = &mut self.shadows.get_mut(cell.landblock())[index(cell)];
+        shadows.remove(shadow as usize);
+        for (moved, place) in shadows[shadow as usize..].iter().zip(shadow..) {
+            self.links[moved.owner as usize][moved.link as usize].shadow = place;
         }
     }
 }

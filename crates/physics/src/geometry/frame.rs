@@ -94,12 +94,14 @@ impl Rotation {
 
     /// ACE's [`Self::turned_by`], which takes x for a turn about y, y for one about x, and z as it is.
     #[must_use]
+    #[cold]
     pub fn turned_by_euler_angles(self, Vec3 { x, y, z }: Vec3) -> Self {
         let about = |axis: Vec3, angle: f32| Self::IDENTITY.turned_about(axis, angle);
         self.after(about(Vec3::Y, x).after(about(Vec3::X, y)).after(about(Vec3::Z, z)))
     }
 
-    #[inline]
+    /// Turned further about an outer axis of unit length, by an angle in radians.
+    #[inline(always)]
     #[must_use]
     pub fn turned_about(self, axis: Vec3, angle: f32) -> Self {
         let (sin, w) = libm::sincosf(angle * 0.5);

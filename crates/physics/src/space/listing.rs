@@ -166,6 +166,7 @@ impl<W: Watcher> Space<W> {
         self.mark_unposed(slot);
     }
 
+    #[cold]
     fn drop_unloaded_cells(&mut self, slot: Slot) {
         let count = self.walk.len();
         self.walk.retain(|&cell| self.loaded.cell(cell).is_some());

@@ -21,7 +21,7 @@ use crate::loaded::{Cell, Loaded, outdoor_seed};
 use crate::owner::{Object, Owner};
 use crate::registry::{ShadowRegistry, Slot, in_test_order};
 use crate::results::{Cells, Moved};
-use crate::rules::{Flag, Hidden, HiddenBits, Rules, UnposedParts};
+use crate::rules::{Flag, Hidden, HiddenBits, Rules};
 use crate::shapes::{CollisionShapes, PartArray};
 use crate::watch::{NotListedReason, Watcher};
 use crate::world::{GfxObj, Landblock, Setup, World};
@@ -84,12 +84,17 @@ pub struct Counts {
 }
 
 impl Owners {
-    #[inline]
+    #[inline(always)]
     pub fn slot(&self, key: OwnerKey) -> Option<Slot> {
         match key {
             OwnerKey::Live(id) => self.live.get(&id).copied(),
-            OwnerKey::Static(..) => self.statics.get(&key).copied(),
+            OwnerKey::Static(..) => self.slot_of_static(key),
         }
+    }
+
+    #[inline(never)]
+    fn slot_of_static(&self, key: OwnerKey) -> Option<Slot> {
+        self.statics.get(&key).copied()
     }
 
     fn iter(&self) -> impl Iterator<Item = (Slot, &Owner)> {
@@ -247,7 +252,7 @@ impl<W: Watcher> Space<W> {
                     &self.rules,
                 ));
                 self.owners[slot].cell = seed;
-                self.leave_parts_at_corner(slot);
+                self.update_parts(slot);
                 self.calc_cross_cells(slot, Cause::Birth)?;
             }
         }
@@ -437,17 +442,6 @@ impl<W: Watcher> Space<W> {
         };
         self.owners.slots[slot as usize] = None;
         self.owners.free.push(slot);
-    }
-
-    /// Keeps the parts that have no frame at the landblock's corner, if the rule set has them there.
-    #[inline]
-    fn leave_parts_at_corner(&mut self, slot: Slot) {
-        if self.rules.unposed_parts == UnposedParts::Corner {
-            let Owner { part_array, frame, .. } = &self.owners[slot];
-            if let Some(corner) = part_array.corner_from(frame, &self.rules) {
-                self.restyle(slot, |part_array| part_array.unposed_frame = corner);
-            }
-        }
     }
 
     /// Changes how an owner looks and emits its shapes again, without flooding.

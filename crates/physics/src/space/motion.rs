@@ -237,14 +237,14 @@ impl<W: Watcher> Space<W> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn mover(&self, slot: Slot) -> Mover {
         let mut mover = Mover::of(slot, &self.owners[slot]);
         mover.carries_cells = W::ON && self.carries_cells(slot);
         mover
     }
 
-    #[inline]
+    #[inline(always)]
     fn call(&mut self, mover: Mover, place: Place, rotation: Rotation) -> (Call<'_>, &mut W) {
         if !self.unposed.is_empty() {
             self.pose_owners();

@@ -16,7 +16,9 @@ use crate::id::State;
 use crate::owner::Owner;
 use crate::registry::Slot;
 use crate::results::{Hits, Moved};
-use crate::rules::{AimPitch, DefaultAnimation, EtherealHook, LostTick, Pose, Rules, Sleds, Spin};
+use crate::rules::{
+    AimPitch, DefaultAnimation, EtherealHook, LostTick, Pose, Rules, Sleds, Spin, UnposedParts,
+};
 use crate::shapes::Playing;
 use crate::watch::Watcher;
 use crate::world::World;
@@ -148,10 +150,21 @@ impl<W: Watcher> Space<W> {
     }
 
     /// `CPartArray::UpdateParts`: gives the parts the current frame of the animation.
-    #[inline]
+    #[inline(always)]
     pub(super) fn update_parts(&mut self, slot: Slot) {
         self.take_animation_frame(slot);
-        self.leave_parts_at_corner(slot);
+        if self.rules.unposed_parts == UnposedParts::Corner {
+            self.leave_parts_at_corner(slot);
+        }
+    }
+
+    /// Keeps the parts that have no frame at the landblock's corner, wherever their object goes.
+    #[cold]
+    fn leave_parts_at_corner(&mut self, slot: Slot) {
+        let Owner { part_array, frame, .. } = &self.owners[slot];
+        if let Some(corner) = part_array.corner_from(frame, &self.rules) {
+            self.restyle(slot, |part_array| part_array.unposed_frame = corner);
+        }
     }
 
     #[inline]
@@ -179,7 +192,7 @@ impl<W: Watcher> Space<W> {
 }
 
 impl Owner {
-    #[inline]
+    #[inline(always)]
     pub(super) fn animator(
         &mut self,
         world: &World,
