@@ -271,10 +271,6 @@ switches! {
         Empty "empty" "It holds none",
         Occupied "occupied" "It holds them",
     }
-    wet_corner: WetCorner "wet-corner" "How a mover finds the nearest corner of a partly wet cell" {
-        ByCentre "by-centre" "By the cell's centre, with ties to the west and south",
-        ByRemainder "by-remainder" "By x and y modulo 24, which differs on the cell's middle lines and far edges",
-    }
     turn_blend: TurnBlend "turn-blend" "How a mover's rotation goes from start to end" {
         Spherical "spherical" "At an even rate",
         Linear "linear" "By a linear blend, and a turn alone does not count as progress",
@@ -369,7 +365,6 @@ impl Rules {
         object_removal: ObjectRemoval::OrderKept,
         shell_frame: ShellFrame::Building,
         sealed_rooms: SealedRooms::Occupied,
-        wet_corner: WetCorner::ByRemainder,
         turn_blend: TurnBlend::Linear,
         overhang: Overhang::Passes,
         cylinder_head: CylinderHead::Foot,
@@ -484,7 +479,6 @@ impl Rules {
         object_removal: ObjectRemoval::LastFillsGap,
         shell_frame: ShellFrame::Part,
         sealed_rooms: SealedRooms::Empty,
-        wet_corner: WetCorner::ByCentre,
         turn_blend: TurnBlend::Spherical,
         overhang: Overhang::Blocks,
         cylinder_head: CylinderHead::Head,

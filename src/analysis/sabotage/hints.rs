@@ -75,7 +75,6 @@ pub(super) fn hint(switch: SwitchId, value: &str) -> &'static str {
         }
         (ShellFrame, _) => "a walk into a building whose first part is off its origin",
         (SealedRooms, _) => "a placement in a room that has no portal",
-        (WetCorner, _) => "a mover on the middle line of a land cell that is partly wet",
         (TurnBlend, _) => {
             "a move of several strides with a wide turn, which is blocked part of the way"
         }

@@ -40,8 +40,9 @@ fn a_cell_that_is_left_over_from_an_earlier_flood_has_its_cause_and_its_explanat
 
 #[test]
 fn a_step_that_differs_is_explained_by_the_switch_that_alters_it() {
-    let events = r#"{"ev":"spawn","id":1,"setup":"0x02000001","cell":"0x20260003","origin":[12,53,10],"place":true}"#;
-    Project::with(&[("shore.jsonl", events)])
-        .run("explain shore.jsonl 0x00000001 --before retail --after ace", 0)
-        .says("   wet-corner: by-centre → by-remainder\n");
+    let events = r#"{"ev":"spawn","id":1,"setup":"0x02000001","cell":"0x40400001","origin":[12,12,25],"velocity":[0,0,-1],"omega":[-2.5,3.4,0.7]}
+{"ev":"tick","id":1,"dt":0.1}"#;
+    Project::with(&[("spin.jsonl", events)])
+        .run("explain spin.jsonl 0x00000001 --before retail --after ace", 0)
+        .says("   spin: axis → euler\n");
 }

@@ -18,7 +18,8 @@ pub fn add(world: &mut WorldBuilder) {
     let diagonals = |i: usize, j: usize| (i + j) % 2 == 1;
     let all_sixteen = |i: usize, j: usize| (4 * (i / 2) + j / 2) >> (2 * (i % 2) + j % 2) & 1 == 1;
     for (east, is_road) in (0..).zip([lone_corners, diagonals, all_sixteen]) {
-        let word = |i: usize, j: usize| (town.terrain[9 * i + j] & !ROAD_BITS) | u16::from(is_road(i, j));
+        let word =
+            |i: usize, j: usize| (town.terrain[9 * i + j] & !ROAD_BITS) | u16::from(is_road(i, j));
         world.land(LandblockId(FIRST.0 + 0x100 * east)).flat(20.0).terrain =
             array::from_fn(|i| array::from_fn(|j| word(i, j)));
     }

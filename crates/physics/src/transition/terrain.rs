@@ -21,8 +21,7 @@ impl<W: Watcher> Transition<'_, W> {
         if terrain.is_open_sea && self.watcher.either(!is_missile, WaterOpenSea, MissileOverSea) {
             return TransitionState::Collided;
         }
-        let depth =
-            terrain.water_depth_under(cell, low_point, self.rules().wet_corner, &*self.watcher);
+        let depth = terrain.water_depth(cell, low_point, &*self.watcher);
         let bottom = self.path.centre(FOOT) - shift - vec3(0.0, 0.0, self.object.radius);
         let height = plane.distance(bottom) + depth.unwrap_or(0.0);
         if self.watcher.either(height > EPSILON, TerrainAbove, TerrainTouch) {

@@ -7,7 +7,6 @@ use crate::dat;
 use crate::geometry::land::{self, CELL_SIDE};
 use crate::geometry::{Plane, Vec3, vec3};
 use crate::id::CellId;
-use crate::rules::WetCorner;
 use crate::watch::Watcher;
 
 /// How far a mover sinks in a cell whose corners are all wet, and in one where only some are: near
@@ -117,28 +116,14 @@ impl Terrain {
     }
 
     /// How far a mover sinks at a point; `None` in a cell with no water.
-    #[inline]
-    pub fn water_depth(&self, cell: CellId, point: Vec3, watcher: &impl Watcher) -> Option<f32> {
-        self.water_depth_under(cell, point, WetCorner::ByCentre, watcher)
-    }
-
     #[inline(always)]
-    pub(crate) fn water_depth_under(
-        &self,
-        cell: CellId,
-        point: Vec3,
-        corner: WetCorner,
-        watcher: &impl Watcher,
-    ) -> Option<f32> {
+    pub fn water_depth(&self, cell: CellId, point: Vec3, watcher: &impl Watcher) -> Option<f32> {
         let wet = self.square(cell).wet_corners;
         if wet == 0 {
             return None;
         }
         let centre = land::corner(cell) + CELL_SIDE / 2.0;
-        let is_far = |axis: usize| match corner {
-            WetCorner::ByCentre => point[axis] > centre[axis],
-            WetCorner::ByRemainder => point[axis] % CELL_SIDE >= CELL_SIDE / 2.0,
-        };
+        let is_far = |axis: usize| point[axis] > centre[axis];
         let nearest = 1 << (2 * u8::from(is_far(0)) + u8::from(is_far(1)));
         Some(match wet {
             0b1111 if watcher.when(WaterDeep, true) => DEEP,
