@@ -2,8 +2,9 @@
 
 use floodmark_physics::geometry::Vec3;
 use floodmark_physics::id::CellId;
+use floodmark_physics::results::Moved;
 
-use super::{Aspect, CellsChange, StepChange};
+use super::{Aspect, CellsChange, StepChange, Tolerance};
 
 /// The first difference of one aspect in one case.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -38,9 +39,10 @@ impl Onset {
     }
 
     pub(super) fn of_step(change: &StepChange) -> Self {
+        let field = if is_led_by_velocity(change) { "velocity" } else { change.field };
         Self {
             offset: change.offset(),
-            ..Self::new(change.kind.into(), change.when.at, Some(change.field))
+            ..Self::new(change.kind.into(), change.when.at, Some(field))
         }
     }
 
@@ -54,4 +56,14 @@ impl Onset {
         };
         (self.at.unwrap_or(u64::MAX), rank)
     }
+}
+
+/// A tick's velocity is worked out before its step. If the step met the same things on both sides,
+/// another end follows from another velocity.
+fn is_led_by_velocity(change: &StepChange) -> bool {
+    let (Some(before), Some(after)) = (&change.before, &change.after) else { return false };
+    let in_place = Moved { place: before.place, rotation: before.rotation, ..(**after).clone() };
+    let difference = |after: &Moved| Tolerance::MILLIMETRE.step_difference(before, after);
+    difference(&in_place) == Some("velocity")
+        && difference(&Moved { velocity: before.velocity, ..in_place }).is_none()
 }

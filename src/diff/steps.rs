@@ -2,7 +2,7 @@
 
 use floodmark_physics::geometry::Vec3;
 use floodmark_physics::id::OwnerKey;
-use floodmark_physics::results::{Moved, StepKind};
+use floodmark_physics::results::{Moved, StepKind, Unknown};
 
 use super::unticked::Unticked;
 use super::{Onset, Tolerance};
@@ -46,7 +46,11 @@ impl StepChange {
     }
 
     pub(super) fn offset(&self) -> Option<Vec3> {
-        let has_ends = |(a, b): &(&Moved, &Moved)| self.kind == StepKind::Move || (a.ok && b.ok);
+        let has_end = |step: &Moved| {
+            (self.kind == StepKind::Move || step.ok)
+                && (step.place.cell.0 != 0 || step.unknown.contains(Unknown::CELL))
+        };
+        let has_ends = |(a, b): &(&Moved, &Moved)| has_end(a) && has_end(b);
         let (Moved { place: before, .. }, Moved { place: after, .. }) =
             self.both().filter(has_ends)?;
         Some(after.in_frame_of(before.cell.landblock()) - before.origin)

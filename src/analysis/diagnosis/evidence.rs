@@ -16,8 +16,8 @@ use crate::diff::verdict::{CaptureResult, Report};
 use crate::diff::{self, ChangedOwner, NothingCompared, Options, client_log};
 use crate::engine::Build;
 use crate::engine::builtin::is_past_limit;
-use crate::observation::Observation;
 use crate::observation::registrations::LoggedRegistrations;
+use crate::observation::{Observation, Reports};
 use crate::project::Project;
 use crate::project::captures::Capture;
 use crate::replay::rerun::Rerun;
@@ -40,6 +40,16 @@ pub enum Side {
     Snapshot(Box<Snapshot>),
     /// What a client's probes printed.
     Log(Arc<LoggedRegistrations>),
+}
+
+impl Evidence {
+    /// What both sides report. A baseline of format 1 ran the steps that it does not hold.
+    pub fn reports(&self) -> Reports {
+        self.sides.iter().fold(Reports::all(), |common, side| match side {
+            Side::Snapshot(said) if !said.is_format_1 => common & said.reports,
+            _ => common,
+        })
+    }
 }
 
 /// Listens to a replay of two builds.
@@ -105,6 +115,8 @@ pub struct Exhibit<'a> {
     pub is_after: bool,
     /// The only owners that count, if not all.
     pub owners: Option<&'a FxHashSet<OwnerKey>>,
+    /// The only statics to register, if not all.
+    pub statics: Option<&'a FxHashSet<OwnerKey>>,
 }
 
 /// A rule set's snapshot, which can stand after a baseline. `None` if it goes past a limit.
@@ -137,7 +149,8 @@ impl Exhibit<'_> {
         rules: Rules,
         options: &Options,
     ) -> Result<Option<Vec<ChangedOwner>>> {
-        let Some(run) = record(Rerun::whole(world, self.spool), rules, self.owners)? else {
+        let rerun = Rerun { statics: self.statics, ..Rerun::whole(world, self.spool) };
+        let Some(run) = record(rerun, rules, self.owners)? else {
             return Ok(None);
         };
         let mut changed = changes(match self.said {

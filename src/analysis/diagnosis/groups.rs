@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use floodmark_physics::Rules;
-use floodmark_physics::behaviour::Behaviours;
+use floodmark_physics::behaviour::Behaviour;
 use floodmark_physics::id::OwnerKey;
+use floodmark_physics::results::StepKind;
 use floodmark_physics::world::World;
 use rayon::prelude::*;
 
-use super::survey::{Survey, survey};
+use super::survey::{Survey, Surveyed, survey};
 use super::{Capture, Difference, count, rules_of, symptom};
 use crate::analysis::blame::{self, Symptom, Uses};
 use crate::diff::Aspect;
@@ -22,6 +23,14 @@ struct Incident<'a> {
     all: Vec<&'a Difference>,
     /// `None` for a whole case.
     owner: Option<OwnerKey>,
+}
+
+/// Why some incidents are one group.
+enum Basis {
+    /// They follow a step that a side does not report, and so may not have taken.
+    Unreported(StepKind),
+    Blame(Vec<Behaviour>),
+    Tie,
 }
 
 fn incidents<'a>(captures: &[Capture], differences: &'a [Difference]) -> Vec<Incident<'a>> {
@@ -60,13 +69,15 @@ pub(super) fn of(
         let own = own.iter().take_while(|one| one.first.capture == number);
         let doubtful: Vec<_> =
             own.filter_map(|one| Some((one.first.onset.at?, one.owner))).collect();
-        survey(Rerun::whole(world, &evidence.spool), rules_of(evidence, fits)[1], &doubtful)
+        let rerun = Rerun::whole(world, &evidence.spool);
+        survey(rerun, rules_of(evidence, fits)[1], evidence.reports(), &doubtful)
     };
     let surveys: Vec<_> = captures.par_iter().enumerate().map(survey_of).collect::<Result<_>>()?;
     let mut agreeing = Uses::default();
     surveys.iter().for_each(|survey| agreeing += &survey.agreeing);
 
     let (mut ties, mut faults, mut seen) = (Vec::new(), Vec::new(), Vec::new());
+    let mut after_unreported = StepKind::ALL.map(|kind| (kind, Vec::new()));
     for incident in &incidents {
         let Difference { capture, index, onset, .. } = *incident.first;
         let changed = &captures[capture].changed[index];
@@ -74,7 +85,8 @@ pub(super) fn of(
             .at
             .and_then(|at| surveys[capture].differing.get(&at))
             .filter(|_| changed.owner.is_live());
-        let (used, is_step_a_tie) = surveyed.copied().unwrap_or((Behaviours::default(), false));
+        let Surveyed { used, is_tie: is_step_a_tie, unreported } =
+            surveyed.copied().unwrap_or_default();
         let cells = changed
             .cells
             .as_ref()
@@ -82,7 +94,9 @@ pub(super) fn of(
         let are_cells_a_tie = cells.is_some_and(|cells| {
             cells.possibly_rounding.len() == cells.removed().len() + cells.added().len()
         });
-        if are_cells_a_tie
+        if let Some(kind) = unreported {
+            after_unreported[kind as usize].1.push(incident);
+        } else if are_cells_a_tie
             || (is_step_a_tie && !matches!(onset.aspect, Aspect::Presence | Aspect::Shapes))
         {
             ties.push(incident);
@@ -93,12 +107,13 @@ pub(super) fn of(
     }
     let blamed = blame::group(&seen, &agreeing).into_iter();
     let blamed = blamed.map(|group| {
-        (group.suspects, group.members.iter().map(|&index| faults[index]).collect(), false)
+        (Basis::Blame(group.suspects), group.members.iter().map(|&index| faults[index]).collect())
     });
-    let all = blamed.chain((!ties.is_empty()).then_some((Vec::new(), ties, true)));
+    let unreported = after_unreported.map(|(kind, members)| (Basis::Unreported(kind), members));
+    let all = unreported.into_iter().chain(blamed).chain([(Basis::Tie, ties)]);
 
     let mut groups = Vec::new();
-    for (suspects, members, is_tie) in all.collect::<Vec<(_, Vec<&Incident>, _)>>() {
+    for (basis, members) in all {
         let firsts = || members.iter().map(|member| member.first);
         let Some(shortest) =
             firsts().min_by_key(|one| one.length(captures)).map(|one| one.example(captures))
@@ -108,6 +123,12 @@ pub(super) fn of(
         let is_of_statics = !shortest.owner.is_live();
         let (aspect, field, symptom) =
             symptom::describe(&firsts().map(|one| one.onset).collect::<Vec<_>>(), is_of_statics);
+        let is_tie = matches!(basis, Basis::Tie);
+        let (aspect, field, symptom, suspects) = match basis {
+            Basis::Unreported(kind) => (kind.into(), None, symptom::unreported(kind), Vec::new()),
+            Basis::Blame(suspects) => (aspect, field, symptom, suspects),
+            Basis::Tie => (aspect, field, symptom, Vec::new()),
+        };
         for difference in members.iter().flat_map(|member| &member.all) {
             let own = &mut captures[difference.capture].changed[difference.index].groups;
             own.extend(Some(groups.len()).filter(|number| own.last() != Some(number)));

@@ -200,6 +200,7 @@ impl Fits {
                         said: &one.sides[side],
                         is_after: side == 1,
                         owners: None,
+                        statics: None,
                     },
                 )
             });

@@ -29,6 +29,8 @@ pub struct Sample {
     said: Side,
     is_after: bool,
     owners: FxHashSet<OwnerKey>,
+    /// With none, no other static can matter.
+    has_steps: bool,
     /// The number of its last event.
     pub until: u64,
 }
@@ -88,7 +90,8 @@ impl Sample {
     pub fn of(whole: &Exhibit, picks: &[Pick]) -> Result<Self> {
         let events: BTreeSet<_> = picks.iter().map(|pick| pick.at).collect();
         let owners: FxHashSet<_> = picks.iter().map(|pick| pick.owner).collect();
-        let mut objects = company(whole.spool, &events)?;
+        let live = picks.iter().filter(|pick| pick.owner.is_live()).map(|pick| pick.at);
+        let mut objects = company(whole.spool, &live.collect())?;
         objects.extend(
             picks
                 .iter()
@@ -99,6 +102,7 @@ impl Sample {
 
         let (mut spool, mut until, last) =
             (Spool::default(), 0, events.last().copied().unwrap_or(0));
+        let mut has_steps = false;
         for (count, prepared) in whole.spool.events_of(Some(&objects)).enumerate() {
             let prepared = prepared?;
             if prepared.at > last
@@ -107,6 +111,7 @@ impl Sample {
                 break;
             }
             until = prepared.at;
+            has_steps |= prepared.event.mover().is_some();
             spool.push(&prepared)?;
         }
         let said = match whole.said {
@@ -125,7 +130,7 @@ impl Sample {
             }
             other => other.clone(),
         };
-        Ok(Self { spool, said, is_after: whole.is_after, owners, until })
+        Ok(Self { spool, said, is_after: whole.is_after, owners, has_steps, until })
     }
 
     pub fn exhibit(&self) -> Exhibit<'_> {
@@ -134,6 +139,7 @@ impl Sample {
             said: &self.said,
             is_after: self.is_after,
             owners: Some(&self.owners),
+            statics: Some(&self.owners).filter(|_| !self.has_steps),
         }
     }
 }

@@ -8,12 +8,13 @@ use floodmark_physics::behaviour::{Behaviours, Usage};
 use floodmark_physics::event::{Event, Move, Place, Start};
 use floodmark_physics::geometry::Vec3;
 use floodmark_physics::id::OwnerKey;
+use floodmark_physics::results::StepKind;
 use floodmark_physics::{Rules, Space};
-
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::blame::Uses;
 use crate::diff::Tolerance;
+use crate::observation::Reports;
 use crate::replay::Cursor;
 use crate::replay::rerun::Rerun;
 
@@ -21,19 +22,33 @@ const NUDGE: f32 = 1e-4;
 
 #[derive(Default)]
 pub struct Survey {
-    /// By event: what it uses, and whether it is a tie.
-    pub differing: BTreeMap<u64, (Behaviours, bool)>,
+    /// By event.
+    pub differing: BTreeMap<u64, Surveyed>,
     pub agreeing: Uses,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Surveyed {
+    pub used: Behaviours,
+    pub is_tie: bool,
+    /// A step that led up to it, of a kind that a side does not report.
+    pub unreported: Option<StepKind>,
 }
 
 /// `onsets` has each event that begins a difference, with its owner. What follows is left out: that
 /// owner's events, or with none, all events to the end of the case.
-pub fn survey(rerun: Rerun, rules: Rules, onsets: &[(u64, Option<OwnerKey>)]) -> Result<Survey> {
+/// `reports` is what both sides report.
+pub fn survey(
+    rerun: Rerun,
+    rules: Rules,
+    reports: Reports,
+    onsets: &[(u64, Option<OwnerKey>)],
+) -> Result<Survey> {
     let mut starts = BTreeMap::<_, Vec<_>>::new();
     onsets.iter().for_each(|&(at, owner)| starts.entry(at).or_default().push(owner));
     let (mut cursor, mut survey) =
         (Cursor::watched(rerun, &[rules], &Usage::default), Survey::default());
-    let mut doubtful = FxHashSet::default();
+    let (mut doubtful, mut unreported) = (FxHashSet::default(), FxHashMap::default());
     while let Some(next) = cursor.peek()?.cloned() {
         let (begun, space) = (starts.get(&next.at), &mut cursor.runs[0].core.space);
         let is_tie = begun.is_some() && is_step_a_tie(space, &next.event);
@@ -41,19 +56,34 @@ pub fn survey(rerun: Rerun, rules: Rules, onsets: &[(u64, Option<OwnerKey>)]) ->
         cursor.step()?;
         let space = &mut cursor.runs[0].core.space;
         let (used, object) = (space.watcher.take(), next.event.object().map(Into::into));
+        let kind = step_kind(&next.event).filter(|&kind| !reports.contains(Reports::of_step(kind)));
+        if let Some(kind) = kind {
+            unreported.extend([(None, kind), (object, kind)]);
+        }
         match (begun, &next.event) {
-            (_, Event::Mark(_)) => doubtful.clear(),
+            (_, Event::Mark(_)) => {
+                doubtful.clear();
+                unreported.clear();
+            }
             (Some(owners), event) => {
                 doubtful.extend(owners.iter().copied());
-                survey
-                    .differing
-                    .insert(next.at, (used, is_tie || is_placement_a_tie(space, event)));
+                let is_tie = is_tie || is_placement_a_tie(space, event);
+                let unreported = owners.iter().find_map(|owner| unreported.get(owner).copied());
+                survey.differing.insert(next.at, Surveyed { used, is_tie, unreported });
             }
             _ if object.is_none() || doubtful.contains(&None) || doubtful.contains(&object) => {}
             _ => survey.agreeing.extend([used]),
         }
     }
     Ok(survey)
+}
+
+fn step_kind(event: &Event) -> Option<StepKind> {
+    event.mover().map(|_| match event {
+        Event::Move(_) => StepKind::Move,
+        Event::Tick(_) => StepKind::Tick,
+        _ => StepKind::Placement,
+    })
 }
 
 fn nudged(place: Place) -> impl Iterator<Item = Place> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use floodmark_physics::geometry::Vec3;
+use floodmark_physics::results::StepKind;
 
 use crate::diff::{Aspect, Onset};
 
@@ -48,6 +49,11 @@ pub fn describe(onsets: &[Onset], is_of_statics: bool) -> (Aspect, Option<&'stat
     let mut sentence = format!("{lead}{said}.");
     sentence[..1].make_ascii_uppercase();
     (aspect, field, sentence)
+}
+
+pub fn unreported(kind: StepKind) -> String {
+    let noun = kind.noun();
+    format!("Each follows a {noun}, which one side does not report. Have it report {noun}s first.")
 }
 
 /// `0.31 to 0.60 m lower`

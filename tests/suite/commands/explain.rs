@@ -358,12 +358,10 @@ fn what_cannot_be_explained_says_what_to_do() {
         ("0x80000001 --at 11", "it went at event 11"),
         ("0x80000001 --at 12", "its events run from 1 to 11"),
         ("0x80000001 --cell 0xA9B4FFFF", "that is no cell"),
-        ("0x80000001 --build worktree", "`worktree` cannot be explained"),
+        ("0x80000001 --build worktree", "needs an [engine] section"),
     ] {
         project.run(&format!("explain t.jsonl {arguments}"), 2).complains(said);
     }
-    let run = project.run("explain t.jsonl 0x80000001 --before git:HEAD --after openac", 0);
-    run.complains("`git:HEAD` cannot be explained").says("Under openac");
 }
 
 #[test]

@@ -204,11 +204,18 @@ fn an_outside_engine_has_the_radius_of_its_rule_set() {
     let radius = |after: &str| {
         let mut command = project.command("sweep --before acdream-4abd1b5e --format json --after");
         let mut report = Run::of(command.arg(after), 1).json();
-        report["after"].take();
-        report
+        let fields = report.as_object_mut().unwrap();
+        let [_, fit, groups] = ["after", "fit", "groups"].map(|name| fields.remove(name));
+        for kind in ["setups", "statics"] {
+            let list = report[kind]["list"].as_array_mut().unwrap();
+            list.iter_mut().for_each(|one| drop(one.as_object_mut().unwrap().remove("causes")));
+        }
+        (report, fit, groups)
     };
     let engine = format!("exec:\"{}\" engine --build openac", env!("CARGO_BIN_EXE_floodmark"));
-    assert_eq!(radius(&engine), radius("openac"));
+    let (report, fit, groups) = radius(&engine);
+    assert_eq!(report, radius("openac").0);
+    assert_eq!((&fit.unwrap()["build"], groups), (&json!("openac"), Some(json!([]))));
     project.run("sweep --after exec:no-such-engine", 2).complains("no-such-engine");
 }
 

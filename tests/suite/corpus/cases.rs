@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 type Results = Vec<(Option<Moved>, Vec<CellId>)>;
 
-/// The cases of each trace that `hunt --cover` made, each from its mark on.
+/// The cases of each trace that loads for each case, as `hunt --cover` does, each from its mark on.
 fn traces() -> Vec<Vec<Vec<Event>>> {
     let read = |trace: &Capture| {
         let mut cases = Vec::<Vec<Event>>::new();
@@ -33,7 +33,7 @@ fn traces() -> Vec<Vec<Vec<Event>>> {
         cases
     };
     let is_made = |trace: &&Capture| {
-        let others = ["among-statics", "events", "landblocks", "states", "switches"];
+        let others = ["among-statics", "events", "landblocks", "players", "states", "switches"];
         TOPICS.iter().map(|topic| topic.name).chain(others).any(|name| name == trace.name)
     };
     let traces: Vec<_> =

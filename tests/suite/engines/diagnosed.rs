@@ -189,3 +189,17 @@ fn baselines_sweeps_hunts_and_files_are_diagnosed_too() {
         (&Value::Null, &"shapes".into())
     );
 }
+
+#[test]
+fn what_follows_a_step_that_the_engine_does_not_take_is_one_group() {
+    let script = format!(
+        r#"sed 's/,"place":true//' | '{FLOODMARK}' engine | sed -E '1s/"reports":\[[^]]*\],?//; 1s/^\{{/{{"reports":["cells","moves","ticks"],/; /"obs":"shapes"/d; /"obs":"placed"/d'"#
+    );
+    let report = with_corpus(&script, &["place", "step-up"]).run(DIFF, 1).json();
+    let [group] = all(&report["groups"]) else { panic!("{}", report["groups"]) };
+    assert_eq!(group["symptom"]["aspect"], "placements");
+    assert_eq!(
+        (&group["behaviours"], &group["cases"]),
+        (&json!([]), &report["fit"]["unexplained"])
+    );
+}

@@ -49,7 +49,7 @@ fn the_original_records_never_change() {
 fn no_added_landblock_borders_an_original_one() {
     let original = original_landblocks();
     let added = added_landblocks(&World::sample());
-    assert_eq!(added.len(), 18);
+    assert_eq!(added.len(), 21);
     for id in added {
         assert!(!id.neighbours().any(|neighbour| original.contains(&neighbour)), "{id}");
     }
@@ -65,8 +65,8 @@ fn the_proving_ground_is_lean_and_names_nothing_that_it_lacks() {
     for id in world.setup_ids().unwrap() {
         world.model(id).unwrap();
     }
-    assert!(statics.len() <= 60, "{}", statics.len());
-    assert!(!statics.iter().any(|key| matches!(key, StaticKey::Scenery { .. })));
+    let scenery = statics.iter().filter(|key| matches!(key, StaticKey::Scenery { .. })).count();
+    assert!(statics.len() - scenery <= 60 && (1..=100).contains(&scenery), "{statics:?}");
     assert_eq!(world.faults(), [""; 0]);
 }
 

@@ -50,6 +50,7 @@ fn every_hint_runs() {
         &["accept", "!rm traces/-x.jsonl", "check"],
         &["accept", "!rm traces/-x.jsonl", "accept"],
         &["accept", "review"],
+        &["!echo \"reference = 'retail'\" >> floodmark.toml", "accept", "accept --build @old"],
         &["accept --build @moves"],
         &["!cp run.log traces", "accept"],
         &["!rm -r traces", "check"],
