@@ -11,7 +11,7 @@ fn example() -> Project {
     project.write("fix.toml", own_file("contracts/exclusivity.toml"));
     for entry in std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/traces")).unwrap() {
         let path = format!("traces/{}", entry.unwrap().file_name().display());
-        if path.contains("door") || path.contains("part-swap") {
+        if ["door", "part-swap", "session"].iter().any(|word| path.contains(word)) {
             project.write(&path, own_file(&path));
         }
     }
@@ -55,7 +55,7 @@ fn emitting_primitives_first_breaks_it() {
     let command =
         format!("diff traces {EXCLUSIVITY_FIX}+emission=primitives-first --expect fix.toml");
     let run = example().run(&command, 1);
-    run.says("shapes-removed: it still has a shape of a kind that was to go").says("moves changed");
+    run.says("shapes-removed: it lost a shape of another kind").says("moves changed");
     run.says("skipped-primitives: the second build passed over");
     assert!(run.last_line().ends_with("the contract is broken"));
 }
