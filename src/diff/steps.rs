@@ -149,10 +149,10 @@ impl Comparer {
             return;
         }
         let case = timeline.zip(when.at).map(|(timeline, at)| timeline.case(at));
-        let both = || sides.iter().flatten();
-        if field.is_none()
-            && (both().all(|step| !step.result.ok) || both().any(|step| step.is_lost))
-        {
+        // A baseline does not say who was lost, so the first side is asked only if the second cannot be.
+        let witness = usize::from(self.reports[1].contains(Reports::CELLS));
+        let is_lost = sides[witness].as_ref().is_some_and(|step| step.is_lost);
+        if field.is_none() && (is_lost || sides.iter().flatten().all(|step| !step.result.ok)) {
             tally.failed += 1;
             return;
         }
