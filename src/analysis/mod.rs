@@ -1,11 +1,15 @@
 //! The commands that look into a capture or a world. Each has its text and its JSON beside it.
 
+pub mod audit;
 pub mod bisect;
 pub mod blame;
 pub mod causes;
+pub mod comparison;
+mod crossing;
 pub mod diagnosis;
 pub mod explain;
 pub mod hunt;
+mod listing;
 pub mod owners;
 pub mod pack;
 pub mod probe;

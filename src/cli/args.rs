@@ -5,20 +5,19 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::{Arg, Args, ValueEnum};
 
 use super::html::Html;
 use super::output;
 use super::reading::Reading;
+use super::reporting::Reporting;
 use crate::diff::contract::Contract;
 use crate::diff::verdict::{Judgement, Report, Verdict};
 use crate::diff::{self, Filter, Selector, Tolerance};
 use crate::engine::Build;
 use crate::project::Project;
-use crate::project::output::Output;
-use crate::report::{ci, json, text};
-use crate::support::files;
+use crate::report::text;
 use crate::support::text::argument;
 
 /// How captures are replayed.
@@ -205,27 +204,10 @@ pub struct Comparing {
     /// A contract: a TOML file that says what must and may change. Anything else fails
     #[arg(long, value_name = "FILE")]
     pub expect: Option<PathBuf>,
-    /// How to print the result
-    #[arg(long, value_enum, default_value_t)]
-    pub format: ReportFormat,
-    /// Also write the result as JUnit XML, with one test for each capture
-    #[arg(long, value_name = "FILE")]
-    pub junit: Option<PathBuf>,
+    #[command(flatten)]
+    pub reporting: Reporting,
     #[command(flatten)]
     pub html: Html,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-pub enum ReportFormat {
-    /// For people
-    #[default]
-    Text,
-    /// One document with every change
-    Json,
-    /// Annotations for GitHub Actions, and a job summary
-    Github,
-    /// For a pull request
-    Markdown,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -263,19 +245,9 @@ impl Comparing {
         self.expect.as_ref().map(|path| Contract::read(path, after)).transpose()
     }
 
-    /// Refuses outputs that would replace what must not be lost. Then marks the JUnit file as
-    /// unfinished, until [`Self::show`] replaces it.
+    /// As [`Reporting::begin`].
     pub fn begin(&self, inputs: &[PathBuf]) -> Result<()> {
-        let inputs = || inputs.iter().chain(&self.expect);
-        if let Some(path) = &self.junit {
-            ensure!(
-                self.html.page != self.junit,
-                "--html and --junit name the same file; give two"
-            );
-            Output::new(path, inputs())?.ensure_free()?;
-            files::write(path, ci::unfinished_junit()?.as_bytes())?;
-        }
-        self.html.ensure_free(inputs().chain(&self.junit))
+        self.reporting.begin(&self.html, &[inputs, self.expect.as_slice()].concat())
     }
 
     /// Shows a report, its problems first. `flags` are for the next command that it suggests.
@@ -288,18 +260,7 @@ impl Comparing {
             }
         }
         report.errors().for_each(output::error);
-        if let Some(path) = &self.junit {
-            files::write(path, ci::junit(report, flags)?.as_bytes())?;
-        }
-        match self.format {
-            ReportFormat::Text => output::print(text::Text { report, flags })?,
-            ReportFormat::Json => output::print(json::render(report)?)?,
-            ReportFormat::Markdown => output::print(ci::markdown(report, flags))?,
-            ReportFormat::Github => {
-                output::print(ci::annotations(report, flags))?;
-                output::add_to_job_summary(&ci::markdown(report, flags))?;
-            }
-        }
+        self.reporting.show(&text::Text { report, flags })?;
         Ok(report.verdict())
     }
 }

@@ -8,7 +8,7 @@ use floodmark_physics::world::World;
 
 use super::args::{Comparing, Replaying, TwoBuilds};
 use super::plan::Plan;
-use crate::analysis::{causes, diagnosis};
+use crate::analysis::{comparison, diagnosis};
 use crate::capture;
 use crate::diff::contract::ContractCheck;
 use crate::diff::verdict::{Judgement, Report, Sides, Verdict};
@@ -69,7 +69,7 @@ fn of_builds(args: &Args, project: &Project, options: &Options) -> Result<Compar
     let (html, compared) = (&args.comparing.html, builds.each_ref().map(ComparedSide::from));
     html.ensure_free(captures.iter().map(|capture| &capture.path))?;
     let results = plan.each(&captures, |runner, capture| {
-        let (judgement, evidence) = match causes::compare(runner, &capture.path, &builds, options) {
+        let (judgement, evidence) = match comparison::compare(runner, &capture.path, &builds, options) {
             Ok((finding, evidence)) => (finding.into(), evidence),
             Err(error) => (Judgement::failed(error), None),
         };

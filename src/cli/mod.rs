@@ -4,6 +4,7 @@
 
 mod accept;
 mod args;
+mod audit;
 mod bisect;
 mod check;
 mod completions;
@@ -22,6 +23,7 @@ mod probe;
 mod progress;
 mod reading;
 mod replay;
+mod reporting;
 mod review;
 mod rules;
 mod sabotage;
@@ -63,6 +65,7 @@ enum Command {
     Accept(accept::Args),
     Review(review::Args),
     Import(import::Args),
+    Audit(audit::Args),
     Probe(probe::Args),
     Owners(owners::Args),
     Explain(explain::Args),
@@ -85,6 +88,7 @@ impl Command {
             Self::Diff(args) => diff::run(&args),
             Self::Check(args) => check::run(&args),
             Self::Accept(args) => accept::run(&args),
+            Self::Audit(args) => audit::run(&args),
             Self::Import(args) => import::run(&args),
             Self::Owners(args) => owners::run(&args),
             Self::Explain(args) => explain::run(&args),

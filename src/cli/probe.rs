@@ -23,7 +23,7 @@ Examples:
 
 With two builds, the exit code is 1 if any walk differs.";
 
-/// Walk a human at an owner from eight headings and each neighbouring cell, and say where it blocks
+/// Walk a human at all of an owner from every side, and say where it blocks and where he goes through
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {

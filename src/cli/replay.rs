@@ -6,17 +6,19 @@ use std::slice;
 use anyhow::Result;
 use clap::ValueEnum;
 
-use super::args::{OneBuild, Replaying};
+use super::args::{OneBuild, Replaying, flag};
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
+use crate::analysis::audit::Auditing;
 use crate::analysis::summary::{self, Summary};
 use crate::capture::Source;
+use crate::diff::Filter;
 use crate::diff::verdict::Verdict;
 use crate::engine::{WORLD_VARIABLE, world_folder};
 use crate::project::Project;
 use crate::project::output::Output;
-use crate::replay::engine_input;
+use crate::replay::{Both, engine_input};
 use crate::snapshot::Recorder;
 use crate::support::text::argument;
 
@@ -73,14 +75,19 @@ pub fn run(args: &Args) -> Result<Verdict> {
 
     match args.format {
         Format::Text => {
-            let mut summary = Summary::default();
+            let everything = Filter::default();
+            let mut glance = Auditing::new(&plan.world, &build, &everything).as_a_glance();
+            let mut both = Both(Summary::default(), &mut glance);
             let outcome = plan.one(Progress::of([path]), |runner| {
-                runner.run(path, slice::from_ref(&build), &mut summary)
+                runner.run(path, slice::from_ref(&build), &mut both)
             })?;
+            let (summary, audited) = (both.0, glance.finish()?);
+            let finding = audited.findings.iter().map(|one| &one.0).min_by_key(|one| one.rank());
+            let build_flag = &flag("build", args.build.build.as_ref());
             output::remarks(&source, &outcome.notes);
             let (capture, flags) = (&path.display().to_string(), &args.replaying.flags());
             let (summary, outcome, build) = (&summary, &outcome, &build);
-            output::print(summary::Text { summary, capture, flags, outcome, build })?;
+            output::print(summary::Text { summary, capture, flags, build_flag, outcome, build, finding })?;
         }
         Format::Jsonl => {
             let progress = Progress::beside_output(path);

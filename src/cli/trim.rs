@@ -6,10 +6,11 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use floodmark_physics::id::OwnerKey;
 
-use super::args::{Replaying, Tolerating, TwoBuilds, flag};
+use super::args::{OneOrTwoBuilds, Replaying, Tolerating, flag};
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
+use crate::analysis::audit::finding::Kind;
 use crate::diff::verdict::Verdict;
 use crate::diff::{Aspect, Selector};
 use crate::project::Project;
@@ -17,28 +18,34 @@ use crate::project::output::Output;
 use crate::support::text::{argument, counted, printable};
 
 const EXAMPLES: &str = "\
-Example:
+Examples:
+  An audit finds door 0x7A9B4010 unlisted. Keep only what shows that:
+
+  floodmark trim town.pcap --owner 0x7A9B4010 --finding unlisted -o door.jsonl
+
   A diff shows that door 0x7A9B4010 changed. Make a bug report that needs no data files:
 
   floodmark trim town.pcap --before retail --after worktree --owner 0x7A9B4010 -o door.jsonl
   floodmark pack door.jsonl -o door.pack
   floodmark diff door.jsonl --world door.pack --before retail --after worktree";
 
-/// Cut a capture to the fewest events that still show one owner's difference
+/// Cut a capture to the fewest events that still show one owner's finding or difference
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(mut_group("two", |group| group.required(true)))]
 pub struct Args {
     /// A capture of any kind; `-` for standard input
     capture: PathBuf,
     #[command(flatten)]
-    builds: TwoBuilds,
-    /// The owner that must still differ
+    builds: OneOrTwoBuilds,
+    /// The owner that must still have a finding, or with two builds still differ
     #[arg(long, value_name = "KEY")]
     owner: OwnerKey,
     /// The way in which it must still differ [default: any in which it does]
-    #[arg(long, value_name = "ASPECT", value_parser = aspects())]
+    #[arg(long, value_name = "ASPECT", value_parser = aspects(), requires = "two")]
     only: Option<Selector>,
+    /// The kind of finding that it must still have [default: its worst]
+    #[arg(long, value_name = "KIND", value_enum, conflicts_with = "two")]
+    finding: Option<Kind>,
     #[command(flatten)]
     tolerating: Tolerating,
     /// The trace to write, compressed if its name ends in .zst; `-` for standard output
@@ -57,9 +64,15 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let trace = Output::new(&args.output, [path])?;
     let project = Project::find()?;
     let plan = Plan::new(&project, &args.replaying)?;
-    let builds = project.two_builds(args.builds.asked())?;
-    let options = args.tolerating.only(&project, args.only);
-    let trimmed = plan.one(Progress::of([path]), |run| run.trim(path, &builds, owner, &options))?;
+    let (trimmed, next) = if let [before, after] = args.builds.asked()[..] {
+        let builds = project.two_builds([before, after])?;
+        let options = args.tolerating.only(&project, args.only);
+        (plan.one(Progress::of([path]), |run| run.trim(path, &builds, owner, &options))?, "diff")
+    } else {
+        let (build, kind) = (project.build(args.builds.one.build.as_ref())?, args.finding);
+        let trimmed = plan.one(Progress::of([path]), |run| run.trim_to_finding(path, &build, owner, kind));
+        (trimmed?, "audit")
+    };
 
     output::remarks(path.display(), &trimmed.notes);
     trimmed.shortfalls().iter().for_each(|sentence| output::note(sentence));
@@ -73,13 +86,13 @@ pub fn run(args: &Args) -> Result<Verdict> {
         args.builds.flags(),
         flag("only", Some(Selector::Owner(owner))),
         args.replaying.world_flag(),
-        args.tolerating.flags(),
+        if next == "diff" { args.tolerating.flags() } else { String::new() },
     ];
     output::print(format!(
-        "Wrote {} to {}. Replayed, {owner} differs in {}.\nNext: floodmark diff {}{}\n",
-        counted(trimmed.events, "event"),
+        "Wrote {} to {}. Replayed, {owner} {}.\nNext: floodmark {next} {}{}\n",
+        counted(trimmed.events(), "event"),
         printable(&name),
-        Aspect::listed(&trimmed.aspects()),
+        trimmed.shown,
         argument(&name),
         flags.concat()
     ))?;

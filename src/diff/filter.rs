@@ -152,6 +152,23 @@ impl Filter {
             && !self.ignores_all(landblocks(owner, sides))
     }
 
+    /// Whether it takes an owner of this model in this landblock. Adds the items that name it to `matched`.
+    pub fn takes(
+        &self,
+        owner: OwnerKey,
+        (model, landblock): (ModelId, LandblockId),
+        matched: &mut Vec<Selector>,
+    ) -> bool {
+        self.is_empty() || {
+            let landblocks = [landblock].into_iter().collect();
+            let history = &History { model: Some(model), landblocks, ..History::default() };
+            for items in [&self.only, &self.ignore] {
+                note_matches(items, owner, [history; 2], matched);
+            }
+            self.selects_owner(owner, [history; 2])
+        }
+    }
+
     fn ignores_all(&self, selectors: impl Iterator<Item = Selector>) -> bool {
         let mut selectors = selectors.peekable();
         selectors.peek().is_some() && selectors.all(|selector| self.ignore.contains(&selector))

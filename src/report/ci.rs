@@ -1,15 +1,14 @@
 //! A report for a CI system: JUnit, GitHub's annotations, and Markdown for a pull request.
-//!
-//! Each wraps the terminal's text, in which untrusted names are already on one line and printable,
-//! and keeps that text from being read as markup.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
-use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
-use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+use quick_junit::{TestCase, TestCaseStatus};
 
+use super::ci_formats::{
+    Failure, MOST_ANNOTATIONS, code_block, command, error_annotations, junit_of, junit_status, plain,
+};
 use super::groups::groups;
 use super::text::Text;
 use super::{basis, contract};
@@ -18,27 +17,7 @@ use crate::diff::verdict::{CaptureResult, Judgement, Report, Verdict};
 use crate::diff::{ChangedOwner, describe};
 use crate::support::text::{counted, grouped, listed, printable};
 
-/// GitHub shows no more errors than this for a step, nor more warnings, nor more of each.
-const MOST_ANNOTATIONS: usize = 10;
-const MOST_ANNOTATION_BYTES: usize = 4096;
-const CUT_SHORT: &str = "… The job summary has more.";
 const MOST_ROWS: usize = 30;
-/// GitHub refuses a comment of more than 65,536 characters.
-const MOST_DETAIL_CHARS: usize = 50_000;
-
-/// A reason for the exit code not to be 0.
-struct Failure<'a> {
-    /// `None` if it is a matter of the whole run.
-    capture: Option<&'a CaptureResult>,
-    verdict: Verdict,
-    headline: String,
-    details: String,
-}
-
-fn plain(report: &Report, flags: &str) -> String {
-    anstream::adapter::strip_str(&Text { report, flags }.to_string()).to_string()
-}
-
 fn errors(capture: &CaptureResult) -> String {
     match &capture.judgement {
         Judgement::Failed(error) => error.lines().map(|line| printable(line) + "\n").collect(),
@@ -61,9 +40,9 @@ fn failure<'a>(report: &Report, capture: &'a CaptureResult, flags: &str) -> Opti
     };
     let details = match verdict {
         Verdict::Unjudged => errors(capture),
-        _ => plain(&report.of_capture(capture), flags),
+        _ => plain(Text { report: &report.of_capture(capture), flags }),
     };
-    Some(Failure { capture: Some(capture), verdict, headline, details })
+    Some(Failure { capture: Some((&capture.name, &capture.path)), verdict, headline, details })
 }
 
 fn failures_of_run<'a>(report: &'a Report, flags: &str) -> impl Iterator<Item = Failure<'a>> {
@@ -78,29 +57,6 @@ fn failures_of_run<'a>(report: &'a Report, flags: &str) -> impl Iterator<Item = 
         details: format!("{headline}\n{orphans}"),
         headline,
     })
-}
-
-fn junit_status(failure: Failure) -> TestCaseStatus {
-    let is_drift = failure.verdict == Verdict::Drift;
-    let mut status = TestCaseStatus::non_success(if is_drift {
-        NonSuccessKind::Failure
-    } else {
-        NonSuccessKind::Error
-    });
-    status
-        .set_type(failure.verdict.name())
-        .set_message(failure.headline)
-        .set_description(failure.details);
-    status
-}
-
-fn junit_of(suite: &str, tests: impl Iterator<Item = TestCase>) -> Result<String> {
-    let mut suite = TestSuite::new(suite);
-    for mut test in tests {
-        test.set_classname("floodmark");
-        suite.add_test_case(test);
-    }
-    Ok(quick_junit::Report::new("floodmark").add_test_suite(suite).to_string()?)
 }
 
 /// One test for each capture: drift is a failure, and what could not be judged an error.
@@ -126,88 +82,17 @@ pub fn junit(report: &Report, flags: &str) -> Result<String> {
     junit_of(&printable(&report.sides.names().join(" → ")), of_captures.chain(of_run))
 }
 
-/// What stands in for [`junit`] until a run ends, so that one that does not is never taken for
-/// the pass before it.
-///
-/// # Errors
-/// If the XML cannot be made.
-pub fn unfinished_junit() -> Result<String> {
-    let headline = "the run did not finish".to_owned();
-    let details = "Its log has the cause.".to_owned();
-    let failure = Failure { capture: None, verdict: Verdict::Unjudged, headline, details };
-    junit_of("floodmark", [TestCase::new("the whole run", junit_status(failure))].into_iter())
-}
-
 /// A workflow command for each failure, then the verdict. No untrusted text is outside a command.
 pub fn annotations(report: &Report, flags: &str) -> String {
-    let here = &from_repository_root();
     let of_captures = report.captures.iter().filter(|capture| capture.verdict() != Verdict::Clean);
     let all = failures_of_run(report, flags).count() + of_captures.clone().count();
-    let shown = if all > MOST_ANNOTATIONS { MOST_ANNOTATIONS - 1 } else { all };
     let of_captures = of_captures.filter_map(|capture| failure(report, capture, flags));
-    let mut text = String::new();
-    for Failure { capture, headline, details, .. } in
-        failures_of_run(report, flags).chain(of_captures).take(shown)
-    {
-        let file =
-            capture.map(|capture| format!("file={},", property(&from_root(here, &capture.path))));
-        let title = format!("{}: {headline}", capture.map_or("floodmark", |capture| &capture.name));
-        let title = property(&format!("{title:.255}"));
-        text += &command(&format!("error {}title={title}", file.unwrap_or_default()), &details);
-    }
-    if all > shown {
-        let more = counted((all - shown) as u64, "more failure");
-        text += &command("error title=floodmark", &format!("And {more}: see the job summary."));
-    }
+    let mut text = error_annotations(failures_of_run(report, flags).chain(of_captures), all);
     for orphan in report.orphans.iter().filter(|_| !report.demands_traces).take(MOST_ANNOTATIONS) {
         let message = format!("{}.snap has no trace", printable(orphan));
         text += &command("warning title=floodmark", &message);
     }
     text + &summary(report) + "\n"
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
-}
-
-fn property(text: &str) -> String {
-    escaped(&printable(text)).replace(':', "%3A").replace(',', "%2C")
-}
-
-/// A line that holds as many lines of the message as GitHub shows.
-fn command(head: &str, message: &str) -> String {
-    let mut text = format!("::{head}::");
-    let whole = escaped(message.trim_end());
-    if text.len() + whole.len() < MOST_ANNOTATION_BYTES {
-        return text + &whole + "\n";
-    }
-    for character in message.chars().map(|character| escaped(&character.to_string())) {
-        if text.len() + character.len() + CUT_SHORT.len() >= MOST_ANNOTATION_BYTES {
-            break;
-        }
-        text += &character;
-    }
-    text + CUT_SHORT + "\n"
-}
-
-/// The working folder, from the root of the git repository that it is in, if any.
-fn from_repository_root() -> PathBuf {
-    let here = std::env::current_dir().unwrap_or_default();
-    let root = here.ancestors().find(|folder| folder.join(".git").exists());
-    root.and_then(|root| here.strip_prefix(root).ok()).map(Into::into).unwrap_or_default()
-}
-
-/// A path as GitHub wants it: from the repository's root, with forward slashes and no `..`.
-fn from_root(here: &Path, path: &str) -> String {
-    let mut plain = PathBuf::new();
-    for part in here.join(path).components() {
-        match part {
-            Component::CurDir => {}
-            Component::ParentDir if plain.file_name().is_some() => drop(plain.pop()),
-            _ => plain.push(part),
-        }
-    }
-    plain.display().to_string().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// What was compared and what was not, with no text from a capture.
@@ -318,9 +203,6 @@ pub fn markdown(report: &Report, flags: &str) -> String {
 
     let of_run = report.errors().map(|error| printable(error) + "\n");
     let details =
-        plain(report, flags) + &String::from_iter(report.captures.iter().map(errors).chain(of_run));
-    let cut = if details.chars().count() > MOST_DETAIL_CHARS { "\n…\n" } else { "" };
-    let longest = details.split(|character| character != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    text + &format!("\n{fence}text\n{details:.MOST_DETAIL_CHARS$}{cut}{fence}\n")
+        plain(Text { report, flags }) + &String::from_iter(report.captures.iter().map(errors).chain(of_run));
+    text + &code_block(&details)
 }

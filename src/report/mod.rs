@@ -1,7 +1,9 @@
 //! The results of `diff` and `check`, as text, as data and as a page.
 
 pub mod basis;
+pub mod audit;
 pub mod ci;
+pub mod ci_formats;
 mod contract;
 mod groups;
 pub mod html;

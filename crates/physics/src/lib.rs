@@ -41,6 +41,7 @@ pub mod id;
 pub mod limits;
 mod loaded;
 mod owner;
+mod posed_shape;
 #[doc(hidden)]
 pub mod prepare;
 mod registry;
@@ -65,9 +66,10 @@ pub use self::api::*;
 #[doc(hidden)]
 pub use self::{
     dynamics::Dynamics,
-    owner::{Object, Owner, PosedShape},
+    owner::{Object, Owner},
+    posed_shape::PosedShape,
     simulation::Answer,
-    space::{Change, Counts, Space},
+    space::{Change, Counts, Region, Space, Stray},
 };
 
 /// The supported API, which `floodmark` also exports under its own name.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::geometry::{Vec3, land};
 use crate::id::{CellId, LandblockId, StaticKey};
-use crate::owner::PosedTree;
+use crate::posed_shape::PosedTree;
 use crate::rules::{OutdoorSeed, Rules, SecondBuilding, ShellFrame};
 use crate::shapes::PartArray;
 use crate::world::{Building, EnvCell, Landblock};
@@ -109,6 +109,11 @@ impl Loaded {
 }
 
 impl Block {
+    pub fn shells(&self) -> impl Iterator<Item = &PosedTree> {
+        let placed = self.buildings.iter().take_while(|_| !self.content.buildings.is_empty());
+        placed.flatten().filter_map(|placed| placed.shell.as_ref())
+    }
+
     #[inline]
     pub fn building(&self, cell: CellId) -> Option<&PlacedBuilding> {
         self.buildings[land::index(cell)].as_deref()

@@ -1,18 +1,16 @@
 //! One object in the world, and its shapes as they stand there.
 
-use std::sync::Arc;
-
 use smallvec::SmallVec;
 
 use crate::animation::Animator;
 use crate::dynamics::Dynamics;
 use crate::event::{Body, ContactState, Place, Traits};
-use crate::geometry::{Aabb, Cylinder, EPSILON, Frame, Rotation, Sphere, Vec3, vec3};
+use crate::geometry::{Aabb, Cylinder, Frame, Rotation, Sphere, Vec3, vec3};
 use crate::id::{CellId, LandblockId, MotionTableId, ObjectId, OwnerKey, State};
+use crate::posed_shape::{PosedShape, PosedTree};
 use crate::results::{Route, Shape};
 use crate::rules::{QueryDispatch, Reach, Rules};
 use crate::shapes::{CollisionShapes, PartArray};
-use crate::world::BspTree;
 
 /// The foot of a mover whose Setup has no spheres. It is never scaled.
 const STAND_IN: Sphere = Sphere { centre: vec3(0.0, 0.0, 0.1), radius: 0.1 };
@@ -72,21 +70,6 @@ pub(super) struct OwnerPose {
     pub origin: Vec3,
     pub rotation: Rotation,
     pub is_lost: bool,
-}
-
-/// A shape in the frame of its owner's landblock.
-#[derive(Debug, Clone)]
-pub enum PosedShape {
-    Tree(PosedTree),
-    Cylinder(Cylinder),
-    Sphere(Sphere),
-}
-
-#[derive(Debug, Clone)]
-pub struct PosedTree {
-    pub tree: Arc<BspTree>,
-    pub frame: Frame,
-    pub scale: f32,
 }
 
 impl Owner {
@@ -178,6 +161,31 @@ impl Owner {
         })
     }
 
+    /// Whether a walker who meets it is stopped. A hidden owner is not meant to be met.
+    pub fn is_solid(&self) -> bool {
+        let state = self.part_array.state;
+        let is_intangible = state.has(State::ETHEREAL)
+            && (state.has(State::IGNORE_COLLISIONS) || !state.has(State::STATIC));
+        !(self.collision.shapes.is_empty()
+            || is_intangible
+            || state.has(State::MISSILE)
+            || state.has(State::HIDDEN))
+    }
+
+    /// Whether a body that goes straight between two places comes nearer to its shapes than `share`
+    /// of a sphere's radius. At 1 it touches them, and at a half it has gone into them.
+    pub fn is_in_path(&self, body: &Body, [from, to]: [Place; 2], share: f32) -> bool {
+        let Some(home) = self.cell.map(CellId::landblock) else { return false };
+        let [from, to] = [from, to].map(|place| place.in_frame_of(home));
+        std::iter::once(body.foot).chain(body.head).any(|Sphere { centre, radius }| {
+            let margin = radius * share;
+            let count = (from.distance(to) / margin.max(0.02)).ceil().clamp(1.0, 4096.0) as u16;
+            let point = |n| from.lerp(to, f32::from(n) / f32::from(count)) + Vec3::Z * centre.z;
+            let points: Vec<_> = (0..=count).map(point).collect();
+            self.posed_shapes().any(|shape| shape.is_near(&points, margin))
+        })
+    }
+
     /// Nobody stands on the spheres of a creature or a missile.
     pub(super) fn is_creature_like(&self) -> bool {
         self.traits.contains(Traits::CREATURE) || self.part_array.state.has(State::MISSILE)
@@ -207,20 +215,3 @@ impl Owner {
     }
 }
 
-impl PosedShape {
-    /// A mover whose spheres' bounds are clear of these gets no answer but Clear from the shape.
-    pub fn bounds(&self) -> Aabb {
-        match self {
-            Self::Sphere(sphere) => Aabb::cube(sphere.centre, sphere.radius.abs()),
-            Self::Cylinder(Cylinder { base, radius, height }) => {
-                let reach = vec3(radius.abs(), radius.abs(), 0.0);
-                Aabb { min: base - reach, max: base + reach + Vec3::Z * height.max(0.0) }
-            }
-            Self::Tree(PosedTree { tree, frame, scale }) => {
-                // The game's gate on the root sphere allows EPSILON on a squared length.
-                let radius = (tree.bounds().radius.abs() + EPSILON.sqrt()) * scale;
-                Aabb::cube(frame.to_outer(tree.bounds().centre * *scale), radius)
-            }
-        }
-    }
-}

@@ -535,6 +535,12 @@ impl Switch {
         (self.set)(&mut rules, self.values.iter().position(|known| known.name == value)?);
         Some(rules)
     }
+
+    /// `rules` with this switch as `other` has it.
+    pub fn set_as_in(&self, mut rules: Rules, other: &Rules) -> Rules {
+        (self.set)(&mut rules, (self.get)(other));
+        rules
+    }
 }
 
 impl fmt::Debug for Switch {

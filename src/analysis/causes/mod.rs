@@ -7,9 +7,8 @@
 mod rounding;
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use floodmark_physics::Rules;
 use floodmark_physics::event::Event;
 use floodmark_physics::id::OwnerKey;
@@ -18,48 +17,21 @@ use floodmark_physics::world::World;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::diagnosis::{Evidence, Gatherer, Side, is_worth_keeping};
-use crate::capture::source::name;
-use crate::diff::verdict::Finding;
 use crate::diff::{self, ChangedOwner, Diff, NothingCompared, Options, ShapesChange};
-use crate::engine::Build;
 use crate::engine::builtin::is_past_limit;
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
-use crate::replay::{Cursor, Runner};
+use crate::replay::Cursor;
 
 /// For how many of the capture's events a mover is followed past its first difference.
 const FOLLOWED: u64 = 10_000;
 
-/// As [`Runner::compare`]. Between two rule sets, it also finds the causes of each change, and
-/// otherwise it keeps what a diagnosis needs.
-///
-/// # Errors
-/// As that.
-pub fn compare(
-    runner: &Runner,
-    path: &Path,
-    builds: &[Build; 2],
-    options: &Options,
-) -> Result<(Finding, Option<Evidence>)> {
-    let mut gatherer = Gatherer::new(builds);
-    let mut finding = runner.compare(path, builds, options, &mut gatherer)?;
-    let is_wanted = is_worth_keeping(finding.diff.is_clean(), gatherer.events());
-    let mut evidence = gatherer.finish();
-    if let [Side::Rules(before), Side::Rules(after)] = evidence.sides {
-        add(&mut finding.diff, runner.world, &evidence.spool, [before, after], options)
-            .with_context(|| name(path))?;
-    }
-    let logged = builds.iter().position(|build| *build == Build::Recorded);
-    if let Some((side, registrations)) = logged.zip(finding.notes.registrations.clone()) {
-        evidence.sides[side] = Side::Log(registrations);
-    }
-    Ok((finding, is_wanted.then_some(evidence)))
-}
-
 /// Fills in each changed owner's causes, which of its lost cells its geometry still reaches, and
 /// which cells may hang on rounding.
-fn add(
+///
+/// # Errors
+/// If the events cannot be replayed under these rule sets.
+pub fn add(
     diff: &mut Diff,
     world: &World,
     spool: &Spool,
@@ -157,10 +129,7 @@ impl CauseSearch<'_> {
     fn blame(&self, switches: &[&Switch]) -> Result<Vec<FxHashSet<OwnerKey>>> {
         let snapshots = [self.alone.record(self.sides[0])?, self.alone.record(self.sides[1])?];
         let blame_one = |switch: &&Switch| {
-            let flipped = [0, 1].map(|side| {
-                let value = switch.value(&self.sides[1 - side]).name;
-                switch.set(self.sides[side], value).expect("a switch has its own values")
-            });
+            let flipped = [0, 1].map(|side| switch.set_as_in(self.sides[side], &self.sides[1 - side]));
             let mut owners = FxHashSet::default();
             for (snapshot, rules) in snapshots.iter().zip(flipped) {
                 let other = self.alone.record(rules);

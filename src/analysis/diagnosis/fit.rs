@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use floodmark_physics::Rules;
 use floodmark_physics::id::OwnerKey;
-use floodmark_physics::rules::SWITCHES;
+use floodmark_physics::rules::{SWITCHES, Switch};
 use floodmark_physics::world::World;
 use rayon::prelude::*;
 
@@ -77,8 +77,9 @@ impl Search<'_> {
     }
 
     /// The fit, and what it leaves. `prior` is what to assume where nothing shows otherwise, and
-    /// `known` its residue, if that has been worked out.
-    pub fn run(&self, prior: Rules, known: Option<Residue>) -> Result<(Rules, Residue)> {
+    /// `known` its residue, if that has been worked out. `hopeless` is what the other side's search
+    /// could not explain, which is not tried again.
+    pub fn run(&self, prior: Rules, known: Option<Residue>, hopeless: &Residue) -> Result<(Rules, Residue)> {
         let residue = known.map_or_else(|| self.residue(prior), |known| Ok(Some(known)))?;
         let Some(mut residue) = residue else {
             return Ok((prior, vec![Vec::new(); self.exhibits.len()]));
@@ -86,8 +87,9 @@ impl Search<'_> {
         let (at_first, mut rules, mut weight) = (units(&residue), prior, FIRST_WEIGHT);
         let (mut tried, mut kept, mut idle) = (BTreeSet::new(), Vec::new(), 0);
         let mut objections: Vec<(usize, Pick)> = Vec::new();
+        let hopeless = units(hopeless);
         for round in 0..MOST_ROUNDS {
-            let fresh = pick(&residue, &mut tried, |_| true);
+            let fresh = pick(&residue, &mut tried, |unit| !hopeless.contains_key(unit));
             if (fresh.is_empty() && objections.is_empty()) || idle == MOST_IDLE_ROUNDS {
                 break;
             }
@@ -180,13 +182,14 @@ impl<'a> Trial<'a> {
         prior: Rules,
         weight: u64,
     ) -> Result<Self> {
+        // Statics need every load, and movers every static. Apart, neither pays for both.
         let mut by_capture = BTreeMap::<_, Vec<_>>::new();
-        picks
-            .iter()
-            .for_each(|(capture, pick)| by_capture.entry(*capture).or_default().push(pick.clone()));
+        for (capture, pick) in picks {
+            by_capture.entry((*capture, pick.owner.is_live())).or_default().push(pick.clone());
+        }
         let samples = by_capture
             .par_iter()
-            .map(|(&capture, picks)| Sample::of(&search.exhibits[capture], picks));
+            .map(|(&(capture, _), picks)| Sample::of(&search.exhibits[capture], picks));
         let mut trial = Self {
             search,
             samples: samples.collect::<Result<_>>()?,
@@ -277,9 +280,7 @@ impl<'a> Trial<'a> {
 
     /// Gives each switch the value that it has in `base`, where that costs nothing.
     fn towards(&self, rules: Rules, base: Rules, cost: Cost) -> Result<Rules> {
-        let undo = |rules, switch: &floodmark_physics::rules::Switch| {
-            switch.set(rules, switch.value(&base).name).expect("a switch has its own values")
-        };
+        let undo = |rules, switch: &Switch| switch.set_as_in(rules, &base);
         let switches: Vec<_> = rules.differences(base).collect();
         let costs: Vec<_> = switches
             .par_iter()

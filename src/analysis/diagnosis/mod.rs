@@ -215,7 +215,8 @@ impl Fits {
                 options.tolerance == asked.tolerance && known[1 - side] == Some(fits[0]);
             let known = is_the_diff
                 .then(|| indices.iter().map(|&index| captures[index].changed.to_vec()).collect());
-            let (rules, residue) = Search { world, options, exhibits }.run(fits[0], known)?;
+            let hopeless = indices.iter().map(|&index| residues[1 - side][index].clone()).collect();
+            let (rules, residue) = Search { world, options, exhibits }.run(fits[0], known, &hopeless)?;
             fits[side] = rules;
             indices
                 .into_iter()
@@ -302,9 +303,7 @@ fn altered(
     };
     let options = Options { filter: options.filter.of_aspects(), ..options.clone() };
     let alters = |switch: &'static Switch| {
-        let rules =
-            switch.set(own, switch.value(&other).name).expect("a switch has its own values");
-        let changed = record(rerun, rules, Some(owners))?
+        let changed = record(rerun, switch.set_as_in(own, &other), Some(owners))?
             .map(|run| changes(diff::compare(&plain, &run, &options)));
         Ok((switch, first_onsets(&changed.transpose()?.unwrap_or_default()).into_keys().collect()))
     };

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
-use floodmark_physics::event::Event;
-use floodmark_physics::id::{ObjectId, OwnerKey};
+use floodmark_physics::event::{Event, Prepared};
+use floodmark_physics::id::{LandblockId, ObjectId, OwnerKey};
 use rustc_hash::FxHashSet;
 
 use super::evidence::{Exhibit, Side};
@@ -86,6 +86,49 @@ fn company(spool: &Spool, events: &BTreeSet<u64>) -> Result<FxHashSet<OwnerKey>>
     Ok(company)
 }
 
+/// The stretches in which none of a sample's objects exists. Of each, only the last mark matters,
+/// and what is loaded at its end.
+#[derive(Default)]
+struct Gaps {
+    standing: FxHashSet<ObjectId>,
+    loaded: FxHashSet<LandblockId>,
+    /// The last load or unload of each landblock, and under `None` the last mark.
+    waiting: BTreeMap<Option<LandblockId>, Prepared>,
+}
+
+impl Gaps {
+    /// The events to play in place of this one.
+    fn shorten(&mut self, prepared: Prepared) -> Vec<Prepared> {
+        let subject = match prepared.event {
+            Event::Mark(_) => None,
+            Event::Load(id) | Event::Unload(id) => Some(id),
+            ref event => {
+                match event {
+                    Event::Spawn(spawn) => self.standing.insert(spawn.id),
+                    Event::Despawn(id) => self.standing.remove(id),
+                    _ => false,
+                };
+                let mut events = self.close();
+                events.push(prepared);
+                return events;
+            }
+        };
+        self.waiting.insert(subject, prepared);
+        if self.standing.is_empty() { Vec::new() } else { self.close() }
+    }
+
+    fn close(&mut self) -> Vec<Prepared> {
+        let mut events: Vec<_> = std::mem::take(&mut self.waiting).into_values().collect();
+        events.retain(|prepared| match prepared.event {
+            Event::Load(id) => self.loaded.insert(id),
+            Event::Unload(id) => self.loaded.remove(&id),
+            _ => true,
+        });
+        events.sort_by_key(|prepared| prepared.at);
+        events
+    }
+}
+
 impl Sample {
     pub fn of(whole: &Exhibit, picks: &[Pick]) -> Result<Self> {
         let events: BTreeSet<_> = picks.iter().map(|pick| pick.at).collect();
@@ -102,8 +145,9 @@ impl Sample {
 
         let (mut spool, mut until, last) =
             (Spool::default(), 0, events.last().copied().unwrap_or(0));
-        let mut has_steps = false;
-        for (count, prepared) in whole.spool.events_of(Some(&objects)).enumerate() {
+        let (mut has_steps, mut count) = (false, 0);
+        let mut gaps = owners.iter().all(|owner| owner.is_live()).then(Gaps::default);
+        for prepared in whole.spool.events_of(Some(&objects)) {
             let prepared = prepared?;
             if prepared.at > last
                 || (count >= MOST_EVENTS && prepared.at > until && events.first() <= Some(&until))
@@ -112,7 +156,12 @@ impl Sample {
             }
             until = prepared.at;
             has_steps |= prepared.event.mover().is_some();
-            spool.push(&prepared)?;
+            let kept = match &mut gaps {
+                Some(gaps) => gaps.shorten(prepared),
+                None => vec![prepared],
+            };
+            count += kept.len();
+            kept.iter().try_for_each(|prepared| spool.push(prepared))?;
         }
         let said = match whole.said {
             Side::Snapshot(said) => {

@@ -67,7 +67,7 @@ pub fn survey(
             }
             (Some(owners), event) => {
                 doubtful.extend(owners.iter().copied());
-                let is_tie = is_tie || is_placement_a_tie(space, event);
+                let is_tie = is_tie || (step_kind(event) == Some(StepKind::Placement) && is_placement_a_tie(space, event));
                 let unreported = owners.iter().find_map(|owner| unreported.get(owner).copied());
                 survey.differing.insert(next.at, Surveyed { used, is_tie, unreported });
             }
@@ -117,7 +117,7 @@ fn is_step_a_tie(space: &mut Space<Usage>, event: &Event) -> bool {
 
 /// After the event, since a spawn's object is not there before it.
 fn is_placement_a_tie(space: &mut Space<Usage>, event: &Event) -> bool {
-    let searched = event.mover().zip(event.place()).filter(|_| !matches!(event, Event::Move(_)));
+    let searched = event.mover().zip(event.place());
     searched.is_some_and(|(id, place)| {
         let plain = space.find_placement(id, place);
         nudged(place).any(|place| match (plain, space.find_placement(id, place)) {

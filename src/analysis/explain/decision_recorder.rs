@@ -25,6 +25,8 @@ pub struct DecisionRecorder {
     pub encounters: Option<Encounters>,
     /// How its object was before that step, if the step is a tick.
     pub tick_start: Option<TickStart>,
+    /// Where its object was before that step, if the step is a move or a tick.
+    pub step_start: Option<Place>,
     /// Of each object whose last pose was to come from one.
     failed_placements: FxHashMap<OwnerKey, FailedPlacement>,
 }
@@ -95,7 +97,7 @@ impl Watcher for DecisionRecorder {
 
     fn met(&mut self, encounter: Encounter) {
         if let Some(encounters) = &mut self.encounters {
-            encounters.add(encounter);
+            encounters.met(encounter);
         }
     }
 
@@ -142,7 +144,7 @@ impl WatchedRun<'_> {
         let cause = match self.answer.as_ref().map(Answer::step) {
             Some((StepKind::Placement, placed)) if !placed.ok => Some(PlacementFailure::NoRoom),
             Some((StepKind::Placement, _)) if space.owner(key).is_some_and(Owner::is_lost) => {
-                let is_loaded = space.ways_into(asked.cell).is_some();
+                let is_loaded = space.is_loaded(asked.cell);
                 Some(if is_loaded { PlacementFailure::NoCell } else { PlacementFailure::NotLoaded })
             }
             _ => None,
@@ -164,8 +166,16 @@ impl WatchedRun<'_> {
         self.core.space.watcher.failed_placements = failures;
     }
 
-    fn note_tick_start(&mut self, object: OwnerKey) {
-        self.core.space.watcher.tick_start = self.space().owner(object).map(TickStart::of);
+    fn note_start(&mut self, event: &Event) {
+        let owner = event.mover().and_then(|id| self.space().owner(id.into()));
+        let own = owner.and_then(Owner::place);
+        let starts = match event {
+            Event::Tick(_) => (owner.map(TickStart::of), own),
+            Event::Move(step) => (None, step.from.map(|from| from.place).or(own)),
+            _ => (None, None),
+        };
+        let watcher = &mut self.core.space.watcher;
+        (watcher.tick_start, watcher.step_start) = starts;
     }
 }
 
@@ -184,15 +194,15 @@ pub fn replay<'a>(
         step_at: rerun.until,
         encounters: None,
         tick_start: None,
+        step_start: None,
         failed_placements: FxHashMap::default(),
     };
     let objects = (!meets_others(rerun, owners)?).then_some(owners);
     let mut cursor = Cursor::watched(Rerun { objects, ..rerun }, rules, &watcher);
     while let Some(&Prepared { at, ref event, .. }) = cursor.peek()? {
-        if let Event::Tick(tick) = *event
-            && at == rerun.until
-        {
-            cursor.runs.iter_mut().for_each(|side| side.note_tick_start(tick.id.into()));
+        if at == rerun.until {
+            let event = event.clone();
+            cursor.runs.iter_mut().for_each(|side| side.note_start(&event));
         }
         let Some(prepared) = cursor.step().with_context(|| format!("event {at}"))? else { break };
         cursor.runs.iter_mut().for_each(|side| side.note_placement(&prepared));

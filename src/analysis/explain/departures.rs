@@ -35,8 +35,7 @@ pub(super) fn name(
         };
         let alters = |switch: &&Switch| {
             [0, 1].into_iter().any(|side| {
-                let flipped = switch.set(rules[side], switch.value(&rules[1 - side]).name);
-                let pair = [rules[side], flipped.expect("a switch has its own values")];
+                let pair = [rules[side], switch.set_as_in(rules[side], &rules[1 - side])];
                 // A mixture of two rule sets may go past a limit. It then shows nothing.
                 let found = rerun.compare(pair, &options, |key| key == who);
                 found.is_ok_and(|diff| diff.changed.iter().any(is_altered))

@@ -153,6 +153,7 @@ struct JsonState<'a> {
     origin: Option<[f32; 3]>,
     state: State,
     has_physics_bsp: bool,
+    outside_its_cell: bool,
     reached_but_not_listed: &'a [CellId],
     shapes: Vec<wire::Shape>,
     shapes_chosen_by: Vec<String>,
@@ -177,6 +178,7 @@ impl<'a> JsonState<'a> {
             origin: owner.place().map(|place| vector(place.origin)),
             state: owner.part_array.state,
             has_physics_bsp: owner.collision.flag,
+            outside_its_cell: state.stray.is_some(),
             reached_but_not_listed: &state.uncovered,
             shapes: owner.collision.shapes.iter().map(wire::Shape::from).collect(),
             shapes_chosen_by: settings(&state.shapes_chosen_by),
@@ -286,6 +288,7 @@ struct JsonStep {
     derived: bool,
     result: wire::StepResult,
     obstacles: Vec<JsonObstacle>,
+    crossed: Vec<OwnerKey>,
 }
 
 impl From<&step::ExplainedStep> for JsonStep {
@@ -296,6 +299,7 @@ impl From<&step::ExplainedStep> for JsonStep {
             derived: step.derived,
             result: wire::StepResult::new(step.kind, &step.moved),
             obstacles: step.obstacles.iter().map(JsonObstacle::from).collect(),
+            crossed: step.crossed.iter().map(|crossed| crossed.key).collect(),
         }
     }
 }

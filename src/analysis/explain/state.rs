@@ -9,10 +9,11 @@ use floodmark_physics::results::Route;
 use floodmark_physics::rules::{SWITCHES, Switch, SwitchId};
 use floodmark_physics::shapes::{CollisionShapes, PartBox, Reason, Volumes};
 use floodmark_physics::watch::{Decision, NotListedReason};
-use floodmark_physics::{Owner, Rules};
+use floodmark_physics::{Owner, Rules, Stray};
 
 use super::decision_recorder::{FailedPlacement, WatchedRun};
 use super::walk::{CellFinding, Walk};
+use crate::analysis::listing::stray;
 use crate::replay::{FloodSource, LastFlood};
 
 #[derive(Debug, Clone)]
@@ -20,6 +21,8 @@ pub struct OwnerState {
     pub owner: Owner,
     /// Cells that its collision geometry reaches and that do not list it.
     pub uncovered: Vec<CellId>,
+    /// Where its origin is, if not in its cell.
+    pub stray: Option<Stray>,
     pub shapes_chosen_by: Vec<&'static Switch>,
     pub flood: Option<ExplainedFlood>,
     pub withheld: Option<NotListedReason>,
@@ -75,6 +78,7 @@ impl OwnerState {
             findings: listed.iter().map(|&cell| walk.finding(cell)).chain(missed).collect(),
             missed_exit: walk.exit().filter(|exit| !exit.passed),
             uncovered,
+            stray: stray(space, owner, owner.route() == Route::Carried),
             owner: owner.clone(),
         })
     }

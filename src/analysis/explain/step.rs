@@ -1,14 +1,16 @@
 //! The many tests of one move, tick or placement, folded to an entry for each obstacle.
 
-use floodmark_physics::event::{Event, Prepared};
+use floodmark_physics::Owner;
+use floodmark_physics::event::{Event, Place, Prepared};
 use floodmark_physics::geometry::Vec3;
 use floodmark_physics::id::{CellId, ModelId, ObjectId, OwnerKey};
 use floodmark_physics::results::{Moved, StepKind};
 use floodmark_physics::transition::{Pass, TransitionState};
-use floodmark_physics::watch::{Encounter, Obstacle, Tested};
+use floodmark_physics::watch::{Encounter, Obstacle, Tested, Watcher};
 
 use super::decision_recorder::WatchedRun;
 use super::tick::ExplainedTick;
+use crate::analysis::crossing::is_crossed;
 
 /// One move, tick or placement under one rule set.
 #[derive(Debug, Clone)]
@@ -20,8 +22,18 @@ pub struct ExplainedStep {
     pub moved: Moved,
     /// In the order in which they were first met.
     pub obstacles: Vec<ObstacleTests>,
+    /// Solid owners that the mover went into or through, and that the step never came to test.
+    pub crossed: Vec<Crossed>,
     /// Each change of the obstacle that hinders or carries the mover, as an index into `obstacles`.
     pub(super) blockers: Vec<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Crossed {
+    pub key: OwnerKey,
+    pub model: ModelId,
+    /// The cells that list it.
+    pub cells: Vec<CellId>,
 }
 
 /// What the event asked for.
@@ -74,7 +86,14 @@ impl Encounters {
         Self { mover, occupant: None, obstacles: Vec::new(), blockers: Vec::new() }
     }
 
-    pub fn add(&mut self, Encounter { cell, obstacle, result }: Encounter) {
+    /// What hindered the mover, in the order in which it was first met.
+    pub fn hits(&self) -> impl DoubleEndedIterator<Item = &ObstacleTests> {
+        self.obstacles.iter().filter(|tested| tested.effect() == Effect::Hit)
+    }
+}
+
+impl Watcher for Encounters {
+    fn met(&mut self, Encounter { cell, obstacle, result }: Encounter) {
         let (obstacle, shape) = match obstacle {
             // Others are tested against a door that tries to turn solid.
             Obstacle::Owner(key, _) if key == self.mover.into() => return,
@@ -119,7 +138,29 @@ impl ExplainedStep {
                 .and_then(|key| Some(side.space().owner(key)?.part_array.model.id)),
             ..tested.clone()
         };
+        let is_untested = |owner: &&Owner| {
+            owner.key != mover.into() && obstacles.iter().all(|one| one.owner() != Some(owner.key))
+        };
+        let (body, target) = match &prepared.event {
+            Event::Move(step) => (step.body, Some(step.target)),
+            _ => (None, None),
+        };
+        let body = body.or_else(|| side.space().owner(mover.into()).map(Owner::body))?;
+        let is_in_the_way = |owner: &&Owner| {
+            recorder.step_start.filter(|_| moved.ok && owner.is_solid()).is_some_and(|start| {
+                let goal = target.map_or(moved.place, |origin| Place { origin, ..start });
+                is_crossed(owner, &body, [start, goal, moved.place])
+            })
+        };
+        let crossed = side.space().owners().filter(is_untested).filter(is_in_the_way);
+        let mut crossed = Vec::from_iter(crossed.map(|owner| Crossed {
+            key: owner.key,
+            model: owner.part_array.model.id,
+            cells: side.space().flood_set(owner.key).into_vec(),
+        }));
+        crossed.sort_by_key(|one| one.key);
         Some(Self {
+            crossed,
             kind,
             mover,
             request,

@@ -10,7 +10,7 @@ use floodmark_physics::rules::Switch;
 use super::divergence::{Divergence, Stage};
 use super::history::{Condition, Detail, HistoryEntry};
 use super::state::{OwnerState, Volume};
-use super::step::{Effect, ExplainedStep, ObstacleTests, StepRequest};
+use super::step::{Crossed, Effect, ExplainedStep, ObstacleTests, StepRequest};
 use super::tick::{Activity, ExplainedTick};
 use super::walk::{CellFinding, Why};
 use super::{BuildExplanation, EventChoice, Explanation, words};
@@ -133,7 +133,7 @@ impl Text<'_> {
     }
 
     fn obstacle(&self, tested: &ObstacleTests) -> String {
-        let name = words::obstacle(tested);
+        let name = words::obstacle(tested.obstacle, tested.cell);
         let Some(key) = tested.owner() else { return name };
         format!("{name} {}", describe::model(tested.model, self.explanation.name_of(key)))
     }
@@ -195,7 +195,18 @@ impl Text<'_> {
         let is_own = |tested: &ObstacleTests| tested.owner() == Some(own);
         obstacles.sort_by_key(|tested| (!is_own(tested), tested.effect()));
         let is_occupant = step.tick().is_some_and(|tick| tick.waits_for == Some(own));
-        if own != mover.into() && !is_occupant && !obstacles.iter().any(|tested| is_own(tested)) {
+        for Crossed { key, model, cells } in &step.crossed {
+            let model = describe::model(Some(*model), self.explanation.name_of(*key));
+            let cells: Vec<_> = cells.iter().map(ToString::to_string).collect();
+            let why = match &cells[..] {
+                [] => "no cell lists it".to_owned(),
+                _ => format!("only {} lists it", listed(&cells, MOST_IDS).replace(" and ", " or ")),
+            };
+            writeln!(f, "  {RED}{:<11}  {key} {model}: never tested, since {why}{RED:#}", "crossed")?;
+        }
+        let is_named = obstacles.iter().any(|tested| is_own(tested))
+            || step.crossed.iter().any(|one| one.key == own);
+        if own != mover.into() && !is_occupant && !is_named {
             writeln!(f, "  {:<11}  {own}: {NEVER_MET}", "not met")?;
         }
         let line = |tested: &ObstacleTests| {
@@ -234,9 +245,12 @@ impl Text<'_> {
         });
         let met =
             by_build.iter().flat_map(|explained| &explained.step).flat_map(|step| &step.obstacles);
-        let mut obstacles = parted.chain(met.filter(|tested| tested.effect() == Effect::Hit));
+        let steps = by_build.iter().flat_map(|explained| &explained.step);
+        let crossed = steps.flat_map(|step| &step.crossed).map(|one| one.key);
+        let hit = met.filter(|tested| tested.effect() == Effect::Hit);
+        let mut obstacles = crossed.chain(parted.chain(hit).filter_map(ObstacleTests::owner));
         Some(
-            match obstacles.find_map(ObstacleTests::owner).filter(|&owner| owner != question.owner)
+            match obstacles.next().filter(|&owner| owner != question.owner)
             {
                 Some(obstacle) => format!("The obstacle: {}", command(obstacle)),
                 None => {
@@ -262,12 +276,18 @@ fn uncovered(f: &mut Formatter, explained: &BuildExplanation, state: &OwnerState
     if let Some(failure) = state.failed_placement {
         writeln!(f, "{RED}Under {build} {}.{RED:#}", words::failed_placement(failure))?;
     }
+    let stray = state.stray.zip(state.owner.cell).filter(|_| !state.owner.is_lost());
+    if let Some((stray, cell)) = stray {
+        writeln!(f, "{RED}Under {build} {}.{RED:#}", words::stray(stray, cell))?;
+    }
     if state.owner.cell.is_none() {
         writeln!(f, "Under {build} it is not in the world.")?;
     } else if state.owner.collision.shapes.is_empty() {
         writeln!(f, "Under {build} it has no collision geometry.")?;
     } else if state.owner.is_lost() {
         writeln!(f, "Under {build} it is listed nowhere, and its moves fail.")?;
+    } else if open.is_empty() && stray.is_some() {
+        writeln!(f, "Its collision geometry is in no cell that does not list it.")?;
     } else if open.is_empty() {
         writeln!(
             f,

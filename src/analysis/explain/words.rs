@@ -1,9 +1,9 @@
 //! The phrases of an explanation.
 
-use floodmark_physics::Rules;
+use floodmark_physics::{Region, Rules, Stray};
 use floodmark_physics::event::Place;
 use floodmark_physics::geometry::Vec3;
-use floodmark_physics::id::State;
+use floodmark_physics::id::{CellId, State};
 use floodmark_physics::results::Route;
 use floodmark_physics::rules::Switch;
 use floodmark_physics::shapes::Reason;
@@ -263,9 +263,8 @@ pub fn effect(effect: Effect) -> &'static str {
     }
 }
 
-pub fn obstacle(tested: &ObstacleTests) -> String {
-    let cell = tested.cell;
-    match tested.obstacle {
+pub fn obstacle(obstacle: Obstacle, cell: CellId) -> String {
+    match obstacle {
         Obstacle::Restriction => format!("the house that bars {cell}"),
         Obstacle::Terrain => format!("the terrain of {cell}"),
         Obstacle::EnvCell => format!("the floor and walls of {cell}"),
@@ -317,4 +316,14 @@ fn result(result: Tested) -> &'static str {
         }
         Tested::PassedOver(PassedOver::ReachFilter) => "cut by the reach filter",
     }
+}
+
+/// `its origin is 0.25 m outside 0xA9B40101, in 0xA9B40103`
+pub fn stray(Stray { region, distance }: Stray, cell: CellId) -> String {
+    let place = match region {
+        Region::Cell(other) => format!("in {other}"),
+        Region::UnderGround => "under the ground".to_owned(),
+        Region::NoCell => "inside a wall or beyond every room".to_owned(),
+    };
+    format!("its origin is at least {distance:.2} m outside its cell {cell}, {place}")
 }

@@ -26,6 +26,8 @@ pub struct Batch<'a> {
     pub replay: &'a replay::Options,
     /// Whether to look for the switches that reproduce a build which is no rule set.
     pub fits: bool,
+    /// The fit that an earlier batch found for the build before.
+    pub prior: Option<Rules>,
     /// Is told how many cases both builds have answered.
     pub progress: &'a (dyn Fn(usize) + Sync),
 }
@@ -113,7 +115,7 @@ impl Batch<'_> {
                 evidence: Some(&evidence),
             };
             let Fits { rules, residues, is_fitted } =
-                Fits::of(self.world, &[capture], None, self.options)?;
+                Fits::of(self.world, &[capture], self.prior, self.options)?;
             left.extend(residues.iter().flatten().flatten().map(|changed| changed.owner));
             compared.fits = Some((rules, is_fitted));
         }

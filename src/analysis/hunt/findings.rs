@@ -46,10 +46,8 @@ pub struct Cause {
 impl Cause {
     /// The first switch between two fits that alters the last event of a case.
     pub fn of(case: &Case, [before, after]: [Rules; 2], reference: &Reference) -> Option<Self> {
-        let cause = |switch: &'static Switch| {
-            Some(Self { switch, rules: [switch.set(after, switch.value(&before).name)?, after] })
-        };
-        before.differences(after).filter_map(cause).find(|cause| cause.alters(case, reference))
+        let cause = |switch: &'static Switch| Self { switch, rules: [switch.set_as_in(after, &before), after] };
+        before.differences(after).map(cause).find(|cause| cause.alters(case, reference))
     }
 
     fn alters(&self, case: &Case, reference: &Reference) -> bool {

@@ -108,7 +108,7 @@ impl Hunt {
             }
         };
         let mut runner = Runner::new(
-            Batch { world, builds, options, replay, fits: true, progress: &answered },
+            Batch { world, builds, options, replay, fits: true, prior: None, progress: &answered },
             &reference,
         );
         let count_from = |before: Option<usize>| {
@@ -141,6 +141,7 @@ impl Hunt {
             let is_telling = hunt.fits.is_none() || size > FIRST_BATCH;
             hunt.fits = compared.fits.filter(|_| is_telling).or(hunt.fits);
             test.fits = hunt.fits.map(|fits| fits.0);
+            runner.batch.prior = test.fits.map(|fits| fits[0]);
             hunt.take(&made, &order, compared, &test, &mut sightings);
             (hunt.findings, tied) = findings::group(&sightings, &hunt.agreeing, &test);
             save(&mut folder, &runner.crashes, &hunt.findings)?;

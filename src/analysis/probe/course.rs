@@ -5,11 +5,15 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use floodmark_physics::event::{ContactState, Event, Move, Place, Position, Spawn, Start, Traits};
-use floodmark_physics::geometry::{Aabb, Frame, Rotation, Sphere, Vec3, land, unit};
+use floodmark_physics::event::{Body, ContactState, Event, Move, Place, Position, Spawn, Start, Traits};
+use floodmark_physics::geometry::{Aabb, Sphere, Vec3, land, unit};
 use floodmark_physics::id::{CellId, ModelId, ObjectId, OwnerKey};
 use floodmark_physics::world::World;
 use floodmark_physics::{Owner, PosedShape, Simulation};
+
+use super::NEARBY;
+use super::sides::{self, Side};
+use crate::analysis::crossing::is_crossed;
 
 const HEADINGS: [&str; 8] =
     ["north", "north-east", "east", "south-east", "south", "south-west", "west", "north-west"];
@@ -25,12 +29,20 @@ const MOST_SHIFT: f32 = 0.25;
 /// How far into a neighbouring cell a walk starts.
 const INSETS: [f32; 3] = [1.2, 0.6, 0.2];
 const MOST_NEIGHBOURS: usize = 16;
+/// The walks at an owner's sides are so far from each other and from its middle, unless they start
+/// in another cell.
+const BETWEEN_SIDES: f32 = 2.0;
+const MOST_SIDES: usize = 16;
+/// How many sides are tried, since a human has no room beside some.
+const MOST_TRIES: usize = 400;
 
 /// Where a walk comes from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Approach {
     Heading(&'static str),
     Cell(CellId),
+    /// Straight at one of its sides, counted from 1.
+    Side(usize),
 }
 
 impl std::fmt::Display for Approach {
@@ -38,6 +50,7 @@ impl std::fmt::Display for Approach {
         match self {
             Self::Heading(name) => f.write_str(name),
             Self::Cell(cell) => cell.fmt(f),
+            Self::Side(number) => write!(f, "side {number}"),
         }
     }
 }
@@ -47,15 +60,30 @@ impl std::fmt::Display for Approach {
 pub struct WalkLine {
     pub start: Place,
     pub direction: Vec3,
+    /// In the frame of the course's own aim.
+    pub aim: Vec3,
     /// From the start to the point that is aimed at, and to the end.
     pub to_aim: f32,
     pub length: f32,
 }
 
+impl WalkLine {
+    /// Where each step is to end. A target is in the frame of the landblock that the walker is in by
+    /// then, so where that may change on the way, the whole walk is one move.
+    pub fn goals(self) -> impl Iterator<Item = Place> {
+        let Self { start, direction, length, .. } = self;
+        let inside = length..land::BLOCK_SIDE - length;
+        let stays = inside.contains(&start.origin.x) && inside.contains(&start.origin.y);
+        let steps = if stays { (length / STEP).ceil() } else { 1.0 };
+        let goal = move |n| start.origin + direction * (length * n as f32 / steps);
+        (1..=steps as u32).map(move |n| Place { origin: goal(n), ..start })
+    }
+}
+
 pub struct Course {
     pub walker: ObjectId,
-    /// The walker's foot radius.
-    pub radius: f32,
+    pub body: Body,
+    pub owner: Owner,
     /// The point that is aimed at, and the bounds of each of the owner's shapes in that frame.
     pub aim: Place,
     pub shapes: Vec<Aabb>,
@@ -111,29 +139,39 @@ impl Course {
         let aim = Place { origin: middle.with_z(place.origin.z), ..place };
 
         core.perform(&spawn(walker)).context("a probe walks a human")?;
-        let radius =
-            core.space.owner(walker.into()).map_or(0.0, |walker| walker.body().foot.radius);
+        let body = core.space.owner(walker.into()).context("a probe walks a human")?.body();
+        let radius = body.foot.radius;
         let mut surveyor =
             Surveyor { world, core, walker, radius, aim, outline: outlines.concat() };
-        let headings = (0..).zip(HEADINGS).map(|(eighths, name)| {
-            let outward = Frame::new(Vec3::ZERO, Rotation::facing(45.0 * f64::from(eighths), 0.0))
-                .rotate(Vec3::Y);
-            (Approach::Heading(name), surveyor.line_along(outward))
-        });
+        let headings = (sides::compass().zip(HEADINGS))
+            .map(|(outward, name)| (Approach::Heading(name), surveyor.line_along(outward)));
         let mut walks: Vec<_> = headings.collect();
         for (cell, border, inward) in surveyor.neighbours(owner.key)? {
             walks.push((Approach::Cell(cell), surveyor.line_out_of(cell, border, inward)));
         }
-        Ok(Self { walker, radius, aim, shapes, walks })
+        let at_sides = (1..).zip(surveyor.lines_at_sides(owner, &body));
+        walks.extend(at_sides.map(|(number, line)| (Approach::Side(number), Some(line))));
+        Ok(Self { walker, body, owner: owner.clone(), aim, shapes, walks })
+    }
+
+    pub fn lines(&self) -> impl Iterator<Item = (Approach, WalkLine)> {
+        self.walks.iter().filter_map(|&(approach, line)| Some((approach, line?)))
+    }
+
+    /// Whether a walker would come within his own radius of another owner before he is at the point
+    /// that he aims at.
+    pub fn is_hindered_by(&self, other: &Owner) -> bool {
+        self.lines().any(|(_, WalkLine { start, direction, to_aim, .. })| {
+                let start = Place { origin: start.origin + Vec3::Z * DROP, ..start };
+                let end = Place { origin: start.origin + direction * to_aim, ..start };
+                other.is_in_path(&self.body, [start, end], 2.0)
+            })
     }
 
     /// The walker's spawn, then for each walk a mark, a position and its steps.
     pub fn events(&self) -> Vec<Event> {
         let mut events = vec![spawn(self.walker)];
-        for (approach, line) in
-            self.walks.iter().filter_map(|(approach, line)| Some((approach, (*line)?)))
-        {
-            let WalkLine { start, direction, length, .. } = line;
+        for (approach, line @ WalkLine { start, .. }) in self.lines() {
             let above = Place { origin: start.origin + Vec3::Z * DROP, ..start };
             let step =
                 |target| Event::from(Move { derived: true, ..Move::new(self.walker, target) });
@@ -142,15 +180,7 @@ impl Course {
                 Position::new(self.walker, above).into(),
                 step(start.origin - Vec3::Z * DROP),
             ]);
-            // Each target is in the frame of the landblock that the walker is in by then. Where
-            // that may change on the way, the whole walk is one move.
-            let inside = length..land::BLOCK_SIDE - length;
-            let stays = inside.contains(&start.origin.x) && inside.contains(&start.origin.y);
-            let steps = if stays { (length / STEP).ceil() } else { 1.0 };
-            events.extend(
-                (1..=steps as u32)
-                    .map(|n| step(start.origin + direction * (length * n as f32 / steps))),
-            );
+            events.extend(line.goals().map(|goal| step(goal.origin)));
         }
         events
     }
@@ -184,7 +214,46 @@ impl Surveyor<'_, '_> {
         INSETS.into_iter().find_map(|inset| {
             let inside = Place { origin: border + inward * inset, ..self.aim };
             let start = self.stand(cell, inside.in_frame_of(cell.landblock()))?;
-            self.line_from(start).filter(|_| start.cell == cell)
+            self.line_from(start).filter(|line| start.cell == cell && line.to_aim < NEARBY)
+        })
+    }
+
+    /// Short walks straight at the sides, which the walks at its middle leave untried. Each is as far
+    /// from the others as it can be, and those from a new cell come first.
+    fn lines_at_sides(&mut self, owner: &Owner, body: &Body) -> Vec<WalkLine> {
+        let sides: Vec<_> = owner.posed_shapes().flat_map(|shape| sides::of(&shape)).collect();
+        let tried = sides.iter().step_by(sides.len().div_ceil(MOST_TRIES).max(1));
+        let mut lines: Vec<_> = tried.filter_map(|side| self.line_at(side, owner, body)).collect();
+        let (mut aims, mut cells, mut chosen) = (vec![self.aim.origin], vec![self.aim.cell], Vec::new());
+        while chosen.len() < MOST_SIDES {
+            let worth = |line: &WalkLine| {
+                let distances = aims.iter().map(|&aim| (aim - line.aim).truncate().length());
+                let nearest = distances.fold(f32::INFINITY, f32::min);
+                (nearest >= BETWEEN_SIDES / 2.0 && !cells.contains(&line.start.cell), nearest.to_bits())
+            };
+            lines.retain(|line| worth(line) >= (false, BETWEEN_SIDES.to_bits()));
+            let Some(&line) = lines.iter().max_by_key(|line| worth(line)) else { break };
+            aims.push(line.aim);
+            cells.push(line.start.cell);
+            chosen.push(line);
+        }
+        chosen
+    }
+
+    /// `None` if a walker has no room there, or would go over or under it.
+    fn line_at(&mut self, side: &Side, owner: &Owner, body: &Body) -> Option<WalkLine> {
+        let Side { point: aim, outward } = *side;
+        RUN_UPS.into_iter().find_map(|run_up| {
+            let point = aim + outward * (self.radius + run_up);
+            let start = self.stand(self.aim.cell, point.with_z(point.z.max(self.aim.origin.z)))?;
+            let toward = (aim - self.in_aim_frame(start)).with_z(0.0);
+            let (direction, to_aim) = (unit(toward)?, toward.length());
+            let end = Place { origin: start.origin + direction * (to_aim + self.radius), ..start };
+            let is_sound = (self.in_aim_frame(start) - point).truncate().length() <= MOST_SHIFT
+                && !is_crossed(owner, body, [start; 3])
+                && is_crossed(owner, body, [start, end, end]);
+            let length = to_aim + self.radius + RUN_OUT;
+            is_sound.then_some(WalkLine { start, direction, aim, to_aim, length })
         })
     }
 
@@ -194,6 +263,7 @@ impl Surveyor<'_, '_> {
         Some(WalkLine {
             start,
             direction,
+            aim: self.aim.origin,
             to_aim,
             length: to_aim + self.clearance(direction) + RUN_OUT,
         })

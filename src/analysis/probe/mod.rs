@@ -5,6 +5,7 @@
 mod course;
 mod ending;
 pub mod report;
+mod sides;
 
 use std::io::Write;
 
@@ -13,12 +14,14 @@ use floodmark_physics::event::{Event, Place, Prepared, Traits};
 use floodmark_physics::id::{ModelId, ObjectId, OwnerKey};
 use floodmark_physics::results::Moved;
 use floodmark_physics::world::World;
-use floodmark_physics::{Owner, Rules};
+use floodmark_physics::{Owner, Rules, Simulation};
 use rustc_hash::FxHashSet;
 
 pub use self::course::Approach;
-use self::course::Course;
+use self::course::{Course, WalkLine};
 pub use self::ending::{Ending, Passage};
+use super::explain::words;
+use super::listing::stray;
 use crate::capture::{Header, Item, Notes, trace};
 use crate::engine::Build;
 use crate::observation::{Fact, Observation};
@@ -42,6 +45,10 @@ pub struct Probe {
     pub model: ModelId,
     /// The event after which the walks are made.
     pub at: u64,
+    /// The live objects that would have been in the way.
+    pub left_out: Vec<ObjectId>,
+    /// Where its origin is, in words, if not in its cell.
+    pub astray: Option<String>,
     course: Course,
     /// The part of the capture that made the surroundings, then the walks.
     events: Vec<Event>,
@@ -50,8 +57,8 @@ pub struct Probe {
 /// One walk, under each build.
 pub struct Row {
     pub approach: Approach,
-    /// Where it starts, and how it ends. `None` where a human has no room to stand.
-    pub walk: Option<(Place, Vec<Ending>)>,
+    /// Its line, and how it ends. `None` where a human has no room to stand.
+    pub walk: Option<(WalkLine, Vec<Ending>)>,
 }
 
 impl Row {
@@ -78,6 +85,30 @@ fn lead_up(rerun: Rerun) -> Result<(Cursor, Vec<Event>)> {
         events.extend(Some(event).filter(|event| !matches!(event, Event::Mark(_))));
     }
     Ok((cursor, events))
+}
+
+/// The walks as they would be with no other live object, and those objects that are in their way.
+fn lay_out(
+    world: &World,
+    core: &mut Simulation,
+    owner: &Owner,
+    walker: ObjectId,
+) -> Result<(Course, Vec<ObjectId>)> {
+    let among_others = Course::lay_out(world, core, owner, walker)?;
+    let other = |one: &Owner| match one.key {
+        OwnerKey::Live(id) if one.key != owner.key && id != walker => Some((id, one.clone())),
+        _ => None,
+    };
+    let mut others: Vec<_> = core.space.owners().filter_map(other).collect();
+    others.sort_by_key(|other| other.0);
+    others.iter().for_each(|other| core.space.despawn(other.0));
+    let alone = Course::lay_out(world, core, owner, walker)?;
+    // Others may be the ground, as a bridge is.
+    if alone.lines().count() < among_others.lines().count() {
+        return Ok((among_others, Vec::new()));
+    }
+    others.retain(|other| alone.is_hindered_by(&other.1));
+    Ok((alone, others.into_iter().map(|other| other.0).collect()))
 }
 
 impl Probe {
@@ -127,13 +158,21 @@ impl Probe {
             .map(ObjectId)
             .find(|&id| !kept.contains(&id.into()))
             .unwrap_or_default();
-        let course = Course::lay_out(world, &mut surroundings.runs[0].core, &owner, walker)?;
+        let core = &mut surroundings.runs[0].core;
+        let (course, left_out) = lay_out(world, core, &owner, walker)?;
+        let astray = stray(&core.space, &owner, false).map(|stray| words::stray(stray, home.cell));
         ensure!(
-            course.walks.iter().any(|walk| walk.1.is_some()),
-            "nothing probed: a human has no ground to stand on around {key}; write the walk as a trace instead"
+            course.lines().next().is_some(),
+            "nothing probed: a human has no ground to stand on around {key}; {}",
+            astray.as_deref().unwrap_or("write the walk as a trace instead")
         );
-        events.extend(course.events());
-        Ok(Self { owner: key, model: owner.part_array.model.id, at, course, events })
+        events.extend(left_out.iter().copied().map(Event::Despawn).chain(course.events()));
+        Ok(Self { owner: key, model: owner.part_array.model.id, at, left_out, astray, course, events })
+    }
+
+    /// Whether a walker is meant to be stopped by it.
+    pub fn is_solid(&self) -> bool {
+        self.course.owner.is_solid()
     }
 
     /// Takes each build through the walks.
@@ -170,9 +209,9 @@ impl Probe {
                 let range = start..start + lengths.next().unwrap_or_default();
                 start = range.end;
                 let ending = |answers: &Vec<Moved>| {
-                    Ending::of(&self.course, self.owner, &line, &answers[range.clone()])
+                    Ending::of(&self.course, &line, &answers[range.clone()])
                 };
-                (line.start, steps.answers.iter().map(ending).collect())
+                (line, steps.answers.iter().map(ending).collect())
             });
             Row { approach, walk }
         });

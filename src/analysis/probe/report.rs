@@ -26,7 +26,7 @@ fn cell(ending: &Ending) -> String {
     };
     let mut met: Vec<_> = ending.met_owner.then(|| "it".to_owned()).into_iter().collect();
     met.extend(ending.others.iter().map(ToString::to_string));
-    if met.is_empty() && ending.passage != Passage::Passed {
+    if met.is_empty() && ending.passage.is_hindered() {
         met.push("the world".to_owned());
     }
     format!(
@@ -75,7 +75,23 @@ impl Display for Table<'_> {
             0 => "; none differs".to_owned(),
             count => format!("; the builds differ on {count}"),
         };
-        writeln!(f, "\n{walks}{differing}. `stops` is how far from the owner's middle.\n{next}")
+        writeln!(f, "\n{walks}{differing}. `stops` is how far from the point that was aimed at.")?;
+        for (side, build) in builds.iter().enumerate() {
+            let endings = rows.iter().filter_map(|row| Some(&row.walk.as_ref()?.1[side]));
+            let count = endings.filter(|ending| ending.passage == Passage::Through).count() as u64;
+            if count > 0 {
+                let (walks, build) = (counted(count, "walk"), printable(build));
+                let why = if probe.is_solid() { "" } else { ", which is not solid in its present state" };
+                writeln!(f, "Under {build}, {walks} went through it{why}.")?;
+            }
+        }
+        probe.astray.iter().try_for_each(|astray| writeln!(f, "Under retail {astray}."))?;
+        if !probe.left_out.is_empty() {
+            let ids: Vec<_> = probe.left_out.iter().map(ToString::to_string).collect();
+            let count = counted(ids.len() as u64, "neighbour");
+            writeln!(f, "Left out {count} in the way: {}.", listed(&ids, 4))?;
+        }
+        writeln!(f, "{next}")
     }
 }
 
@@ -87,8 +103,9 @@ impl Table<'_> {
     pub fn json(&self) -> serde_json::Result<String> {
         let walk = |row: &Row| Walk {
             from: row.approach.to_string(),
-            cell: row.walk.as_ref().map(|walk| walk.0.cell),
-            origin: row.walk.as_ref().map(|walk| walk.0.origin.to_array()),
+            cell: row.walk.as_ref().map(|walk| walk.0.start.cell),
+            origin: row.walk.as_ref().map(|walk| walk.0.start.origin.to_array()),
+            aim: row.walk.as_ref().map(|walk| walk.0.aim.to_array()),
             differs: row.differs(),
             results: row.walk.iter().flat_map(|walk| &walk.1).map(JsonEnding::from).collect(),
         };
@@ -98,6 +115,7 @@ impl Table<'_> {
             model,
             at,
             builds: self.builds,
+            left_out: &self.probe.left_out,
             walks: self.rows.iter().map(walk).collect(),
         };
         json_line(&document)
@@ -110,6 +128,7 @@ struct Document<'a> {
     model: ModelId,
     at: u64,
     builds: &'a [String],
+    left_out: &'a [ObjectId],
     walks: Vec<Walk>,
 }
 
@@ -118,6 +137,7 @@ struct Walk {
     from: String,
     cell: Option<CellId>,
     origin: Option<[f32; 3]>,
+    aim: Option<[f32; 3]>,
     differs: bool,
     results: Vec<JsonEnding>,
 }

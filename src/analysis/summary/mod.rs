@@ -14,6 +14,8 @@ use floodmark_physics::results::{Shape, StepKind};
 use rustc_hash::FxHashMap;
 
 use self::recorded_steps::RecordedStepDiff;
+use super::audit::GLANCE;
+use super::audit::finding::Finding;
 use crate::capture::Header;
 use crate::diff::describe;
 use crate::engine::Build;
@@ -126,13 +128,17 @@ pub struct Text<'a> {
     pub capture: &'a str,
     /// Options that a further command needs to see the same thing, each after a space.
     pub flags: &'a str,
+    /// `--build`, in the same way, if it was given.
+    pub build_flag: &'a str,
     pub outcome: &'a Outcome,
     pub build: &'a Build,
+    /// What a glance of an audit found.
+    pub finding: Option<&'a Finding>,
 }
 
 impl Display for Text<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let &Self { summary, capture, flags, outcome, build } = self;
+        let &Self { summary, capture, flags, build_flag, outcome, build, finding } = self;
         // Only then does the outcome have counts.
         let is_rule_set = build.rules().is_some();
         writeln!(
@@ -185,6 +191,20 @@ impl Display for Text<'_> {
             writeln!(f, "The world is missing a Setup or a cell of {owners}.")?;
         }
         describe::gaps(&[&outcome.notes]).iter().try_for_each(|line| writeln!(f, "{line}"))?;
+
+        let audit = file(capture).map(|capture| format!(": floodmark audit {capture}{build_flag}{flags}"));
+        let audit = audit.unwrap_or(".".to_owned());
+        match finding {
+            Some(finding) => {
+                let (owner, kind) = (finding.owner.key, finding.kind().name());
+                writeln!(f, "An audit has findings, such as {owner} ({kind}){audit}")?;
+            }
+            None if outcome.events > GLANCE => {
+                let events = counted(GLANCE, "event");
+                writeln!(f, "The first {events} have no finding, and an audit reads the rest{audit}")?;
+            }
+            None => {}
+        }
 
         let other = if *build == Build::retail() { "openac" } else { "retail" };
         let has_owners = !(summary.live.is_empty() && summary.statics.is_empty());

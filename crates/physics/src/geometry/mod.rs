@@ -3,6 +3,7 @@
 //! Every formula keeps the game's order of operations in plain `f32`, so results have the same
 //! bits on every machine.
 
+pub mod clipping;
 mod frame;
 pub mod land;
 mod polygon_edges;

@@ -3,6 +3,7 @@
 mod extent;
 mod listing;
 mod motion;
+mod stray;
 mod tick;
 mod write_back;
 
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use self::listing::Cause;
+pub use self::stray::{Region, Stray};
 use crate::behaviour::Behaviour::*;
 use crate::event::{ContactState, Motion, Place, Position, Traits};
 use crate::flood::{PosedVolumes, WalkRules};
@@ -186,6 +188,10 @@ impl<W: Watcher> Space<W> {
     pub fn listed_in(&self, cell: CellId) -> impl Iterator<Item = OwnerKey> {
         let shadows = in_test_order(self.registry.shadows(cell), self.rules.object_order);
         shadows.map(|shadow| self.owners[shadow.owner].key)
+    }
+
+    pub fn is_loaded(&self, cell: CellId) -> bool {
+        self.loaded.cell(cell).is_some()
     }
 
     /// The cells from which a walk can enter a room: its neighbours, and the land cells of the

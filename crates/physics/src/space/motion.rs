@@ -93,6 +93,13 @@ impl<W: Watcher> Space<W> {
         Ok(self.resolve_step(slot, step)?.into_answer(step))
     }
 
+    /// As [`Self::resolve`], for a step with a `from`, and told to a watcher of its own.
+    pub fn resolve_watched(&mut self, step: &Move, watcher: &mut impl Watcher) -> Option<Moved> {
+        let (slot, from) = self.owners.slot(step.id.into()).zip(step.from)?;
+        let (call, _) = self.call_for(slot, step, from.place);
+        Some(call.resolve(&from.footing, step, watcher).ok()?.into_answer(step))
+    }
+
     /// Where the placement search would put an object. `None` if it finds no room.
     pub fn find_placement(&mut self, id: ObjectId, place: Place) -> Option<Place> {
         let slot = self.owners.slot(id.into())?;
@@ -212,7 +219,6 @@ impl<W: Watcher> Space<W> {
         step: &Move,
     ) -> Result<Resolution, LimitError> {
         let owner = &self.owners[slot];
-        let rotation = step.from.and_then(|from| from.rotation).unwrap_or(owner.frame.rotation());
         let (place, footing) = match (&step.from, owner.place()) {
             (Some(from), _) => (from.place, from.footing),
             (None, Some(place)) if !owner.is_lost => (place, owner.contact_state),
@@ -225,16 +231,23 @@ impl<W: Watcher> Space<W> {
             MoveStandInBody,
             step.body.is_none() && owner.part_array.model.spheres.is_empty(),
         );
-        let mut mover = self.mover(slot);
-        mover.body = step.body.unwrap_or(mover.body);
-        mover.aim = step.aim;
         let is_plain_retail = self.is_plain_retail();
-        let (call, watcher) = self.call(mover, place, rotation);
+        let (call, watcher) = self.call_for(slot, step, place);
         if is_plain_retail {
             call.resolve(&footing, step, &mut Retail)
         } else {
             call.resolve(&footing, step, watcher)
         }
+    }
+
+    #[inline(always)]
+    fn call_for(&mut self, slot: Slot, step: &Move, place: Place) -> (Call<'_>, &mut W) {
+        let turned = step.from.and_then(|from| from.rotation);
+        let rotation = turned.unwrap_or(self.owners[slot].frame.rotation());
+        let mut mover = self.mover(slot);
+        mover.body = step.body.unwrap_or(mover.body);
+        mover.aim = step.aim;
+        self.call(mover, place, rotation)
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use crate::behaviour::Behaviour::*;
 use crate::event::Contact;
 use crate::geometry::{Lanes, Plane, Sphere, Vec3, land};
 use crate::id::{CellId, LandblockId};
-use crate::owner::PosedTree;
+use crate::posed_shape::PosedTree;
 use crate::rules::{MissileHead, PushOut};
 use crate::watch::Watcher;
 use crate::world::{Face, Layout};

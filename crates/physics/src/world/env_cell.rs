@@ -1,11 +1,11 @@
 //! EnvCells: the rooms of buildings and dungeons.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::tree::corners;
 use super::{BspTree, World, checked_frame, ensure_finite};
 use crate::dat::{self, RecordId, Result};
-use crate::geometry::{EPSILON, Frame, Plane, Planes, Vec3};
+use crate::geometry::{Aabb, EPSILON, Frame, Plane, Planes, Vec3, clipping};
 use crate::id::{CellId, ObjectId};
 use crate::rules::SealedRooms;
 
@@ -21,6 +21,7 @@ pub(super) struct Structure {
     portal_faces: Vec<u16>,
     vertices: Vec<Vec3>,
     tree: BspTree,
+    box_around: OnceLock<Aabb>,
 }
 
 #[derive(Debug)]
@@ -70,6 +71,13 @@ impl EnvCell {
     #[inline]
     pub fn bounds(&self) -> &[Plane] {
         &self.structure.bounds
+    }
+
+    /// Around the space within [`Self::bounds`], in its landblock's frame.
+    pub fn outer_bounds(&self) -> Aabb {
+        let Structure { bounds, box_around, .. } = &*self.structure;
+        let own = box_around.get_or_init(|| Aabb::around(clipping::corners_within(bounds)));
+        if bounds.is_empty() { Aabb::NOTHING } else { self.frame.refit(own) }
     }
 
     /// The same planes, to be measured four at a time.
@@ -188,6 +196,7 @@ impl World {
                 portal_faces: stored.portal_polygons,
                 tree: BspTree::new(stored.physics_tree, stored.physics_polygons, vertices.clone()),
                 vertices,
+                box_around: OnceLock::new(),
             })
         };
         self.environments.get(environment, || {

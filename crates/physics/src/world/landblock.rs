@@ -1,11 +1,11 @@
 //! A landblock with all that it lists: terrain, buildings, rooms and statics.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{EnvCell, Setup, Terrain, World, checked_frame, ensure_finite, numbers_of};
 use crate::dat::{self, DataError, File, RecordId, Result};
 use crate::event::Place;
-use crate::geometry::{Frame, Rotation, Vec3};
+use crate::geometry::{Aabb, Frame, Rotation, Vec3};
 use crate::id::{CellId, LandblockId, ModelId, ObjectId, StaticKey};
 use crate::rules::{Rules, SceneryTilt, SealedRooms};
 
@@ -18,6 +18,8 @@ pub struct Landblock {
     pub statics: Vec<Static>,
     /// Ascending. Records left over from removed content are here too, without their objects.
     env_cells: Vec<EnvCell>,
+    /// No flood or step needs it.
+    rooms: OnceLock<Rooms>,
     /// EnvCells that cannot be read, and that nothing leads to. They are left out.
     pub damaged_cells: Vec<CellId>,
     /// How many EnvCells its info record counts.
@@ -27,6 +29,15 @@ pub struct Landblock {
     pub(super) sources: Vec<RecordId>,
     /// Every model that was asked for, also those of scenery that did not fit.
     pub(super) models: Vec<(ModelId, Option<Arc<Setup>>)>,
+}
+
+/// Where a landblock's EnvCells are.
+#[derive(Debug)]
+pub struct Rooms {
+    /// Around each, in their order.
+    bounds: Vec<Aabb>,
+    /// None of them is seen from outside.
+    pub is_dungeon: bool,
 }
 
 /// An object that the data files place.
@@ -87,6 +98,19 @@ impl Landblock {
             .binary_search_by_key(&id, |env_cell| env_cell.id)
             .ok()
             .map(|index| &self.env_cells[index])
+    }
+
+    pub fn rooms(&self) -> &Rooms {
+        self.rooms.get_or_init(|| Rooms {
+            bounds: self.env_cells.iter().map(EnvCell::outer_bounds).collect(),
+            is_dungeon: !self.env_cells.iter().any(|env_cell| env_cell.is_seen_outside),
+        })
+    }
+
+    /// The EnvCells whose bounds touch a box.
+    pub fn env_cells_near(&self, near: Aabb) -> impl Iterator<Item = &EnvCell> {
+        let each = self.env_cells.iter().zip(&self.rooms().bounds);
+        each.filter(move |(_, bounds)| bounds.touches(&near)).map(|(env_cell, _)| env_cell)
     }
 
     /// The cell that the game picks for a place that is named in this landblock: the first room
@@ -175,6 +199,7 @@ impl World {
             statics: Vec::new(),
             env_cells: Vec::new(),
             damaged_cells: Vec::new(),
+            rooms: OnceLock::new(),
             listed_rooms: 0,
             restrictions: Vec::new(),
             sources: vec![source, RecordId::portal(dat::Region::ID)],

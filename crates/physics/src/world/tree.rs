@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use crate::dat::{NodeKind, PhysicsTree, Polygons};
+use crate::geometry::clipping::{Polygon, within};
 use crate::geometry::{Aabb, Boxes, Edges, Plane, Sphere, Vec3};
 
 /// Indexes a tree's nodes. A child that can answer nothing is given one past the end.
@@ -25,6 +26,7 @@ pub struct BspTree {
     vertices: Vec<Vec3>,
     /// Floods need only `bounds`, so this waits for the first mover that comes near.
     layout: OnceLock<Layout>,
+    tight_bounds: OnceLock<Aabb>,
 }
 
 #[derive(Debug)]
@@ -78,7 +80,7 @@ fn extent(vertices: &[Vec3], plane: &Plane) -> Aabb {
 impl BspTree {
     pub(super) fn new(stored: PhysicsTree, polygons: Polygons, vertices: Vec<Vec3>) -> Self {
         let bounds = stored.nodes.first().map(|root| root.bounds).unwrap_or_default();
-        Self { bounds, stored, polygons, vertices, layout: OnceLock::new() }
+        Self { bounds, stored, polygons, vertices, layout: OnceLock::new(), tight_bounds: OnceLock::new() }
     }
 
     /// The root's bounding sphere.
@@ -90,6 +92,33 @@ impl BspTree {
     /// The vertices of every physics polygon, whether or not a leaf holds it.
     pub fn polygons(&self) -> impl Iterator<Item = Vec<Vec3>> {
         self.polygons.iter().map(|numbers| corners(numbers, &self.vertices).collect())
+    }
+
+    /// The corners of [`Self::polygons`], with repeats.
+    pub fn corners(&self) -> impl Iterator<Item = Vec3> {
+        self.polygons.iter().flat_map(|numbers| corners(numbers, &self.vertices))
+    }
+
+    /// Around its polygons.
+    pub fn tight_bounds(&self) -> &Aabb {
+        self.tight_bounds.get_or_init(|| Aabb::around(self.corners()))
+    }
+
+    /// The pieces of a polygon that are in no solid leaf, less `depth` at each cut.
+    pub fn not_solid(&self, polygon: Polygon, depth: f32) -> Vec<Polygon> {
+        let (mut waiting, mut pieces) = (vec![(Some(Layout::ROOT), polygon)], Vec::new());
+        while let Some((id, piece)) = waiting.pop() {
+            match id.and_then(|id| self.stored.nodes.get(id as usize)).map(|node| &node.kind) {
+                Some(NodeKind::Leaf { solid: true, .. }) => {}
+                Some(&NodeKind::Split { plane, positive, negative }) => {
+                    let front = within(&piece, &[plane], depth).map(|one| (positive, one));
+                    let back = within(&piece, &[plane.flipped()], -depth).map(|one| (negative, one));
+                    waiting.extend(front.into_iter().chain(back));
+                }
+                _ => pieces.push(piece),
+            }
+        }
+        pieces
     }
 
     #[inline]

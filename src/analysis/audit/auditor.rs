@@ -1,0 +1,426 @@
+//! Follows one build through a capture, and notes what a player would report.
+//!
+//! Geometry comes from the built-in core: that of the build if it is a rule set, and otherwise
+//! retail's, which is kept at the poses that the build reports.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use floodmark_physics::event::{Event, Move, Place, Position, Prepared, Start, Traits};
+use floodmark_physics::geometry::{Aabb, Vec3, land};
+use floodmark_physics::id::{LandblockId, ObjectId, OwnerKey};
+use floodmark_physics::results::{Moved, StepKind, Unknown};
+use floodmark_physics::world::World;
+use floodmark_physics::{Owner, Rules, Simulation, Space};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::finding::{Detail, Finding, Kind, Named, Stopper};
+use super::reported::Reported;
+use super::stopper;
+use super::walk::{self, Lag, Stop};
+use crate::analysis::listing;
+use crate::diff::{Filter, Selector, Tolerance};
+use crate::observation::{Fact, Reports};
+
+/// A mover is looked at each time that it has gone so many metres, and where its steps end.
+const BETWEEN_LOOKS: f32 = 2.0;
+
+pub struct Auditor<'a> {
+    retail: Simulation<'a>,
+    /// If the build is another rule set.
+    rule_set: Option<Simulation<'a>>,
+    pub reported: Option<Reported>,
+    filter: &'a Filter,
+    objects: FxHashMap<ObjectId, Object>,
+    /// What has been found of each owner since it was made, and whether retail shares all of it.
+    found: FxHashMap<(OwnerKey, Kind), bool>,
+    due: Vec<OwnerKey>,
+    pub audited: FxHashSet<OwnerKey>,
+    pub matched: Vec<Selector>,
+    pub findings: Vec<Finding>,
+}
+
+#[derive(Default)]
+struct Object {
+    name: Option<Arc<str>>,
+    pose: Pose,
+    /// Its latest step, if it has not been looked at since.
+    unseen_step: Option<u64>,
+    last_seen: Vec3,
+    /// A placement of it waits for its landblock.
+    awaits_load: bool,
+    lag: Option<Box<Lag>>,
+}
+
+/// How an object came to be where it is.
+#[derive(Default, Clone, Copy, PartialEq)]
+enum Pose {
+    #[default]
+    Given,
+    Stepped,
+    /// By a step that ended elsewhere than retail's.
+    Diverged,
+    /// By a step that the build did not report.
+    Unknown,
+}
+
+impl<'a> Auditor<'a> {
+    /// `rules` are the build's, or retail's if it is no rule set.
+    pub fn new(world: &'a World, rules: Rules, filter: &'a Filter) -> Self {
+        Self {
+            retail: Simulation::new(world, Rules::RETAIL),
+            rule_set: (rules != Rules::RETAIL).then(|| Simulation::new(world, rules)),
+            reported: None,
+            filter,
+            objects: FxHashMap::default(),
+            found: FxHashMap::default(),
+            due: Vec::new(),
+            audited: FxHashSet::default(),
+            matched: Vec::new(),
+            findings: Vec::new(),
+        }
+    }
+
+    fn space(&self) -> &Space {
+        &self.rule_set.as_ref().unwrap_or(&self.retail).space
+    }
+
+    fn is_retail(&self) -> bool {
+        self.rule_set.is_none() && self.reported.is_none()
+    }
+
+    /// Takes events that share a number, and what a build that is no rule set said of them.
+    pub fn play(&mut self, events: &[Prepared], facts: &[(OwnerKey, Fact)]) -> Result<()> {
+        events.iter().for_each(|prepared| self.before(prepared));
+        if let Some(reported) = &mut self.reported {
+            facts.iter().for_each(|(owner, fact)| reported.take(*owner, fact));
+        }
+        events.iter().try_for_each(|prepared| self.perform(prepared, facts))?;
+        let at = events.last().map_or(0, |prepared| prepared.at);
+        let mut due = std::mem::take(&mut self.due);
+        due.drain(..).for_each(|owner| self.look_at(owner, at));
+        self.due = due;
+        Ok(())
+    }
+
+    /// Ends what every object was doing.
+    pub fn settle_all(&mut self) {
+        let is_open = |object: &Object| object.unseen_step.is_some() || object.lag.is_some();
+        let open = self.objects.iter().filter(|(_, object)| is_open(object));
+        let mut open: Vec<_> = open.map(|(&id, _)| id).collect();
+        open.sort_unstable();
+        for id in open {
+            self.look_at_last_step(id);
+            self.end_walk(id);
+        }
+    }
+
+    fn before(&mut self, &Prepared { at, ref event, .. }: &Prepared) {
+        let Some(id) = event.object() else {
+            if !matches!(event, Event::Load(_)) {
+                self.settle_all();
+            }
+            return;
+        };
+        let Some(object) = self.objects.get_mut(&id) else { return };
+        let put = match event {
+            Event::Move(step) => step.from.map(|from| from.place),
+            // A search follows a teleport or a correction.
+            Event::Position(to) => Some(to.place).filter(|_| !to.search),
+            _ => None,
+        };
+        let goes_on = object.lag.as_mut().is_none_or(|lag| {
+            let is_confirmed = put.is_none_or(|place| lag.is_confirmed_by(place, at));
+            match event {
+                Event::Move(_) => is_confirmed,
+                Event::Spawn(_) | Event::Position(_) | Event::Withdraw(_) | Event::Despawn(_) => false,
+                _ => true,
+            }
+        });
+        if object.unseen_step.is_some() && !matches!(event, Event::Move(_) | Event::Tick(_)) {
+            self.look_at_last_step(id);
+        }
+        if !goes_on {
+            self.end_walk(id);
+        }
+    }
+
+    fn perform(&mut self, prepared: &Prepared, facts: &[(OwnerKey, Fact)]) -> Result<()> {
+        let Prepared { at, ref event, .. } = *prepared;
+        let start = match event {
+            Event::Move(step) => step.from.or_else(|| self.start_of(step.id)),
+            _ => None,
+        };
+        let retails = self.retail.perform(event)?;
+        let own = self.rule_set.as_mut().map(|core| core.perform(event)).transpose()?.flatten();
+        let id = match *event {
+            Event::Load(id) => {
+                self.note_load(id, at);
+                return Ok(());
+            }
+            Event::Despawn(id) => {
+                self.objects.remove(&id);
+                return Ok(());
+            }
+            Event::Spawn(ref spawn) => {
+                let name = spawn.name.as_deref().map(Arc::from);
+                self.objects.insert(spawn.id, Object { name, ..Object::default() });
+                for kind in [Kind::Unlisted, Kind::NotPlaced, Kind::OutsideCell] {
+                    self.found.remove(&(spawn.id.into(), kind));
+                }
+                spawn.id
+            }
+            Event::Velocity(_) | Event::Motion(_) => return Ok(()),
+            ref event => match event.object() {
+                Some(id) => id,
+                None => return Ok(()),
+            },
+        };
+        let Some(object) = self.objects.get_mut(&id) else { return Ok(()) };
+        let Some(retails) = retails else {
+            if event.place().is_some() {
+                (object.pose, object.awaits_load) = (Pose::Given, false);
+            }
+            self.due.push(id.into());
+            return Ok(());
+        };
+        let (kind, retails) = retails.step();
+        let said = facts.iter().filter(|fact| fact.0 == id.into());
+        let result = match self.reported {
+            Some(_) => said.filter_map(|fact| fact.1.step()).find(|step| step.0 == kind),
+            None => Some(own.as_ref().map_or((kind, retails), |own| own.step())),
+        };
+        let Some((_, result)) = result else {
+            (object.pose, object.lag) = (Pose::Unknown, None);
+            return Ok(());
+        };
+        let is_alike = result.ok == retails.ok
+            && Tolerance::MILLIMETRE.same_point(result.place.origin, retails.place.origin)
+            && (result.place.cell == retails.place.cell || result.unknown.contains(Unknown::CELL));
+        object.pose = match (is_alike, result.ok, object.pose) {
+            (false, false, _) if self.reported.is_some() => Pose::Unknown,
+            (_, false, pose) => pose,
+            (false, ..) if result.unknown.contains(Unknown::CELL) => Pose::Unknown,
+            (false, ..) => Pose::Diverged,
+            (true, _, Pose::Diverged) if kind != StepKind::Placement => Pose::Diverged,
+            _ => Pose::Stepped,
+        };
+        if kind == StepKind::Placement || result.place.origin.distance(object.last_seen) >= BETWEEN_LOOKS {
+            (object.last_seen, object.unseen_step) = (result.place.origin, None);
+            self.due.push(id.into());
+        } else {
+            object.unseen_step = Some(at);
+        }
+        let has_lag = object.lag.is_some();
+        if !is_alike && object.pose == Pose::Diverged && self.reported.is_some() {
+            self.follow(id, result)?;
+        }
+        match (event, start) {
+            (Event::Move(step), Some(start)) => self.note_move(at, step, start, result, has_lag),
+            _ if let Some(asked) = event.place().filter(|_| prepared.missing.is_none()) => {
+                self.note_placement(at, id, asked, [result.ok, retails.ok]);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn start_of(&self, id: ObjectId) -> Option<Start> {
+        let owner = self.space().owner(id.into()).filter(|owner| !owner.is_lost())?;
+        Some(Start { place: owner.place()?, rotation: None, footing: owner.contact_state })
+    }
+
+    /// Puts retail's copy of an object where the build has it.
+    fn follow(&mut self, id: ObjectId, result: &Moved) -> Result<()> {
+        if self.retail.space.is_loaded(result.place.cell) {
+            let position = Position { rotation: result.rotation, ..Position::new(id, result.place) };
+            self.retail.perform(&position.into())?;
+        } else {
+            self.objects.entry(id).or_default().pose = Pose::Unknown;
+        }
+        Ok(())
+    }
+
+    /// Its statics are new, and what reaches into it has new cells to be in.
+    fn note_load(&mut self, loaded: LandblockId, at: u64) {
+        let space = self.space();
+        let is_concerned = |owner: &&Owner| {
+            let Some(home) = owner.cell.map(|cell| cell.landblock()) else { return false };
+            let min = land::shift(loaded, home);
+            let column = Aabb {
+                min: min.with_z(f32::MIN),
+                max: (min + land::BLOCK_SIDE).with_z(f32::MAX),
+            };
+            let is_beside = min.abs().max_element() <= land::BLOCK_SIDE;
+            home == loaded
+                || (is_beside && owner.posed_shapes().any(|one| one.bounds().touches(&column)))
+        };
+        let mut owners: Vec<_> = space.owners().filter(is_concerned).map(|one| one.key).collect();
+        owners.sort_unstable();
+        for &owner in &owners {
+            if let OwnerKey::Live(id) = owner
+                && self.objects.get(&id).is_some_and(|object| object.awaits_load)
+                && let Some(asked) = self.space().owner(owner).and_then(Owner::place)
+            {
+                self.note_placement(at, id, asked, [true; 2]);
+            }
+        }
+        self.due.extend(owners);
+    }
+
+    /// `is_ok` is for the build and for retail.
+    fn note_placement(&mut self, at: u64, id: ObjectId, asked: Place, is_ok: [bool; 2]) {
+        let awaits_load = !self.space().is_loaded(asked.cell);
+        self.objects.entry(id).or_default().awaits_load = awaits_load;
+        let is_lost = |space: &Space| space.owner(id.into()).is_some_and(Owner::is_lost);
+        let said = self.reported.as_ref().and_then(|reported| reported.cells(id.into()));
+        let is_nowhere = is_lost(self.space()) && said.is_none_or(<[_]>::is_empty);
+        if !awaits_load && (!is_ok[0] || is_nowhere) && self.takes(id.into(), asked) {
+            let is_shared = !is_ok[1] || is_lost(&self.retail.space);
+            self.add(id.into(), at, asked, is_shared, Detail::NotPlaced { is_lost: is_ok[0] });
+        }
+    }
+
+    fn note_move(&mut self, at: u64, step: &Move, start: Start, result: &Moved, has_lag: bool) {
+        let goal = Place { origin: step.target, ..start.place };
+        let reached = if result.ok { result.place } else { start.place };
+        if walk::keeps_up(goal, reached) {
+            if has_lag {
+                self.end_walk(step.id);
+            }
+            return;
+        }
+        let step = Move { from: Some(walk::afresh(start)), ..step.clone() };
+        let met_creature = result.hit.iter().any(|&id| self.is_creature(id.into()));
+        let lag = self.objects.get_mut(&step.id).and_then(|object| object.lag.take());
+        let mut lag = lag.unwrap_or_else(|| Box::new(Lag::new(step.clone())));
+        lag.met_creature |= met_creature;
+        if lag.take(goal, reached) {
+            let core = self.rule_set.as_mut().unwrap_or(&mut self.retail);
+            let mut stopper = stopper::find(&mut core.space, &step, reached, result);
+            if let Some(Stopper::Owner(named)) = &mut stopper {
+                lag.met_creature = self.is_creature(named.key);
+                named.name = self.name(named.key);
+            }
+            let stopper = stopper.filter(|_| !lag.met_creature);
+            lag.stop = stopper.map(|stopper| self.stop(at, &step, reached, stopper));
+        }
+        self.objects.entry(step.id).or_default().lag = Some(lag);
+    }
+
+    fn stop(&mut self, at: u64, step: &Move, place: Place, stopper: Stopper) -> Stop {
+        let retails = self.retail.space.resolve(step);
+        let is_shared = retails.is_ok_and(|moved| walk::is_also_short(step, place, moved.place));
+        Stop { at, place, stopper, is_shared }
+    }
+
+    fn end_walk(&mut self, id: ObjectId) {
+        let lag = self.objects.get_mut(&id).and_then(|object| object.lag.take());
+        let space = &mut self.rule_set.as_mut().unwrap_or(&mut self.retail).space;
+        let Some((Stop { at, place, is_shared, .. }, walk)) = lag.and_then(|lag| lag.finish(space))
+        else {
+            return;
+        };
+        let Some(owner) = self.named(id.into()) else { return };
+        let finding =
+            Finding { owner, at, place, is_shared, detail: Detail::WalkBlocked(Box::new(walk)) };
+        if self.takes(id.into(), place) | self.takes(finding.subject().key, place) {
+            self.findings.push(finding);
+        }
+    }
+
+    fn look_at_last_step(&mut self, id: ObjectId) {
+        if let Some(at) = self.objects.get_mut(&id).and_then(|object| object.unseen_step.take()) {
+            self.look_at(id.into(), at);
+        }
+    }
+
+    /// Whether an owner is in its cell, and is listed wherever it is.
+    fn look_at(&mut self, key: OwnerKey, at: u64) {
+        let pose = match key {
+            OwnerKey::Live(id) => self.objects.get(&id).map_or(Pose::Unknown, |one| one.pose),
+            OwnerKey::Static(..) => Pose::Given,
+        };
+        let space = self.space();
+        let place = space.owner(key).filter(|owner| !owner.is_lost()).and_then(Owner::place);
+        let Some(place) = place.filter(|place| space.is_loaded(place.cell)) else { return };
+        let is_covered = self.reported.as_ref().is_none_or(|reported| reported.covers(key));
+        if pose == Pose::Unknown || !is_covered || !self.takes(key, place) {
+            return;
+        }
+        let stray = |space: &Space| listing::stray(space, space.owner(key)?, pose != Pose::Given);
+        if self.is_open(key, Kind::OutsideCell)
+            && let Some(found) = stray(self.space())
+        {
+            let is_shared = pose != Pose::Diverged && stray(&self.retail.space).is_some();
+            self.add(key, at, place, is_shared, Detail::OutsideCell(found));
+        }
+        if self.is_open(key, Kind::Unlisted)
+            && let Some((is_shared, detail)) = self.unlisted(key)
+        {
+            self.add(key, at, place, is_shared, detail);
+        }
+    }
+
+    fn unlisted(&self, key: OwnerKey) -> Option<(bool, Detail)> {
+        let space = self.space();
+        let owner = space.owner(key).filter(|owner| owner.is_solid())?;
+        let listed = match &self.reported {
+            Some(reported) => reported.cells(key)?.into(),
+            None => space.flood_set(key),
+        };
+        let (cells, parts): (Vec<_>, Vec<_>) =
+            listing::unlisted(space, owner, &listed).into_iter().unzip();
+        let part = parts.into_iter().reduce(|all, part| all.union(&part))?;
+        let retail = &self.retail.space;
+        let is_shared = self.is_retail()
+            || cells.iter().all(|&cell| {
+                !retail.cells(key).any(|own| own == cell) && retail.geometry_reaches(key, cell)
+            });
+        Some((is_shared, Detail::Unlisted { cells, listed: listed.into_vec(), part }))
+    }
+
+    /// An owner is found once in each way, and once more if retail shares only the first.
+    fn is_open(&self, key: OwnerKey, kind: Kind) -> bool {
+        self.found.get(&(key, kind)).is_none_or(|&is_shared| is_shared && !self.is_retail())
+    }
+
+    fn add(&mut self, key: OwnerKey, at: u64, place: Place, is_shared: bool, detail: Detail) {
+        let Some(owner) = self.named(key) else { return };
+        let finding = Finding { owner, at, place, is_shared, detail };
+        let earlier = self.found.get(&(key, finding.kind()));
+        if earlier.is_none_or(|&was_shared| was_shared && !is_shared) {
+            self.found.insert((key, finding.kind()), is_shared);
+            self.findings.push(finding);
+        }
+    }
+
+    fn takes(&mut self, key: OwnerKey, place: Place) -> bool {
+        let Some(model) = self.space().owner(key).map(|owner| owner.part_array.model.id) else {
+            return false;
+        };
+        let is_taken = self.filter.takes(key, (model, place.cell.landblock()), &mut self.matched);
+        self.audited.extend(is_taken.then_some(key));
+        is_taken
+    }
+
+    fn is_creature(&self, key: OwnerKey) -> bool {
+        let owner = self.space().owner(key);
+        owner.is_some_and(|owner| owner.traits.intersects(Traits::CREATURE | Traits::PLAYER))
+    }
+
+    fn name(&self, key: OwnerKey) -> Option<Arc<str>> {
+        let OwnerKey::Live(id) = key else { return None };
+        self.objects.get(&id)?.name.clone()
+    }
+
+    fn named(&self, key: OwnerKey) -> Option<Named> {
+        Some(Named { name: self.name(key), ..Named::of(self.space().owner(key)?) })
+    }
+
+    /// What the build does not report, of all that an audit looks at.
+    pub fn left_out(&self) -> Reports {
+        let wanted = Reports::CELLS | Reports::STEPS | Reports::OWNERS;
+        self.reported.as_ref().map_or(Reports::empty(), |reported| wanted - reported.reports)
+    }
+}
