@@ -3,6 +3,7 @@
 pub mod bisect;
 pub mod blame;
 pub mod causes;
+pub mod contract;
 pub mod diagnosis;
 pub mod explain;
 pub mod hunt;

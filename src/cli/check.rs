@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::args::{Comparing, Corpus};
 use super::plan::CorpusPlan;
 use super::progress::Progress;
+use crate::analysis::contract::Measurer;
 use crate::analysis::diagnosis;
 use crate::diff::contract::ContractCheck;
 use crate::diff::verdict::{Report, Verdict};
@@ -46,8 +47,13 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let contract = args.comparing.contract(Some(&build))?;
     let html = &args.comparing.html;
     html.ensure_free(traces.iter().map(|trace| &trace.path))?;
+    let measurer = Measurer::of(contract.as_ref(), &plan.world, options.tolerance);
     let results = plan.each(&traces, |runner, trace| {
-        let (result, run) = project.judge(runner, trace, &build, &options);
+        let (mut result, run) = project.judge(runner, trace, &build, &options);
+        if let Some(measurer) = measurer {
+            let after = result.judge(&build);
+            measurer.add_to_result(&mut result, (runner, trace), &after, None, run.as_ref());
+        }
         let run =
             run.filter(|_| result.finding().is_some_and(|found| !found.diff.changed.is_empty()));
         let compared = [ComparedSide::saved("the baseline"), (&result.judge(&build)).into()];

@@ -8,6 +8,7 @@ use floodmark_physics::world::World;
 
 use super::args::{Comparing, Replaying, TwoBuilds};
 use super::plan::Plan;
+use crate::analysis::contract::Measurer;
 use crate::analysis::{causes, diagnosis};
 use crate::capture;
 use crate::diff::contract::ContractCheck;
@@ -68,12 +69,17 @@ fn of_builds(args: &Args, project: &Project, options: &Options) -> Result<Compar
     let plan = Plan::new(project, &args.replaying)?;
     let (html, compared) = (&args.comparing.html, builds.each_ref().map(ComparedSide::from));
     html.ensure_free(captures.iter().map(|capture| &capture.path))?;
+    let measurer = Measurer::of(contract.as_ref(), &plan.world, options.tolerance);
     let results = plan.each(&captures, |runner, capture| {
         let (judgement, evidence) = match causes::compare(runner, &capture.path, &builds, options) {
             Ok((finding, evidence)) => (finding.into(), evidence),
             Err(error) => (Judgement::failed(error), None),
         };
-        let result = capture.result(judgement);
+        let mut result = capture.result(judgement);
+        if let Some(measurer) = measurer {
+            let kept = evidence.as_ref();
+            measurer.add_to_result(&mut result, (runner, capture), &builds[1], kept, None);
+        }
         let events = || evidence.as_ref().map(|one| &one.spool).context("the events were not kept");
         let scenes = html.scenes(&result, &compared, &plan.world, events);
         ((result, scenes), evidence.filter(|_| builds.iter().any(|build| build.rules().is_none())))

@@ -1,5 +1,6 @@
 //! `floodmark sweep`
 
+use std::fmt::Display;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,6 +10,7 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use floodmark_physics::id::LandblockId;
 use floodmark_physics::limits::MAX_SCALE;
 use floodmark_physics::world::{Class, Models};
+use serde::Serialize;
 
 use super::args::{Format, TwoBuilds, seconds};
 use super::output;
@@ -19,10 +21,12 @@ use crate::analysis::sweep::blast::{Blast, Scope};
 use crate::analysis::sweep::list::List;
 use crate::analysis::sweep::radius::Radius;
 use crate::diff::Tolerance;
+use crate::diff::contract::{Contract, ContractResult};
 use crate::diff::verdict::Verdict;
 use crate::engine::{Build, Settings};
 use crate::project::Project;
 use crate::replay::{self, Threads};
+use crate::report::contract::{self, Standing};
 use crate::support::text::{counted, json_line};
 
 const MOST_ERRORS: usize = 20;
@@ -34,7 +38,8 @@ Examples:
   floodmark sweep --world \"C:/Turbine/Asheron's Call\"
   floodmark sweep --world sample --build acdream-4abd1b5e --scale 1.75 --require-containment
   floodmark sweep --world sample --list primitive-and-bsp
-  floodmark sweep --world sample --before acdream-0d62a5ff --after acdream-4abd1b5e";
+  floodmark sweep --world sample --before acdream-0d62a5ff --after acdream-4abd1b5e
+  floodmark sweep --before git:HEAD --after worktree --expect my-fix.toml";
 
 /// Audit a whole world with no capture, or find all that differs in it between two builds
 #[derive(clap::Args)]
@@ -48,8 +53,12 @@ pub struct Args {
     models: Models,
     /// Print the ids of a class's Setups, and nothing else
     #[arg(long, value_name = "CLASS", value_parser = classes())]
-    #[arg(conflicts_with_all = ["two", "models", "build", "scale", "require_containment"])]
+    #[arg(conflicts_with_all = ["two", "models", "build", "scale", "require_containment", "expect"])]
     list: Option<Class>,
+    /// A contract: a TOML file with the figures to expect and, for two builds, what must and may
+    /// change. Anything else fails
+    #[arg(long, value_name = "FILE")]
+    expect: Option<PathBuf>,
     /// How to print the result
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -60,11 +69,11 @@ pub struct Args {
     /// The rule set to test [default: the project's build if that is one, else retail]
     #[arg(long, conflicts_with = "two", help_heading = "Containment")]
     build: Option<Build>,
-    /// The scale of every object
+    /// The scale of every object in the first test; the others also try 0.6 and 1.75
     #[arg(long, default_value_t = 1.0, value_parser = scale)]
     #[arg(conflicts_with = "two", help_heading = "Containment")]
     scale: f32,
-    /// Exit 1 if a Setup fails. Retail itself has failures, where parts are scaled
+    /// Exit 1 if a Setup fails any of the tests. Retail itself has failures, since it floods unscaled
     #[arg(long, conflicts_with = "two", help_heading = "Containment")]
     require_containment: bool,
 
@@ -95,6 +104,8 @@ fn scale(text: &str) -> Result<f32, String> {
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let project = Project::find()?;
+    let read = |path: &PathBuf| Contract::read_for_sweep(path, args.builds.are_asked());
+    let contract = args.expect.as_ref().map(read).transpose()?;
     let threads = Threads::new(args.jobs, MOST_JOBS_UNASKED);
     let plan = Plan::of_world(&project, args.world.as_deref(), threads)?;
     if plan.world.archive().is_partial() {
@@ -102,8 +113,8 @@ pub fn run(args: &Args) -> Result<Verdict> {
     }
     match args.list {
         Some(class) => list(args, &plan, class),
-        None if args.builds.are_asked() => compare(args, &project, &plan),
-        None => audit(args, &project, &plan),
+        None if args.builds.are_asked() => compare(args, &project, &plan, contract.as_ref()),
+        None => audit(args, &project, &plan, contract.as_ref()),
     }
 }
 
@@ -114,20 +125,30 @@ fn list(args: &Args, plan: &Plan, class: Class) -> Result<Verdict> {
     Ok(list.verdict())
 }
 
-fn audit(args: &Args, project: &Project, plan: &Plan) -> Result<Verdict> {
+fn audit(
+    args: &Args,
+    project: &Project,
+    plan: &Plan,
+    contract: Option<&Contract>,
+) -> Result<Verdict> {
     let build = project.build_or_rule_set(args.build.as_ref())?;
-    let audit = plan.in_parallel(Progress::NONE, |_| {
+    let mut audit = plan.in_parallel(Progress::NONE, |_| {
         Audit::of(&plan.world, &build, &args.models, args.scale, args.require_containment)
     })?;
+    contract.into_iter().try_for_each(|contract| audit.hold_to(contract))?;
     if audit.is_of_nothing() {
         output::error("nothing compared: no Setup that was swept has a BSP shape to test");
     }
     show_errors(&audit.errors);
-    args.format.print(&audit, || json_line(&audit.json()))?;
-    Ok(audit.verdict())
+    show(args, &audit, || audit.json(), audit.contract_result.as_ref(), audit.verdict())
 }
 
-fn compare(args: &Args, project: &Project, plan: &Plan) -> Result<Verdict> {
+fn compare(
+    args: &Args,
+    project: &Project,
+    plan: &Plan,
+    contract: Option<&Contract>,
+) -> Result<Verdict> {
     let builds = project.two_builds(args.builds.asked())?;
     let scope = Scope {
         builds: &builds,
@@ -135,6 +156,7 @@ fn compare(args: &Args, project: &Project, plan: &Plan) -> Result<Verdict> {
         replay: &replay::Options { engines: Settings::new(args.timeout), ..Default::default() },
         models: &args.models,
         landblocks: &args.landblocks,
+        contract,
     };
     let blast = plan.in_parallel(Progress::of_steps(), |progress| {
         Blast::of(&plan.world, &scope, &|all| progress.step(all))
@@ -144,8 +166,30 @@ fn compare(args: &Args, project: &Project, plan: &Plan) -> Result<Verdict> {
         output::error("nothing compared: no Setup or static was swept that both builds report");
     }
     show_errors(&blast.errors);
-    args.format.print(&radius, || json_line(&radius.json()))?;
-    Ok(blast.verdict())
+    show(args, &radius, || radius.json(), blast.contract_result.as_ref(), blast.verdict())
+}
+
+/// Prints a result, and how it stands to its contract if it has one.
+fn show<T: Serialize>(
+    args: &Args,
+    text: impl Display,
+    json: impl FnOnce() -> T,
+    contract: Option<&ContractResult>,
+    verdict: Verdict,
+) -> Result<Verdict> {
+    #[derive(Serialize)]
+    struct Document<'a, T> {
+        #[serde(flatten)]
+        result: T,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        contract: Option<contract::Json<'a>>,
+    }
+
+    let standing = contract.map(|result| Standing::of_sweep(result, verdict));
+    let words = standing.as_ref().map(Standing::to_string).unwrap_or_default();
+    let contract = standing.as_ref().map(Standing::json);
+    let document = || json_line(&Document { result: json(), contract });
+    args.format.print(format_args!("{text}{words}"), document).map(|()| verdict)
 }
 
 fn show_errors<'a>(errors: impl IntoIterator<Item = &'a String>) {

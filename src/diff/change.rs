@@ -26,6 +26,9 @@ pub struct ChangedOwner {
     /// The first moment at which it has cells before and none after.
     pub emptied: Option<CellsChange>,
     pub floods_differing: u64,
+    /// Ascending: each cell that at some moment lists it only after, and each that does only before.
+    pub gained: Cells,
+    pub lost: Cells,
     pub moves: Option<MovesChange>,
     pub placements: Option<MovesChange>,
     pub ticks: Option<MovesChange>,
@@ -56,6 +59,8 @@ impl ChangedOwner {
             cells: None,
             emptied: None,
             floods_differing: 0,
+            gained: Cells::new(),
+            lost: Cells::new(),
             moves: None,
             placements: None,
             ticks: None,
@@ -66,6 +71,16 @@ impl ChangedOwner {
             onsets: Vec::new(),
             groups: Vec::new(),
             direction: None,
+        }
+    }
+
+    pub fn add_cells(&mut self, gained: Vec<CellId>, lost: Vec<CellId>) {
+        for (all, more) in [(&mut self.gained, gained), (&mut self.lost, lost)] {
+            for cell in more {
+                if let Err(index) = all.binary_search(&cell) {
+                    all.insert(index, cell);
+                }
+            }
         }
     }
 

@@ -2,20 +2,37 @@
 
 use std::collections::BTreeSet;
 
-use floodmark_physics::id::OwnerKey;
+use floodmark_physics::id::{CellId, OwnerKey};
 
+use super::Walk;
 use crate::observation::Inventory;
 use crate::snapshot::{ChangeKind, History, SetupWithSwaps};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct ComparedOwner {
     pub owner: OwnerKey,
     /// Each that it had at any time, on either side. Only events tell of swapped parts.
     pub setups: Vec<SetupWithSwaps>,
+    pub walks: Vec<Walk>,
+    /// On the side after, where that was worked out.
+    pub coverage: Option<Coverage>,
+}
+
+/// Whether the cells that an owner's collision geometry is in list it. The worst comes last.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Coverage {
+    /// It was never in the world with a shape.
+    NoGeometry,
+    Covered,
+    /// The first event after which some do not, if it is a capture's.
+    Uncovered {
+        at: Option<u64>,
+        cells: Vec<CellId>,
+    },
 }
 
 impl ComparedOwner {
-    pub(super) fn new(owner: OwnerKey, sides: [&History; 2]) -> Self {
+    pub(super) fn new(owner: OwnerKey, sides: [&History; 2], walks: Vec<Walk>) -> Self {
         let mut setups: BTreeSet<_> = sides.iter().flat_map(|side| &side.setups).cloned().collect();
         let changes = sides.iter().flat_map(|side| &side.changes);
         let observed = changes.filter_map(|change| match change.kind {
@@ -27,6 +44,6 @@ impl ComparedOwner {
                 setups.insert(SetupWithSwaps { model, parts: Vec::new() });
             }
         }
-        Self { owner, setups: setups.into_iter().collect() }
+        Self { owner, setups: setups.into_iter().collect(), walks, coverage: None }
     }
 }

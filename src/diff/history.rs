@@ -15,7 +15,7 @@ use super::steps::{Comparer, Context, MoverTally};
 use super::unticked::{covers, lone_ticking_side, span_of};
 use super::{
     Aspect, CellsChange, ChangedOwner, Compared, MovesChange, Onset, Options, Presence,
-    PresenceChange, ShapesChange,
+    PresenceChange, ShapesChange, Walk,
 };
 use crate::observation::{FloodSet, Inventory, Misplacement, Reports};
 use crate::snapshot::format1::{self, MoveLine};
@@ -96,13 +96,14 @@ impl<'a> Comparison<'a> {
         &mut self,
         owner: OwnerKey,
         histories @ [before, after]: [&History; 2],
-    ) -> (Option<ChangedOwner>, Compared) {
+    ) -> (Option<ChangedOwner>, Compared, Vec<Walk>) {
         let changed = ChangedOwner::unchanged(owner, after.model.or(before.model));
         let mut found =
             Findings { changed, compared: Compared::default(), cases: CaseSets::default() };
         let clocks = Clocks::new(owner, histories, self.matching, self.timeline);
 
-        let tally = self.tally(owner, histories, &clocks);
+        let mut tally = self.tally(owner, histories, &clocks);
+        let walks = std::mem::take(&mut tally.walks);
         let left_out = self.ticking.map(|all| tally.unticked.spans(all, owner)).unwrap_or_default();
         self.changes(histories, &clocks, &left_out, &mut found);
         // An owner that stays as it was through a case has been compared in it all the same.
@@ -140,7 +141,7 @@ impl<'a> Comparison<'a> {
                 cases.differing.range(1..).map(|case| marks[case - 1].clone()).collect();
         }
         self.cases.add(cases);
-        (is_changed.then_some(changed), compared)
+        (is_changed.then_some(changed), compared, walks)
     }
 
     /// Compares presence, shapes and cells at each moment that is not left out.
@@ -275,6 +276,7 @@ impl<'a> Comparison<'a> {
             self.note_difference(Onset::of_cells(&change), found);
         }
         found.changed.floods_differing += 1;
+        found.changed.add_cells(change.added(), change.removed());
         if new.is_empty() {
             found.changed.emptied.get_or_insert_with(|| change.clone());
         }

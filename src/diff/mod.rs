@@ -21,6 +21,7 @@ mod tests;
 mod tolerance;
 mod unticked;
 pub mod verdict;
+mod walk;
 
 use std::collections::BTreeSet;
 
@@ -32,7 +33,7 @@ pub use self::cases::Cases;
 pub use self::change::{
     CellsChange, CellsClass, ChangedOwner, MovesChange, Presence, PresenceChange, ShapesChange,
 };
-pub use self::compared_owner::ComparedOwner;
+pub use self::compared_owner::{ComparedOwner, Coverage};
 pub use self::filter::{Filter, Selector};
 use self::history::Comparison;
 pub use self::keep::keep_values;
@@ -40,6 +41,7 @@ pub use self::onset::Onset;
 pub use self::pair::Pair;
 pub use self::steps::{StepChange, StepChanges};
 pub use self::tolerance::Tolerance;
+pub use self::walk::{Shortfall, Walk};
 use crate::observation::Reports;
 use crate::snapshot::{History, Snapshot};
 use crate::support::text::listed;
@@ -274,13 +276,13 @@ fn compare_with_steps(
             diff.filtered_out += 1;
             continue;
         }
-        let (changed, compared) = comparison.owner(owner, sides);
+        let (changed, compared, walks) = comparison.owner(owner, sides);
         diff.filtered_out += u64::from(compared.owners == 0 && !filter.is_empty());
         diff.compared += compared;
         diff.changed.extend(changed);
         filter::note_matches(&filter.only, owner, sides, &mut diff.matched);
         if options.lists_owners && compared.owners > 0 {
-            diff.compared_owners.push(ComparedOwner::new(owner, sides));
+            diff.compared_owners.push(ComparedOwner::new(owner, sides, walks));
         }
     }
     let is_empty = diff.compared.owners + diff.filtered_out == 0;

@@ -5,7 +5,7 @@ use floodmark_physics::id::OwnerKey;
 use floodmark_physics::results::{Moved, StepKind, Unknown};
 
 use super::unticked::Unticked;
-use super::{Onset, Tolerance};
+use super::{Onset, Tolerance, Walk, walk};
 use crate::observation::Reports;
 use crate::snapshot::{EventStamp, Step, Ticking, Timeline};
 
@@ -84,6 +84,7 @@ pub(super) struct MoverTally {
     /// By [`StepKind`].
     pub kinds: [Tally; StepKind::ALL.len()],
     pub unticked: Unticked,
+    pub walks: Vec<Walk>,
 }
 
 /// The events around a step, as far as they are known.
@@ -127,7 +128,7 @@ impl Comparer {
     pub fn compare(
         &mut self,
         mover: OwnerKey,
-        MoverTally { kinds, unticked }: &mut MoverTally,
+        MoverTally { kinds, unticked, walks }: &mut MoverTally,
         mut sides: [Option<Step>; 2],
         Context { timeline, ticking }: Context,
     ) {
@@ -142,13 +143,16 @@ impl Comparer {
             }
             _ => Some(crate::observation::answer_name(kind)),
         };
-        if ticking
-            .is_some_and(|ticking| unticked.leaves_out(ticking, mover, &sides, field.is_some()))
-        {
+        let is_left_out = ticking
+            .is_some_and(|ticking| unticked.leaves_out(ticking, mover, &sides, field.is_some()));
+        let case = timeline.zip(when.at).map(|(timeline, at)| timeline.case(at));
+        if kind == StepKind::Move {
+            walk::extend(walks, case, when.at, &sides, is_left_out);
+        }
+        if is_left_out {
             tally.unticked += 1;
             return;
         }
-        let case = timeline.zip(when.at).map(|(timeline, at)| timeline.case(at));
         // A baseline does not say who was lost, so the first side is asked only if the second cannot be.
         let witness = usize::from(self.reports[1].contains(Reports::CELLS));
         let is_lost = sides[witness].as_ref().is_some_and(|step| step.is_lost);

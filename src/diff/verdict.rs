@@ -1,7 +1,6 @@
 //! What a run found, and the verdict on it.
 
 use floodmark_physics::Counts;
-use floodmark_physics::id::ModelId;
 
 use super::contract::{Breach, ContractCheck, ContractResult};
 use super::diagnosis::{Diagnosis, Direction, Score};
@@ -319,16 +318,10 @@ impl Report {
                 }
             }
         }
-        let models: Vec<_> = check.unmatched_models().iter().map(ModelId::to_string).collect();
-        let contract_result = check.finish();
-        if !models.is_empty() && self.is_all_compared() {
-            self.errors.push(format!(
-                "{}: no owner that was compared has {}; correct `models`, or add a capture with it",
-                contract_result.contract,
-                listed(&models, 5)
-            ));
+        if self.is_all_compared() {
+            self.errors.extend(check.unjudged_terms());
         }
-        self.contract_result = Some(contract_result);
+        self.contract_result = Some(check.finish());
     }
 
     /// Every breach of the contract, with its capture unless it is one of the whole run.

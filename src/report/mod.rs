@@ -2,8 +2,9 @@
 
 pub mod basis;
 pub mod ci;
-mod contract;
+pub mod contract;
 mod groups;
 pub mod html;
 pub mod json;
+pub mod review;
 pub mod text;

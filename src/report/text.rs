@@ -47,11 +47,6 @@ impl Display for Text<'_> {
 }
 
 impl Text<'_> {
-    /// The report without its closing tally and next command.
-    pub fn findings(&self) -> impl Display {
-        fmt::from_fn(|f| self.body(f, &groups(self.report)))
-    }
-
     fn body(&self, f: &mut Formatter, groups: &[Group]) -> fmt::Result {
         if self.report.findings().next().is_some() {
             self.heading(f)?;
@@ -146,7 +141,7 @@ impl Text<'_> {
         Ok(())
     }
 
-    fn group(&self, f: &mut Formatter, group: &Group, in_detail: bool) -> fmt::Result {
+    pub(super) fn group(&self, f: &mut Formatter, group: &Group, in_detail: bool) -> fmt::Result {
         let name = group.entries[0].changed.name.as_deref();
         let name = name.filter(|_| group.entries.iter().all(|e| e.changed.name.as_deref() == name));
         let owners = counted(group.entries.len() as u64, "owner");

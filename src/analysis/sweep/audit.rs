@@ -6,15 +6,18 @@ use anyhow::{Context, Result};
 use floodmark_physics::world::{Models, World};
 use serde_json::{Map, Value as Json, json};
 
-use super::Selection;
 use super::census::{self, Census, Statistic, Value};
-use super::containment::{Containment, Miss};
+use super::containment::{Containment, Miss, OTHER_SCALES, Test, Unemitted};
+use super::{Selection, decimal};
+use crate::diff::contract::{Contract, ContractResult};
 use crate::diff::describe;
 use crate::diff::verdict::Verdict;
 use crate::engine::Build;
-use crate::support::text::{BOLD, DIM, GREEN, Point, RED, counted, grouped, printable};
+use crate::support::text::{BOLD, DIM, GREEN, Point, RED, counted, grouped, listed, printable};
 
 const MOST_FAILURES: usize = 10;
+/// Of each test after the first.
+const MOST_FURTHER_FAILURES: usize = 3;
 
 pub struct Audit {
     pub build: String,
@@ -25,6 +28,8 @@ pub struct Audit {
     /// These are all Setups of the retail files, so the published figures apply.
     pub is_retail: bool,
     pub requires_containment: bool,
+    /// `Some` once it is held to a contract.
+    pub contract_result: Option<ContractResult>,
     pub errors: Vec<String>,
 }
 
@@ -55,59 +60,74 @@ impl Audit {
             containment: Containment::of(&models, &rules, scale),
             is_retail: *wanted == Models::ALL && totals == Some(census::RETAIL_PORTAL),
             requires_containment,
+            contract_result: None,
             errors,
         })
     }
 
+    /// # Errors
+    /// As [`Contract::figure_breaches`].
+    pub fn hold_to(&mut self, contract: &Contract) -> Result<()> {
+        let mut figures = self.census.figures();
+        figures.insert("containment".to_owned(), self.containment_json(false));
+        let breaches = contract.figure_breaches(&figures.into())?;
+        let (contract, matched) = (contract.name.clone(), Vec::new());
+        self.contract_result =
+            Some(ContractResult { contract, matched, breaches, unlisted_breaches: 0 });
+        Ok(())
+    }
+
     /// Containment is required, and there was nothing to contain.
     pub fn is_of_nothing(&self) -> bool {
-        self.requires_containment && self.containment.tested == 0
+        self.requires_containment && !self.containment.is_of_something()
     }
 
     pub fn verdict(&self) -> Verdict {
-        Verdict::drift_if(self.requires_containment && !self.containment.failures.is_empty())
+        let is_broken = self.contract_result.as_ref().is_some_and(|one| !one.breaches.is_empty());
+        Verdict::drift_if(is_broken || (self.requires_containment && !self.containment.holds()))
             .unjudged_if(!self.errors.is_empty() || self.is_of_nothing())
     }
 
     pub fn json(&self) -> Json {
-        let values = |statistics: &[Statistic]| -> Map<_, _> {
-            statistics
-                .iter()
-                .map(|statistic| (statistic.key.to_owned(), value(&statistic.value)))
-                .collect()
-        };
-        let Containment { scale, tested, failures, published } = &self.containment;
+        let census = self.census.all().filter_map(|statistic| {
+            Some((statistic.key.to_owned(), statistic.published.as_ref()?.json()))
+        });
+        let mut document = json!({
+            "verdict": self.verdict().name(),
+            "build": self.build,
+            "models": self.models,
+            "containment": self.containment_json(true),
+            "published": self.is_retail.then(|| json!({
+                "census": census.collect::<Map<_, _>>(),
+                "differing": self.differing().collect::<Vec<_>>(),
+                "containment_failures": self.containment.published,
+            })),
+            "errors": self.errors,
+        });
+        self.census.figures().into_iter().for_each(|(name, table)| document[name] = table);
+        document
+    }
+
+    /// With no `details` it has only the counts.
+    fn containment_json(&self, details: bool) -> Json {
+        let Containment { scale, live, other_scales, as_statics, emission, .. } = &self.containment;
         let miss = |miss: &Miss| {
             json!({
                 "model": miss.model,
+                "scale": decimal(miss.scale),
                 "route": miss.route.name(),
                 "part": miss.part,
                 "vertex": miss.vertex.to_array().map(decimal),
                 "metres": decimal(miss.metres),
             })
         };
-        let census = self.census.all().filter_map(|statistic| {
-            Some((statistic.key.to_owned(), value(statistic.published.as_ref()?)))
-        });
-        json!({
-            "verdict": self.verdict().name(),
-            "build": self.build,
-            "models": self.models,
-            "census": values(&self.census.statistics),
-            "extremes": values(&self.census.extremes),
-            "containment": {
-                "scale": decimal(*scale),
-                "tested": tested,
-                "failures": failures.len(),
-                "worst": failures.iter().map(miss).collect::<Vec<_>>(),
-            },
-            "published": self.is_retail.then(|| json!({
-                "census": census.collect::<Map<_, _>>(),
-                "differing": self.differing().collect::<Vec<_>>(),
-                "containment_failures": published,
-            })),
-            "errors": self.errors,
-        })
+        let unemitted = |one: &Unemitted| json!({"model": one.model, "parts": one.parts});
+        let mut all = test_json(live, details.then_some(miss));
+        all["scale"] = json!(decimal(*scale));
+        all["other_scales"] = test_json(other_scales, details.then_some(miss));
+        all["as_statics"] = test_json(as_statics, details.then_some(miss));
+        all["emission"] = test_json(emission, details.then_some(unemitted));
+        all
     }
 
     fn differing(&self) -> impl Iterator<Item = &'static str> {
@@ -137,22 +157,11 @@ impl Audit {
     }
 
     fn write_containment(&self, f: &mut Formatter) -> fmt::Result {
-        let Containment { scale, tested, failures, published } = &self.containment;
+        let Containment { scale, live: Test { tested, failures }, published, .. } =
+            &self.containment;
         let build = printable(&self.build);
         writeln!(f, "\n{BOLD}Containment{BOLD:#}   {build} at scale {scale}")?;
-        for Miss { model, route, part, vertex, metres } in failures.iter().take(MOST_FAILURES) {
-            let model = describe::model(Some(*model), None);
-            let vertex = Point((vertex * 1000.0).round() / 1000.0);
-            writeln!(
-                f,
-                "  {model}  {metres:>7.3} m outside  {:13}  part {part} at {vertex}",
-                route.name()
-            )?;
-        }
-        if failures.len() > MOST_FAILURES {
-            let rest = grouped((failures.len() - MOST_FAILURES) as u64);
-            writeln!(f, "  {DIM}and {rest} more: see all with --format json{DIM:#}")?;
-        }
+        write_worst(f, failures, MOST_FAILURES, miss_line)?;
         let setups = counted(*tested as u64, "Setup");
         if failures.is_empty() {
             write!(f, "{GREEN}0 failures{GREEN:#} of {setups} with BSP shapes.")?;
@@ -168,6 +177,18 @@ impl Audit {
             Some(published) => writeln!(f, " Published: {published}."),
             None => writeln!(f),
         }
+    }
+
+    fn write_further_tests(&self, f: &mut Formatter) -> fmt::Result {
+        let Containment { other_scales, as_statics, emission, .. } = &self.containment;
+        let at_scale = |miss: &Miss| format!("{}  scale {}", miss_line(miss), miss.scale);
+        let [small, large] = OTHER_SCALES;
+        write_test(f, &format!("At scales {small} and {large}"), other_scales, at_scale)?;
+        write_test(f, "As statics", as_statics, at_scale)?;
+        write_test(f, "A shape for each BSP part", emission, |Unemitted { model, parts }| {
+            let parts = listed(&Vec::from_iter(parts.iter().map(ToString::to_string)), 3);
+            format!("{}  has none for {parts}", describe::model(Some(*model), None))
+        })
     }
 }
 
@@ -189,7 +210,9 @@ impl Display for Audit {
                  report that, with this output."
             )?,
         }
+        self.census.sizes.fmt(f)?;
         self.write_containment(f)?;
+        self.write_further_tests(f)?;
         match self.errors.len() {
             0 => Ok(()),
             count => writeln!(f, "{RED}Incomplete: {}.{RED:#}", counted(count as u64, "error")),
@@ -197,18 +220,45 @@ impl Display for Audit {
     }
 }
 
-fn value(value: &Value) -> Json {
-    match value {
-        Value::Count(count) => json!(count),
-        Value::Metres(metres) => json!(decimal(*metres)),
-        Value::Model(id) => json!(id),
-        Value::Models(ids) => json!(ids),
+fn test_json<T>(test: &Test<T>, failure: Option<impl Fn(&T) -> Json>) -> Json {
+    let mut counts = json!({"tested": test.tested, "failures": test.failures.len()});
+    if let Some(failure) = failure {
+        counts["worst"] = test.failures.iter().map(failure).collect();
     }
+    counts
 }
 
-/// The number that the shortest decimal of an `f32` spells: 0.1, not 0.10000000149.
-fn decimal(number: f32) -> f64 {
-    (number + 0.0).to_string().parse().expect("a float reads back")
+fn miss_line(Miss { model, route, part, vertex, metres, .. }: &Miss) -> String {
+    let model = describe::model(Some(*model), None);
+    let vertex = Point((vertex * 1000.0).round() / 1000.0);
+    format!("{model}  {metres:>7.3} m outside  {:13}  part {part} at {vertex}", route.name())
+}
+
+fn write_worst<T>(
+    f: &mut Formatter,
+    failures: &[T],
+    most: usize,
+    line: impl Fn(&T) -> String,
+) -> fmt::Result {
+    failures.iter().take(most).try_for_each(|failure| writeln!(f, "  {}", line(failure)))?;
+    if failures.len() > most {
+        let rest = grouped((failures.len() - most) as u64);
+        writeln!(f, "  {DIM}and {rest} more: see all with --format json{DIM:#}")?;
+    }
+    Ok(())
+}
+
+fn write_test<T>(
+    f: &mut Formatter,
+    title: &str,
+    Test { tested, failures }: &Test<T>,
+    line: impl Fn(&T) -> String,
+) -> fmt::Result {
+    let style = if failures.is_empty() { GREEN } else { RED };
+    let (count, all) =
+        (counted(failures.len() as u64, "failure"), counted(*tested as u64, "Setup"));
+    writeln!(f, "{title}: {style}{count}{style:#} of {all}.")?;
+    write_worst(f, failures, MOST_FURTHER_FAILURES, line)
 }
 
 #[cfg(test)]
@@ -225,6 +275,7 @@ mod tests {
             containment: Containment::of(&[], &rules, 1.0),
             is_retail: true,
             requires_containment: false,
+            contract_result: None,
             errors: Vec::new(),
         };
         let (text, json) =
@@ -233,7 +284,7 @@ mod tests {
         assert!(text.contains("0            0  Setups whose BSP flag"), "{text}");
         assert!(text.contains("marked ≠ differ") && text.contains("Published: 412."), "{text}");
         assert!(
-            text.ends_with("0 failures of 0 Setups with BSP shapes. Published: 412.\n"),
+            text.contains("0 failures of 0 Setups with BSP shapes. Published: 412.\n"),
             "{text}"
         );
         assert_eq!(json["published"]["census"]["both"], 172);

@@ -8,11 +8,15 @@ use floodmark_physics::id::{LandblockId, ModelId, OwnerKey};
 use floodmark_physics::results::StepKind;
 use floodmark_physics::world::{Models, World};
 use rayon::prelude::*;
+use serde_json::{Map, Value as Json};
 
+use super::census::Census;
+use super::expected::Expected;
 pub use super::poses::SweepPose;
 use super::runs::{Run, Runs};
 use super::{Selection, poses};
 use crate::analysis::diagnosis::{Capture, Evidence, diagnose};
+use crate::diff::contract::{Breach, Contract, ContractCheck, ContractResult};
 use crate::diff::describe;
 use crate::diff::diagnosis::Diagnosis;
 use crate::diff::verdict::Verdict;
@@ -25,7 +29,7 @@ use crate::engine::builtin::is_past_limit;
 use crate::observation::Reports;
 use crate::replay;
 
-/// The most changed statics that are kept one by one. All of them are counted.
+/// The most changed statics, or breaches, that are kept one by one. All of them are counted.
 pub const MOST_STATICS_KEPT: usize = 100_000;
 
 /// Each run starts an outside engine anew, and each thread holds one run in memory. With sides of
@@ -43,6 +47,7 @@ pub struct Scope<'a> {
     pub models: &'a Models,
     /// Whose statics. If empty, every landblock's, and the Setups too.
     pub landblocks: &'a [LandblockId],
+    pub contract: Option<&'a Contract>,
 }
 
 #[derive(Default)]
@@ -65,6 +70,11 @@ pub struct Blast {
     pub errors: BTreeSet<String>,
     /// If something differs, and a build is no rule set.
     pub diagnosis: Option<Diagnosis>,
+    /// If the scope has a contract.
+    pub contract_result: Option<ContractResult>,
+    /// Those of owners, until they join that, and how many of them were dropped.
+    breaches: Vec<Breach>,
+    unlisted_breaches: u64,
     /// The first few runs that differ, by their first model or landblock.
     kept: BTreeMap<(bool, u32), (Vec<ChangedOwner>, Evidence)>,
 }
@@ -127,10 +137,18 @@ impl Blast {
     /// `progress` is told of each finished run, with the number of all runs.
     ///
     /// # Errors
-    /// If a build fails, or the world lacks a landblock of the scope.
+    /// If a build fails, the world lacks a landblock of the scope, or a term cannot be judged.
     pub fn of(world: &World, scope: &Scope, progress: &(dyn Fn(usize) + Sync)) -> Result<Self> {
         let landblocks: BTreeSet<_> = world.landblock_ids()?.into_iter().collect();
         let mut blast = Self::default();
+        let mut census = Map::new();
+        if let Some(contract) = scope.contract.filter(|contract| contract.has_figures()) {
+            let selection = Selection::new(world, scope.models)?;
+            blast.errors.extend(selection.errors);
+            census = Census::of(&selection.models).figures();
+            // A slip in a figure's name must not wait for the whole sweep.
+            contract.figure_breaches(&blast.figures(census.clone()))?;
+        }
         let mut models = Vec::new();
         let mut wanted: BTreeSet<_> = scope.landblocks.iter().copied().collect();
         if let Some(lacking) = wanted.difference(&landblocks).next() {
@@ -159,7 +177,18 @@ impl Blast {
         let filter = Filter { ignore, ..Filter::default() };
         let options = &Options { tolerance: scope.tolerance, filter, lists_owners: true };
         let (Scope { builds, replay, models, .. }, poses) = (scope, &blast.poses);
-        let runs = Runs { world, builds, replay, options, landblocks: &landblocks, poses, models };
+        let expected = scope.contract.map(|contract| Expected::new(contract, world, options));
+        let landblocks = &landblocks;
+        let runs = Runs {
+            world,
+            builds,
+            replay,
+            options,
+            landblocks,
+            poses,
+            models,
+            expected: expected.as_ref(),
+        };
         // One total, in place of one for each thread. The order of merging leaves no trace in it.
         let total = Mutex::new(Self::default());
         let failure = batches.par_iter().with_max_len(1).find_map_first(|&batch| {
@@ -172,7 +201,27 @@ impl Blast {
         blast.setups.sort_by_key(|one| (one.class() != Some(CellsClass::Emptied), one.model));
         blast.keep_first_statics();
         blast.diagnose(world, options)?;
+        if let Some((contract, expected)) = scope.contract.zip(expected) {
+            let of_figures = contract.figure_breaches(&blast.figures(census))?;
+            blast.conclude(expected.into_check(), of_figures);
+        }
         Ok(blast)
+    }
+
+    /// Its counts beside those of the census, as a contract names them.
+    fn figures(&self, mut census: Map<String, Json>) -> Json {
+        census.extend(super::radius::figures(self));
+        census.into()
+    }
+
+    fn conclude(&mut self, check: ContractCheck, of_figures: Vec<Breach>) {
+        self.errors.extend(check.unjudged_terms());
+        let mut result = check.finish();
+        self.keep_first_breaches();
+        result.breaches.extend(of_figures);
+        result.breaches.append(&mut self.breaches);
+        result.unlisted_breaches = self.unlisted_breaches;
+        self.contract_result = Some(result);
     }
 
     /// Works from the runs that were kept, whose Setups and statics get their causes.
@@ -219,8 +268,13 @@ impl Blast {
         self.setups_compared == 0 && self.landblocks.is_empty()
     }
 
+    pub fn differs(&self) -> bool {
+        !self.setups.is_empty() || !self.statics.is_empty()
+    }
+
     pub fn verdict(&self) -> Verdict {
-        Verdict::drift_if(!self.setups.is_empty() || !self.statics.is_empty())
+        let is_broken = self.contract_result.as_ref().map(|result| !result.breaches.is_empty());
+        Verdict::drift_if(is_broken.unwrap_or(self.differs()))
             .unjudged_if(!self.errors.is_empty() || self.is_of_nothing())
     }
 
@@ -239,7 +293,7 @@ impl Blast {
                 runs.of_models(models).and_then(|run| Self::of_setups(runs, models, run))
             }
             Batch::Landblocks(ids) => {
-                runs.of_landblocks(ids).map(|run| Self::of_statics(ids[0], run))
+                runs.of_landblocks(ids).and_then(|run| Self::of_statics(runs, ids[0], run))
             }
         };
         let error = match result {
@@ -261,24 +315,33 @@ impl Blast {
         Ok(blast)
     }
 
-    fn of_run(run: &mut Run, key: (bool, u32)) -> Self {
+    fn of_run(
+        runs: &Runs,
+        run: &mut Run,
+        key: (bool, u32),
+        model: impl Fn(&Run, OwnerKey) -> Option<ModelId>,
+    ) -> Result<Self> {
+        let breaches = runs.expected.map(|one| one.breaches(run, |owner| model(run, owner)));
+        let breaches = breaches.transpose()?.unwrap_or_default();
+        let evidence = run.evidence.take().filter(|_| runs.is_diagnosed());
         let common = run.diff.as_ref().map(|diff| diff.common);
-        let differing =
-            run.diff.as_ref().filter(|diff| !diff.changed.is_empty()).zip(run.evidence.take());
+        let differing = run.diff.as_ref().filter(|diff| !diff.changed.is_empty()).zip(evidence);
         let kept = differing
             .map(|(diff, evidence)| (key, (diff.changed.clone(), evidence)))
             .into_iter()
             .collect();
-        Self { common, kept, errors: run.damaged.iter().cloned().collect(), ..Self::default() }
+        let errors = run.damaged.iter().cloned().collect();
+        Ok(Self { common, kept, errors, breaches, ..Self::default() })
     }
 
     fn of_setups(runs: &Runs, models: &[ModelId], mut run: Run) -> Result<Self> {
-        let mut blast = Self::of_run(&mut run, (false, models[0].0));
-        let Some(mut diff) = run.diff else { return Ok(blast) };
         let spawned = |owner| {
             let found = runs.spawned(owner).and_then(|(n, pose)| Some((*models.get(n)?, pose)));
             found.with_context(|| format!("a build reports {owner}, which no event made"))
         };
+        let model = |_: &Run, owner| spawned(owner).ok().map(|(model, _)| model);
+        let mut blast = Self::of_run(runs, &mut run, (false, models[0].0), model)?;
+        let Some(mut diff) = run.diff else { return Ok(blast) };
         let compared = diff.compared_owners.iter().map(|one| Ok(spawned(one.owner)?.0));
         blast.setups_compared = compared.collect::<Result<BTreeSet<_>>>()?.len() as u64;
 
@@ -299,9 +362,9 @@ impl Blast {
         Ok(blast)
     }
 
-    fn of_statics(first: LandblockId, mut run: Run) -> Self {
-        let mut blast = Self::of_run(&mut run, (true, first.0.into()));
-        let Some(diff) = run.diff else { return blast };
+    fn of_statics(runs: &Runs, first: LandblockId, mut run: Run) -> Result<Self> {
+        let mut blast = Self::of_run(runs, &mut run, (true, first.0.into()), Run::model_of_static)?;
+        let Some(diff) = run.diff.take() else { return Ok(blast) };
         for landblock in
             diff.compared_owners.iter().filter_map(|compared| compared.owner.landblock())
         {
@@ -309,8 +372,7 @@ impl Blast {
         }
         for changed in diff.changed {
             let (owner, aspects) = (changed.owner, changed.aspects());
-            let listed = run.statics.binary_search_by_key(&owner, |listed| listed.0);
-            let model = listed.ok().map(|index| run.statics[index].1).or(changed.model);
+            let model = run.model_of_static(owner).or(changed.model);
             let changed = ChangedStatic {
                 owner,
                 model,
@@ -327,7 +389,7 @@ impl Blast {
             *blast.static_classes.entry(changed.class()).or_default() += 1;
             blast.statics.push(changed);
         }
-        blast
+        Ok(blast)
     }
 
     fn merge(&mut self, other: Self) {
@@ -338,6 +400,11 @@ impl Blast {
         if self.statics.len() > 2 * MOST_STATICS_KEPT {
             self.keep_first_statics();
         }
+        self.breaches.extend(other.breaches);
+        self.unlisted_breaches += other.unlisted_breaches;
+        if self.breaches.len() > 2 * MOST_STATICS_KEPT {
+            self.keep_first_breaches();
+        }
         self.landblocks.extend(other.landblocks);
         add_counts(&mut self.static_models, other.static_models);
         add_counts(&mut self.static_classes, other.static_classes);
@@ -346,6 +413,12 @@ impl Blast {
         while self.kept.len() > MOST_RUNS_DIAGNOSED {
             self.kept.pop_last();
         }
+    }
+
+    fn keep_first_breaches(&mut self) {
+        self.breaches.sort_by_key(|breach| (breach.owner, breach.model));
+        self.unlisted_breaches += self.breaches.len().saturating_sub(MOST_STATICS_KEPT) as u64;
+        self.breaches.truncate(MOST_STATICS_KEPT);
     }
 
     fn keep_first_statics(&mut self) {

@@ -9,7 +9,10 @@ use floodmark_physics::dat::{Archive, File};
 use floodmark_physics::geometry::Sphere;
 use floodmark_physics::id::ModelId;
 use floodmark_physics::world::{Class, Makeup, Setup};
+use serde_json::{Map, Value as Json, json};
 
+use super::decimal;
+use super::sizes::Sizes;
 use crate::support::text::{grouped, listed};
 
 /// How many records the last retail portal file has, the sum of their ids, and that of their sizes.
@@ -19,6 +22,7 @@ pub struct Census {
     pub statistics: Vec<Statistic>,
     /// Extremes, and counts of distinct GfxObjs.
     pub extremes: Vec<Statistic>,
+    pub(super) sizes: Sizes,
 }
 
 pub struct Statistic {
@@ -37,6 +41,17 @@ pub enum Value {
     Metres(f32),
     Model(Option<ModelId>),
     Models(Vec<ModelId>),
+}
+
+impl Value {
+    pub fn json(&self) -> Json {
+        match self {
+            Self::Count(count) => json!(count),
+            Self::Metres(metres) => json!(decimal(*metres)),
+            Self::Model(id) => json!(id),
+            Self::Models(ids) => json!(ids),
+        }
+    }
 }
 
 impl fmt::Display for Value {
@@ -172,7 +187,23 @@ impl Census {
     /// `models` is ascending. Of equal extremes, the lowest id is named.
     pub fn of(models: &[Arc<Setup>]) -> Self {
         let makeups = Makeups(models.iter().map(|one| (one.id, Makeup::of(one, &[]))).collect());
-        Self { statistics: makeups.statistics(), extremes: makeups.extremes() }
+        Self {
+            statistics: makeups.statistics(),
+            extremes: makeups.extremes(),
+            sizes: Sizes::of(models),
+        }
+    }
+
+    /// Its three tables, as JSON and contracts name them.
+    pub fn figures(&self) -> Map<String, Json> {
+        let values =
+            |all: &[Statistic]| all.iter().map(|one| (one.key, one.value.json())).collect();
+        let tables = [
+            ("census", values(&self.statistics)),
+            ("extremes", values(&self.extremes)),
+            ("sizes", self.sizes.json()),
+        ];
+        tables.into_iter().map(|(name, table)| (name.to_owned(), table)).collect()
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Statistic> {

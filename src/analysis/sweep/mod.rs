@@ -8,10 +8,12 @@ pub mod audit;
 pub mod blast;
 pub mod census;
 pub mod containment;
+mod expected;
 pub mod list;
 mod poses;
 pub mod radius;
 mod runs;
+mod sizes;
 
 use std::sync::Arc;
 
@@ -54,4 +56,9 @@ impl Selection {
         }
         Ok(selection)
     }
+}
+
+/// The number that the shortest decimal of an `f32` spells: 0.1, not 0.10000000149.
+fn decimal(number: f32) -> f64 {
+    (number + 0.0).to_string().parse().expect("a float reads back")
 }

@@ -6,6 +6,7 @@ use std::fmt::{self, Display, Formatter};
 
 use floodmark_physics::id::{CellId, LandblockId, ModelId, OwnerKey};
 use serde::Serialize;
+use serde_json::{Value as Json, json};
 
 use super::blast::{Blast, ChangedSetup, ChangedStatic, Share};
 use crate::analysis::diagnosis;
@@ -157,7 +158,10 @@ impl Display for Radius<'_> {
             writeln!(f, "Left out, since a side does not report them: {}.", left_out.join(", "))?;
         }
         match self.blast.verdict() {
-            Verdict::Clean => write!(f, "{GREEN}No difference.{GREEN:#} ")?,
+            Verdict::Clean | Verdict::Drift if !self.blast.differs() => {
+                write!(f, "{GREEN}No difference.{GREEN:#} ")?;
+            }
+            Verdict::Clean => write!(f, "The builds differ. ")?,
             Verdict::Drift => write!(f, "{RED}The builds differ.{RED:#} ")?,
             Verdict::Unjudged => write!(f, "{RED}Incomplete: see the errors.{RED:#} ")?,
         }
@@ -203,6 +207,27 @@ impl Radius<'_> {
             errors: &blast.errors,
         }
     }
+}
+
+/// The counts of `setups` and `statics`, with 0 for each class that the JSON leaves out.
+pub(super) fn figures(blast: &Blast) -> [(String, Json); 2] {
+    use CellsClass::{Emptied, Shifted, Subset, Superset};
+    let radius = Radius { builds: Default::default(), blast };
+    let table = |name: &str, compared: u64, shrink: u64, mut classes: Classes| {
+        let changed: u64 = classes.values().sum();
+        for class in [Some(Emptied), Some(Shifted), Some(Subset), Some(Superset), None] {
+            classes.entry(class).or_default();
+        }
+        let classes = named(&classes);
+        let counts =
+            json!({"compared": compared, "changed": changed, "shrink": shrink, "classes": classes});
+        (name.to_owned(), counts)
+    };
+    let statics = blast.statics_share().compared;
+    [
+        table("setups", blast.setups_compared, radius.shrinking_setups(), radius.setup_classes()),
+        table("statics", statics, radius.shrinking_statics(), blast.static_classes.clone()),
+    ]
 }
 
 fn named(classes: &Classes) -> BTreeMap<&'static str, u64> {

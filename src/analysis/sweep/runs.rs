@@ -7,6 +7,7 @@ use floodmark_physics::event::{Event, Prepared, Spawn};
 use floodmark_physics::id::{LandblockId, ModelId, ObjectId, OwnerKey};
 use floodmark_physics::world::{Models, World};
 
+use super::expected::Expected;
 use super::poses::SweepPose;
 use crate::analysis::diagnosis::{Evidence, Gatherer};
 use crate::capture::{CapturedEvent, Header, Item, Location, Notes, Sink};
@@ -19,7 +20,7 @@ use crate::replay::{self, Both, Listener, NoListener, ensure_no_shrinking};
 const FIRST_ID: u32 = 0x8000_0001;
 
 /// What all runs have in common.
-pub struct Runs<'a> {
+pub struct Runs<'a, 'c> {
     pub world: &'a World,
     pub builds: &'a [Build; 2],
     pub replay: &'a replay::Options,
@@ -28,6 +29,7 @@ pub struct Runs<'a> {
     pub landblocks: &'a BTreeSet<LandblockId>,
     pub poses: &'a [SweepPose],
     pub models: &'a Models,
+    pub expected: Option<&'a Expected<'c>>,
 }
 
 /// What one run gave.
@@ -38,11 +40,18 @@ pub struct Run {
     pub damaged: Vec<String>,
     /// The model of each static in question, ascending. Not every build reports it.
     pub statics: Vec<(OwnerKey, ModelId)>,
-    /// If a build is no rule set.
+    /// If a build is no rule set, or a contract needs the events.
     pub evidence: Option<Evidence>,
 }
 
-impl Runs<'_> {
+impl Run {
+    pub fn model_of_static(&self, owner: OwnerKey) -> Option<ModelId> {
+        let index = self.statics.binary_search_by_key(&owner, |listed| listed.0).ok()?;
+        Some(self.statics[index].1)
+    }
+}
+
+impl Runs<'_, '_> {
     /// Spawns each model at each pose, alone. See [`Self::spawned`] for who is who.
     pub fn of_models(&self, models: &[ModelId]) -> Result<Run> {
         let sites: Vec<_> = self.poses.iter().map(|pose| pose.place.cell.landblock()).collect();
@@ -65,6 +74,11 @@ impl Runs<'_> {
     /// Compares the statics of some landblocks, which are ascending.
     pub fn of_landblocks(&self, landblocks: &[LandblockId]) -> Result<Run> {
         self.run(landblocks, true, std::iter::empty())
+    }
+
+    /// A build is no rule set.
+    pub fn is_diagnosed(&self) -> bool {
+        self.builds.iter().any(|build| build.rules().is_none())
     }
 
     fn run(
@@ -101,11 +115,8 @@ impl Runs<'_> {
             events.map(Item::from).try_for_each(sink)?;
             Ok(Notes::default())
         };
-        let mut gatherer = self
-            .builds
-            .iter()
-            .any(|build| build.rules().is_none())
-            .then(|| Gatherer::new(self.builds));
+        let is_measured = self.expected.is_some_and(|expected| expected.measurer.is_some());
+        let mut gatherer = (is_measured || self.is_diagnosed()).then(|| Gatherer::new(self.builds));
         let mut nobody = NoListener;
         let mut both =
             Both(listener, gatherer.as_mut().map_or(&mut nobody as &mut dyn Listener, |one| one));
@@ -127,8 +138,8 @@ impl Runs<'_> {
 }
 
 /// Compares only the owners in question, so that each static is counted by one run.
-struct OwnersInQuestion<'a> {
-    runs: &'a Runs<'a>,
+struct OwnersInQuestion<'a, 'c> {
+    runs: &'a Runs<'a, 'c>,
     pair: Pair<'a>,
     /// The landblocks whose statics are in question; `None` if live owners are.
     sites: Option<&'a [LandblockId]>,
@@ -137,13 +148,13 @@ struct OwnersInQuestion<'a> {
     unwanted: BTreeSet<OwnerKey>,
 }
 
-impl OwnersInQuestion<'_> {
+impl OwnersInQuestion<'_, '_> {
     fn is_site(&self, landblock: LandblockId) -> bool {
         self.sites.is_some_and(|sites| sites.binary_search(&landblock).is_ok())
     }
 }
 
-impl Listener for OwnersInQuestion<'_> {
+impl Listener for OwnersInQuestion<'_, '_> {
     fn event(&mut self, prepared: &Prepared) -> Result<()> {
         self.pair.event(prepared)?;
         let Runs { world, models, .. } = self.runs;

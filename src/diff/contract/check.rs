@@ -1,32 +1,46 @@
 //! Holding the diffs of one run to a contract.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use floodmark_physics::id::ModelId;
 use floodmark_physics::world::{Models, World};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Breach, Change, Contract, ContractResult, ShapeKind};
-use crate::diff::{Aspect, ChangedOwner, Compared, ComparedOwner, Diff, Options, ShapesChange};
-use crate::observation::Reports;
-use crate::snapshot::SetupWithSwaps;
-use crate::support::text::{counted, grouped};
+use super::{Breach, Change, Contract, ContractResult, Fault, ShapeKind, direction};
+use crate::diff::{
+    Aspect, ChangedOwner, Compared, ComparedOwner, Coverage, Diff, Options, ShapesChange, describe,
+};
+use crate::support::text::{counted, grouped, listed};
+
+/// How many models or cases an error names.
+const MOST_NAMED: usize = 5;
 
 pub struct ContractCheck<'a> {
     contract: &'a Contract,
     world: Option<&'a World>,
     options: &'a Options,
-    matched: Vec<u64>,
+    /// For each clause.
+    matched: Vec<Matched>,
     /// The models of the owners compared.
     models: FxHashSet<ModelId>,
     compared: Compared,
     skipped_primitives: u64,
 }
 
+/// The owners that one clause has matched.
+#[derive(Clone, Default)]
+struct Matched {
+    owners: u64,
+    /// One of them had geometry to cover.
+    has_geometry: bool,
+    /// The names of their walks.
+    walks: FxHashSet<String>,
+}
+
 impl<'a> ContractCheck<'a> {
     /// `options` are those of the diffs, and list the owners. There is a world if the contract
     /// needs one.
     pub fn new(contract: &'a Contract, world: Option<&'a World>, options: &'a Options) -> Self {
-        let matched = vec![0; contract.clauses.len()];
+        let matched = vec![Matched::default(); contract.clauses.len()];
         let (models, compared) = Default::default();
         Self { contract, world, options, matched, models, compared, skipped_primitives: 0 }
     }
@@ -36,7 +50,7 @@ impl<'a> ContractCheck<'a> {
     /// # Errors
     /// If the contract binds something that was not compared, or a record is damaged.
     pub fn add(&mut self, diff: &Diff, skipped_primitives: u64) -> Result<Vec<Breach>> {
-        self.ensure_compared(diff.common)?;
+        self.ensure_compared(diff)?;
         self.compared += diff.compared;
         self.skipped_primitives += skipped_primitives;
 
@@ -46,19 +60,20 @@ impl<'a> ContractCheck<'a> {
             let changed = changed.get(&compared.owner).copied();
             let model = compared.setups.first().map(|setup| setup.model);
             self.models.extend(compared.setups.iter().map(|setup| setup.model));
-            let mut breach = |term, clause, message| {
-                breaches.push(Breach { term, clause, owner: Some(compared.owner), model, message });
+            let mut breach = |clause, Fault { term, message, detail }| {
+                let owner = Some(compared.owner);
+                breaches.push(Breach { term, clause, owner, model, message, detail });
             };
             let mut unexpected = changed.map(ChangedOwner::aspects).unwrap_or_default();
             let mut first_match = None;
             for (number, clause) in (1..).zip(&self.contract.clauses) {
-                if self.matches(clause, compared)? {
-                    self.matched[number - 1] += 1;
+                if clause.matches(compared, self.world)? {
+                    self.matched[number - 1].add(compared);
                     first_match.get_or_insert(number);
-                    unexpected
-                        .retain(|one| !clause.must.contains(one) && !clause.may.contains(one));
-                    for (term, message) in self.broken_terms(clause, changed) {
-                        breach(term, Some(number), message);
+                    unexpected.retain(|&aspect| !clause.allows(aspect));
+                    let faults = self.faults(clause, compared, changed);
+                    for fault in faults.with_context(|| self.contract.name.clone())? {
+                        breach(Some(number), fault);
                     }
                 }
             }
@@ -67,35 +82,67 @@ impl<'a> ContractCheck<'a> {
                     Some(_) => "which neither `must` nor `may` names",
                     None => "and no [[change]] matches it",
                 };
-                breach(
-                    "unexpected",
-                    first_match,
-                    format!("{} changed, {why}", Aspect::listed(&unexpected)),
-                );
+                let message = format!("{} changed, {why}", Aspect::listed(&unexpected));
+                breach(first_match, Fault::new("unexpected", message));
             }
         }
         if !diff.content_removed.is_empty() || !diff.content_added.is_empty() {
             let message = "the trace needs other Setups or landblocks than its baseline did";
-            breaches.push(of_no_owner("unexpected", None, message.to_owned()));
+            breaches.push(Breach::of_no_owner("unexpected", None, message.to_owned()));
         }
         Ok(breaches)
     }
 
-    /// The models that the contract names and no compared owner has.
-    pub fn unmatched_models(&self) -> Vec<ModelId> {
-        let named = self.contract.clauses.iter().flat_map(|clause| match &clause.models {
+    /// Why terms cannot be judged, when every capture has been added: they are about something that
+    /// none of them had.
+    pub fn unjudged_terms(&self) -> Vec<String> {
+        let Contract { name, clauses, .. } = self.contract;
+        let named = clauses.iter().flat_map(|clause| match &clause.models {
             Models::Ids(ids) => &ids[..],
             Models::Class(_) => &[],
         });
-        named.filter(|model| !self.models.contains(model)).copied().collect()
+        let models = named.filter(|model| !self.models.contains(model)).map(ModelId::to_string);
+        let models = listed(&Vec::from_iter(models), MOST_NAMED);
+        let mut errors = Vec::from_iter((!models.is_empty()).then(|| {
+            format!(
+                "{name}: no owner that was compared has {models}; correct `models`, or add a \
+                 capture with it"
+            )
+        }));
+        let numbered = (1..).zip(clauses.iter().zip(&self.matched));
+        for (number, (clause, matched)) in numbered.filter(|(_, one)| one.1.owners > 0) {
+            let mut lacks = |term: &str, what: &str| {
+                errors.push(format!(
+                    "{name}: `{term}` cannot be judged, since no owner that [[change]] {number} \
+                     matches has {what}"
+                ));
+            };
+            if clause.covered && !matched.has_geometry {
+                lacks("covered", "collision geometry in the world");
+            }
+            for (change, which) in clause.walk_changes() {
+                let cases = which.named().iter().filter(|&case| !matched.walks.contains(case));
+                let cases: Vec<_> = cases.map(|case| describe::case_name(case)).collect();
+                if !cases.is_empty() {
+                    let cases = listed(&cases, MOST_NAMED);
+                    lacks(change.term(), &format!("a move in a case named {cases}"));
+                } else if matched.walks.is_empty() {
+                    lacks(change.term(), "a move");
+                }
+            }
+        }
+        errors
     }
 
     /// Judges the terms that are about the whole run.
     pub fn finish(self) -> ContractResult {
-        let unmatched = (1..).zip(&self.matched).filter(|(_, owners)| **owners == 0);
+        let matched: Vec<_> = self.matched.iter().map(|matched| matched.owners).collect();
+        let unmatched = (1..).zip(&matched).filter(|(_, owners)| **owners == 0);
         let proves_nothing = "no owner matches it, so this run proves nothing about it";
         let mut breaches: Vec<_> = unmatched
-            .map(|(number, _)| of_no_owner("change", Some(number), proves_nothing.to_owned()))
+            .map(|(number, _)| {
+                Breach::of_no_owner("change", Some(number), proves_nothing.to_owned())
+            })
             .collect();
         let Compared { moves, failed_moves, ticks, failed_ticks, .. } = self.compared;
         for (term, least, noun, count, failed, how) in [
@@ -108,26 +155,32 @@ impl<'a> ContractCheck<'a> {
             if failed > 0 {
                 message += &format!("; {} {how}, which is no evidence", grouped(failed));
             }
-            breaches.push(of_no_owner(term, None, message));
+            breaches.push(Breach::of_no_owner(term, None, message));
         }
         let skipped = self.skipped_primitives;
         if let Some(wanted) = self.contract.skipped_primitives.filter(|&wanted| skipped != wanted) {
             let (skipped, wanted) = (counted(skipped, "primitive"), grouped(wanted));
             let message =
                 format!("the second build passed over {skipped} at query time, not {wanted}");
-            breaches.push(of_no_owner("skipped-primitives", None, message));
+            breaches.push(Breach::of_no_owner("skipped-primitives", None, message));
         }
-        ContractResult { contract: self.contract.name.clone(), matched: self.matched, breaches }
+        let contract = self.contract.name.clone();
+        ContractResult { contract, matched, breaches, unlisted_breaches: 0 }
     }
 
     /// A term about something that nobody looked at would hold whatever the builds do.
-    fn ensure_compared(&self, common: Reports) -> Result<()> {
+    fn ensure_compared(&self, diff: &Diff) -> Result<()> {
         for clause in &self.contract.clauses {
-            let bound = (clause.must.iter().map(|&aspect| ("must", aspect)))
-                .chain(clause.shapes_removed.as_ref().map(|_| ("shapes-removed", Aspect::Shapes)))
-                .chain(clause.never_empty.then_some(("never-empty", Aspect::Cells)));
-            for (term, aspect) in bound {
-                if !self.options.compares(aspect, common) {
+            if let Some(term) = clause.walk_terms().next() {
+                ensure!(
+                    !diff.has_format_1,
+                    "{}: `{term}` needs each move's result, which a baseline of format 1 does not \
+                     hold; accept it again with the build that made it",
+                    self.contract.name
+                );
+            }
+            for (term, aspect) in clause.bound_aspects() {
+                if !self.options.compares(aspect, diff.common) {
                     bail!(
                         "{}: `{term}` is about {}, which a side does not report or the filter \
                          leaves out; compare them, or take the term out",
@@ -140,48 +193,40 @@ impl<'a> ContractCheck<'a> {
         Ok(())
     }
 
-    fn matches(&self, clause: &Change, compared: &ComparedOwner) -> Result<bool> {
-        if !clause.owners.include(compared.owner) {
-            return Ok(false);
-        }
-        for SetupWithSwaps { model, parts } in &compared.setups {
-            let is_included = match self.world {
-                Some(world) => clause.models.include(world, *model, parts)?,
-                None => clause.models.names(*model).context("a class of models needs a world")?,
-            };
-            if is_included {
-                return Ok(true);
-            }
-        }
-        // An engine that reports cells alone does not say what a static's model is.
-        Ok(clause.models == Models::ALL)
-    }
-
-    fn broken_terms(
+    fn faults(
         &self,
         clause: &Change,
+        compared: &ComparedOwner,
         changed: Option<&ChangedOwner>,
-    ) -> Vec<(&'static str, String)> {
-        let mut broken = Vec::new();
+    ) -> Result<Vec<Fault>> {
+        let mut faults = Vec::new();
         let differing = changed.map(ChangedOwner::aspects).unwrap_or_default();
         let mut same = clause.must.clone();
         same.retain(|aspect| !differing.contains(aspect));
         if !same.is_empty() {
-            broken.push(("must", format!("{} did not change", Aspect::listed(&same))));
+            faults.push(Fault::new("must", format!("{} did not change", Aspect::listed(&same))));
         }
-        let Some(changed) = changed else { return broken };
+        faults.extend(direction::cell_faults(clause, changed));
+        if clause.covered {
+            let coverage = compared.coverage.as_ref().context("`covered` was not worked out")?;
+            faults.extend(direction::coverage_fault(coverage));
+        }
+        for (change, which) in clause.walk_changes() {
+            faults.extend(change.faults(which, compared)?);
+        }
+        let Some(changed) = changed else { return Ok(faults) };
         if let Some(kinds) = &clause.shapes_removed {
             let fault = changed.shapes.iter().find_map(|change| self.removal_fault(change, kinds));
-            broken.extend(fault.map(|fault| ("shapes-removed", fault.to_owned())));
+            faults.extend(fault.map(|fault| Fault::new("shapes-removed", fault)));
         }
         let loses_all =
             |change: &ShapesChange| !change.before.is_empty() && change.after.is_empty();
         if clause.never_empty && changed.emptied.is_some() {
-            broken.push(("never-empty", "it lost all its cells".to_owned()));
+            faults.push(Fault::new("never-empty", "it lost all its cells"));
         } else if clause.never_empty && changed.shapes.iter().any(loses_all) {
-            broken.push(("never-empty", "it lost all its shapes".to_owned()));
+            faults.push(Fault::new("never-empty", "it lost all its shapes"));
         }
-        broken
+        Ok(faults)
     }
 
     fn removal_fault(&self, change: &ShapesChange, kinds: &[ShapeKind]) -> Option<&'static str> {
@@ -203,6 +248,11 @@ impl<'a> ContractCheck<'a> {
     }
 }
 
-fn of_no_owner(term: &'static str, clause: Option<usize>, message: String) -> Breach {
-    Breach { term, clause, owner: None, model: None, message }
+impl Matched {
+    fn add(&mut self, compared: &ComparedOwner) {
+        self.owners += 1;
+        self.has_geometry |= compared.coverage > Some(Coverage::NoGeometry);
+        let shortfalls = compared.walks.iter().filter_map(|walk| walk.shortfall.as_ref());
+        self.walks.extend(shortfalls.map(|shortfall| shortfall.case.clone()));
+    }
 }

@@ -23,7 +23,7 @@ fn door(contract: &str) -> Project {
 }
 
 /// Each breach as `term owner`.
-fn breaches(run: &Run) -> Vec<String> {
+pub(super) fn breaches(run: &Run) -> Vec<String> {
     let said = |breach: &Value| {
         [&breach["term"], &breach["id"]]
             .iter()

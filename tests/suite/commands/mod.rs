@@ -3,6 +3,7 @@
 mod causes;
 mod check;
 mod ci;
+mod contract_directions;
 mod contracts;
 mod diff;
 mod explain;

@@ -96,6 +96,148 @@ fn containment_measures_vertices_against_each_rule_set_s_volumes() {
 }
 
 #[test]
+fn containment_also_tests_statics_other_scales_and_parts_that_get_no_shape() {
+    let (world, [far, both, ..]) = props();
+    let project = project(&world, &[]);
+    let failing = |switch: &str, code| {
+        let command = format!("sweep --require-containment --build acdream-b52967de{switch}");
+        Project::with(&[]).run(&command, code);
+        let found = &project.run(&format!("{command} --format json"), code).json()["containment"];
+        assert_eq!(found["failures"], 0);
+        ["as_statics", "other_scales", "emission"].map(|test| {
+            assert_eq!(found[test]["failures"], found[test]["worst"].as_array().unwrap().len());
+            column(&found[test]["worst"], "model")
+        })
+    };
+    let (none, off_centre) = (json!([]), json!([far, both]));
+    assert_eq!(failing("", 0).each_ref(), [&none; 3]);
+    assert_eq!(failing("+bounds-centre=live-only", 1).each_ref(), [&off_centre, &none, &none]);
+    assert_eq!(failing("+bounds-centre=unscaled", 1).each_ref(), [&off_centre, &off_centre, &none]);
+    assert_eq!(failing("+emission=primitives-first", 1).each_ref(), [&none, &none, &json!([both])]);
+    let alone = format!("--models {both} --build retail+emission=primitives-first");
+    project.run(&format!("sweep --require-containment {alone}"), 1).says("has none for");
+}
+
+#[test]
+fn the_census_has_the_sizes_of_primitives() {
+    let mut world = WorldBuilder::new();
+    world.land(TOWN);
+    let part = world.gfx(Gfx::solid([-1.0; 3], [1.0; 3]).without_physics());
+    let setups = [
+        Setup::of([part]).cylinder([0.0; 3], 3.0, 0.0).cylinder([0.0; 3], 0.25, 7.0),
+        Setup::of([part]).cylinder([0.0; 3], 1.0, 7.0).cylinder([0.0; 3], 9.5, 2.0),
+    ];
+    let [first, second] = setups.map(|setup| world.setup(setup));
+    let (project, sweep) = (project(&world, &[]), format!("sweep --models {first},{second}"));
+    let sizes = &project.run(&format!("{sweep} --format json"), 0).json()["sizes"];
+    let radii = json!({
+        "count": 4, "degenerate": 0, "least": 0.25, "median": 2.0, "percentile_90": 9.5,
+        "greatest": 9.5, "least_setup": first, "greatest_setup": second,
+    });
+    assert_eq!(sizes["cylinder_radius"], radii);
+    let heights =
+        ["degenerate", "median", "greatest_setup"].map(|key| &sizes["cylinder_height"][key]);
+    assert_eq!(json!(heights), json!([1, 4.5, first]));
+    assert_eq!(
+        json!([sizes["sphere_radius"]["count"], sizes["sphere_radius"]["least"]]),
+        json!([0, null])
+    );
+    project.run(&sweep, 0).says(&format!("0.250     2.000     9.500     9.500  {first}  {second}"));
+}
+
+#[test]
+fn a_contract_holds_the_census_to_values_and_bounds() {
+    let (world, [far, ..]) = props();
+    let project = project(&world, &[]);
+    let expecting = |contract: &str, code| {
+        project.write("c.toml", contract);
+        project.run("sweep --expect c.toml", code)
+    };
+    let kept = format!(
+        "[census]\nsetups = 5\nbsp-only = {{ min = 2, max = 2 }}\ndeepest_bsp_setup = {far}\n\
+         bsp_flag_disagreement_setups = []\n[extremes]\nlargest_offset = 10.0004\n\
+         [sizes]\ncylinder_radius.greatest = {{ max = 20 }}\n[containment]\nfailures = 1\n\
+         emission.failures = 0"
+    );
+    expecting(&kept, 0).says("is kept");
+    for (contract, code, words) in [
+        ("[census]\nsetups = 6", 1, "census: setups is 5, not 6"),
+        ("[census]\nboth = { min = 2 }", 1, "both is 1, less than 2"),
+        ("[sizes.cylinder_radius]\ngreatest = { max = 19.9 }", 1, "is 20, more than 19.9"),
+        ("[census]\ndeepest_bsp_setup = '0x02000001'", 1, "not 0x02000001"),
+        ("[census]\nsetup = 5", 2, "no figure `census.setup`; [census] has"),
+        ("[census]\nmost_spheres = 2", 2, "put it under [extremes]"),
+        ("[census]\nsetups = { min = 9, max = 1 }", 2, "must be a number"),
+        ("[census]\nsetups = { min = 1, most = 9 }", 2, "must be a number"),
+        ("[census]\nsetups = {}", 2, "must be a number"),
+        ("[census]\nsetups = nan", 2, "must be a number"),
+        ("[census]\nsetups = []", 2, "is a number"),
+        ("[census]\ndeepest_bsp_setup = { min = 1 }", 2, "is no number"),
+        ("[cencus]\nsetups = 5", 2, "cencus"),
+        ("[setups]\nchanged = 0", 2, "two builds"),
+        ("", 2, "expects no figure"),
+    ] {
+        let run = expecting(contract, code);
+        if code == 1 {
+            run.says(words)
+        } else {
+            run.complains(words)
+        };
+    }
+    project.write("c.toml", "[sizes]\ncylinder_radius.least = { min = 0 }");
+    project.run("sweep --models bsp-only --expect c.toml", 2).complains("has no value");
+    project.write("c.toml", "[census]\nsetups = 6");
+    let report = project.run("sweep --expect c.toml --format json", 1).json();
+    assert_eq!(json!([report["verdict"], report["contract"]["kept"]]), json!(["drift", false]));
+}
+
+#[test]
+fn a_contract_holds_the_radius_to_a_fix_and_not_to_its_revert() {
+    let mut world = WorldBuilder::new();
+    let cube = world.gfx(Gfx::solid([29.0, -1.0, -1.0], [31.0, 1.0, 1.0]));
+    let far = world.setup(Setup::of([cube]));
+    world.land(TOWN);
+    world.land(WEST).object(far, at([90.0, 100.0, 0.0]));
+    let project = project(&world, &[]);
+    // Only a flood that keeps the bounding sphere's centre finds the cube, 30 m from its origin.
+    let (faulty, fixed) = ("acdream-b52967de+bounds-centre=dropped", "acdream-b52967de");
+    let engine =
+        |build| format!("exec:\"{}\" engine --build {build}", env!("CARGO_BIN_EXE_floodmark"));
+    let sweep = |contract: &str, [before, after]: [&str; 2], code| {
+        project.write("c.toml", contract);
+        let mut command = project.command("sweep --expect c.toml --format json");
+        Run::of(command.args(["--before", before, "--after", after]), code)
+    };
+    let fix = "[[change]]\nowners = 'all'\nmodels = 'off-centre'\nmust = ['shapes', 'cells']\n";
+    let covering = format!(
+        "{fix}covered = true\n[setups]\nchanged = 1\nclasses.emptied = 0\n[census]\nsetups = 2"
+    );
+    for [faulty, fixed] in [[faulty, fixed].map(str::to_owned), [faulty, fixed].map(engine)] {
+        let report = sweep(&covering, [&faulty, &fixed], 0).json();
+        assert_eq!(
+            json!([report["verdict"], report["contract"]["matched"]]),
+            json!(["clean", [2]])
+        );
+        let breaches = &sweep(&covering, [&fixed, &faulty], 1).json()["contract"]["breaches"];
+        assert_eq!(column(breaches, "term"), json!(vec!["covered"; 2]));
+        assert_eq!(column(breaches, "model"), json!([far, far]));
+        assert_eq!(column(breaches, "id"), json!([null, "0xAFB4FFFE#0"]));
+    }
+
+    let builds = [faulty, fixed];
+    sweep(&fix.replace("'all'", "'live'"), builds, 1).says("no [[change]] matches it");
+    sweep(&format!("{fix}[statics]\nchanged = 0"), builds, 1).says("changed is 1, not 0");
+    sweep(fix, [fixed, "acdream-b52967de+cap=none"], 1).says("did not change");
+    sweep(&format!("{fix}[statics]\nchange = 0"), builds, 2).complains("no figure");
+    sweep(&format!("min-moves = 1\n{fix}"), builds, 2).complains("a sweep takes none");
+    sweep(&format!("{fix}now-blocked = 'none'"), builds, 2).complains("a sweep takes none");
+    sweep(&format!("{fix}[containment]\nfailures = 0"), builds, 2).complains("one build");
+    project.write("c.toml", fix);
+    let text = project.run(&format!("sweep --before {faulty} --after {fixed} --expect c.toml"), 0);
+    text.says("The builds differ.").says("is kept");
+}
+
+#[test]
 fn a_world_with_retail_s_iterations_gets_no_published_figures() {
     let project = Project::with(&[]);
     assert_eq!(project.run("sweep --format json", 0).json()["published"], Value::Null);
