@@ -71,6 +71,15 @@ fn each_term_is_kept_one_way_and_broken_the_other() {
 }
 
 #[test]
+fn a_contract_with_no_direction_is_kept_both_ways() {
+    let project = project("", "");
+    project.write("c.toml", own_file("tests/data/faults/door-fix.toml"));
+    for builds in [[FAULTY, FIXED], [FIXED, FAULTY]] {
+        Run::of(&mut diff(&project, builds), 0).says("is kept");
+    }
+}
+
+#[test]
 fn what_is_named_must_itself_change() {
     let breaks = |door, walker, builds, words| {
         Run::of(&mut diff(&project(door, walker), builds), 1).says(words);
