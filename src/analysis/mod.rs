@@ -6,6 +6,7 @@ pub mod blame;
 pub mod causes;
 pub mod comparison;
 mod crossing;
+pub mod contract;
 pub mod diagnosis;
 pub mod explain;
 pub mod hunt;
