@@ -25,13 +25,14 @@ mod replay;
 mod review;
 mod rules;
 mod sabotage;
+mod show;
 mod sweep;
 mod trim;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::diff::verdict::Verdict;
 
@@ -55,60 +56,57 @@ struct Cli {
     command: Command,
 }
 
-#[derive(Subcommand)]
-enum Command {
-    Replay(replay::Args),
-    Diff(diff::Args),
-    Check(check::Args),
-    Accept(accept::Args),
-    Review(review::Args),
-    Import(import::Args),
-    Probe(probe::Args),
-    Owners(owners::Args),
-    Explain(explain::Args),
-    Hunt(hunt::Args),
-    Sweep(sweep::Args),
-    Sabotage(sabotage::Args),
-    Pack(pack::Args),
-    Trim(trim::Args),
-    Rules(rules::Args),
-    Bisect(bisect::Args),
-    Engine(engine::Args),
-    Init(init::Args),
-    Completions(completions::Args),
+/// Makes `Command` and `HEADINGS` from a table of headings, each with its commands and their modules.
+macro_rules! commands {
+    ($($heading:literal: $($variant:ident $module:ident),+;)+) => {
+        #[derive(Subcommand)]
+        enum Command { $($($variant($module::Args),)+)+ }
+
+        impl Command {
+            fn run(self) -> Result<Verdict> {
+                match self { $($(Self::$variant(args) => $module::run(&args),)+)+ }
+            }
+        }
+
+        /// Each heading of the help, with the first command under it.
+        const HEADINGS: &[(&str, &str)] = &[$(($heading, [$(stringify!($module)),+][0])),+];
+    };
 }
 
-impl Command {
-    fn run(self) -> Result<Verdict> {
-        match self {
-            Self::Replay(args) => replay::run(&args),
-            Self::Diff(args) => diff::run(&args),
-            Self::Check(args) => check::run(&args),
-            Self::Accept(args) => accept::run(&args),
-            Self::Import(args) => import::run(&args),
-            Self::Owners(args) => owners::run(&args),
-            Self::Explain(args) => explain::run(&args),
-            Self::Hunt(args) => hunt::run(&args),
-            Self::Sweep(args) => sweep::run(&args),
-            Self::Sabotage(args) => sabotage::run(&args),
-            Self::Pack(args) => pack::run(&args),
-            Self::Trim(args) => trim::run(&args),
-            Self::Rules(args) => rules::run(&args),
-            Self::Bisect(args) => bisect::run(&args),
-            Self::Engine(args) => engine::run(&args),
-            Self::Review(args) => review::run(&args),
-            Self::Probe(args) => probe::run(&args),
-            Self::Completions(args) => completions::run(&args),
-            Self::Init(args) => init::run(&args),
-        }
+commands! {
+    "Guard an engine": Init init, Check check, Accept accept, Review review, Import import;
+    "Run and compare builds": Replay replay, Diff diff, Hunt hunt, Sweep sweep, Bisect bisect;
+    "Look into a fault": Owners owners, Explain explain, Probe probe, Show show, Trim trim;
+    "Other commands": Sabotage sabotage, Pack pack, Rules rules, Engine engine,
+        Completions completions;
+}
+
+/// The command line, with a help that lists the commands under [`HEADINGS`]. clap has only one
+/// heading for them, so the others are put into the list that it lays out.
+fn with_headings() -> clap::Command {
+    let command = Cli::command();
+    let style = *command.get_styles().get_header();
+    let heading = |text: &str| format!("\n{style}{text}:{style:#}\n");
+    let list = command.clone().help_template("{subcommands}").render_help();
+    let mut template = "{about-with-newline}\n{usage-heading} {usage}\n".to_owned();
+    for (plain, styled) in list.to_string().lines().zip(list.ansi().to_string().lines()) {
+        // Lines that continue a summary are indented further.
+        let name = plain.split_whitespace().next().filter(|_| !plain.starts_with("   "));
+        let starts = HEADINGS.iter().find(|(_, first)| Some(*first) == name);
+        template.extend(starts.map(|(text, _)| heading(text)));
+        template += &format!("{styled}\n");
     }
+    command.help_template(template + &heading("Options") + "{options}{after-help}")
 }
 
 /// Runs the command that the process was given.
 pub fn main() -> ExitCode {
     // Looked for by hand, since `git bisect run` must not take a refused argument for drift.
     let is_bisecting = std::env::args_os().any(|argument| argument == "--bisect-run");
-    let outcome = match Cli::try_parse() {
+    // Only a run that ends in help or an error pays for laying out the help.
+    let parsed =
+        Cli::try_parse().or_else(|_| Cli::from_arg_matches(&with_headings().try_get_matches()?));
+    let outcome = match parsed {
         Ok(cli) => cli.command.run(),
         Err(error) if error.use_stderr() => {
             error.print().map(|()| Verdict::Unjudged).map_err(Into::into)

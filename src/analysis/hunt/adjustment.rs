@@ -5,7 +5,8 @@ use floodmark_physics::geometry::Vec3;
 use floodmark_physics::id::ObjectId;
 
 use super::case::Case;
-use super::dice::{Dice, round, round_rotation, round_vector, towards};
+use super::dice::Dice;
+use crate::analysis::geometry::{round, round_rotation, round_vector, towards};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Quantity {

@@ -6,7 +6,7 @@ use floodmark_physics::id::{Command, State};
 use floodmark_physics::world::World;
 
 use super::case::Case;
-use super::dice::{round, round_vector};
+use crate::analysis::geometry::{round, round_vector};
 
 /// Something about one event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

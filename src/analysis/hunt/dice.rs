@@ -3,30 +3,9 @@
 use floodmark_physics::geometry::{Rotation, Vec3, vec3};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::analysis::geometry::{centre, round_rotation};
+
 pub struct Dice(fastrand::Rng);
-
-/// To so many decimals.
-pub fn round(value: f32, decimals: i32) -> f32 {
-    let unit = libm::exp10(f64::from(decimals));
-    // Adding zero makes -0 into 0.
-    ((f64::from(value) * unit).round() / unit) as f32 + 0.0
-}
-
-pub fn round_vector(vector: Vec3, decimals: i32) -> Vec3 {
-    vector.map(|part| round(part, decimals))
-}
-
-/// With fewer decimals, its length would be far enough from 1 for engines to differ by it.
-pub fn round_rotation(rotation: Rotation) -> Rotation {
-    let [w, x, y, z] = rotation.to_array().map(|part| round(part, 6));
-    Rotation { w, x, y, z }
-}
-
-/// Level, `degrees` clockwise from the north.
-pub fn towards(degrees: f32) -> Vec3 {
-    let (sin, cos) = libm::sincosf(degrees.to_radians());
-    vec3(sin, cos, 0.0)
-}
 
 impl Dice {
     /// The same for the same seed and number, on whichever thread they are thrown.
@@ -93,8 +72,4 @@ impl Dice {
         let inside = on_edge.lerp(centre(polygon), self.between(0.0, 1.0));
         self.weighted(&[(2, corner), (4, on_edge), (4, inside)])
     }
-}
-
-pub fn centre(polygon: &[Vec3]) -> Vec3 {
-    polygon.iter().sum::<Vec3>() / polygon.len() as f32
 }

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use anyhow::Result;
 use floodmark_physics::dat::File;
 use floodmark_physics::event::Place;
-use floodmark_physics::geometry::{Aabb, Frame, Plane, Vec3, land, vec3};
+use floodmark_physics::geometry::{Aabb, Plane, Vec3, land, vec3};
 use floodmark_physics::id::{CellId, LandblockId, ObjectId};
-use floodmark_physics::world::{BspTree, Landblock, World};
-use floodmark_physics::{Owner, PosedShape, Rules, Space};
+use floodmark_physics::world::{Landblock, World};
+use floodmark_physics::{Rules, Space};
 use rayon::prelude::*;
 
-use super::dice::{Dice, centre, towards};
+use super::dice::Dice;
+use crate::analysis::geometry::{Polygon, centre, height_of, height_on, outlines, posed};
 
 /// A larger world is sampled.
 const MOST_SITES: usize = 48;
@@ -22,8 +23,6 @@ const NEAR: f32 = 10.0;
 const FLOOR: f32 = 0.3;
 /// Terrain whose normal's z is below this is near or past the steepest that can be walked.
 const STEEP: f32 = 0.72;
-
-pub type Polygon = Vec<Vec3>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
@@ -107,41 +106,6 @@ pub fn survey(world: &World, seed: u64) -> Result<(Vec<Site>, Vec<String>)> {
         }
     }
     Ok((sites, errors))
-}
-
-/// Polygons on an owner's shapes. Those of a sphere or a cylinder only sample it.
-pub fn outlines(owner: &Owner) -> Vec<Polygon> {
-    let ring = |middle: Vec3, radius: f32| -> Polygon {
-        (0..7u8).map(|step| middle + towards(f32::from(step) * 360.0 / 7.0) * radius).collect()
-    };
-    let of_shape = |shape| match shape {
-        PosedShape::Tree(part) => posed(&part.tree, &part.frame, part.scale).collect(),
-        PosedShape::Cylinder(shape) => [0.0, 0.4, 1.0, 1.0]
-            .map(|share| ring(shape.base + Vec3::Z * shape.height * share, shape.radius))
-            .to_vec(),
-        PosedShape::Sphere(shape) => [(0.0, 1.0), (0.7, 0.7), (0.98, 0.2)]
-            .map(|(up, out)| ring(shape.centre + Vec3::Z * shape.radius * up, shape.radius * out))
-            .to_vec(),
-    };
-    owner.posed_shapes().flat_map(of_shape).collect()
-}
-
-fn posed(tree: &BspTree, frame: &Frame, scale: f32) -> impl Iterator<Item = Polygon> {
-    let pose = move |polygon: Polygon| {
-        polygon.iter().map(|&corner| frame.to_outer(corner * scale)).collect()
-    };
-    tree.polygons().filter(|polygon| polygon.len() >= 3).map(pose)
-}
-
-/// The height of a floor at a point, if the point is over it.
-fn height_on(floor: &[Vec3], point: Vec3) -> Option<f32> {
-    let edges = floor.iter().zip(floor.iter().cycle().skip(1));
-    let is_over = edges.into_iter().all(|(&from, &to)| (to - from).cross(point - from).z >= 0.0);
-    is_over.then(|| height_of(&Plane::of_polygon(floor), point))
-}
-
-fn height_of(plane: &Plane, point: Vec3) -> f32 {
-    point.z - plane.distance(point) / plane.normal.z
 }
 
 impl Site {

@@ -8,6 +8,7 @@ use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
 use super::container::{Container, Entry, Header, Writer};
+use super::reader::Reader;
 use super::{DataError, File, Iterations, Record, RecordId, Result, folder, pack};
 
 /// The two data files of a world. Opening reads their headers and nothing more, and a damaged
@@ -127,13 +128,34 @@ impl Archive {
 
     /// The ids in a range that are held, ascending. A partial pack lists only what was packed.
     pub fn ids(&self, file: File, range: RangeInclusive<u32>) -> Result<Vec<u32>> {
-        let entries = self.container(file).entries(range).map_err(|why| {
+        Ok(self.entries(file, range, 0)?.iter().map(|entry| entry.id).collect())
+    }
+
+    /// The entries of those of [`Self::ids`] whose low word is at least `low`.
+    pub fn entries(&self, file: File, range: RangeInclusive<u32>, low: u16) -> Result<Vec<Entry>> {
+        self.container(file).entries_from_low(range, low).map_err(|why| {
             let name = self.name(file);
             DataError::Unusable(format!(
                 "cannot list the records of {name}; replace it with a sound copy: {why}"
             ))
-        })?;
-        Ok(entries.iter().map(|entry| entry.id).collect())
+        })
+    }
+
+    /// [`Self::get`], with no search of the directory.
+    pub fn get_at<T: Record>(&self, entry: &Entry) -> Result<T> {
+        let record = RecordId::of::<T>(entry.id);
+        let bytes = self.container(T::FILE).read(entry).map_err(self.damaged(record))?;
+        T::parse(entry.id, &bytes).map_err(self.damaged(record))
+    }
+
+    /// The word of flags that follows a model's id, without the rest of the record.
+    pub fn flags_at(&self, entry: &Entry) -> Result<u32> {
+        let record = RecordId::portal(entry.id);
+        let size = if entry.compressed { entry.size } else { entry.size.min(8) };
+        let start = self.container(record.file).read(&Entry { size, ..*entry });
+        let start = start.map_err(self.damaged(record))?;
+        let mut reader = Reader::new(&start);
+        reader.u32().and_then(|_id| reader.u32()).map_err(self.damaged(record))
     }
 
     /// How many patches a file has had, if it says. The last retail files have 2072 and 982.

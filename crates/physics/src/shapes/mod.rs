@@ -99,7 +99,7 @@ pub struct PartBox {
 }
 
 /// An effective part.
-pub(super) struct Part<'a> {
+pub struct Part<'a> {
     /// Its slot in the model.
     pub slot: usize,
     pub gfx_obj: &'a GfxObj,
@@ -146,7 +146,7 @@ impl PartArray {
     }
 
     /// The parts after swaps, detail levels and dropped markers, posed.
-    pub(super) fn parts(&self, rules: &Rules) -> Vec<Part<'_>> {
+    pub fn parts(&self, rules: &Rules) -> Vec<Part<'_>> {
         let poses = self.poses(rules);
         let part = |(slot, named)| {
             let default_scale = self.model.default_scales.get(slot).unwrap_or(&Vec3::ONE);

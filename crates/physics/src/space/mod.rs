@@ -18,13 +18,13 @@ use crate::flood::{PosedVolumes, WalkRules};
 use crate::geometry::{Frame, Vec3};
 use crate::id::{CellId, Command, LandblockId, ObjectId, OwnerKey, State, StaticKey};
 use crate::loaded::{Cell, Loaded, outdoor_seed};
-use crate::owner::{Object, Owner};
+use crate::owner::{Object, Owner, PosedShape};
 use crate::registry::{ShadowRegistry, Slot, in_test_order};
 use crate::results::{Cells, Moved};
 use crate::rules::{Flag, Hidden, HiddenBits, Rules};
 use crate::shapes::{CollisionShapes, PartArray};
 use crate::watch::{NotListedReason, Watcher};
-use crate::world::{GfxObj, Landblock, Setup, World};
+use crate::world::{Building, GfxObj, Landblock, Setup, World};
 use crate::{Error, LimitError};
 
 /// The loaded landblocks and every owner in them, under one rule set.
@@ -201,6 +201,12 @@ impl<W: Watcher> Space<W> {
         let env_cells = env_cells
             .filter(|env_cell| env_cell.portals.iter().any(|way| way.leads_to == Some(cell)));
         Some(outdoors.chain(env_cells.map(|env_cell| env_cell.id)).collect())
+    }
+
+    /// What a mover collides with of the building that is attached to a land cell.
+    pub fn shell(&self, cell: CellId) -> Option<(&Arc<Building>, PosedShape)> {
+        let placed = self.loaded.block(cell.landblock())?.building(cell)?;
+        Some((&placed.building, PosedShape::Tree(placed.shell.clone()?)))
     }
 
     /// What has changed since [`Self::forget_changes`], in order.

@@ -303,6 +303,6 @@ impl<'a, W: Watcher> Transition<'a, W> {
 }
 
 #[inline]
-fn is_walkable(plane: &Plane) -> bool {
+pub fn is_walkable(plane: &Plane) -> bool {
     plane.normal.z >= FLOOR
 }

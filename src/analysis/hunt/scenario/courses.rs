@@ -10,7 +10,7 @@ use floodmark_physics::id::{Command, LandblockId, ObjectId, State};
 
 use super::objects::{MOST_LEAN, Mover};
 use super::{DECIMALS, Scene};
-use crate::analysis::hunt::dice::{round, round_vector, towards};
+use crate::analysis::geometry::{round, round_vector, towards};
 use crate::analysis::hunt::models::Role;
 
 /// The bit that makes a command a substate. A table spells out only those that a link leads to.

@@ -12,10 +12,11 @@ use floodmark_physics::id::ObjectId;
 use floodmark_physics::world::World;
 
 use super::case::{Case, MOST_EVENTS};
-use super::dice::{Dice, centre, round_vector};
+use super::dice::Dice;
 use super::models::Models;
 use super::reference::{Made, Outcome, Playing, Reference, Run};
 use super::sites::{self, Feature, Kind, Site};
+use crate::analysis::geometry::{centre, round_vector};
 
 /// Lengths are given to the millimetre.
 const DECIMALS: i32 = 3;

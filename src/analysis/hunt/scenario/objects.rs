@@ -9,9 +9,9 @@ use floodmark_physics::results::Shape;
 use floodmark_physics::world::{FirstLevel, GfxObj, Setup};
 
 use super::Scene;
-use crate::analysis::hunt::dice::{centre, round, towards};
+use crate::analysis::geometry::{centre, outlines, round, towards};
 use crate::analysis::hunt::models::Role;
-use crate::analysis::hunt::sites::{Kind, outlines};
+use crate::analysis::hunt::sites::Kind;
 
 const PLAYER: Traits = Traits::CREATURE.union(Traits::PLAYER);
 const MISSILE: State = State(State::MISSILE.0 | State::ALIGN_PATH.0 | State::PATH_CLIPPED.0);

@@ -85,8 +85,14 @@ impl<'a> Container<'a> {
 
     /// The entries with ids in a range, ascending, without those of size 0.
     pub fn entries(&self, ids: RangeInclusive<u32>) -> Result<Vec<Entry>> {
+        self.entries_from_low(ids, 0)
+    }
+
+    /// Those of [`Self::entries`] whose low word is at least `low`. Nodes that can hold none are
+    /// not read.
+    pub fn entries_from_low(&self, ids: RangeInclusive<u32>, low: u16) -> Result<Vec<Entry>> {
         let mut entries = Vec::new();
-        self.scan(&self.root(), &ids, &mut entries)?;
+        self.scan(&self.root(), &ids, low, &mut entries)?;
         Ok(entries)
     }
 
@@ -116,17 +122,27 @@ impl<'a> Container<'a> {
         Subtree { offset: self.header.root, level: 1, ids: 0..1 << 32 }
     }
 
-    fn scan(&self, at: &Subtree, ids: &RangeInclusive<u32>, found: &mut Vec<Entry>) -> Result<()> {
+    fn scan(
+        &self,
+        at: &Subtree,
+        ids: &RangeInclusive<u32>,
+        low: u16,
+        found: &mut Vec<Entry>,
+    ) -> Result<()> {
+        let first_wanted = at.ids.start & !0xFFFF | u64::from(low);
+        if at.ids.start < first_wanted && at.ids.end <= first_wanted {
+            return Ok(());
+        }
         let mut node = Node::EMPTY;
         self.load(at, &mut node)?;
         let slots = node.slots().unwrap_or_default();
         for index in slots.partition_point(|slot| id_of(slot) < *ids.start())..=slots.len() {
             if let Some(child) = at.child(&node, slots, index) {
-                self.scan(&child, ids, found)?;
+                self.scan(&child, ids, low, found)?;
             }
             match slots.get(index).map(Entry::parse) {
                 Some(entry) if entry.id > *ids.end() => break,
-                Some(entry) if entry.size > 0 => found.push(entry),
+                Some(entry) if entry.size > 0 && entry.id as u16 >= low => found.push(entry),
                 _ => {}
             }
         }

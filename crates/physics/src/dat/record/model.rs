@@ -22,13 +22,18 @@ pub struct GfxObj {
     pub degrade_table: Option<u32>,
 }
 
+impl GfxObj {
+    /// The bit of `flags` that says that it has a physics tree.
+    pub const HAS_PHYSICS: u32 = 0x1;
+}
+
 impl Record for GfxObj {
     const FILE: File = File::Portal;
 
     fn parse(id: u32, bytes: &[u8]) -> Parsed<Self> {
         whole(id, bytes, |reader| {
             let flags = reader.u32()?;
-            let (has_physics, is_drawn) = (flags & 0x1 != 0, flags & 0x2 != 0);
+            let (has_physics, is_drawn) = (flags & Self::HAS_PHYSICS != 0, flags & 0x2 != 0);
             let surface_count = reader.compact_count()?;
             let surfaces = reader.items(surface_count, 4, Reader::u32)?;
             let vertices = Vertices::read(reader)?;
