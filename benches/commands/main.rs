@@ -1,7 +1,8 @@
 //! Times whole commands, as users run them, on small and large inputs. `tools/bench` runs this.
 //!
 //! It reads `../shared/worlds/full`, or the world in `BENCH_WORLD`, and needs GNU time and jq.
-//! Arguments that are not options pick the groups to run.
+//! Arguments that are not options pick the groups to run. The group `show` leaves its world of the
+//! game's size in the folder `BENCH_TILED`, if that is set.
 
 mod inputs;
 mod tiled;
@@ -134,6 +135,22 @@ impl Bench {
         self.time("", "floodmark sweep --world tiled --before openac --after retail");
     }
 
+    fn show(&self) {
+        let tiled = std::env::var_os("BENCH_TILED").map_or(self.path("tiled"), PathBuf::from);
+        tiled::write(&self.world, &tiled);
+        for (label, id) in [
+            ("The tiled world", ""),
+            ("A town", " 0xA9B4"),
+            ("One of its rooms", " 0xA9B40101"),
+            ("The largest dungeon", " 0x0283"),
+            ("One of its rooms", " 0x02830100 --cell"),
+            ("A Setup", " 0x02000245"),
+        ] {
+            self.time_in(&tiled, label, &format!("floodmark show{id} --world ."));
+            self.time_in(&tiled, "", &format!("floodmark show{id} --world . --format json"));
+        }
+    }
+
     fn small(&self) {
         self.time("The sample project", "floodmark init demo --sample");
         for command in ["check", "replay traces/session.pcap", &format!("diff traces {FIX}")] {
@@ -151,12 +168,13 @@ fn main() {
     let world = std::fs::canonicalize(world).expect("the world exists");
     let folder = tempfile::tempdir().unwrap();
     let bench = Bench { cases: Cases::read(&world), folder, world };
-    let groups: [_; 5] = [
+    let groups: [_; 6] = [
         ("small", Bench::small as fn(&Bench)),
         ("formats", Bench::formats),
         ("growth", Bench::growth),
         ("corpus", Bench::corpus),
         ("world", Bench::world),
+        ("show", Bench::show),
     ];
     let picked: Vec<_> = arguments.iter().filter(|argument| !argument.starts_with('-')).collect();
     println!("| Input | Command | Time | Peak memory |\n|---|---|---|---|");

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use floodmark_physics::event::{Move, Place, Position, Traits};
-use floodmark_physics::geometry::{Sphere, Vec3, land};
+use floodmark_physics::event::{ContactState, Move, Place, Position, Start, Traits};
+use floodmark_physics::geometry::{Sphere, Vec3, land, unit};
 use floodmark_physics::id::{CellId, ModelId, ObjectId};
 use floodmark_physics::shapes::PartArray;
 use floodmark_physics::transition::is_walkable;
 use floodmark_physics::world::{Landblock, Setup, World};
-use floodmark_physics::{Object, Rules, Space};
+use floodmark_physics::{Moved, Object, Rules, Space};
 
 use super::measures::Pose;
 use super::subject::if_packed;
@@ -23,6 +23,12 @@ pub const FOOT_CENTRE: Vec3 = Vec3::new(0.0, 0.0, 0.475);
 const DROP: f32 = 0.05;
 /// A pose is kept once a placement moves it by less than this, which rounding alone can do.
 const SETTLED: f32 = 0.0008;
+/// The same for a fall, which ends less exactly.
+const LANDED: f32 = 0.01;
+/// About as far as he falls in his first tick, which must already find the ground.
+const FIRST_FALL: f32 = 0.005;
+/// More than he slides when he lands on the steepest ground that he can walk on.
+const SLIDE: f32 = 0.1;
 const MOST_PLACEMENTS: usize = 4;
 
 pub struct Area {
@@ -62,27 +68,59 @@ impl Area {
         Some(Place::new(cell, origin.with_z(height_of(block.terrain.under(cell, origin)?, origin))))
     }
 
-    /// A pose at or near a place on the ground, at which a placement leaves a human as he is, on
-    /// ground that he can walk on.
+    /// A pose at or near a place on the ground, at which both a placement and a fall leave a human
+    /// as he is, on ground that he can walk on.
     pub fn stand(&mut self, near: Place, facing: Vec3) -> Option<Pose> {
         let start = Place { origin: round_vector(near.origin + Vec3::Z * DROP, 2), ..near };
         let mut pose = Pose::new(start, facing);
         for _ in 0..MOST_PLACEMENTS {
-            let end = self.place(pose)?;
-            if end.cell == pose.cell && end.origin.distance(pose.origin.0) < SETTLED {
-                return self.is_in_its_cell(end.cell, pose.origin.0).then_some(pose);
+            let mut end = self.place(pose)?;
+            let is_at = |end: Place, slack| {
+                end.cell == pose.cell && end.origin.distance(pose.origin.0) < slack
+            };
+            if is_at(end, SETTLED) {
+                let fall = self.fall(pose.place(), DROP)?;
+                end = fall.place;
+                if is_at(end, LANDED) {
+                    let holds = self.fall(pose.place(), FIRST_FALL)?.contact.is_some()
+                        && self.is_in_its_cell(pose.cell, pose.origin.0)
+                        && self.goes_on_downhill(&fall);
+                    return holds.then_some(pose);
+                }
             }
             pose = Pose::new(end, facing);
         }
         None
     }
 
-    /// Where one move takes a human who was placed at a pose, if he ends on the ground. `target`
-    /// is in the frame of the pose's landblock.
-    pub fn walk(&mut self, from: Pose, target: Vec3) -> Option<Place> {
-        self.place(from)?;
-        let end = self.space.resolve(&Move::new(HUMAN, target)).ok()?;
-        (end.ok && end.contact.is_some()).then_some(end.place)
+    /// Where so many equal moves take a human who was placed at a pose, if he ends on the ground.
+    /// `target` is in the frame of the pose's landblock.
+    pub fn walk(&mut self, from: Pose, target: Vec3, moves: u8) -> Option<Place> {
+        let mut at = self.place(from)?;
+        let mut is_on_ground = true;
+        for done in 1..=moves {
+            let target = from.origin.0.lerp(target, f32::from(done) / f32::from(moves));
+            let target = Place::new(from.cell, target).in_frame_of(at.cell.landblock());
+            let end = self.space.step(&Move::new(HUMAN, target)).ok()?;
+            (at, is_on_ground) = (end.place, end.contact.is_some());
+        }
+        is_on_ground.then_some(at)
+    }
+
+    /// Where a human with no contact gets to. A placement can rest him on an edge that he falls past.
+    fn fall(&mut self, place: Place, depth: f32) -> Option<Moved> {
+        let from = Some(Start { place, rotation: None, footing: ContactState::default() });
+        let fall = Move { from, ..Move::new(HUMAN, place.origin - Vec3::Z * depth) };
+        self.space.resolve(&fall).ok().filter(|end| end.ok)
+    }
+
+    /// One who lands on a slope slides a little, which must not take him off it.
+    fn goes_on_downhill(&mut self, landing: &Moved) -> bool {
+        let downhill = landing.contact.and_then(|contact| unit(contact.plane.normal.with_z(0.0)));
+        downhill.is_none_or(|downhill| {
+            let beside = Place { origin: landing.place.origin + downhill * SLIDE, ..landing.place };
+            self.fall(beside, 1.5 * SLIDE).is_some_and(|end| end.contact.is_some())
+        })
     }
 
     fn place(&mut self, pose: Pose) -> Option<Place> {

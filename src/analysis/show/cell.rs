@@ -228,13 +228,14 @@ impl Room {
         });
         floors.truncate(MOST_FLOORS);
         let under_middle = floors.first().and_then(|floor| height_on(floor, middle));
-        let towards_corners = floors
-            .iter()
-            .take(2)
-            .flat_map(|floor| floor.iter().map(|corner| corner.lerp(centre(floor), 0.4)));
+        let near_edges = floors.iter().take(2).flat_map(|floor| {
+            let edges = floor.iter().zip(floor.iter().cycle().skip(1));
+            let rim = edges.flat_map(|(&corner, &next)| [corner, corner.midpoint(next)]);
+            rim.flat_map(|point| [0.4, 0.1].map(|share| point.lerp(centre(floor), share)))
+        });
         (under_middle.map(|height| middle.with_z(height)).into_iter())
             .chain(floors.iter().map(|floor| centre(floor)))
-            .chain(towards_corners)
+            .chain(near_edges.take(2 * MOST_FLOORS))
             .chain([middle.with_z(self.bounds.min.0.z), middle])
             .collect()
     }

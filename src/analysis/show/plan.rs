@@ -27,7 +27,10 @@ pub fn storeys(mut rooms: Vec<&Room>) -> Vec<(f32, Vec<&Room>)> {
         |room: &Room| room.floor.map_or(to_millimetre(room.bounds.min.0.z), |it| it.lowest);
     let is_over = |upper: &Room, lower: &Room| {
         let (middle, [min, max]) = (upper.bounds.middle(), lower.bounds.ends());
-        middle.z > max.z && (0..2).all(|axis| (min[axis]..max[axis]).contains(&middle[axis]))
+        // A shaft is drawn in the floor that it opens in.
+        lower.floor.is_some()
+            && middle.z > max.z
+            && (0..2).all(|axis| (min[axis]..max[axis]).contains(&middle[axis]))
     };
     rooms.sort_by(|a, b| height(a).total_cmp(&height(b)));
     let mut storeys: Vec<(f32, Vec<&Room>)> = Vec::new();
@@ -40,7 +43,10 @@ pub fn storeys(mut rooms: Vec<&Room>) -> Vec<(f32, Vec<&Room>)> {
             None => storeys.push((height(room), vec![room])),
         }
     }
-    storeys.iter_mut().for_each(|(_, rooms)| rooms.sort_by_key(|room| room.id));
+    for (floor, rooms) in &mut storeys {
+        *floor = height(rooms[rooms.len() / 2]);
+        rooms.sort_by_key(|room| room.id);
+    }
     storeys
 }
 
@@ -154,7 +160,7 @@ impl<'a> Plan<'a> {
     /// Names the cell that a portal leads to.
     pub fn destination(&mut self, portal: &Portal) {
         let to = portal.to.filter(|to| to.is_indoor()).map_or("outdoors".to_owned(), name);
-        self.figure.label("faint", portal.middle.0, -1.0, &format!("to {to}"));
+        self.figure.label("faint", portal.middle.0, -2.0, &format!("to {to}"));
     }
 
     pub fn standing(&mut self, standing: &Standing) {

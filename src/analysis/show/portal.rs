@@ -22,6 +22,8 @@ const MOST_SHIFT: f32 = 0.25;
 /// A walk has arrived if it ends this near to its target. One move over a change of slope falls
 /// a little short.
 const ARRIVED: f32 = 0.25;
+/// It must arrive both in one move and in short ones.
+const MOVES: [u8; 2] = [1, 12];
 /// A door stands this far inside its room, so that rounding cannot decide its cell.
 const DOOR_INSET: f32 = 0.05;
 /// The game's objects rest this far above the floor.
@@ -172,6 +174,7 @@ struct Crossing<'a> {
     rooms: &'a [&'a EnvCell],
     sill: Vec3,
     outward: Vec3,
+    distances: &'a [f32],
 }
 
 impl Sides {
@@ -188,9 +191,13 @@ impl Sides {
         let spare = opening.extent(across) / 2.0 - HUMAN_RADIUS - DOOR_INSET;
         let shares = [0.0, 0.5, -0.5, 1.0, -1.0];
         let mut best = Self::default();
-        for share in &shares[..if spare > 0.0 { shares.len() } else { 1 }] {
+        let shares = &shares[..if spare > 0.0 { shares.len() } else { 1 }];
+        // A shorter walk falls less short on a ramp.
+        for (share, distances) in
+            shares.iter().flat_map(|it| [(it, &DISTANCES[..]), (it, &DISTANCES[1..])])
+        {
             let sill = opening.sill(across, share * spare);
-            let sides = Crossing { rooms: &rooms, sill, outward }.sides(area);
+            let sides = Crossing { rooms: &rooms, sill, outward, distances }.sides(area);
             if sides.walks() == 2 {
                 return sides;
             }
@@ -220,7 +227,7 @@ impl Crossing<'_> {
     /// A pose from which a human can walk up to the portal.
     fn stand(&self, area: &mut Area, facing: Vec3) -> Option<Pose> {
         let block = area.block.id;
-        DISTANCES.into_iter().find_map(|distance| {
+        self.distances.iter().find_map(|&distance| {
             let point = self.sill - facing * distance;
             self.places_at(area, point).into_iter().find_map(|place| {
                 let pose = area.stand(place, facing)?;
@@ -252,15 +259,19 @@ impl Crossing<'_> {
     fn walk_to_sill(&self, area: &mut Area, from: Pose) -> Option<Vec3> {
         let target = self.sill + land::shift(area.block.id, from.cell.landblock());
         let level = target.with_z(from.origin.0.z);
-        let end = area.walk(from, if target.z - level.z > 1.0 { level } else { target })?;
+        let end = area.walk(from, if target.z - level.z > 1.0 { level } else { target }, 1)?;
         Some(end.in_frame_of(area.block.id) - self.sill)
     }
 
     /// The target of a move that arrives, through the portal and not under it.
     fn walk(&self, area: &mut Area, from: Pose, to: Pose) -> Option<Point> {
         let target = to.place().in_frame_of(from.cell.landblock());
-        let end = area.walk(from, target)?;
-        let arrives = end.cell == to.cell && end.origin.distance(to.origin.0) <= ARRIVED;
+        let arrives = MOVES.into_iter().all(|moves| {
+            let end = area.walk(from, target, moves);
+            end.is_some_and(|end| {
+                end.cell == to.cell && end.origin.distance(to.origin.0) <= ARRIVED
+            })
+        });
         let is_through = arrives && self.walk_to_sill(area, from)?.z > -FOOT_CENTRE.z;
         is_through.then_some(Point(target))
     }

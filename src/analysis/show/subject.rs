@@ -143,11 +143,6 @@ fn why_absent(world: &World, id: u32, cells_only: bool, flags: &str) -> Result<S
             "{lacks} landblock {block}, and so no cell {cell}; if that is a live object's id, give \
              it to `explain` with its capture"
         ),
-        _ if !cells_only && record.type_name() != RecordId::portal(0).type_name() => {
-            format!(
-                "{lacks} landblock {block}, and {record} is of a kind that `show` does not describe; {all}"
-            )
-        }
         _ => format!("{lacks} landblock {block}, and so no cell {cell}; {all}"),
     })
 }

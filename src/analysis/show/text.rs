@@ -63,7 +63,7 @@ impl Description {
         match self {
             Self::World(index) => {
                 let sound = index.landblocks.iter().filter(|block| !block.damaged);
-                let block = sound.rev().max_by_key(|block| (block.buildings, block.rooms));
+                let block = sound.rev().max_by_key(|block| (block.buildings > 0, block.rooms));
                 let setup = index.setups.iter().find(|(kind, _)| **kind != Kind::Damaged);
                 let setup = setup.map(|(_, ids)| ids[0].to_string());
                 block.map(|block| cell(block.id.cell(0xFFFF))).into_iter().chain(setup).collect()
@@ -84,6 +84,12 @@ impl Description {
 
 fn count(number: usize, noun: &str) -> String {
     counted(number as u64, noun)
+}
+
+/// Those that are not 0.
+fn counts<const N: usize>(counts: [(usize, &str); N]) -> String {
+    let some = counts.into_iter().filter(|&(number, _)| number > 0);
+    some.map(|(number, noun)| count(number, noun)).collect::<Vec<_>>().join(", ")
 }
 
 fn in_line(items: impl IntoIterator<Item = impl ToString>) -> String {
@@ -148,8 +154,7 @@ fn world(f: &mut Formatter, index: &Index) -> fmt::Result {
     )?;
     let furnished = grouped(index.furnished_count as u64);
     let heading = format!("Landblocks, {furnished} of them with more than terrain and scenery");
-    let counts = [index.landblocks.len(), index.landblock_count];
-    section(f, &heading, &index.landblocks, counts)?;
+    section(f, &heading, &index.landblocks, [index.landblocks.len(), index.landblock_count])?;
     for (heading, models) in [("Setups", &index.setups), ("GfxObjs", &index.gfxobjs)] {
         let row = |(kind, ids): (&Kind, &Vec<ModelId>)| {
             let kind = match kind {
@@ -172,14 +177,11 @@ fn world(f: &mut Formatter, index: &Index) -> fmt::Result {
 
 impl Display for Summary {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let counts = [
+        let has = counts([
             (self.buildings, "building"),
             (self.rooms as usize, "room"),
             (self.statics, "outdoor static"),
-        ];
-        let has =
-            counts.into_iter().filter(|it| it.0 > 0).map(|(number, noun)| count(number, noun));
-        let has = has.collect::<Vec<_>>().join(", ");
+        ]);
         match () {
             () if self.damaged => write!(f, "{}  its info record cannot be read", self.id),
             () if has.is_empty() => write!(f, "{}  open land", self.id),
@@ -193,15 +195,14 @@ impl Display for Summary {
 
 fn landblock(f: &mut Formatter, block: &Landblock) -> fmt::Result {
     let kind = if block.dungeon { ", a dungeon" } else { "" };
-    writeln!(
-        f,
-        "{BOLD}Landblock {}{BOLD:#}{kind}: {}, {}, {} and {} of scenery",
-        block.id,
-        count(block.buildings.len(), "building"),
-        count(block.room_count, "room"),
-        count(block.statics.len(), "static"),
-        count(block.scenery.len(), "piece")
-    )?;
+    let has = counts([
+        (block.buildings.len(), "building"),
+        (block.room_count, "room"),
+        (block.statics.len(), "static"),
+        (block.scenery.len(), "scenery object"),
+    ]);
+    let has = if has.is_empty() { "bare land" } else { &has };
+    writeln!(f, "{BOLD}Landblock {}{BOLD:#}{kind}: {has}", block.id)?;
     ground(f, block)?;
     list(f, "Buildings", &block.buildings)?;
     let rooms = table(block.rooms.iter().take(MOST_ROOMS).map(|room| {
@@ -273,7 +274,8 @@ impl Display for Ground {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         write!(f, "{}, ", heights(*self))?;
         match self.steepest {
-            0.0 => write!(f, "level"),
+            0.0 if self.lowest == self.highest => write!(f, "level"),
+            0.0 => write!(f, "in level steps"),
             degrees if self.walkable => write!(f, "sloping by up to {degrees}°"),
             degrees => write!(f, "sloping by up to {degrees}°, which is too steep to walk on"),
         }
@@ -326,19 +328,21 @@ impl Display for Portal {
         }
         self.door.iter().try_for_each(|door| writeln!(f, "  door    {door}"))?;
         let Some((front, behind)) = front.zip(behind) else { return Ok(()) };
-        match (walk_out, walk_in) {
-            (None, None) => writeln!(f, "  A human who walks straight at it does not get through."),
-            (Some(_), None) => writeln!(f, "  A human gets through it only from the front."),
-            (None, Some(_)) => writeln!(f, "  A human gets through it only from behind."),
-            (Some(out), Some(back)) if front.cell.landblock() != behind.cell.landblock() => {
-                let [out, back] =
-                    [out, back].map(|Point(to)| array(&round_vector(to, 3).to_array()));
+        if front.cell.landblock() != behind.cell.landblock() {
+            for (side, target) in [("the front", walk_out), ("behind", walk_in)] {
+                let Some(Point(target)) = target else { continue };
+                let target = array(&round_vector(target, 3).to_array());
                 writeln!(
                     f,
-                    "  These are in two landblocks: move to {out} from the front, and to {back} from behind."
-                )
+                    r#"  A move from {side} crosses into another landblock, with "target":{target}"#
+                )?;
             }
-            _ => Ok(()),
+        }
+        match (walk_out, walk_in) {
+            (None, None) => writeln!(f, "  A straight walk does not get through."),
+            (Some(_), None) => writeln!(f, "  A straight walk arrives only from the front."),
+            (None, Some(_)) => writeln!(f, "  A straight walk arrives only from behind."),
+            (Some(_), Some(_)) => Ok(()),
         }
     }
 }

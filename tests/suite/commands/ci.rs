@@ -113,19 +113,10 @@ fn every_trace_is_in_one_shard_and_stays_there() {
 #[test]
 fn every_command_has_an_example_and_completes() {
     let project = Project::bare();
-    let help = project.run("--help", 0).stdout;
-    let listed = help
-        .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
-    let commands: Vec<_> = listed
-        .filter(|line| !line.starts_with("   "))
-        .filter_map(|line| line.split_whitespace().next())
-        .collect();
-    assert!(commands.len() > 12, "{help}");
+    let commands = project.commands();
+    assert!(commands.len() > 12, "{commands:?}");
     let script = project.run("completions bash", 0);
-    for command in commands.into_iter().filter(|&command| command != "help") {
+    for command in commands.into_iter().filter(|command| command != "help") {
         let help = project.run(&format!("{command} --help"), 0).stdout;
         let (_, examples) = help.split_once("Example").unwrap_or_else(|| panic!("{help}"));
         assert!(examples.contains(&format!("floodmark {command}")), "{help}");

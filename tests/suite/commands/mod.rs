@@ -21,6 +21,7 @@ mod review;
 mod rules;
 mod sabotage;
 mod settings;
+mod show;
 mod sweep;
 mod ticks;
 mod trim;

@@ -63,13 +63,9 @@ fn the_file_may_be_utf16_but_may_not_hold_a_slip() {
 #[test]
 fn every_commands_help_has_an_example() {
     let project = Project::bare();
-    let overview = project.run("--help", 0).stdout;
-    let listed = overview.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let entries =
-        listed.take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("   "));
-    let commands: Vec<_> = entries.filter_map(|line| line.split_whitespace().next()).collect();
-    assert!(commands.contains(&"check"));
-    for command in commands.into_iter().filter(|&command| command != "help") {
+    let commands = project.commands();
+    assert!(commands.contains(&"check".to_owned()));
+    for command in commands.into_iter().filter(|command| command != "help") {
         let help = project.run(&format!("{command} --help"), 0);
         help.says("Example").says(&format!("  floodmark {command}"));
     }

@@ -90,6 +90,14 @@ impl Project {
         Run::of(&mut git, 0).stdout
     }
 
+    /// The commands that `--help` lists under its headings.
+    pub fn commands(&self) -> Vec<String> {
+        let help = self.run("--help", 0).stdout;
+        let listed = help.lines().take_while(|line| *line != "Options:");
+        let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+        names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
+    }
+
     /// Runs the binary and demands this exit code.
     #[track_caller]
     pub fn run(&self, arguments: &str, code: i32) -> Run {

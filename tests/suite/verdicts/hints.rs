@@ -85,6 +85,10 @@ fn every_hint_runs() {
         &["trim ./-odd.jsonl BUILDS --owner 0x5FFFFFFF -o ./-short.jsonl"],
         &["trim walk.jsonl BUILDS --owner 0x77 -o short.jsonl"],
         &["import town.pcap --world sample -o ./-town.jsonl"],
+        &["show"],
+        &["show a9b4 --world sample"],
+        &["show 0xA9B40FFF"],
+        &["show 0x02009999"],
         &["rules @old"],
         &["check --build worktree"],
         &["check --world walk.jsonl"],
@@ -152,13 +156,8 @@ fn standard_input_gets_no_hint_that_would_wait_for_it_again() {
 fn every_trace_that_the_help_names_is_in_the_sample() {
     let project = Project::bare();
     project.run("init . --sample", 0);
-    let help = project.run("--help", 0).stdout;
-    let commands = help.lines().skip_while(|line| *line != "Commands:").skip(1);
-    let names =
-        commands.take_while(|line| !line.is_empty()).filter(|line| !line.starts_with("    "));
-    let text = String::from_iter(names.map(|line| {
-        project.run(&format!("help {}", line.split_whitespace().next().unwrap()), 0).stdout
-    }));
+    let help = |name: String| project.run(&format!("help {name}"), 0).stdout;
+    let text = String::from_iter(project.commands().into_iter().map(help));
     let words: Vec<_> = text.split_whitespace().collect();
     let read = words.windows(2).filter(|pair| pair[0] != "-o" && pair[1].ends_with(".jsonl"));
     let traces: Vec<_> =
