@@ -17,7 +17,6 @@ use crate::project::Project;
 use crate::project::output::Output;
 use crate::replay::Threads;
 use crate::support::files;
-use crate::support::text::json_line;
 
 const MOST_THREADS: usize = 4;
 const EXAMPLES: &str = "\
@@ -71,6 +70,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
         files::write(page, Page(&description).to_string().as_bytes())?;
     }
     let text = Text { description: &description, flags: &flags };
-    args.format.print(text, || json_line(&description))?;
+    // It holds no text of a user's, so megabytes need not be searched for control characters.
+    args.format.print(text, || Ok(serde_json::to_string(&description)? + "\n"))?;
     Ok(Verdict::Clean)
 }

@@ -126,6 +126,10 @@ fn statics(area: &Area, cell: CellId) -> Vec<Static> {
 }
 
 impl Static {
+    pub fn is_outdoors(&self) -> bool {
+        self.cell.is_some_and(|cell| !cell.is_indoor())
+    }
+
     pub fn of(area: &Area, owner: &Owner) -> Self {
         Self {
             id: owner.key,

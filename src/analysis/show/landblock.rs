@@ -104,6 +104,15 @@ fn is_first_of_pair(block: &world::Landblock, from: CellId, to: CellId) -> bool 
 }
 
 impl Landblock {
+    /// False for a dungeon under terrain that is only a placeholder: level and bare.
+    pub fn has_outdoors(&self) -> bool {
+        let is_level = self.ground.lowest == self.ground.highest;
+        !(self.dungeon
+            && is_level
+            && self.scenery.is_empty()
+            && !self.statics.iter().any(Static::is_outdoors))
+    }
+
     pub fn of(area: &mut Area, detail: Detail) -> Self {
         let block = area.block.clone();
         let listed = || rooms(&block);

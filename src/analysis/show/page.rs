@@ -10,7 +10,7 @@ use floodmark_physics::results::Shape;
 
 use super::Description;
 use super::area::Area;
-use super::cell::{Detailed, LandCell, Room, Static};
+use super::cell::{Detailed, LandCell, Room};
 use super::figure::{Figure, View};
 use super::landblock::Landblock;
 use super::measures::Bounds;
@@ -95,7 +95,7 @@ fn poses(f: &mut Formatter, lines: impl Iterator<Item = String>) -> fmt::Result 
 }
 
 fn landblock(f: &mut Formatter, area: &Area, block: &Landblock) -> fmt::Result {
-    if !block.dungeon {
+    if block.has_outdoors() {
         outdoors(f, area, block)?;
     }
     let mut housed = BTreeSet::<CellId>::new();
@@ -121,8 +121,12 @@ fn outdoors(f: &mut Formatter, area: &Area, block: &Landblock) -> fmt::Result {
         Plan::new(area, View::Plan, Bounds::around(bounds.map(|at| at.with_z(0.0))), 1.1, 4.0);
     block.land_cells.iter().for_each(|cell| plan.land_cell(cell));
     block.buildings.iter().for_each(|building| plan.building(building));
-    let is_outdoors = |object: &&Static| object.cell.is_some_and(|cell| !cell.is_indoor());
-    block.scenery.iter().chain(&block.statics).filter(is_outdoors).for_each(|it| plan.object(it));
+    block
+        .scenery
+        .iter()
+        .chain(&block.statics)
+        .filter(|it| it.is_outdoors())
+        .for_each(|it| plan.object(it));
     block
         .portals
         .iter()

@@ -75,7 +75,7 @@ impl Description {
                     block.portals.iter().filter_map(|it| it.to).find(|it| !it.is_indoor());
                 let land =
                     outside.filter(|id| id.landblock() == block.id).unwrap_or(block.id.cell(1));
-                room.into_iter().chain((!block.dungeon).then_some(land)).map(cell).collect()
+                room.into_iter().chain(block.has_outdoors().then_some(land)).map(cell).collect()
             }
             _ => Vec::new(),
         }
@@ -233,7 +233,7 @@ fn landblock(f: &mut Formatter, block: &Landblock) -> fmt::Result {
     list(f, "Scenery", &table(scenery))
 }
 
-/// With a map of the land cells, unless they are only a dungeon's roof.
+/// With a map of the land cells, if there is anything to see.
 fn ground(f: &mut Formatter, block: &Landblock) -> fmt::Result {
     let wet = block.land_cells.iter().filter(|cell| cell.water.is_some()).count();
     let water = match wet {
@@ -242,7 +242,7 @@ fn ground(f: &mut Formatter, block: &Landblock) -> fmt::Result {
         _ => format!("water in {}", count(wet, "land cell")),
     };
     writeln!(f, "\n{BOLD}Ground{BOLD:#}\n  {}; {water}", block.ground)?;
-    if block.dungeon {
+    if !block.has_outdoors() {
         return Ok(());
     }
     let entry = |cell: &LandCell| {
