@@ -191,10 +191,6 @@ impl<'a> Pass<'a> {
     }
 }
 
-fn can_be_entered(space: &Space, cell: CellId) -> bool {
-    !cell.is_indoor() || space.ways_into(cell).is_some_and(|ways| !ways.is_empty())
-}
-
 /// A part's bounding sphere is no geometry.
 fn is_same_geometry(own: &[Shape], other: &[Shape], tolerance: Tolerance) -> bool {
     let is_same = |(own, other): (&Shape, &Shape)| {
