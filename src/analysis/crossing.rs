@@ -12,9 +12,8 @@ const ON_LINE: f32 = 0.05;
 /// A step from `start` towards `goal` ended at `end`. Only its ends are known, so a long one is
 /// taken as straight only if it was not turned aside, and may have climbed over what is low.
 pub fn is_crossed(owner: &Owner, body: &Body, [start, goal, end]: [Place; 3]) -> bool {
-    let from_start = |place: Place| {
-        (place.in_frame_of(start.cell.landblock()) - start.origin).with_z(0.0)
-    };
+    let from_start =
+        |place: Place| (place.in_frame_of(start.cell.landblock()) - start.origin).with_z(0.0);
     let (way, gone) = (unit(from_start(goal)).unwrap_or_default(), from_start(end));
     if gone.length() <= body.foot.radius {
         return owner.is_in_path(body, [start, end], INTO);

@@ -8,8 +8,8 @@ use floodmark_physics::world::World;
 
 use super::args::{Comparing, Replaying, TwoBuilds};
 use super::plan::Plan;
-use crate::analysis::{comparison, diagnosis};
 use crate::analysis::contract::Measurer;
+use crate::analysis::{comparison, diagnosis};
 use crate::capture;
 use crate::diff::contract::ContractCheck;
 use crate::diff::verdict::{Judgement, Report, Sides, Verdict};
@@ -71,10 +71,11 @@ fn of_builds(args: &Args, project: &Project, options: &Options) -> Result<Compar
     html.ensure_free(captures.iter().map(|capture| &capture.path))?;
     let measurer = Measurer::of(contract.as_ref(), &plan.world, options.tolerance);
     let results = plan.each(&captures, |runner, capture| {
-        let (judgement, evidence) = match comparison::compare(runner, &capture.path, &builds, options) {
-            Ok((finding, evidence)) => (finding.into(), evidence),
-            Err(error) => (Judgement::failed(error), None),
-        };
+        let (judgement, evidence) =
+            match comparison::compare(runner, &capture.path, &builds, options) {
+                Ok((finding, evidence)) => (finding.into(), evidence),
+                Err(error) => (Judgement::failed(error), None),
+            };
         let mut result = capture.result(judgement);
         if let Some(measurer) = measurer {
             let kept = evidence.as_ref();

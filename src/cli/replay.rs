@@ -87,7 +87,15 @@ pub fn run(args: &Args) -> Result<Verdict> {
             output::remarks(&source, &outcome.notes);
             let (capture, flags) = (&path.display().to_string(), &args.replaying.flags());
             let (summary, outcome, build) = (&summary, &outcome, &build);
-            output::print(summary::Text { summary, capture, flags, build_flag, outcome, build, finding })?;
+            output::print(summary::Text {
+                summary,
+                capture,
+                flags,
+                build_flag,
+                outcome,
+                build,
+                finding,
+            })?;
         }
         Format::Jsonl => {
             let progress = Progress::beside_output(path);

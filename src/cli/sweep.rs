@@ -16,10 +16,11 @@ use super::args::{Format, TwoBuilds, seconds};
 use super::output;
 use super::plan::Plan;
 use super::progress::Progress;
-use crate::analysis::sweep::audit::Audit;
 use crate::analysis::sweep::blast::{Blast, Scope};
+use crate::analysis::sweep::inspection::Inspection;
 use crate::analysis::sweep::list::List;
 use crate::analysis::sweep::radius::Radius;
+use crate::analysis::sweep::statics::StaticsAudit;
 use crate::diff::Tolerance;
 use crate::diff::contract::{Contract, ContractResult};
 use crate::diff::verdict::Verdict;
@@ -41,7 +42,7 @@ Examples:
   floodmark sweep --world sample --before acdream-0d62a5ff --after acdream-4abd1b5e
   floodmark sweep --before git:HEAD --after worktree --expect my-fix.toml";
 
-/// Audit a whole world with no capture, or find all that differs in it between two builds
+/// Count and audit all that a world holds, or find all that differs in it between two builds
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -51,6 +52,9 @@ pub struct Args {
     /// Take only the models of a class (see --list), or these ids, with commas between them
     #[arg(long, value_name = "CLASS|IDS", default_value = "all")]
     models: Models,
+    /// Take only the statics of these landblocks; with two builds, also no Setups
+    #[arg(long, value_name = "IDS", value_delimiter = ',', conflicts_with = "list")]
+    landblocks: Vec<LandblockId>,
     /// Print the ids of a class's Setups, and nothing else
     #[arg(long, value_name = "CLASS", value_parser = classes())]
     #[arg(conflicts_with_all = ["two", "models", "build", "scale", "require_containment", "expect"])]
@@ -79,10 +83,6 @@ pub struct Args {
 
     #[command(flatten, next_help_heading = "Two builds")]
     builds: TwoBuilds,
-    /// Compare only the statics of these landblocks, and no Setups
-    #[arg(long, value_name = "IDS", value_delimiter = ',')]
-    #[arg(requires = "two", help_heading = "Two builds")]
-    landblocks: Vec<LandblockId>,
     /// How far apart two lengths may be [default: as for diff]
     #[arg(long, value_name = "METRES", requires = "two", help_heading = "Two builds")]
     tolerance: Option<Tolerance>,
@@ -114,7 +114,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     match args.list {
         Some(class) => list(args, &plan, class),
         None if args.builds.are_asked() => compare(args, &project, &plan, contract.as_ref()),
-        None => audit(args, &project, &plan, contract.as_ref()),
+        None => inspect(args, &project, &plan, contract.as_ref()),
     }
 }
 
@@ -125,22 +125,30 @@ fn list(args: &Args, plan: &Plan, class: Class) -> Result<Verdict> {
     Ok(list.verdict())
 }
 
-fn audit(
+fn inspect(
     args: &Args,
     project: &Project,
     plan: &Plan,
     contract: Option<&Contract>,
 ) -> Result<Verdict> {
     let build = project.build_or_rule_set(args.build.as_ref())?;
-    let mut audit = plan.in_parallel(Progress::NONE, |_| {
-        Audit::of(&plan.world, &build, &args.models, args.scale, args.require_containment)
+    let mut inspection = plan.in_parallel(Progress::of_steps(), |progress| {
+        let (world, wanted) = (&plan.world, (&args.models, &args.landblocks[..]));
+        let audit = |rules| StaticsAudit::of(world, rules, wanted, &|all| progress.step(all));
+        Inspection::of(world, &build, &args.models, args.scale, args.require_containment, audit)
     })?;
-    contract.into_iter().try_for_each(|contract| audit.hold_to(contract))?;
-    if audit.is_of_nothing() {
+    contract.into_iter().try_for_each(|contract| inspection.hold_to(contract))?;
+    if inspection.is_of_nothing() {
         output::error("nothing compared: no Setup that was swept has a BSP shape to test");
     }
-    show_errors(&audit.errors);
-    show(args, &audit, || audit.json(), audit.contract_result.as_ref(), audit.verdict())
+    show_errors(&inspection.errors);
+    show(
+        args,
+        &inspection,
+        || inspection.json(),
+        inspection.contract_result.as_ref(),
+        inspection.verdict(),
+    )
 }
 
 fn compare(

@@ -70,7 +70,8 @@ pub fn run(args: &Args) -> Result<Verdict> {
         (plan.one(Progress::of([path]), |run| run.trim(path, &builds, owner, &options))?, "diff")
     } else {
         let (build, kind) = (project.build(args.builds.one.build.as_ref())?, args.finding);
-        let trimmed = plan.one(Progress::of([path]), |run| run.trim_to_finding(path, &build, owner, kind));
+        let trimmed =
+            plan.one(Progress::of([path]), |run| run.trim_to_finding(path, &build, owner, kind));
         (trimmed?, "audit")
     };
 

@@ -60,6 +60,11 @@ impl<L: Listener> Listener for Both<'_, L> {
         self.0.observation(side, observation)?;
         copy.map_or(Ok(()), |copy| self.1.observation(side, copy))
     }
+
+    fn recorded(&mut self, at: u64, owner: OwnerKey, fact: &Fact) {
+        self.0.recorded(at, owner, fact);
+        self.1.recorded(at, owner, fact);
+    }
 }
 
 impl Listener for Recorder {

@@ -7,7 +7,8 @@ use anyhow::Result;
 use quick_junit::{TestCase, TestCaseStatus};
 
 use super::ci_formats::{
-    Failure, MOST_ANNOTATIONS, code_block, command, error_annotations, junit_of, junit_status, plain,
+    Failure, MOST_ANNOTATIONS, code_block, command, error_annotations, junit_of, junit_status,
+    plain,
 };
 use super::groups::groups;
 use super::text::Text;
@@ -202,7 +203,7 @@ pub fn markdown(report: &Report, flags: &str) -> String {
     }
 
     let of_run = report.errors().map(|error| printable(error) + "\n");
-    let details =
-        plain(Text { report, flags }) + &String::from_iter(report.captures.iter().map(errors).chain(of_run));
+    let details = plain(Text { report, flags })
+        + &String::from_iter(report.captures.iter().map(errors).chain(of_run));
     text + &code_block(&details)
 }

@@ -1,7 +1,7 @@
 //! The results of `diff` and `check`, as text, as data and as a page.
 
-pub mod basis;
 pub mod audit;
+pub mod basis;
 pub mod ci;
 pub mod ci_formats;
 pub mod contract;

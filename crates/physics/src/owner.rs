@@ -214,4 +214,3 @@ impl Owner {
         self.posed_shapes.iter().fold(Aabb::NOTHING, |bounds, solid| bounds.union(&solid.bounds()))
     }
 }
-

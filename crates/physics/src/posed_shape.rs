@@ -70,28 +70,31 @@ impl PosedShape {
 
     /// A tree's polygons, or upright slices through the axis of a round shape, which fill it.
     pub fn polygons(&self) -> Vec<Polygon> {
-    let compass = (0..CORNERS).map(|n| {
-        let (sine, cosine) = libm::sincosf(TAU * f32::from(n) / f32::from(CORNERS));
-        vec3(cosine, sine, 0.0)
-    });
-    let headings = compass.clone().take(usize::from(CORNERS / 2));
-    match *self {
-        Self::Tree(PosedTree { ref tree, ref frame, scale }) => {
-            let pose = |corner: Vec3| frame.to_outer(corner * scale);
-            tree.polygons().map(|polygon| polygon.into_iter().map(pose).collect()).collect()
-        }
-        Self::Cylinder(Cylinder { base, radius, height }) => {
-            let top = base + Vec3::Z * height.max(0.0);
-            let slice = |out: Vec3| vec![base - out, base + out, top + out, top - out];
-            headings.map(|heading| slice(heading * radius)).collect()
-        }
-        Self::Sphere(Sphere { centre, radius }) => {
-            let rim = |heading: Vec3, on: Vec3| centre + (heading * on.x + Vec3::Z * on.y) * radius;
-            let compass: Vec<_> = compass.collect();
-            headings.map(|heading| compass.iter().map(|&on| rim(heading, on)).collect()).collect()
+        let compass = (0..CORNERS).map(|n| {
+            let (sine, cosine) = libm::sincosf(TAU * f32::from(n) / f32::from(CORNERS));
+            vec3(cosine, sine, 0.0)
+        });
+        let headings = compass.clone().take(usize::from(CORNERS / 2));
+        match *self {
+            Self::Tree(PosedTree { ref tree, ref frame, scale }) => {
+                let pose = |corner: Vec3| frame.to_outer(corner * scale);
+                tree.polygons().map(|polygon| polygon.into_iter().map(pose).collect()).collect()
+            }
+            Self::Cylinder(Cylinder { base, radius, height }) => {
+                let top = base + Vec3::Z * height.max(0.0);
+                let slice = |out: Vec3| vec![base - out, base + out, top + out, top - out];
+                headings.map(|heading| slice(heading * radius)).collect()
+            }
+            Self::Sphere(Sphere { centre, radius }) => {
+                let rim =
+                    |heading: Vec3, on: Vec3| centre + (heading * on.x + Vec3::Z * on.y) * radius;
+                let compass: Vec<_> = compass.collect();
+                headings
+                    .map(|heading| compass.iter().map(|&on| rim(heading, on)).collect())
+                    .collect()
+            }
         }
     }
-}
 
     /// Whether one of these points is inside a round shape or within `margin` of any shape's surface.
     pub fn is_near(&self, points: &[Vec3], margin: f32) -> bool {
@@ -103,7 +106,8 @@ impl PosedShape {
             }
             Self::Cylinder(Cylinder { base, radius, height }) => near.any(|&point| {
                 let (out, up) = ((point - base).truncate().length(), point.z - base.z);
-                vec3((out - radius).max(0.0), (up - height).max(-up).max(0.0), 0.0).length() < margin
+                vec3((out - radius).max(0.0), (up - height).max(-up).max(0.0), 0.0).length()
+                    < margin
             }),
             Self::Tree(_) => {
                 let polygons = std::cell::LazyCell::new(|| self.polygons());

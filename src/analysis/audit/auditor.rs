@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use floodmark_physics::event::{Event, Move, Place, Position, Prepared, Start, Traits};
 use floodmark_physics::geometry::{Aabb, Vec3, land};
-use floodmark_physics::id::{LandblockId, ObjectId, OwnerKey};
+use floodmark_physics::id::{LandblockId, ModelId, ObjectId, OwnerKey};
 use floodmark_physics::results::{Moved, StepKind, Unknown};
 use floodmark_physics::world::World;
 use floodmark_physics::{Owner, Rules, Simulation, Space};
@@ -103,6 +103,22 @@ impl<'a> Auditor<'a> {
         Ok(())
     }
 
+    /// Loads a landblock, and leaves its statics to [`Self::look_at_statics`].
+    pub fn load_unseen(&mut self, id: LandblockId) -> Result<()> {
+        for core in self.rule_set.iter_mut().chain([&mut self.retail]) {
+            core.perform(&Event::Load(id))?;
+        }
+        Ok(())
+    }
+
+    pub fn look_at_statics(&mut self, is_wanted: impl Fn(LandblockId, ModelId) -> bool) {
+        let wanted = self.space().owners().filter(|owner| {
+            owner.key.landblock().is_some_and(|home| is_wanted(home, owner.part_array.model.id))
+        });
+        let keys: Vec<_> = wanted.map(|owner| owner.key).collect();
+        keys.into_iter().for_each(|key| self.look_at(key, 0));
+    }
+
     /// Ends what every object was doing.
     pub fn settle_all(&mut self) {
         let is_open = |object: &Object| object.unseen_step.is_some() || object.lag.is_some();
@@ -133,7 +149,9 @@ impl<'a> Auditor<'a> {
             let is_confirmed = put.is_none_or(|place| lag.is_confirmed_by(place, at));
             match event {
                 Event::Move(_) => is_confirmed,
-                Event::Spawn(_) | Event::Position(_) | Event::Withdraw(_) | Event::Despawn(_) => false,
+                Event::Spawn(_) | Event::Position(_) | Event::Withdraw(_) | Event::Despawn(_) => {
+                    false
+                }
                 _ => true,
             }
         });
@@ -205,7 +223,9 @@ impl<'a> Auditor<'a> {
             (true, _, Pose::Diverged) if kind != StepKind::Placement => Pose::Diverged,
             _ => Pose::Stepped,
         };
-        if kind == StepKind::Placement || result.place.origin.distance(object.last_seen) >= BETWEEN_LOOKS {
+        if kind == StepKind::Placement
+            || result.place.origin.distance(object.last_seen) >= BETWEEN_LOOKS
+        {
             (object.last_seen, object.unseen_step) = (result.place.origin, None);
             self.due.push(id.into());
         } else {
@@ -233,7 +253,8 @@ impl<'a> Auditor<'a> {
     /// Puts retail's copy of an object where the build has it.
     fn follow(&mut self, id: ObjectId, result: &Moved) -> Result<()> {
         if self.retail.space.is_loaded(result.place.cell) {
-            let position = Position { rotation: result.rotation, ..Position::new(id, result.place) };
+            let position =
+                Position { rotation: result.rotation, ..Position::new(id, result.place) };
             self.retail.perform(&position.into())?;
         } else {
             self.objects.entry(id).or_default().pose = Pose::Unknown;
@@ -247,10 +268,8 @@ impl<'a> Auditor<'a> {
         let is_concerned = |owner: &&Owner| {
             let Some(home) = owner.cell.map(|cell| cell.landblock()) else { return false };
             let min = land::shift(loaded, home);
-            let column = Aabb {
-                min: min.with_z(f32::MIN),
-                max: (min + land::BLOCK_SIDE).with_z(f32::MAX),
-            };
+            let column =
+                Aabb { min: min.with_z(f32::MIN), max: (min + land::BLOCK_SIDE).with_z(f32::MAX) };
             let is_beside = min.abs().max_element() <= land::BLOCK_SIDE;
             home == loaded
                 || (is_beside && owner.posed_shapes().any(|one| one.bounds().touches(&column)))
@@ -317,10 +336,13 @@ impl<'a> Auditor<'a> {
     fn end_walk(&mut self, id: ObjectId) {
         let lag = self.objects.get_mut(&id).and_then(|object| object.lag.take());
         let space = &mut self.rule_set.as_mut().unwrap_or(&mut self.retail).space;
-        let Some((Stop { at, place, is_shared, .. }, walk)) = lag.and_then(|lag| lag.finish(space))
+        let Some((Stop { at, place, is_shared, .. }, mut walk)) =
+            lag.and_then(|lag| lag.finish(space))
         else {
             return;
         };
+        // Retail's way round says nothing of what only the build meets.
+        walk.has_way_round &= is_shared || self.reported.is_none();
         let Some(owner) = self.named(id.into()) else { return };
         let finding =
             Finding { owner, at, place, is_shared, detail: Detail::WalkBlocked(Box::new(walk)) };

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use floodmark_physics::{Owner, Stray};
 use floodmark_physics::event::Place;
 use floodmark_physics::geometry::Aabb;
 use floodmark_physics::id::{CellId, ModelId, OwnerKey};
 use floodmark_physics::watch::Obstacle;
+use floodmark_physics::{Owner, Stray};
 use serde::Serialize;
 
 /// The worst first.

@@ -138,7 +138,8 @@ impl<'a> From<&'a Finding> for JsonFinding<'a> {
 /// If it cannot be spelled.
 pub fn render<'a>(text: &Text<'a>) -> serde_json::Result<String> {
     let audit = text.audit;
-    let sighting = |&(capture, at): &(usize, u64)| Sighting { trace: &audit.captures[capture].name, at };
+    let sighting =
+        |&(capture, at): &(usize, u64)| Sighting { trace: &audit.captures[capture].name, at };
     let entry = |entry: &'a Entry| JsonEntry {
         finding: (&entry.finding).into(),
         first: sighting(&entry.sightings[0]),

@@ -91,7 +91,8 @@ impl<'a> Auditing<'a> {
             let case = self.marks.range(..=finding.at).next_back().map(|mark| mark.1.clone());
             (finding, case)
         };
-        let (findings, owners) = (findings.into_iter().map(with_case).collect(), audited.len() as u64);
+        let (findings, owners) =
+            (findings.into_iter().map(with_case).collect(), audited.len() as u64);
         Ok(Audited { findings, owners, matched, left_out, build: self.build })
     }
 }

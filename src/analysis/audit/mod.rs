@@ -17,6 +17,7 @@ use anyhow::{Context, Result};
 use floodmark_physics::id::OwnerKey;
 use rustc_hash::FxHashMap;
 
+pub use self::auditor::Auditor;
 use self::finding::Finding;
 pub use self::listener::{Audited, Auditing, GLANCE};
 use crate::capture::Notes;
@@ -107,7 +108,8 @@ impl Audit {
 
     /// A clean verdict on nothing would be a false one.
     fn what_is_missing(&self, filter: &Filter) -> Option<String> {
-        let unmatched = filter.unmatched(|item| self.done().any(|one| one.0.matched.contains(item)));
+        let unmatched =
+            filter.unmatched(|item| self.done().any(|one| one.0.matched.contains(item)));
         let unmatched: Vec<_> = unmatched.iter().map(ToString::to_string).collect();
         match () {
             () if self.failures() > 0 => None,

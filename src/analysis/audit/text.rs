@@ -1,13 +1,15 @@
 //! An audit for people: findings of one kind and Setup together, the worst first.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display, Formatter};
 
 use rustc_hash::FxHashMap;
 
-use super::finding::{Detail, Kind};
+use super::finding::{Detail, Finding, Kind};
 use super::{Audit, Entry, words};
 use crate::diff::describe;
 use crate::engine::Build;
+use crate::observation::Reports;
 use crate::support::text::{BOLD, DIM, RED, argument, counted, file, grouped, listed, printable};
 
 /// Of the build's own groups, and again of those that retail shares.
@@ -29,7 +31,8 @@ pub fn groups<'a>(entries: impl Iterator<Item = &'a Entry>) -> Vec<Vec<&'a Entry
     for entry @ Entry { finding, .. } in entries {
         let subject = finding.subject();
         let stopper = finding.walk().map(|walk| words::stopper(&walk.stopper));
-        let key = (finding.is_shared, finding.kind(), subject.key.is_live(), subject.model, stopper);
+        let key =
+            (finding.is_shared, finding.kind(), subject.key.is_live(), subject.model, stopper);
         let number = *index.entry(key).or_insert(groups.len());
         groups.resize(groups.len().max(number + 1), Vec::new());
         groups[number].push(entry);
@@ -108,19 +111,22 @@ impl<'a> Text<'a> {
                 writeln!(f, "  Likewise {}.", listed(&others, MOST_OTHERS))?;
             }
             if let Some(command) = self.explain(entry) {
-                writeln!(f, "  {DIM}{command}{DIM:#}")?;
+                writeln!(f, "  {DIM}Why: {command}{DIM:#}")?;
             }
         }
         match groups.iter().skip(MOST_GROUPS).map(Vec::len).sum::<usize>() {
             0 => Ok(()),
-            rest => writeln!(f, "\n… and {} more, which --format json lists.", grouped(rest as u64)),
+            rest => {
+                writeln!(f, "\n… and {} more, which --format json lists.", grouped(rest as u64))
+            }
         }
     }
 
     /// The options of a command that runs the same build on one of the captures.
     fn flags_for(&self, capture: usize) -> String {
         let build = self.audit.captures[capture].result.as_ref().map(|one| &one.0.build);
-        let build_flag = if build == Ok(&Build::Recorded) { " --build recorded" } else { self.build_flag };
+        let build_flag =
+            if build == Ok(&Build::Recorded) { " --build recorded" } else { self.build_flag };
         format!("{build_flag}{}", self.flags)
     }
 
@@ -139,7 +145,7 @@ impl<'a> Text<'a> {
         let can_run = capture.result.as_ref().is_ok_and(|one| one.0.build != Build::Recorded);
         let Some(path) = file(&capture.path).filter(|_| can_run) else { return Ok(()) };
         let (owner, flags) = (argument(&finding.owner.key.to_string()), self.flags_for(index));
-        let moves = !self.audit.left_out().contains(crate::observation::Reports::MOVES);
+        let moves = !self.audit.left_out().contains(Reports::MOVES);
         if matches!(finding.detail, Detail::Unlisted { .. }) && moves {
             writeln!(f, "To walk at the first: floodmark probe {path} {owner} --at {at}{flags}")?;
         }
@@ -170,23 +176,39 @@ impl<'a> Text<'a> {
             0 => String::new(),
             count => format!("; {} could not be audited", counted(count as u64, "capture")),
         };
-        let found = tally(self.entries().map(|entry| &entry.finding), self.is_retail());
+        let mut tally = Tally::default();
+        tally.extend(self.entries().map(|entry| &entry.finding));
+        let found = tally.words(self.is_retail());
         format!("Audited {}: {found}{failed}.", counted(owners, "owner"))
     }
 }
 
-/// `3 findings (2 unlisted and 1 outside-cell), of which retail shares 1`
-pub fn tally<'a>(findings: impl Iterator<Item = &'a super::Finding>, is_retail: bool) -> String {
-    let (mut kinds, mut shared) = (std::collections::BTreeMap::<_, u64>::new(), 0);
-    for finding in findings {
-        *kinds.entry(finding.kind()).or_default() += 1;
-        shared += u64::from(finding.is_shared);
+/// How many findings there are of each kind.
+#[derive(Default)]
+pub struct Tally {
+    kinds: BTreeMap<Kind, u64>,
+    pub shared: u64,
+}
+
+impl<'a> Extend<&'a Finding> for Tally {
+    fn extend<I: IntoIterator<Item = &'a Finding>>(&mut self, findings: I) {
+        for finding in findings {
+            *self.kinds.entry(finding.kind()).or_default() += 1;
+            self.shared += u64::from(finding.is_shared);
+        }
     }
-    let each = kinds.iter().map(|(kind, &count)| format!("{} {}", grouped(count), kind.name()));
-    let each = listed(&each.collect::<Vec<_>>(), usize::MAX);
-    match counted(kinds.values().sum(), "finding") {
-        _ if kinds.is_empty() => "no finding".to_owned(),
-        all if is_retail => format!("{all} ({each})"),
-        all => format!("{all} ({each}), of which retail shares {}", grouped(shared)),
+}
+
+impl Tally {
+    /// `3 findings (2 unlisted and 1 outside-cell), of which retail shares 1`
+    pub fn words(&self, is_retail: bool) -> String {
+        let each =
+            self.kinds.iter().map(|(kind, &count)| format!("{} {}", grouped(count), kind.name()));
+        let each = listed(&each.collect::<Vec<_>>(), usize::MAX);
+        match counted(self.kinds.values().sum(), "finding") {
+            _ if self.kinds.is_empty() => "no finding".to_owned(),
+            all if is_retail => format!("{all} ({each})"),
+            all => format!("{all} ({each}), of which retail shares {}", grouped(self.shared)),
+        }
     }
 }

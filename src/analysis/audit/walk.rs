@@ -1,8 +1,8 @@
 //! A mover's steps, set beside where the recording then has him.
 
+use floodmark_physics::Space;
 use floodmark_physics::event::{ContactState, Move, Place, Start};
 use floodmark_physics::geometry::{Vec3, unit};
-use floodmark_physics::Space;
 
 use super::finding::{BlockedWalk, Stopper};
 

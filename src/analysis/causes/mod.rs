@@ -19,9 +19,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diff::{self, ChangedOwner, Diff, NothingCompared, Options, ShapesChange};
 use crate::engine::builtin::is_past_limit;
+use crate::replay::Cursor;
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
-use crate::replay::Cursor;
 
 /// For how many of the capture's events a mover is followed past its first difference.
 const FOLLOWED: u64 = 10_000;
@@ -129,7 +129,8 @@ impl CauseSearch<'_> {
     fn blame(&self, switches: &[&Switch]) -> Result<Vec<FxHashSet<OwnerKey>>> {
         let snapshots = [self.alone.record(self.sides[0])?, self.alone.record(self.sides[1])?];
         let blame_one = |switch: &&Switch| {
-            let flipped = [0, 1].map(|side| switch.set_as_in(self.sides[side], &self.sides[1 - side]));
+            let flipped =
+                [0, 1].map(|side| switch.set_as_in(self.sides[side], &self.sides[1 - side]));
             let mut owners = FxHashSet::default();
             for (snapshot, rules) in snapshots.iter().zip(flipped) {
                 let other = self.alone.record(rules);

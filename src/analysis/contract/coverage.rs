@@ -13,6 +13,7 @@ use floodmark_physics::{Answer, Rules, Space};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::After;
+use crate::analysis::listing::unlisted;
 use crate::diff::{Coverage, Tolerance, client_log};
 use crate::engine::builtin::is_past_limit;
 use crate::observation::Reports;
@@ -180,8 +181,7 @@ impl<'a> Pass<'a> {
         if shapes.is_empty() || followed.last.as_ref() == Some(&now) {
             return;
         }
-        let mut cells = space.cells_reached(key);
-        cells.retain(|&cell| !now.3.contains(&cell) && can_be_entered(space, cell));
+        let cells: Vec<_> = unlisted(space, owner, &now.3).into_iter().map(|part| part.0).collect();
         followed.coverage = Some(if cells.is_empty() {
             Coverage::Covered
         } else {

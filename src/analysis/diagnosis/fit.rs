@@ -79,7 +79,12 @@ impl Search<'_> {
     /// The fit, and what it leaves. `prior` is what to assume where nothing shows otherwise, and
     /// `known` its residue, if that has been worked out. `hopeless` is what the other side's search
     /// could not explain, which is not tried again.
-    pub fn run(&self, prior: Rules, known: Option<Residue>, hopeless: &Residue) -> Result<(Rules, Residue)> {
+    pub fn run(
+        &self,
+        prior: Rules,
+        known: Option<Residue>,
+        hopeless: &Residue,
+    ) -> Result<(Rules, Residue)> {
         let residue = known.map_or_else(|| self.residue(prior), |known| Ok(Some(known)))?;
         let Some(mut residue) = residue else {
             return Ok((prior, vec![Vec::new(); self.exhibits.len()]));

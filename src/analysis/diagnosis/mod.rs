@@ -216,7 +216,8 @@ impl Fits {
             let known = is_the_diff
                 .then(|| indices.iter().map(|&index| captures[index].changed.to_vec()).collect());
             let hopeless = indices.iter().map(|&index| residues[1 - side][index].clone()).collect();
-            let (rules, residue) = Search { world, options, exhibits }.run(fits[0], known, &hopeless)?;
+            let (rules, residue) =
+                Search { world, options, exhibits }.run(fits[0], known, &hopeless)?;
             fits[side] = rules;
             indices
                 .into_iter()

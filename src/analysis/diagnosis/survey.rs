@@ -67,7 +67,9 @@ pub fn survey(
             }
             (Some(owners), event) => {
                 doubtful.extend(owners.iter().copied());
-                let is_tie = is_tie || (step_kind(event) == Some(StepKind::Placement) && is_placement_a_tie(space, event));
+                let is_tie = is_tie
+                    || (step_kind(event) == Some(StepKind::Placement)
+                        && is_placement_a_tie(space, event));
                 let unreported = owners.iter().find_map(|owner| unreported.get(owner).copied());
                 survey.differing.insert(next.at, Surveyed { used, is_tie, unreported });
             }

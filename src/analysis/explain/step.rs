@@ -3,7 +3,7 @@
 use floodmark_physics::Owner;
 use floodmark_physics::event::{Event, Place, Prepared};
 use floodmark_physics::geometry::Vec3;
-use floodmark_physics::id::{CellId, ModelId, ObjectId, OwnerKey};
+use floodmark_physics::id::{CellId, ModelId, ObjectId, OwnerKey, State};
 use floodmark_physics::results::{Moved, StepKind};
 use floodmark_physics::transition::{Pass, TransitionState};
 use floodmark_physics::watch::{Encounter, Obstacle, Tested, Watcher};
@@ -145,9 +145,14 @@ impl ExplainedStep {
             Event::Move(step) => (step.body, Some(step.target)),
             _ => (None, None),
         };
-        let body = body.or_else(|| side.space().owner(mover.into()).map(Owner::body))?;
+        let own = side.space().owner(mover.into())?;
+        let is_ethereal = own.part_array.state.has(State::ETHEREAL);
+        let start = recorder.step_start.filter(|&start| moved.ok && start != moved.place);
+        let body = body.unwrap_or(own.body());
         let is_in_the_way = |owner: &&Owner| {
-            recorder.step_start.filter(|_| moved.ok && owner.is_solid()).is_some_and(|start| {
+            let blocks =
+                owner.is_solid() && (!is_ethereal || owner.part_array.state.has(State::STATIC));
+            start.filter(|_| blocks).is_some_and(|start| {
                 let goal = target.map_or(moved.place, |origin| Place { origin, ..start });
                 is_crossed(owner, &body, [start, goal, moved.place])
             })

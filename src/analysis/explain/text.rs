@@ -202,7 +202,11 @@ impl Text<'_> {
                 [] => "no cell lists it".to_owned(),
                 _ => format!("only {} lists it", listed(&cells, MOST_IDS).replace(" and ", " or ")),
             };
-            writeln!(f, "  {RED}{:<11}  {key} {model}: never tested, since {why}{RED:#}", "crossed")?;
+            writeln!(
+                f,
+                "  {RED}{:<11}  {key} {model}: never tested, since {why}{RED:#}",
+                "crossed"
+            )?;
         }
         let is_named = obstacles.iter().any(|tested| is_own(tested))
             || step.crossed.iter().any(|one| one.key == own);
@@ -249,20 +253,16 @@ impl Text<'_> {
         let crossed = steps.flat_map(|step| &step.crossed).map(|one| one.key);
         let hit = met.filter(|tested| tested.effect() == Effect::Hit);
         let mut obstacles = crossed.chain(parted.chain(hit).filter_map(ObstacleTests::owner));
-        Some(
-            match obstacles.next().filter(|&owner| owner != question.owner)
-            {
-                Some(obstacle) => format!("The obstacle: {}", command(obstacle)),
-                None => {
-                    let cell =
-                        question.cell.map(|cell| format!(" --cell {cell}")).unwrap_or_default();
-                    format!(
-                        "The same as JSON, in full: {}{cell} --format json",
-                        command(question.owner)
-                    )
-                }
-            },
-        )
+        Some(match obstacles.next().filter(|&owner| owner != question.owner) {
+            Some(obstacle) => format!("The obstacle: {}", command(obstacle)),
+            None => {
+                let cell = question.cell.map(|cell| format!(" --cell {cell}")).unwrap_or_default();
+                format!(
+                    "The same as JSON, in full: {}{cell} --format json",
+                    command(question.owner)
+                )
+            }
+        })
     }
 }
 

@@ -1,6 +1,5 @@
 //! The phrases of an explanation.
 
-use floodmark_physics::{Region, Rules, Stray};
 use floodmark_physics::event::Place;
 use floodmark_physics::geometry::Vec3;
 use floodmark_physics::id::{CellId, State};
@@ -9,6 +8,7 @@ use floodmark_physics::rules::Switch;
 use floodmark_physics::shapes::Reason;
 use floodmark_physics::transition::{Pass, TransitionState};
 use floodmark_physics::watch::{Decision, NotListedReason, Obstacle, PassedOver, Test, Tested};
+use floodmark_physics::{Region, Rules, Stray};
 
 use super::history::Detail;
 use super::state::{OwnerState, Volume};

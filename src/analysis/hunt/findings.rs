@@ -46,7 +46,10 @@ pub struct Cause {
 impl Cause {
     /// The first switch between two fits that alters the last event of a case.
     pub fn of(case: &Case, [before, after]: [Rules; 2], reference: &Reference) -> Option<Self> {
-        let cause = |switch: &'static Switch| Self { switch, rules: [switch.set_as_in(after, &before), after] };
+        let cause = |switch: &'static Switch| Self {
+            switch,
+            rules: [switch.set_as_in(after, &before), after],
+        };
         before.differences(after).map(cause).find(|cause| cause.alters(case, reference))
     }
 

@@ -5,7 +5,9 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
-use floodmark_physics::event::{Body, ContactState, Event, Move, Place, Position, Spawn, Start, Traits};
+use floodmark_physics::event::{
+    Body, ContactState, Event, Move, Place, Position, Spawn, Start, Traits,
+};
 use floodmark_physics::geometry::{Aabb, Sphere, Vec3, land, unit};
 use floodmark_physics::id::{CellId, ModelId, ObjectId, OwnerKey};
 use floodmark_physics::world::World;
@@ -162,10 +164,10 @@ impl Course {
     /// that he aims at.
     pub fn is_hindered_by(&self, other: &Owner) -> bool {
         self.lines().any(|(_, WalkLine { start, direction, to_aim, .. })| {
-                let start = Place { origin: start.origin + Vec3::Z * DROP, ..start };
-                let end = Place { origin: start.origin + direction * to_aim, ..start };
-                other.is_in_path(&self.body, [start, end], 2.0)
-            })
+            let start = Place { origin: start.origin + Vec3::Z * DROP, ..start };
+            let end = Place { origin: start.origin + direction * to_aim, ..start };
+            other.is_in_path(&self.body, [start, end], 2.0)
+        })
     }
 
     /// The walker's spawn, then for each walk a mark, a position and its steps.
@@ -224,12 +226,16 @@ impl Surveyor<'_, '_> {
         let sides: Vec<_> = owner.posed_shapes().flat_map(|shape| sides::of(&shape)).collect();
         let tried = sides.iter().step_by(sides.len().div_ceil(MOST_TRIES).max(1));
         let mut lines: Vec<_> = tried.filter_map(|side| self.line_at(side, owner, body)).collect();
-        let (mut aims, mut cells, mut chosen) = (vec![self.aim.origin], vec![self.aim.cell], Vec::new());
+        let (mut aims, mut cells, mut chosen) =
+            (vec![self.aim.origin], vec![self.aim.cell], Vec::new());
         while chosen.len() < MOST_SIDES {
             let worth = |line: &WalkLine| {
                 let distances = aims.iter().map(|&aim| (aim - line.aim).truncate().length());
                 let nearest = distances.fold(f32::INFINITY, f32::min);
-                (nearest >= BETWEEN_SIDES / 2.0 && !cells.contains(&line.start.cell), nearest.to_bits())
+                (
+                    nearest >= BETWEEN_SIDES / 2.0 && !cells.contains(&line.start.cell),
+                    nearest.to_bits(),
+                )
             };
             lines.retain(|line| worth(line) >= (false, BETWEEN_SIDES.to_bits()));
             let Some(&line) = lines.iter().max_by_key(|line| worth(line)) else { break };

@@ -12,7 +12,7 @@ const LEAST_SLIDE: f32 = 0.05;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Passage {
-    /// It crossed the owner's geometry, or ended inside it.
+    /// It crossed the geometry of an owner that is solid, or ended inside it.
     Through,
     /// It got behind the point that it was aimed at, in a straight line, and did not.
     Passed,
@@ -67,9 +67,10 @@ impl Ending {
         hit.dedup();
         let is_near = |step: &Moved| {
             let point = in_aim_frame(step) + Vec3::Z * radius;
-            course.shapes.iter().any(|shape| {
-                point.distance(point.clamp(shape.min, shape.max)) < 2.0 * radius
-            })
+            course
+                .shapes
+                .iter()
+                .any(|shape| point.distance(point.clamp(shape.min, shape.max)) < 2.0 * radius)
         };
         // A hollow owner lets a walker get behind its middle, and stops it there.
         let could_be_owner = !owner.is_live() || hit.iter().any(|&id| owner == id.into());
@@ -82,7 +83,7 @@ impl Ending {
             pair.iter().all(|step| step.ok) && is_crossed(&course.owner, &course.body, path)
         });
         let passage = match is_behind && !is_trapped {
-            _ if is_through => Passage::Through,
+            _ if is_through && course.owner.is_solid() => Passage::Through,
             false => Passage::Blocked,
             true if slide < LEAST_SLIDE => Passage::Passed,
             true => Passage::SlidPast,

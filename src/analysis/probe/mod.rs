@@ -167,12 +167,15 @@ impl Probe {
             astray.as_deref().unwrap_or("write the walk as a trace instead")
         );
         events.extend(left_out.iter().copied().map(Event::Despawn).chain(course.events()));
-        Ok(Self { owner: key, model: owner.part_array.model.id, at, left_out, astray, course, events })
-    }
-
-    /// Whether a walker is meant to be stopped by it.
-    pub fn is_solid(&self) -> bool {
-        self.course.owner.is_solid()
+        Ok(Self {
+            owner: key,
+            model: owner.part_array.model.id,
+            at,
+            left_out,
+            astray,
+            course,
+            events,
+        })
     }
 
     /// Takes each build through the walks.
@@ -208,9 +211,8 @@ impl Probe {
             let walk = line.map(|line| {
                 let range = start..start + lengths.next().unwrap_or_default();
                 start = range.end;
-                let ending = |answers: &Vec<Moved>| {
-                    Ending::of(&self.course, &line, &answers[range.clone()])
-                };
+                let ending =
+                    |answers: &Vec<Moved>| Ending::of(&self.course, &line, &answers[range.clone()]);
                 (line, steps.answers.iter().map(ending).collect())
             });
             Row { approach, walk }

@@ -81,8 +81,7 @@ impl Display for Table<'_> {
             let count = endings.filter(|ending| ending.passage == Passage::Through).count() as u64;
             if count > 0 {
                 let (walks, build) = (counted(count, "walk"), printable(build));
-                let why = if probe.is_solid() { "" } else { ", which is not solid in its present state" };
-                writeln!(f, "Under {build}, {walks} went through it{why}.")?;
+                writeln!(f, "Under {build}, {walks} went through it.")?;
             }
         }
         probe.astray.iter().try_for_each(|astray| writeln!(f, "Under retail {astray}."))?;

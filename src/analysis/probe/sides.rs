@@ -32,11 +32,13 @@ pub fn of(shape: &PosedShape) -> Vec<Side> {
 
 /// None for a polygon that is more a floor or a ceiling.
 fn of_wall(polygon: &[Vec3]) -> Vec<Side> {
-    let (normal, bounds) = (Plane::of_polygon(polygon).normal, Aabb::around(polygon.iter().copied()));
+    let (normal, bounds) =
+        (Plane::of_polygon(polygon).normal, Aabb::around(polygon.iter().copied()));
     let Some(outward) = unit(normal.with_z(0.0)).filter(|_| normal.z.abs() < 0.7) else {
         return Vec::new();
     };
-    let (middle, along) = (bounds.enclosing_sphere().centre.with_z(bounds.min.z), outward.cross(Vec3::Z));
+    let (middle, along) =
+        (bounds.enclosing_sphere().centre.with_z(bounds.min.z), outward.cross(Vec3::Z));
     let width = (bounds.max - bounds.min).truncate().length();
     let count = (width / SPACING).ceil().clamp(1.0, MOST_ALONG);
     let side = |n: u8| {

@@ -192,7 +192,8 @@ impl Display for Text<'_> {
         }
         describe::gaps(&[&outcome.notes]).iter().try_for_each(|line| writeln!(f, "{line}"))?;
 
-        let audit = file(capture).map(|capture| format!(": floodmark audit {capture}{build_flag}{flags}"));
+        let audit =
+            file(capture).map(|capture| format!(": floodmark audit {capture}{build_flag}{flags}"));
         let audit = audit.unwrap_or(".".to_owned());
         match finding {
             Some(finding) => {
@@ -201,7 +202,10 @@ impl Display for Text<'_> {
             }
             None if outcome.events > GLANCE => {
                 let events = counted(GLANCE, "event");
-                writeln!(f, "The first {events} have no finding, and an audit reads the rest{audit}")?;
+                writeln!(
+                    f,
+                    "The first {events} have no finding, and an audit reads the rest{audit}"
+                )?;
             }
             None => {}
         }

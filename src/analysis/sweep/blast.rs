@@ -14,6 +14,7 @@ use super::census::Census;
 use super::expected::Expected;
 pub use super::poses::SweepPose;
 use super::runs::{Run, Runs};
+use super::tiles;
 use super::{Selection, poses};
 use crate::analysis::diagnosis::{Capture, Evidence, diagnose};
 use crate::diff::contract::{Breach, Contract, ContractCheck, ContractResult};
@@ -32,9 +33,6 @@ use crate::replay;
 /// The most changed statics, or breaches, that are kept one by one. All of them are counted.
 pub const MOST_STATICS_KEPT: usize = 100_000;
 
-/// Each run starts an outside engine anew, and each thread holds one run in memory. With sides of
-/// 16 landblocks the game's map takes 256 runs, which load a quarter of it twice, as neighbours.
-const TILE_SIDE: i32 = 16;
 const MODELS_IN_A_RUN: usize = 1000;
 /// The game's Setups take seven.
 const MOST_RUNS_DIAGNOSED: usize = 16;
@@ -150,12 +148,8 @@ impl Blast {
             contract.figure_breaches(&blast.figures(census.clone()))?;
         }
         let mut models = Vec::new();
-        let mut wanted: BTreeSet<_> = scope.landblocks.iter().copied().collect();
-        if let Some(lacking) = wanted.difference(&landblocks).next() {
-            bail!("the world has no landblock {lacking}");
-        }
-        if wanted.is_empty() {
-            wanted.clone_from(&landblocks);
+        let tiles = tiles::of(&landblocks, scope.landblocks)?;
+        if scope.landblocks.is_empty() {
             let selection = Selection::new(world, scope.models)?;
             blast.errors.extend(selection.errors);
             blast.poses = poses::choose(world, &landblocks);
@@ -164,12 +158,8 @@ impl Blast {
                 bail!("the world has no sound landblock in which to place the Setups");
             }
         }
-        let mut tiles = BTreeMap::<_, Vec<_>>::new();
-        for id in wanted {
-            tiles.entry((id.x() / TILE_SIDE, id.y() / TILE_SIDE)).or_default().push(id);
-        }
         let batches: Vec<_> = (models.chunks(MODELS_IN_A_RUN).map(Batch::Models))
-            .chain(tiles.values().map(|tile| Batch::Landblocks(tile)))
+            .chain(tiles.iter().map(|tile| Batch::Landblocks(tile)))
             .collect();
 
         // A sweep takes no steps, so what the builds report of them does not matter.

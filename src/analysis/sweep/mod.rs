@@ -1,19 +1,21 @@
-//! Audits of a whole world, with no capture: its census, the containment test, and the blast
-//! radius between two builds.
+//! A whole world, with no capture: its census, the containment test, the audit of its statics, and
+//! the blast radius between two builds.
 //!
 //! Work runs on the current rayon pool, and results never depend on its size. A damaged record
 //! fails alone: it is listed among the errors, and the rest goes on.
 
-pub mod audit;
 pub mod blast;
 pub mod census;
 pub mod containment;
 mod expected;
+pub mod inspection;
 pub mod list;
 mod poses;
 pub mod radius;
 mod runs;
 mod sizes;
+pub mod statics;
+mod tiles;
 
 use std::sync::Arc;
 

@@ -9,6 +9,7 @@ use floodmark_physics::world::{Models, World};
 
 use super::expected::Expected;
 use super::poses::SweepPose;
+use super::tiles;
 use crate::analysis::diagnosis::{Evidence, Gatherer};
 use crate::capture::{CapturedEvent, Header, Item, Location, Notes, Sink};
 use crate::diff::{Diff, NothingCompared, Options, Pair};
@@ -87,8 +88,7 @@ impl Runs<'_, '_> {
         is_of_statics: bool,
         events: impl Iterator<Item = Event>,
     ) -> Result<Run> {
-        let around = sites.iter().flat_map(|site| site.neighbours().chain([*site]));
-        let loads: BTreeSet<_> = around.filter(|id| self.landblocks.contains(id)).collect();
+        let loads = tiles::with_neighbours(sites, self.landblocks);
         let listener = OwnersInQuestion {
             runs: self,
             pair: Pair::of_builds(self.builds, self.options),

@@ -97,9 +97,13 @@ impl Runner<'_> {
         let until = original.first_at().unwrap_or(u64::MAX);
         let cut = cut(spool, until, owner, &first_difference).with_context(|| name(path))?;
 
-        let mut finding = self.of_traces().compare(cut.file.path(), builds, options, &mut NoListener)?;
+        let mut finding =
+            self.of_traces().compare(cut.file.path(), builds, options, &mut NoListener)?;
         let replayed = finding.diff.changed.pop().with_context(|| {
-            format!("{}: {owner} did not differ when the short trace was replayed; {NOT_REPEATED}", name(path))
+            format!(
+                "{}: {owner} did not differ when the short trace was replayed; {NOT_REPEATED}",
+                name(path)
+            )
         })?;
         let (kept, lost): (Vec<_>, _) =
             original.aspects().into_iter().partition(|one| replayed.aspects().contains(one));
@@ -141,8 +145,13 @@ impl Runner<'_> {
             auditing.finish().map(until)
         };
         let cut = cut(spool, original.until(), owner, &last_needed).with_context(|| name(path))?;
-        let (replayed, _) = self.of_traces().audit(cut.file.path(), build, filter, &mut NoListener)?;
-        ensure!(until(replayed).is_some(), "{}: the short trace lacks the finding; {NOT_REPEATED}", name(path));
+        let (replayed, _) =
+            self.of_traces().audit(cut.file.path(), build, filter, &mut NoListener)?;
+        ensure!(
+            until(replayed).is_some(),
+            "{}: the short trace lacks the finding; {NOT_REPEATED}",
+            name(path)
+        );
         let shown = format!("has the finding `{}`", original.kind().name());
         Ok(Trimmed { cut, notes, shown, lost: Vec::new() })
     }

@@ -278,7 +278,9 @@ fn two_moves_part_at_the_obstacle_that_one_never_met() {
     let builds = "--before retail+bsp-flood=spheres+bounds-centre=dropped --after retail";
     let run = project.run(&format!("explain t.jsonl 0x50000001 {builds}"), 0);
     run.says("First at the move, over 0x80000001 setup 0x020000B8 \"Rock Shelf\"\n    − not among");
-    follow(&project, &run).says("where it is not listed:\n  0xA9B40024").says("not met");
+    follow(&project, &run)
+        .says("where it is not listed:\n  0xA9B40024")
+        .says("crossed      0x80000001");
 }
 
 #[test]

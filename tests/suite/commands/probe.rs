@@ -88,3 +88,36 @@ fn a_walker_that_is_stopped_inside_a_hollow_owner_is_blocked() {
     assert_eq!(results(&report, "west")[0]["result"], "blocked", "{report}");
     assert_eq!(results(&report, "north")[0]["result"], "passed");
 }
+
+#[test]
+fn a_walk_goes_through_the_part_of_an_owner_that_its_cell_does_not_list() {
+    let project = Project::with(&[]);
+    project.write("prop.jsonl", own_file("traces/tall-off-centre-prop.jsonl"));
+    let through = |build: &str| {
+        let command = format!("probe prop.jsonl 0x80000001 --build {build} --format json");
+        let report = project.run(&command, 0).json();
+        let walks = report["walks"].as_array().unwrap().iter();
+        let walks = walks.filter(|walk| walk["results"][0]["result"] == "through");
+        walks.map(|walk| walk["aim"][1].as_f64().unwrap()).collect::<Vec<_>>()
+    };
+    // The first build lists it only south of y = 72.
+    assert!(through("acdream-4abd1b5e+reach=none").iter().any(|&y| y > 73.0));
+    assert_eq!(through("acdream-b52967de+reach=none"), [0.0; 0]);
+
+    let step = "explain prop.jsonl 0x50000001 --at 8 --format json --build";
+    let crossed = |build: &str| project.run(&format!("{step} {build}"), 0).stdout;
+    assert!(crossed("acdream-4abd1b5e").contains(r#""crossed":["0x80000001"]"#));
+    assert!(crossed("acdream-b52967de").contains(r#""crossed":[]"#));
+}
+
+#[test]
+fn neighbours_in_the_way_are_left_out_and_named() {
+    let project = Project::with(&[]);
+    project.write("town.jsonl.zst", own_file("tests/data/faults/cluttered-door.jsonl.zst"));
+    project.run("probe town.jsonl.zst 0x7A9B4010", 0).says("neighbours in the way: 0x7");
+    let report = project.run("probe town.jsonl.zst 0x7A9B4010 --format json", 0).json();
+    // The door is listed only west of where it stands.
+    let [east, west] = ["east", "west"].map(|side| &results(&report, side)[0]);
+    assert_eq!([&east["result"], &west["result"]], ["through", "blocked"]);
+    assert_eq!(west["others"], serde_json::json!([]));
+}

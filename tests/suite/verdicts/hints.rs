@@ -76,6 +76,9 @@ fn every_hint_runs() {
         &["explain ./-odd.jsonl 0xA9B4FFFE#0 BUILDS"],
         &["explain walk.jsonl 0x77"],
         &["explain walk.jsonl 0x80000001 --build @old"],
+        &["audit ./-odd.jsonl --build @old --only live"],
+        &["audit town.pcap --client 1 --build openac"],
+        &["trim ./-odd.jsonl --build @old --owner 0x5FFFFFFF -o ./-short.jsonl"],
         &["owners ./-odd.jsonl --name rock"],
         &["owners town.pcap --name nobody"],
         &["probe walk.jsonl 0x80000001 --build @old"],
@@ -143,6 +146,7 @@ fn standard_input_gets_no_hint_that_would_wait_for_it_again() {
         &format!("diff - {BUILDS}"),
         "explain - 1342177281",
         "owners -",
+        "audit -",
         "probe - 0x80000001",
     ] {
         let output =

@@ -2,6 +2,7 @@
 
 mod agreement;
 mod altered_ticks;
+mod audits;
 mod baselines;
 mod false_passes;
 mod hints;

@@ -153,7 +153,8 @@ impl Extent<'_> {
     fn parts_within(&self, planes: &[Plane]) -> impl Iterator<Item = Polygon> {
         let may_reach = |shape: &PosedShape| planes.iter().all(|plane| shape.reach(plane) >= DEPTH);
         let polygons = self.shapes.iter().any(may_reach).then(|| {
-            self.polygons.get_or_init(|| self.shapes.iter().flat_map(PosedShape::polygons).collect())
+            self.polygons
+                .get_or_init(|| self.shapes.iter().flat_map(PosedShape::polygons).collect())
         });
         polygons.into_iter().flatten().filter_map(|polygon| within(polygon, planes, DEPTH))
     }

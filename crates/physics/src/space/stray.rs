@@ -95,7 +95,8 @@ impl<W: Watcher> Space<W> {
                 .then_some(Stray { region: Region::Cell(env_cell.id), distance: depth });
         }
         let terrain = &block.content.terrain;
-        let below = terrain.under(cell, origin).map_or(0.0, |on| -on.distance(origin) / on.normal.z);
+        let below =
+            terrain.under(cell, origin).map_or(0.0, |on| -on.distance(origin) / on.normal.z);
         if below > UP_OR_DOWN + terrain.water_depth(cell, origin, &()).unwrap_or(0.0) {
             return Some(Stray { region: Region::UnderGround, distance: below });
         }

@@ -80,7 +80,14 @@ fn extent(vertices: &[Vec3], plane: &Plane) -> Aabb {
 impl BspTree {
     pub(super) fn new(stored: PhysicsTree, polygons: Polygons, vertices: Vec<Vec3>) -> Self {
         let bounds = stored.nodes.first().map(|root| root.bounds).unwrap_or_default();
-        Self { bounds, stored, polygons, vertices, layout: OnceLock::new(), tight_bounds: OnceLock::new() }
+        Self {
+            bounds,
+            stored,
+            polygons,
+            vertices,
+            layout: OnceLock::new(),
+            tight_bounds: OnceLock::new(),
+        }
     }
 
     /// The root's bounding sphere.
@@ -112,7 +119,8 @@ impl BspTree {
                 Some(NodeKind::Leaf { solid: true, .. }) => {}
                 Some(&NodeKind::Split { plane, positive, negative }) => {
                     let front = within(&piece, &[plane], depth).map(|one| (positive, one));
-                    let back = within(&piece, &[plane.flipped()], -depth).map(|one| (negative, one));
+                    let back =
+                        within(&piece, &[plane.flipped()], -depth).map(|one| (negative, one));
                     waiting.extend(front.into_iter().chain(back));
                 }
                 _ => pieces.push(piece),

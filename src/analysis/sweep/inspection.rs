@@ -1,13 +1,15 @@
-//! The census and the containment test of one world.
+//! One world under one rule set: the census, the containment test and the audit of its statics.
 
 use std::fmt::{self, Display, Formatter};
 
 use anyhow::{Context, Result};
+use floodmark_physics::Rules;
 use floodmark_physics::world::{Models, World};
 use serde_json::{Map, Value as Json, json};
 
 use super::census::{self, Census, Statistic, Value};
 use super::containment::{Containment, Miss, OTHER_SCALES, Test, Unemitted};
+use super::statics::StaticsAudit;
 use super::{Selection, decimal};
 use crate::diff::contract::{Contract, ContractResult};
 use crate::diff::describe;
@@ -19,12 +21,13 @@ const MOST_FAILURES: usize = 10;
 /// Of each test after the first.
 const MOST_FURTHER_FAILURES: usize = 3;
 
-pub struct Audit {
+pub struct Inspection {
     pub build: String,
     /// As `--models` spells them.
     pub models: String,
     pub census: Census,
     pub containment: Containment,
+    pub statics: StaticsAudit,
     /// These are all Setups of the retail files, so the published figures apply.
     pub is_retail: bool,
     pub requires_containment: bool,
@@ -33,7 +36,7 @@ pub struct Audit {
     pub errors: Vec<String>,
 }
 
-impl Audit {
+impl Inspection {
     /// Tests the `wanted` models at one scale.
     ///
     /// # Errors
@@ -44,6 +47,7 @@ impl Audit {
         wanted: &Models,
         scale: f32,
         requires_containment: bool,
+        audit: impl FnOnce(Rules) -> Result<StaticsAudit>,
     ) -> Result<Self> {
         let rules = build.rules().with_context(|| {
             format!(
@@ -58,6 +62,7 @@ impl Audit {
             models: wanted.to_string(),
             census: Census::of(&models),
             containment: Containment::of(&models, &rules, scale),
+            statics: audit(rules)?,
             is_retail: *wanted == Models::ALL && totals == Some(census::RETAIL_PORTAL),
             requires_containment,
             contract_result: None,
@@ -97,6 +102,7 @@ impl Audit {
             "build": self.build,
             "models": self.models,
             "containment": self.containment_json(true),
+            "audit": self.statics.json(),
             "published": self.is_retail.then(|| json!({
                 "census": census.collect::<Map<_, _>>(),
                 "differing": self.differing().collect::<Vec<_>>(),
@@ -192,7 +198,7 @@ impl Audit {
     }
 }
 
-impl Display for Audit {
+impl Display for Inspection {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         writeln!(f, "{BOLD}Census{BOLD:#}   models: {}", self.models)?;
         if self.is_retail {
@@ -213,6 +219,7 @@ impl Display for Audit {
         self.census.sizes.fmt(f)?;
         self.write_containment(f)?;
         self.write_further_tests(f)?;
+        self.statics.fmt(f)?;
         match self.errors.len() {
             0 => Ok(()),
             count => writeln!(f, "{RED}Incomplete: {}.{RED:#}", counted(count as u64, "error")),
@@ -268,18 +275,19 @@ mod tests {
     #[test]
     fn on_the_retail_files_published_figures_stand_beside_ours() {
         let rules = "acdream-4abd1b5e".parse().unwrap();
-        let audit = Audit {
+        let inspection = Inspection {
             build: "acdream-4abd1b5e".to_owned(),
             models: "all".to_owned(),
             census: Census::of(&[]),
             containment: Containment::of(&[], &rules, 1.0),
+            statics: StaticsAudit::default(),
             is_retail: true,
             requires_containment: false,
             contract_result: None,
             errors: Vec::new(),
         };
         let (text, json) =
-            (anstream::adapter::strip_str(&audit.to_string()).to_string(), audit.json());
+            (anstream::adapter::strip_str(&inspection.to_string()).to_string(), inspection.json());
         assert!(text.contains("0  ≠     5,935  Setups in all"), "{text}");
         assert!(text.contains("0            0  Setups whose BSP flag"), "{text}");
         assert!(text.contains("marked ≠ differ") && text.contains("Published: 412."), "{text}");
