@@ -7,8 +7,8 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 pub struct Cases {
-    floods: Vec<Value>,
-    moves: Vec<Value>,
+    pub floods: Vec<Value>,
+    pub moves: Vec<Value>,
     scene: Vec<Value>,
 }
 

@@ -2,9 +2,10 @@
 //!
 //! It reads `../shared/worlds/full`, or the world in `BENCH_WORLD`, and needs GNU time and jq.
 //! Arguments that are not options pick the groups to run. The group `show` leaves its world of the
-//! game's size in the folder `BENCH_TILED`, if that is set.
+//! game's size in the folder `BENCH_TILED`, if that is set, and `sessions` its traces in `BENCH_SESSIONS`.
 
 mod inputs;
+mod session;
 mod tiled;
 
 use std::path::{Path, PathBuf};
@@ -83,6 +84,37 @@ impl Bench {
         std::fs::rename(self.path("moves.jsonl"), self.path("traces/moves.jsonl")).unwrap();
         self.time("", "floodmark accept");
         self.time("", "floodmark check");
+    }
+
+    /// Each command through each interface, on an hour and on ten.
+    fn sessions(&self) {
+        for hours in [1, 10] {
+            let kept = std::env::var_os("BENCH_SESSIONS").map(PathBuf::from);
+            let folder = kept.unwrap_or(self.path("sessions")).join(hours.to_string());
+            inputs::write(&folder.join("traces/s.jsonl"), session::lines(&self.cases, hours));
+            let engine = "exec:floodmark_engine_--build_openac";
+            self.time_in(&folder, &format!("{hours} h"), "floodmark accept");
+            for command in [
+                "check",
+                "check --build openac",
+                "check --build openac --format json",
+                "check --build openac --html page.html",
+                &format!("check --build {engine}"),
+                "diff traces --before acdream-4abd1b5e --after retail",
+                "diff traces --before retail --after ace",
+                &format!("diff traces --before retail --after {engine}"),
+                "replay traces/s.jsonl",
+                "audit traces",
+                "audit traces --build openac --format json",
+                "owners traces/s.jsonl",
+                "explain traces/s.jsonl 0x50000001",
+                "probe traces/s.jsonl 0x80000000",
+                "pack traces -o -",
+                "import traces/s.jsonl -o -",
+            ] {
+                self.time_in(&folder, "", &format!("floodmark {command}"));
+            }
+        }
     }
 
     fn growth(&self) {
@@ -168,9 +200,10 @@ fn main() {
     let world = std::fs::canonicalize(world).expect("the world exists");
     let folder = tempfile::tempdir().unwrap();
     let bench = Bench { cases: Cases::read(&world), folder, world };
-    let groups: [_; 6] = [
+    let groups: [_; 7] = [
         ("small", Bench::small as fn(&Bench)),
         ("formats", Bench::formats),
+        ("sessions", Bench::sessions),
         ("growth", Bench::growth),
         ("corpus", Bench::corpus),
         ("world", Bench::world),

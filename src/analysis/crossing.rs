@@ -18,9 +18,12 @@ pub fn is_crossed(owner: &Owner, body: &Body, [start, goal, end]: [Place; 3]) ->
     if gone.length() <= body.foot.radius {
         return owner.is_in_path(body, [start, end], INTO);
     }
-    let Sphere { centre, radius } = body.foot;
-    let centre = centre.with_z(centre.z.max(body.step_up + radius));
-    let raised = Body { foot: Sphere { centre, radius }, ..*body };
+    let slope = (end.origin.z - start.origin.z).abs() / 2.0;
+    let raise = |Sphere { centre, radius }| Sphere {
+        centre: centre.with_z(centre.z.max(body.step_up + radius) + slope),
+        radius,
+    };
+    let raised = Body { foot: raise(body.foot), head: body.head.map(raise), ..*body };
     owner.is_in_path(body, [end, end], INTO)
         || (gone.cross(way).length() < ON_LINE && owner.is_in_path(&raised, [start, end], INTO))
 }

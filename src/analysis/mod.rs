@@ -8,6 +8,7 @@ pub mod comparison;
 pub mod contract;
 mod crossing;
 pub mod diagnosis;
+mod excerpt;
 pub mod explain;
 mod geometry;
 pub mod hunt;

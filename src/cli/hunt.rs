@@ -9,7 +9,6 @@ use anyhow::Result;
 use super::args::{Format, Tolerating, flag, seconds};
 use super::output;
 use super::plan::Plan;
-use super::progress::Progress;
 use crate::analysis::hunt::cover::Cover;
 use crate::analysis::hunt::{self, Hunt, Report};
 use crate::diff::verdict::Verdict;
@@ -82,15 +81,8 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let folder = args.output.as_deref().unwrap_or("hunt".as_ref());
     let cases = |default| args.cases.map_or(default, NonZeroUsize::get);
     if args.cover {
-        let cover = plan.in_parallel(Progress::of_phases(), |progress| {
-            Cover::write(
-                &plan.world,
-                args.seed,
-                cases(CASES_TO_COVER),
-                folder,
-                &|phase, done, all| progress.phase(phase, done, all),
-            )
-        })?;
+        let cover = plan
+            .in_parallel(|| Cover::write(&plan.world, args.seed, cases(CASES_TO_COVER), folder))?;
         output::notes(&cover.remarks);
         args.format.print(&cover, || json_line(&cover.json()))?;
         return Ok(Verdict::Clean);
@@ -112,9 +104,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
         cases: cases(CASES),
         folder,
     };
-    let hunt = plan.in_parallel(Progress::of_phases(), |progress| {
-        Hunt::run(&hunting, &|phase, done, all| progress.phase(phase, done, all))
-    })?;
+    let hunt = plan.in_parallel(|| Hunt::run(&hunting))?;
     output::notes(&hunt.remarks);
     if hunt.is_of_nothing() {
         output::error("nothing compared: no case had anything that both builds report");

@@ -76,14 +76,10 @@ impl Plan {
         })
     }
 
-    /// Does `work` on a pool of the plan's threads, showing `progress`.
-    pub fn in_parallel<T: Send>(
-        &self,
-        progress: Progress,
-        work: impl FnOnce(&Progress) -> Result<T> + Send,
-    ) -> Result<T> {
-        let result = self.threads.install(|| work(&progress))?;
-        self.finish(progress);
+    /// Does `work` on a pool of the plan's threads.
+    pub fn in_parallel<T: Send>(&self, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+        let result = self.threads.install(work)?;
+        self.finish(Progress::NONE);
         result
     }
 

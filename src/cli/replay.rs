@@ -76,7 +76,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     match args.format {
         Format::Text => {
             let everything = Filter::default();
-            let mut glance = Auditing::new(&plan.world, &build, &everything).as_a_glance();
+            let mut glance = Auditing::new(&plan.world, &build, &everything).at_a_glance();
             let mut both = Both(Summary::default(), &mut glance);
             let outcome = plan.one(Progress::of([path]), |runner| {
                 runner.run(path, slice::from_ref(&build), &mut both)

@@ -52,11 +52,8 @@ pub fn run(args: &Args) -> Result<Verdict> {
         .with_context(|| format!("{}: [sabotage]", project.root.join(CONFIG).display()))?;
     let traces = project.traces()?;
     let plan = Plan::new(&project, &args.replaying)?;
-    plan.in_parallel(Progress::of_phases(), |progress| {
-        let runner = plan.runner(&Progress::NONE, 1);
-        sabotage.run(&runner, traces, project.tolerance(None), &|phase, done, all| {
-            progress.phase(phase, done, all)
-        })
+    plan.in_parallel(|| {
+        sabotage.run(&plan.runner(&Progress::NONE, 1), traces, project.tolerance(None))
     })?;
 
     sabotage.errors.iter().for_each(|error| output::error(error));

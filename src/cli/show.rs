@@ -7,7 +7,6 @@ use anyhow::Result;
 use super::args::{Format, flag};
 use super::output;
 use super::plan::Plan;
-use super::progress::Progress;
 use crate::analysis::show::page::Page;
 use crate::analysis::show::subject::{Subject, TypedId, is_on_map};
 use crate::analysis::show::text::Text;
@@ -64,8 +63,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     }
     let is_brief = matches!(args.format, Format::Text) && args.html.is_none();
     let detail = if is_brief { Detail::Brief } else { Detail::Full };
-    let description =
-        plan.in_parallel(Progress::of_steps(), |_| Description::of(world, subject, detail))?;
+    let description = plan.in_parallel(|| Description::of(world, subject, detail))?;
     if let Some(page) = &args.html {
         files::write(page, Page(&description).to_string().as_bytes())?;
     }

@@ -15,7 +15,6 @@ use serde::Serialize;
 use super::args::{Format, TwoBuilds, seconds};
 use super::output;
 use super::plan::Plan;
-use super::progress::Progress;
 use crate::analysis::sweep::blast::{Blast, Scope};
 use crate::analysis::sweep::inspection::Inspection;
 use crate::analysis::sweep::list::List;
@@ -119,7 +118,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
 }
 
 fn list(args: &Args, plan: &Plan, class: Class) -> Result<Verdict> {
-    let list = plan.in_parallel(Progress::NONE, |_| List::of(&plan.world, class))?;
+    let list = plan.in_parallel(|| List::of(&plan.world, class))?;
     show_errors(&list.errors);
     args.format.print(&list, || json_line(&list.json()))?;
     Ok(list.verdict())
@@ -132,9 +131,9 @@ fn inspect(
     contract: Option<&Contract>,
 ) -> Result<Verdict> {
     let build = project.build_or_rule_set(args.build.as_ref())?;
-    let mut inspection = plan.in_parallel(Progress::of_steps(), |progress| {
+    let mut inspection = plan.in_parallel(|| {
         let (world, wanted) = (&plan.world, (&args.models, &args.landblocks[..]));
-        let audit = |rules| StaticsAudit::of(world, rules, wanted, &|all| progress.step(all));
+        let audit = |rules| StaticsAudit::of(world, rules, wanted);
         Inspection::of(world, &build, &args.models, args.scale, args.require_containment, audit)
     })?;
     contract.into_iter().try_for_each(|contract| inspection.hold_to(contract))?;
@@ -166,9 +165,7 @@ fn compare(
         landblocks: &args.landblocks,
         contract,
     };
-    let blast = plan.in_parallel(Progress::of_steps(), |progress| {
-        Blast::of(&plan.world, &scope, &|all| progress.step(all))
-    })?;
+    let blast = plan.in_parallel(|| Blast::of(&plan.world, &scope))?;
     let radius = Radius { builds: builds.map(|build| build.to_string()), blast: &blast };
     if blast.is_of_nothing() {
         output::error("nothing compared: no Setup or static was swept that both builds report");

@@ -1,7 +1,7 @@
 //! How one owner differs.
 
 use floodmark_physics::event::Missing;
-use floodmark_physics::id::{CellId, ModelId, OwnerKey};
+use floodmark_physics::id::{CellId, ModelId, ObjectId, OwnerKey};
 use floodmark_physics::results::{Cells, Route, Shape, StepKind};
 
 use super::diagnosis::Direction;
@@ -133,6 +133,16 @@ impl ChangedOwner {
     /// The event at which its steps first differ.
     pub fn steps_at(&self) -> Option<u64> {
         self.steps().find_map(|change| change.when().at)
+    }
+
+    /// The objects that either side hit in its first differing step of each kind.
+    pub fn first_hits(&self) -> Vec<ObjectId> {
+        let steps = self.steps().filter_map(|change| match change {
+            MovesChange::Steps(steps) => Some(&steps.first),
+            MovesChange::Lines { .. } => None,
+        });
+        let results = steps.flat_map(|step| step.before.iter().chain(&step.after));
+        results.flat_map(|result| result.hit.iter().copied()).collect()
     }
 
     /// It is known to have lost a cell that its collision geometry still reaches.

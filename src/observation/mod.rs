@@ -1,6 +1,7 @@
 //! What a build reports: the only thing that snapshots and diffs know of it.
 
 pub mod digest;
+mod headed;
 mod near_miss;
 mod reader;
 pub mod registrations;

@@ -1,4 +1,6 @@
 //! The results of moves, placements and ticks, as observations spell them.
+//!
+//! Each refuses unknown fields when it is read alone. Within a line, the line takes those.
 
 use anyhow::{Context, Result, ensure};
 use floodmark_physics::event::Place;
@@ -16,6 +18,8 @@ type Point = [f32; 3];
 /// When `ok` is false, only `cell` and `origin` go with it.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[schemars(extend("anyOf" = [{"required": ["ok"]}, {"required": ["unknown"]}]))]
+#[serde(deny_unknown_fields)]
+#[schemars(!deny_unknown_fields)]
 pub struct Moved {
     /// Needed, unless `unknown` names it.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -41,6 +45,8 @@ pub struct Moved {
 /// When `ok` is false, nothing goes with it.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[schemars(extend("if" = {"properties": {"ok": {"const": true}}}, "then" = {"required": ["cell", "origin"]}))]
+#[serde(deny_unknown_fields)]
+#[schemars(!deny_unknown_fields)]
 pub struct Placed {
     ok: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -55,6 +61,8 @@ pub struct Placed {
 /// unless `unknown` names them.
 #[derive(Debug, Serialize, Deserialize, JsonSchema)]
 #[schemars(extend("anyOf" = [{"required": ["cell", "rotation", "velocity", "state"]}, {"required": ["unknown"]}]))]
+#[serde(deny_unknown_fields)]
+#[schemars(!deny_unknown_fields)]
 pub struct Ticked {
     #[serde(skip_serializing_if = "Option::is_none")]
     cell: Option<CellId>,

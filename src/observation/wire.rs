@@ -10,6 +10,7 @@ use floodmark_physics::results::{self, BspShape, Cells, Route};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::headed;
 use super::near_miss::{self, OwnFields};
 use super::spelling::{number, quaternion, vector};
 pub use super::step_wire::StepResult;
@@ -225,23 +226,38 @@ impl Line {
     /// # Errors
     /// If the text is not a line of any kind.
     pub fn parse(text: &[u8]) -> serde_json::Result<Self> {
-        /// Most lines are of this form, which reads much faster than a tagged enum does.
+        str::from_utf8(text)
+            .ok()
+            .and_then(Self::plain)
+            .map_or_else(|| serde_json::from_slice(text), Ok)
+    }
+
+    /// Most lines are of a common kind, begin as floodmark's own do, and have no field of the
+    /// writer's. They read much faster than a tagged enum does.
+    fn plain(text: &str) -> Option<Self> {
         #[derive(Deserialize)]
         #[serde(deny_unknown_fields)]
-        struct CellsLine<'a> {
-            obs: &'a str,
-            at: u64,
-            id: OwnerKey,
+        struct Listing {
             route: Option<String>,
             cells: Vec<CellId>,
         }
-        if text.starts_with(br#"{"obs":"cells""#)
-            && let Ok(Ok(CellsLine { obs: "cells", at, id, route, cells })) =
-                str::from_utf8(text).map(serde_json::from_str)
-        {
-            return Ok(Self::Cells { at, owner: id.into(), route, cells });
-        }
-        serde_json::from_slice(text)
+        let own = OwnFields::new();
+        Some(match text.strip_prefix(r#"{"obs":""#)?.split_once('"')?.0 {
+            "cells" => {
+                let (at, id, Listing { route, cells }) = headed::parse(text)?;
+                Self::Cells { at, owner: id.into(), route, cells }
+            }
+            "moved" => {
+                headed::parse(text).map(|(at, id, moved)| Self::Moved { at, id, moved, own })?
+            }
+            "ticked" => {
+                headed::parse(text).map(|(at, id, ticked)| Self::Ticked { at, id, ticked, own })?
+            }
+            "placed" => {
+                headed::parse(text).map(|(at, id, placed)| Self::Placed { at, id, placed, own })?
+            }
+            _ => return None,
+        })
     }
 
     /// The line's observation, and a second if it names a static that is out of place.

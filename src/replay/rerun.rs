@@ -36,10 +36,10 @@ impl<'a> Rerun<'a> {
         self.spool.events_of(self.objects).take_while(move |event| !is_past(event))
     }
 
-    /// The snapshot, with no content hashes.
-    pub fn record(self, rules: Rules) -> Result<Snapshot> {
+    /// The snapshot of some owners, with no content hashes. The rest are obstacles.
+    pub fn record(self, rules: Rules, is_wanted: impl Fn(OwnerKey) -> bool) -> Result<Snapshot> {
         let mut recorder = Recorder::default().paced(true);
-        Cursor::new(self, &[rules]).feed(&mut recorder, |_| true)?;
+        Cursor::new(self, &[rules]).feed(&mut recorder, is_wanted)?;
         Ok(recorder.finish())
     }
 

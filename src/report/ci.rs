@@ -198,8 +198,7 @@ pub fn markdown(report: &Report, flags: &str) -> String {
         let _ = writeln!(text, "| {} |", columns.join(" | "));
     }
     if groups.len() > MOST_ROWS {
-        let _ =
-            writeln!(text, "\nAnd {}.", counted((groups.len() - MOST_ROWS) as u64, "more group"));
+        let _ = writeln!(text, "\nAnd {}.", counted((groups.len() - MOST_ROWS) as u64, "more row"));
     }
 
     let of_run = report.errors().map(|error| printable(error) + "\n");

@@ -132,10 +132,10 @@ impl Text<'_> {
         }
         if !rest.is_empty() {
             let owners = counted(entries(rest) as u64, "more owner");
-            let groups = counted(rest.len() as u64, "group");
+            let kinds = counted(rest.len() as u64, "kind");
             writeln!(
                 f,
-                "\n… {owners} in {groups}: narrow with --only, or see all with --format json"
+                "\n… {owners} with {kinds} of change: narrow with --only, or see all with --format json"
             )?;
         }
         Ok(())
@@ -402,7 +402,12 @@ impl Text<'_> {
 
     fn accept_command(&self) -> Option<String> {
         let (flags, report) = (self.flags, self.report);
-        let drifted = report.captures.iter().filter(|capture| capture.verdict() == Verdict::Drift);
+        // A contract can be broken by the lack of a change, which leaves nothing to accept.
+        let has_news = |capture: &&CaptureResult| {
+            capture.verdict() == Verdict::Drift
+                && capture.finding().is_none_or(|found| !found.diff.is_clean())
+        };
+        let drifted = report.captures.iter().filter(has_news);
         // A name that starts with a dash would be taken for an option.
         let name = |capture: &'_ CaptureResult| {
             format!(

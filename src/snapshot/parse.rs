@@ -19,6 +19,7 @@ use super::{
     format1, poses,
 };
 use crate::observation::{FloodSet, Inventory, Misplacement, Reports};
+use crate::support::progress::Task;
 
 /// The largest snapshot, in bytes.
 pub const LARGEST: u64 = 1 << 30;
@@ -44,10 +45,11 @@ pub fn read(input: impl Read) -> Result<Snapshot> {
 /// If it is cut off, damaged or of a newer version. The message names the line.
 pub fn parse(text: &str) -> Result<Snapshot> {
     let mut lines = Lines::new(text);
-    record(&mut lines).with_context(|| format!("line {}", lines.number.max(1)))
+    let task = Task::open_ended("owners of a baseline");
+    record(&mut lines, &task).with_context(|| format!("line {}", lines.number.max(1)))
 }
 
-fn record(lines: &mut Lines) -> Result<Snapshot> {
+fn record(lines: &mut Lines, task: &Task) -> Result<Snapshot> {
     let (mut snapshot, mut words) = header(lines)?;
     let mut repeats = 0;
     while !words.take("content") {
@@ -65,7 +67,7 @@ fn record(lines: &mut Lines) -> Result<Snapshot> {
         if history.steps.has(StepKind::Tick) {
             snapshot.ticking.add(0, owner, Effect::Ticks);
         }
-        snapshot.owners.insert(owner, history);
+        snapshot.owners.insert(owner, task.count(history));
     }
     words.end()?;
     (snapshot.content, snapshot.case_hashes) = content(lines)?;

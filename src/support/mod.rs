@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod lines;
+pub mod progress;
 pub mod spill;
 pub mod text;
 pub mod toml_file;

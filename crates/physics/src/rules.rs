@@ -174,7 +174,7 @@ switches! {
         FirstPart "first-part" "The first, and its landblock must be loaded",
         EveryPart "every-part" "Each in turn, with the widest reach found so far, which adds cells",
     }
-    outdoor_extent: OutdoorExtent "outdoor-extent" "Whether that rectangle crosses into other landblocks" {
+    outdoor_extent: OutdoorExtent "outdoor-extent" "Whether a box walk lists land cells of other landblocks" {
         Crossing "crossing" "It does",
         OwnLandblock "own-landblock" "It stops at the border, so what overhangs is not solid",
     }

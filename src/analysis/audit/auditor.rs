@@ -371,15 +371,14 @@ impl<'a> Auditor<'a> {
             return;
         }
         let stray = |space: &Space| listing::stray(space, space.owner(key)?, pose != Pose::Given);
-        if self.is_open(key, Kind::OutsideCell)
+        let is_elsewhere = || pose == Pose::Diverged || self.retail.place(key) != Some(place);
+        if self.is_open(key, Kind::OutsideCell, is_elsewhere)
             && let Some(found) = stray(self.space())
         {
             let is_shared = pose != Pose::Diverged && stray(&self.retail.space).is_some();
             self.add(key, at, place, is_shared, Detail::OutsideCell(found));
         }
-        if self.is_open(key, Kind::Unlisted)
-            && let Some((is_shared, detail)) = self.unlisted(key)
-        {
+        if let Some((is_shared, detail)) = self.unlisted(key) {
             self.add(key, at, place, is_shared, detail);
         }
     }
@@ -391,10 +390,16 @@ impl<'a> Auditor<'a> {
             Some(reported) => reported.cells(key)?.into(),
             None => space.flood_set(key),
         };
+        let retail = &self.retail.space;
+        let is_unlike_retails = || {
+            let has_other_shapes = |own: &Owner| own.collision.shapes != owner.collision.shapes;
+            retail.cells(key).any(|cell| !listed.contains(&cell))
+                || retail.owner(key).is_none_or(has_other_shapes)
+        };
+        self.is_open(key, Kind::Unlisted, is_unlike_retails).then_some(())?;
         let (cells, parts): (Vec<_>, Vec<_>) =
             listing::unlisted(space, owner, &listed).into_iter().unzip();
         let part = parts.into_iter().reduce(|all, part| all.union(&part))?;
-        let retail = &self.retail.space;
         let is_shared = self.is_retail()
             || cells.iter().all(|&cell| {
                 !retail.cells(key).any(|own| own == cell) && retail.geometry_reaches(key, cell)
@@ -403,8 +408,9 @@ impl<'a> Auditor<'a> {
     }
 
     /// An owner is found once in each way, and once more if retail shares only the first.
-    fn is_open(&self, key: OwnerKey, kind: Kind) -> bool {
-        self.found.get(&(key, kind)).is_none_or(|&is_shared| is_shared && !self.is_retail())
+    fn is_open(&self, key: OwnerKey, kind: Kind, is_unlike_retails: impl Fn() -> bool) -> bool {
+        let found = self.found.get(&(key, kind));
+        found.is_none_or(|&is_shared| is_shared && !self.is_retail() && is_unlike_retails())
     }
 
     fn add(&mut self, key: OwnerKey, at: u64, place: Place, is_shared: bool, detail: Detail) {

@@ -57,7 +57,7 @@ impl<'a> Auditing<'a> {
     }
 
     /// Makes it cost a long replay next to nothing.
-    pub fn as_a_glance(self) -> Self {
+    pub fn at_a_glance(self) -> Self {
         Self { is_a_glance: true, ..self }
     }
 

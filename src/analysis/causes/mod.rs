@@ -2,7 +2,7 @@
 //!
 //! An owner's shapes depend on its own events alone, earlier ones included, and so do its cells, unless it is a *mover*:
 //! one that takes moves or ticks or is placed by a search. All else is replayed with nothing but the loads.
-//! A mover needs its obstacles, so it is replayed among all owners, for a limited stretch.
+//! A mover needs its obstacles, so it is replayed among all owners. Of a long capture, only an excerpt is tried.
 
 mod rounding;
 
@@ -17,14 +17,14 @@ use floodmark_physics::world::World;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::excerpt;
 use crate::diff::{self, ChangedOwner, Diff, NothingCompared, Options, ShapesChange};
 use crate::engine::builtin::is_past_limit;
 use crate::replay::Cursor;
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
-
-/// For how many of the capture's events a mover is followed past its first difference.
-const FOLLOWED: u64 = 10_000;
+use crate::snapshot::Snapshot;
+use crate::support::progress::Task;
 
 /// Fills in each changed owner's causes, which of its lost cells its geometry still reaches, and
 /// which cells may hang on rounding.
@@ -41,30 +41,50 @@ pub fn add(
     if diff.changed.is_empty() {
         return Ok(());
     }
-    let owners = diff.changed.iter().map(|changed| changed.owner).collect();
-    let (own_events, movers) = cut(spool, &owners)?;
-    let alone = Rerun { statics: Some(&owners), ..Rerun::whole(world, &own_events) };
-    let together = Rerun::whole(world, spool);
+    let (found, judged) = {
+        let changed = diff.changed.clone();
+        rayon::join(
+            move || find(&changed, world, spool, sides, options),
+            || judge_cells(&mut diff.changed, world, spool, sides),
+        )
+    };
+    let found = found?;
+    for changed in &mut diff.changed {
+        let causes = found.iter().filter(|(_, owners)| owners.contains(&changed.owner));
+        changed.causes = causes.map(|(switch, _)| switch.name.to_owned()).collect();
+    }
+    judged
+}
 
+/// Each switch on which the sides differ, with the owners that it is a cause for.
+fn find(
+    changed: &[ChangedOwner],
+    world: &World,
+    spool: &Spool,
+    sides: [Rules; 2],
+    options: &Options,
+) -> Result<Vec<(&'static Switch, FxHashSet<OwnerKey>)>> {
+    let owners: FxHashSet<_> = changed.iter().map(|changed| changed.owner).collect();
     let switches: Vec<_> = sides[0].differences(sides[1]).collect();
-    let found = if switches.len() == 1 {
-        vec![owners.clone()]
-    } else {
-        let options = Options {
+    if let [only] = switches[..] {
+        return Ok(vec![(only, owners)]);
+    }
+    let excerpt = excerpt::of(spool, changed.iter())?;
+    let spool = excerpt.as_ref().unwrap_or(spool);
+    let (own_events, movers) = cut(spool, &owners)?;
+    let search = CauseSearch {
+        alone: Rerun { statics: Some(&owners), ..Rerun::whole(world, &own_events) },
+        together: Rerun::whole(world, spool),
+        sides,
+        options: Options {
             tolerance: options.tolerance,
             filter: options.filter.of_aspects(),
             ..Options::default()
-        };
-        let changed = diff.changed.iter().map(|changed| (changed.owner, changed)).collect();
-        CauseSearch { alone, together, sides, options, changed, movers: &movers }
-            .blame(&switches)?
+        },
+        changed: changed.iter().map(|changed| (changed.owner, changed)).collect(),
+        movers: &movers,
     };
-    for changed in &mut diff.changed {
-        let causes = switches.iter().zip(&found).filter(|(_, of)| of.contains(&changed.owner));
-        changed.causes = causes.map(|(switch, _)| switch.name.to_owned()).collect();
-    }
-
-    judge_cells(&mut diff.changed, world, spool, sides)
+    Ok(switches.iter().copied().zip(search.blame(&switches)?).collect())
 }
 
 /// Fills in which lost cells an owner's geometry still reaches, and which cells may hang on rounding.
@@ -127,23 +147,33 @@ struct CauseSearch<'a> {
 impl CauseSearch<'_> {
     /// For each switch, the owners that it alters when either side takes the other's value.
     fn blame(&self, switches: &[&Switch]) -> Result<Vec<FxHashSet<OwnerKey>>> {
-        let snapshots = [self.alone.record(self.sides[0])?, self.alone.record(self.sides[1])?];
+        let alone = |rules| self.alone.record(rules, |_| true);
+        let together = |rules| self.together.record(rules, |owner| self.movers.contains(&owner));
+        let plain = |&rules: &Rules| {
+            Ok((alone(rules)?, (!self.movers.is_empty()).then(|| together(rules)).transpose()?))
+        };
+        let plain: Vec<_> = self.sides.par_iter().map(plain).collect::<Result<_>>()?;
+        let altered = |plain: &Snapshot, other: Result<Snapshot>| {
+            changes(other.and_then(|other| diff::compare(plain, &other, &self.options)))
+        };
         let blame_one = |switch: &&Switch| {
-            let flipped =
-                [0, 1].map(|side| switch.set_as_in(self.sides[side], &self.sides[1 - side]));
             let mut owners = FxHashSet::default();
-            for (snapshot, rules) in snapshots.iter().zip(flipped) {
-                let other = self.alone.record(rules);
-                let found = other.and_then(|other| diff::compare(snapshot, &other, &self.options));
-                let altered = changes(found)?.into_iter().filter(|one| self.counts_alone(one));
-                owners.extend(altered.map(|one| one.owner));
-            }
-            for sides in self.sides.into_iter().zip(flipped) {
-                owners.extend(self.altered_movers(sides.into(), &owners)?);
+            for (side, (plain_alone, plain_together)) in plain.iter().enumerate() {
+                let rules = switch.set_as_in(self.sides[side], &self.sides[1 - side]);
+                let found = altered(plain_alone, alone(rules))?.into_iter();
+                owners.extend(found.filter(|one| self.counts_alone(one)).map(|one| one.owner));
+                if let Some(plain) =
+                    plain_together.as_ref().filter(|_| !owners.is_superset(self.movers))
+                {
+                    let found = altered(plain, together(rules))?.into_iter();
+                    owners
+                        .extend(found.filter(|one| self.counts_together(one)).map(|one| one.owner));
+                }
             }
             Ok(owners)
         };
-        switches.par_iter().with_max_len(1).map(blame_one).collect()
+        let task = Task::new("finding causes", switches.len());
+        switches.par_iter().with_max_len(1).map(|switch| task.count(blame_one(switch))).collect()
     }
 
     /// With no obstacles, only a mover's shapes are what they were in the capture, and those only
@@ -157,33 +187,11 @@ impl CauseSearch<'_> {
                 && self.changed[&altered.owner].listing_at().is_some())
     }
 
-    fn altered_movers(
-        &self,
-        sides: [Rules; 2],
-        known: &FxHashSet<OwnerKey>,
-    ) -> Result<Vec<OwnerKey>> {
-        let horizon = |mover: &OwnerKey| {
-            let changed = self.changed[mover];
-            let first =
-                [changed.cells.as_ref().and_then(|cells| cells.when.at), changed.steps_at()];
-            // Shapes differ from the spawn on, which may be long before anything that they lead to.
-            let first = first.into_iter().flatten().min().or(changed.listing_at())?;
-            Some((*mover, first.saturating_add(FOLLOWED)))
-        };
-        let open: FxHashMap<_, _> = self.movers.difference(known).filter_map(horizon).collect();
-        let Some(&until) = open.values().max() else { return Ok(Vec::new()) };
-        let found = Rerun { until, ..self.together }
-            .compare(sides, &self.options, |owner| open.contains_key(&owner));
-        // A switch that alters only its steps does not explain its cells, nor the other way round.
-        let counts = |altered: &ChangedOwner| {
-            [ChangedOwner::listing_at, ChangedOwner::steps_at].iter().any(|first| {
-                open.get(&altered.owner).is_some_and(|&horizon| {
-                    first(self.changed[&altered.owner]).is_some()
-                        && first(altered).is_some_and(|at| at <= horizon)
-                })
-            })
-        };
-        Ok(changes(found)?.into_iter().filter(counts).map(|altered| altered.owner).collect())
+    /// A switch that alters only a mover's steps does not explain its cells, nor the other way round.
+    fn counts_together(&self, altered: &ChangedOwner) -> bool {
+        [ChangedOwner::listing_at, ChangedOwner::steps_at]
+            .iter()
+            .any(|first| first(self.changed[&altered.owner]).is_some() && first(altered).is_some())
     }
 }
 

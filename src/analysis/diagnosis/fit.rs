@@ -16,6 +16,7 @@ use rayon::prelude::*;
 use super::evidence::Exhibit;
 use super::sample::{Pick, Sample};
 use crate::diff::{ChangedOwner, Options};
+use crate::support::progress::Task;
 
 const MOST_ROUNDS: usize = 6;
 /// The search ends after so many rounds in a row that find nothing.
@@ -40,6 +41,7 @@ pub struct Search<'a> {
     pub world: &'a World,
     pub options: &'a Options,
     pub exhibits: Vec<Exhibit<'a>>,
+    pub task: Task,
 }
 
 fn units(residue: &Residue) -> Units {
@@ -207,7 +209,8 @@ impl<'a> Trial<'a> {
     }
 
     fn units(&self, rules: Rules) -> Result<Option<Units>> {
-        let Search { world, options, .. } = self.search;
+        let Search { world, options, task, .. } = self.search;
+        task.advance(1);
         let residue: Vec<_> = self
             .samples
             .par_iter()

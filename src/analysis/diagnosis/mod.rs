@@ -24,12 +24,13 @@ use self::evidence::{Exhibit, changes, record};
 pub use self::fit::name;
 use self::fit::{Residue, Search};
 pub use self::report::{Json, Text};
-use super::causes;
+use super::{causes, excerpt};
 use crate::diff::diagnosis::{Cause, Diagnosis, Example, Fit};
 use crate::diff::verdict::{Judgement, Report, Sides};
 use crate::diff::{self, ChangedOwner, Onset, Options, Tolerance};
 use crate::replay::rerun::Rerun;
 use crate::snapshot::EventStamp;
+use crate::support::progress::Task;
 
 /// One capture's changed owners, which get their causes and groups.
 pub struct Capture<'a> {
@@ -217,7 +218,8 @@ impl Fits {
                 .then(|| indices.iter().map(|&index| captures[index].changed.to_vec()).collect());
             let hopeless = indices.iter().map(|&index| residues[1 - side][index].clone()).collect();
             let (rules, residue) =
-                Search { world, options, exhibits }.run(fits[0], known, &hopeless)?;
+                Search { world, options, exhibits, task: Task::open_ended("trying rule sets") }
+                    .run(fits[0], known, &hopeless)?;
             fits[side] = rules;
             indices
                 .into_iter()
@@ -261,7 +263,9 @@ fn explain(
             .flat_map(|one| &one.onsets)
             .map(|onset| onset.at.unwrap_or(u64::MAX))
             .max();
-        let rerun = Rerun { until: until.unwrap_or(0), ..Rerun::whole(world, &evidence.spool) };
+        let excerpt = excerpt::of(&evidence.spool, changed.iter())?;
+        let spool = excerpt.as_ref().unwrap_or(&evidence.spool);
+        let rerun = Rerun { until: until.unwrap_or(0), ..Rerun::whole(world, spool) };
         let sides = rules_of(evidence, fits);
 
         // A switch is a cause if undoing it alters the owner, or failing that, if doing it alone does.
@@ -308,7 +312,8 @@ fn altered(
             .map(|run| changes(diff::compare(&plain, &run, &options)));
         Ok((switch, first_onsets(&changed.transpose()?.unwrap_or_default()).into_keys().collect()))
     };
-    switches.into_par_iter().map(alters).collect()
+    let task = Task::new("finding causes", switches.len());
+    switches.into_par_iter().map(|switch| task.count(alters(switch))).collect()
 }
 
 impl Difference {
@@ -385,11 +390,8 @@ fn summarise(
     };
     let mut causes: Vec<_> = fits[0].differences(fits[1]).filter_map(cause).collect();
     causes.sort_by_key(|cause| std::cmp::Reverse(cause.count));
-    let unexplained =
-        count(differences.iter().filter(|one| !one.is_explained), captures, counts_cases);
-    let is_counted =
-        |one: &&Difference| !(counts_cases && one.is_explained && one.is_set_up(captures));
-    let counted = differences.iter().filter(is_counted);
-    let explained = count(counted, captures, counts_cases) - unexplained;
+    let counted = || differences.iter().filter(|one| !(counts_cases && one.is_set_up(captures)));
+    let unexplained = count(counted().filter(|one| !one.is_explained), captures, counts_cases);
+    let explained = count(counted(), captures, counts_cases) - unexplained;
     Fit { builds: fits.map(name), is_fitted, explained, unexplained, causes }
 }

@@ -43,6 +43,12 @@ impl Text<'_> {
         }
         let all = counted(fit.explained + fit.unexplained, &format!("differing {}", self.noun()));
         writeln!(f, ", which explains {} of the {all}.", grouped(fit.explained))?;
+        if self.sides[0] == "baseline" && !fit.is_fitted[1] {
+            writeln!(
+                f,
+                "If a trace was edited since its baseline was accepted, that can look the same."
+            )?;
+        }
         let (shown, rest) = fit.causes.split_at(fit.causes.len().min(MOST_CAUSES));
         let names = aligned(shown.iter().map(|cause| cause.switch.name));
         let counts = aligned(shown.iter().map(|cause| counted(cause.count, self.noun())));

@@ -8,7 +8,7 @@ use floodmark_physics::id::{LandblockId, ObjectId, OwnerKey};
 use rustc_hash::FxHashSet;
 
 use super::evidence::{Exhibit, Side};
-use crate::diff::{ChangedOwner, MovesChange};
+use crate::diff::ChangedOwner;
 use crate::replay::spool::Spool;
 use crate::snapshot::Snapshot;
 
@@ -37,16 +37,7 @@ pub struct Sample {
 
 impl Pick {
     pub fn new(changed: &ChangedOwner, at: u64) -> Self {
-        let steps = changed.steps().filter_map(|change| match change {
-            MovesChange::Steps(steps) => Some(&steps.first),
-            MovesChange::Lines { .. } => None,
-        });
-        let results = steps.flat_map(|step| step.before.iter().chain(&step.after));
-        Self {
-            owner: changed.owner,
-            at,
-            hit: results.flat_map(|result| result.hit.iter().copied()).collect(),
-        }
+        Self { owner: changed.owner, at, hit: changed.first_hits() }
     }
 }
 

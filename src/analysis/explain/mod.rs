@@ -204,7 +204,7 @@ pub fn beside_engines(
         explanation.choice = EventChoice::FirstDifference;
     }
     let own = Rerun { until: explanation.at, ..Rerun::whole(world, &evidence.spool) }
-        .record(account.1)?;
+        .record(account.1, |_| true)?;
     for (build, side) in builds.iter().zip(&evidence.sides) {
         if let Side::Snapshot(said) = side {
             let results = [&own, &**said]

@@ -17,6 +17,7 @@ use crate::diff::{ChangedOwner, Diff, NothingCompared, Options, Pair};
 use crate::engine::{Build, EngineFailure};
 use crate::observation::{Observation, Reports};
 use crate::replay::{self, Both, Listener, NoListener, ensure_no_shrinking};
+use crate::support::progress::Task;
 
 #[derive(Clone, Copy)]
 pub struct Batch<'a> {
@@ -28,8 +29,6 @@ pub struct Batch<'a> {
     pub fits: bool,
     /// The fit that an earlier batch found for the build before.
     pub prior: Option<Rules>,
-    /// Is told how many cases both builds have answered.
-    pub progress: &'a (dyn Fn(usize) + Sync),
 }
 
 #[derive(Default)]
@@ -83,9 +82,9 @@ impl Batch<'_> {
         let case_at = |at: u64| spans.partition_point(|span| span.mark <= at).saturating_sub(1);
         let mut gatherer = (self.fits && self.builds.iter().any(|build| build.rules().is_none()))
             .then(|| Gatherer::new(self.builds));
-        let mut nobody = NoListener;
+        let (mut nobody, task) = (NoListener, Task::new("running cases", cases.len()));
         let other = gatherer.as_mut().map_or(&mut nobody as &mut dyn Listener, |one| one);
-        let (diff, loads) = match self.replay(events, other, &|at| (self.progress)(case_at(at)))? {
+        let (diff, loads) = match self.replay(events, other, &|at| task.reach(case_at(at)))? {
             Ok(done) => done,
             Err((message, reached)) => {
                 return Ok(Err(Failure { message, survived: case_at(reached + 1) }));

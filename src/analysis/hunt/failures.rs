@@ -106,7 +106,7 @@ impl<'a, 'w> Runner<'a, 'w> {
 
     fn search(&self, cases: &[&Case]) -> Result<Option<Failure>> {
         let replay = self.impatient.as_ref().unwrap_or(self.batch.replay);
-        Ok(Batch { replay, progress: &|_| (), fits: false, ..self.batch }.run(cases)?.err())
+        Ok(Batch { replay, fits: false, ..self.batch }.run(cases)?.err())
     }
 
     /// The first case from `start` on that fails by itself, given that some of them fail together.

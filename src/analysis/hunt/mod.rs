@@ -43,6 +43,7 @@ use crate::diff::verdict::Verdict;
 use crate::engine::Build;
 use crate::observation::Reports;
 use crate::replay;
+use crate::support::progress::Task;
 
 /// The first batch is small, so that a slow engine has shown something before it is interrupted.
 const FIRST_BATCH: usize = 2_000;
@@ -55,9 +56,6 @@ const NUDGES: usize = 30_000;
 const LEAST_NUDGES: usize = 3;
 /// Past so many, further differences are only counted.
 const MOST_SIGHTINGS: usize = 50_000;
-
-/// Is told the phase, and how much of it is done.
-pub type Progress<'a> = dyn Fn(&'static str, usize, usize) + Sync + 'a;
 
 pub struct Plan<'a> {
     pub world: &'a World,
@@ -92,7 +90,7 @@ pub struct Hunt {
 
 impl Hunt {
     /// Works on the current rayon pool. The result does not depend on the pool's size.
-    pub fn run(plan: &Plan, progress: &Progress) -> Result<Self> {
+    pub fn run(plan: &Plan) -> Result<Self> {
         let mut folder = Folder::new(plan.folder)?;
         let survey = Survey::of(plan.world, plan.seed)?;
         let mut rule_sets: Vec<_> = plan.builds.iter().filter_map(Build::rules).collect();
@@ -101,19 +99,11 @@ impl Hunt {
         let mut test = TieTest { reference: &reference, rule_sets, fits: None };
         let mut generator = Generator::new(&survey, &reference, plan.seed);
         let Plan { world, builds, options, replay, .. } = *plan;
-        let phase = std::sync::Mutex::new(None);
-        let answered = |count| {
-            if let Some(before) = *phase.lock().expect("no thread panics while it is held") {
-                progress("running cases", before + count, plan.cases);
-            }
-        };
         let mut runner = Runner::new(
-            Batch { world, builds, options, replay, fits: true, prior: None, progress: &answered },
+            Batch { world, builds, options, replay, fits: true, prior: None },
             &reference,
         );
-        let count_from = |before: Option<usize>| {
-            *phase.lock().expect("no thread panics while it is held") = before
-        };
+        let making = Task::new("making cases", plan.cases);
 
         let (mut hunt, mut sightings, mut tied) = (Self::default(), Vec::new(), 0);
         let mut waiting = survey.loads(&reference);
@@ -124,7 +114,7 @@ impl Hunt {
                 LARGEST_BATCH
             });
             while waiting.len() < size {
-                progress("making cases", hunt.cases + waiting.len(), plan.cases);
+                making.reach(hunt.cases + waiting.len());
                 let finds = generator.round(THRESHOLD_PERCENT);
                 ensure!(
                     !finds.is_empty(),
@@ -133,7 +123,7 @@ impl Hunt {
                 waiting.extend(finds.into_iter().flat_map(|find| find.cases));
             }
             let made: Vec<_> = waiting.drain(..size).collect();
-            count_from(Some(hunt.cases));
+            making.reach(hunt.cases + size);
             let keep =
                 &mut |crashes: &[Crash]| save(&mut folder, crashes, &hunt.findings).map(drop);
             let (order, compared) = runner.run(&made, keep)?;
@@ -146,22 +136,15 @@ impl Hunt {
             (hunt.findings, tied) = findings::group(&sightings, &hunt.agreeing, &test);
             save(&mut folder, &runner.crashes, &hunt.findings)?;
         }
-        count_from(None);
+        drop(making);
         runner.batch.fits = false;
 
-        progress("shrinking", 0, hunt.findings.len());
         let ties = tied + findings::shrink(&mut hunt.findings, &mut runner, &test)?;
         (hunt.ties, hunt.differing) = (hunt.ties + ties, hunt.differing - ties);
         save(&mut folder, &runner.crashes, &hunt.findings)?;
-        let (all, done) = (hunt.findings.len(), std::sync::atomic::AtomicUsize::new(0));
-        hunt.findings.par_iter_mut().with_max_len(1).try_for_each(|finding| {
-            progress(
-                "replaying traces",
-                done.fetch_add(1, std::sync::atomic::Ordering::Relaxed),
-                all,
-            );
-            findings::prove(finding, &runner)
-        })?;
+        let task = Task::new("replaying traces", hunt.findings.len());
+        let findings = hunt.findings.par_iter_mut().with_max_len(1);
+        findings.try_for_each(|finding| task.count(findings::prove(finding, &runner)))?;
         hunt.paths = save(&mut folder, &runner.crashes, &hunt.findings)?;
         Ok(Self { crashes: runner.crashes, remarks: survey.errors, ..hunt })
     }
@@ -192,7 +175,9 @@ impl Hunt {
         let nudges =
             (NUDGES / differences.len().max(1)).clamp(LEAST_NUDGES, ties::THOROUGH as usize);
         let count = differences.len();
-        let sound = differences.into_par_iter().filter(|one| !test.is_tie(&one.1, nudges as u64));
+        let task = Task::new("testing for ties", count);
+        let is_sound = |one: &(_, _, _)| !task.count(test.is_tie(&one.1, nudges as u64));
+        let sound = differences.into_par_iter().filter(is_sound);
         let mut differences: Vec<_> = sound.collect();
         self.ties += count - differences.len();
 
@@ -211,10 +196,11 @@ impl Hunt {
         differences.truncate(MOST_SIGHTINGS.saturating_sub(sightings.len()));
         if !differences.is_empty() {
             let batch: Arc<[_]> = order.iter().map(|&index| made[index].case.clone()).collect();
+            let task = Task::new("finding causes", differences.len());
             let sighting = |(index, difference, used): (_, batch::Difference, _)| {
                 let cause =
                     test.fits.and_then(|fits| Cause::of(&difference.case, fits, test.reference));
-                Sighting { difference, used, cause, among: (batch.clone(), index) }
+                task.count(Sighting { difference, used, cause, among: (batch.clone(), index) })
             };
             sightings.par_extend(differences.into_par_iter().map(sighting));
         }

@@ -84,7 +84,7 @@ impl Display for Table<'_> {
                 writeln!(f, "Under {build}, {walks} went through it.")?;
             }
         }
-        probe.astray.iter().try_for_each(|astray| writeln!(f, "Under retail {astray}."))?;
+        probe.astray.iter().try_for_each(|astray| writeln!(f, "Note that {astray}."))?;
         if !probe.left_out.is_empty() {
             let ids: Vec<_> = probe.left_out.iter().map(ToString::to_string).collect();
             let count = counted(ids.len() as u64, "neighbour");

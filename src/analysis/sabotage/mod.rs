@@ -17,7 +17,7 @@ use rayon::prelude::*;
 
 use self::behaviours::{Coverage, UsingCase};
 pub use self::page::Page;
-use super::hunt::{self, Progress};
+use super::hunt;
 use crate::diff::verdict::Verdict;
 use crate::diff::{self, Options, Tolerance};
 use crate::engine::builtin::is_past_limit;
@@ -25,6 +25,7 @@ use crate::project::captures::Capture;
 use crate::replay::Runner;
 use crate::replay::rerun::Rerun;
 use crate::snapshot::Snapshot;
+use crate::support::progress::Task;
 
 /// A value of a switch, put into a rule set that has another.
 pub struct Fault {
@@ -166,12 +167,11 @@ impl Sabotage {
         runner: &Runner,
         mut traces: Vec<Capture>,
         tolerance: Tolerance,
-        progress: &Progress,
     ) -> Result<()> {
         // Short traces go first, so that few faults are left to try on the long ones.
         traces.sort_by_cached_key(|trace| trace.path.metadata().map_or(0, |file| file.len()));
-        for (done, trace @ Capture { name, path }) in traces.iter().enumerate() {
-            progress("trying faults", done, traces.len());
+        let task = Task::new("traces", traces.len());
+        for trace @ Capture { name, path } in &traces {
             let tried = runner.spool(path).and_then(|(spool, _)| {
                 let rerun = Rerun::whole(runner.world, &spool);
                 let tried = self
@@ -180,6 +180,7 @@ impl Sabotage {
                 tried.with_context(|| path.display().to_string())
             });
             self.errors.extend(tried.err().map(|error| format!("{error:#}")));
+            task.advance(1);
         }
         self.behaviours.iter_mut().for_each(|coverage| coverage.cases.sort());
         let is_unused =
@@ -189,7 +190,6 @@ impl Sabotage {
             let showable = hunt::cover::showable(
                 runner.world,
                 unused.iter().map(|one| one.behaviour).collect(),
-                progress,
             )?;
             unused
                 .into_iter()
@@ -230,11 +230,12 @@ impl Sabotage {
             if open.is_empty() {
                 continue;
             }
-            let baseline = rerun.record(rules)?;
+            let baseline = rerun.record(rules, |_| true)?;
             diff::ensure_comparable(&baseline)?;
+            let task = Task::new("trying faults", open.len());
             open.into_par_iter().with_max_len(1).try_for_each(|(faulty, fault)| {
                 let notice = |owner| Notice { trace: trace.to_owned(), rule_set, owner };
-                fault.noticed = match rerun.record(faulty) {
+                fault.noticed = match task.count(rerun.record(faulty, |_| true)) {
                     Err(error) if is_past_limit(&error) => Some(notice(None)),
                     snapshot => first_drift(&baseline, &snapshot?, tolerance)?
                         .map(|owner| notice(Some(owner))),

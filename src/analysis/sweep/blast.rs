@@ -29,6 +29,7 @@ use crate::engine::Build;
 use crate::engine::builtin::is_past_limit;
 use crate::observation::Reports;
 use crate::replay;
+use crate::support::progress::Task;
 
 /// The most changed statics, or breaches, that are kept one by one. All of them are counted.
 pub const MOST_STATICS_KEPT: usize = 100_000;
@@ -132,11 +133,9 @@ enum Batch<'a> {
 }
 
 impl Blast {
-    /// `progress` is told of each finished run, with the number of all runs.
-    ///
     /// # Errors
     /// If a build fails, the world lacks a landblock of the scope, or a term cannot be judged.
-    pub fn of(world: &World, scope: &Scope, progress: &(dyn Fn(usize) + Sync)) -> Result<Self> {
+    pub fn of(world: &World, scope: &Scope) -> Result<Self> {
         let landblocks: BTreeSet<_> = world.landblock_ids()?.into_iter().collect();
         let mut blast = Self::default();
         let mut census = Map::new();
@@ -181,9 +180,10 @@ impl Blast {
         };
         // One total, in place of one for each thread. The order of merging leaves no trace in it.
         let total = Mutex::new(Self::default());
+        let task = Task::new("sweeping", batches.len());
         let failure = batches.par_iter().with_max_len(1).find_map_first(|&batch| {
             let found = Self::of_batch(&runs, batch);
-            progress(batches.len());
+            task.advance(1);
             found.map(|found| total.lock().expect("merging does not panic").merge(found)).err()
         });
         failure.map_or(Ok(()), Err)?;

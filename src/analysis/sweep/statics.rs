@@ -17,6 +17,7 @@ use crate::analysis::audit::json::JsonFinding;
 use crate::analysis::audit::text::Tally;
 use crate::analysis::audit::{Auditor, words};
 use crate::diff::Filter;
+use crate::support::progress::Task;
 use crate::support::text::{BOLD, DIM, RED, counted, grouped};
 
 /// The most findings that are kept. The counts are complete.
@@ -52,11 +53,11 @@ impl StaticsAudit {
         world: &World,
         rules: Rules,
         (models, asked): (&Models, &[LandblockId]),
-        progress: &(dyn Fn(usize) + Sync),
     ) -> Result<Self> {
         let all = world.landblock_ids()?.into_iter().collect();
         let tiles = tiles::of(&all, asked)?;
         let total = Mutex::new(Self { is_retail: rules == Rules::RETAIL, ..Self::default() });
+        let task = Task::new("auditing statics", tiles.len());
         tiles.par_iter().with_max_len(1).for_each(|sites| {
             let (everything, mut left_out) = (Filter::default(), Vec::new());
             let mut auditor = Auditor::new(world, rules, &everything);
@@ -71,7 +72,7 @@ impl StaticsAudit {
             let mut total = total.lock().expect("merging does not panic");
             total.left_out.extend(left_out);
             total.take(auditor);
-            progress(tiles.len());
+            task.advance(1);
         });
         let mut total = total.into_inner().expect("merging does not panic");
         total.keep_worst();

@@ -15,6 +15,7 @@ use crate::diff::NothingCompared;
 use crate::engine::EngineFailure;
 use crate::engine::builtin::is_past_limit;
 use crate::replay::spool::Spool;
+use crate::support::progress::Task;
 
 /// The search ends once it has replayed this many events, and this many times the capture's.
 const LEAST_BUDGET: u64 = 2_000_000;
@@ -42,7 +43,8 @@ pub fn cut(spool: Spool, until: u64, owner: OwnerKey, test: &Test) -> Result<Cut
     let is_needed = |one: &Result<Prepared>| one.as_ref().is_ok_and(|one| one.at <= until);
     let length = spool.events().take_while(is_needed).count() as u64;
     let budget = LEAST_BUDGET + BUDGET_IN_CAPTURES * length;
-    let mut search = Search { test, spool, length, budget, failures: 0 };
+    let mut search =
+        Search { test, spool, length, budget, failures: 0, task: Task::open_ended("trying cuts") };
     search.cut_objects(owner)?;
     search.cut_events()?;
     let file = search.write().context("cannot write a temporary file")?;
@@ -56,6 +58,7 @@ struct Search<'a> {
     length: u64,
     budget: u64,
     failures: u32,
+    task: Task,
 }
 
 impl Search<'_> {
@@ -115,7 +118,7 @@ impl Search<'_> {
             }
         }
         self.budget = self.budget.saturating_sub(length + COST_OF_A_TRY);
-        let first = match self.last_needed(&rest) {
+        let first = match self.task.count(self.last_needed(&rest)) {
             Err(error) if is_past_limit(&error) || error.is::<NothingCompared>() => None,
             Err(error) if error.is::<EngineFailure>() && self.failures < MOST_ENGINE_FAILURES => {
                 self.failures += 1;

@@ -11,7 +11,11 @@ use rustc_hash::FxHashSet;
 use self::codec::Codec;
 use super::Listener;
 use crate::capture::Header;
+use crate::support::progress::Task;
 use crate::support::spill::{Spill, SpillReader};
+
+const UNWRITABLE: &str = "cannot write a temporary file; make room in the temporary folder";
+const UNREADABLE: &str = "cannot read a temporary file back";
 
 /// Any number of threads may read it at once.
 #[derive(Default)]
@@ -20,6 +24,7 @@ pub struct Spool {
     pub header: Header,
     /// Each comes after its object, so that a reader can skip it undecoded.
     events: Spill<0>,
+    length: usize,
 }
 
 impl Spool {
@@ -30,8 +35,29 @@ impl Spool {
             event.event.object().put(out);
             event.put(out);
         };
-        (self.events.push([], write))
-            .context("cannot write a temporary file; make room in the temporary folder")
+        self.length += 1;
+        self.events.push([], write).context(UNWRITABLE)
+    }
+
+    /// A copy with the events whose item is true.
+    ///
+    /// # Errors
+    /// If a temporary file cannot be read or written.
+    pub fn with_only(&self, is_kept: &[bool]) -> Result<Self> {
+        let (mut copy, mut reader) =
+            (Self { header: self.header, ..Self::default() }, self.events.reader());
+        for &is_kept in is_kept {
+            if let Some(([], bytes)) = reader.take().context(UNREADABLE)?.filter(|_| is_kept) {
+                copy.length += 1;
+                copy.events.push([], |out| out.extend_from_slice(bytes)).context(UNWRITABLE)?;
+            }
+        }
+        Ok(copy)
+    }
+
+    /// How many events it holds.
+    pub fn length(&self) -> usize {
+        self.length
     }
 
     /// Every event, in order.
@@ -41,18 +67,29 @@ impl Spool {
 
     /// The loads, unloads and marks, and the events of these objects or else of all.
     pub fn events_of<'a>(&'a self, objects: Option<&'a FxHashSet<OwnerKey>>) -> Events<'a> {
-        Events { reader: self.events.reader(), objects }
+        Events {
+            reader: self.events.reader(),
+            objects,
+            read: 0,
+            task: Task::new("replaying", self.length),
+        }
     }
 }
 
 pub struct Events<'a> {
     reader: SpillReader<'a, 0>,
     objects: Option<&'a FxHashSet<OwnerKey>>,
+    read: usize,
+    task: Task,
 }
 
 impl Events<'_> {
     fn read(&mut self) -> Result<Option<Prepared>> {
         while let Some(([], bytes)) = self.reader.take()? {
+            self.read += 1;
+            if self.read.is_multiple_of(4096) {
+                self.task.reach(self.read);
+            }
             let mut reader = Reader::new(bytes);
             let object = Option::<ObjectId>::take_from(&mut reader)?;
             if self.objects.zip(object).is_none_or(|(wanted, id)| wanted.contains(&id.into())) {
@@ -67,7 +104,7 @@ impl Iterator for Events<'_> {
     type Item = Result<Prepared>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.read().context("cannot read a temporary file back").transpose()
+        self.read().context(UNREADABLE).transpose()
     }
 }
 

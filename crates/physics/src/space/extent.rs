@@ -126,15 +126,24 @@ impl<W: Watcher> Space<W> {
         if extent.shapes.iter().all(|shape| rooms.iter().any(|room| is_inside(shape, room))) {
             return Vec::new();
         }
-        let mut pieces: Vec<_> =
-            prisms.iter().flat_map(|planes| extent.parts_within(planes)).collect();
-        for room in &rooms {
-            pieces = pieces.into_iter().flat_map(|piece| without(piece, room)).collect();
+        let uncovered = |mut pieces: Vec<Polygon>| {
+            for room in &rooms {
+                pieces = pieces.into_iter().flat_map(|piece| without(piece, room)).collect();
+            }
+            for (shell, shift) in self.shells(&extent.landblocks, extent.home) {
+                pieces =
+                    pieces.into_iter().flat_map(|piece| outside(piece, shell, shift)).collect();
+            }
+            pieces
+        };
+        // Indoors, the six faces of its bounds settle what hundreds of polygons would.
+        let cut =
+            |face: Polygon| prisms.iter().filter_map(move |planes| within(&face, planes, DEPTH));
+        if !rooms.is_empty() && uncovered(faces(&extent.bounds).flat_map(cut).collect()).is_empty()
+        {
+            return Vec::new();
         }
-        for (shell, shift) in self.shells(&extent.landblocks, extent.home) {
-            pieces = pieces.into_iter().flat_map(|piece| outside(piece, shell, shift)).collect();
-        }
-        pieces
+        uncovered(prisms.iter().flat_map(|planes| extent.parts_within(planes)).collect())
     }
 
     /// The buildings of these landblocks, each with what carries its frame into that of `home`.
@@ -171,6 +180,13 @@ fn grid_under(home: LandblockId, bounds: &Aabb) -> [(i32, i32); 2] {
 fn land_under(home: LandblockId, bounds: &Aabb) -> impl Iterator<Item = CellId> + use<> {
     let [(west, south), (east, north)] = grid_under(home, bounds);
     (west..=east).flat_map(move |x| (south..=north).filter_map(move |y| CellId::from_grid(x, y)))
+}
+
+fn faces(bounds: &Aabb) -> impl Iterator<Item = Polygon> + use<> {
+    let corners = bounds.corners();
+    let faces =
+        [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]];
+    faces.into_iter().map(move |face| face.map(|index| corners[index]).into())
 }
 
 /// The space over a triangle whose corners run anticlockwise.

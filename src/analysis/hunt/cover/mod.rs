@@ -7,7 +7,6 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::fmt::{self, Display, Formatter};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, ensure};
 use floodmark_physics::Rules;
@@ -22,8 +21,9 @@ use super::case::write_trace;
 use super::generator::{Find, Generator};
 use super::reference::{Playing, Reference};
 use super::scenario::Survey;
-use super::{Folder, Progress, ties};
+use super::{Folder, ties};
 use crate::project::output::Output;
+use crate::support::progress::Task;
 use crate::support::text::{counted, listed};
 
 /// So many in a hundred tries look for a threshold.
@@ -47,13 +47,13 @@ fn make(
     seed: u64,
     cases: usize,
     threshold_percent: u32,
-    progress: &Progress,
 ) -> Vec<Find> {
     let loads = survey.loads(reference).into_iter();
     let mut finds: Vec<_> = loads.map(|made| Find { cases: vec![made], threshold: None }).collect();
     let mut generator = Generator::new(survey, reference, seed);
+    let task = Task::new("making cases", cases);
     while finds.len() < cases {
-        progress("making cases", finds.len(), cases);
+        task.reach(finds.len());
         let more = generator.round(threshold_percent);
         if more.is_empty() {
             break;
@@ -70,9 +70,9 @@ fn is_sound(find: &Find, reference: &Reference) -> bool {
 }
 
 /// Those of some behaviours that a case on this world is found to use, and be no tie.
-pub fn showable(world: &World, behaviours: Behaviours, progress: &Progress) -> Result<Behaviours> {
+pub fn showable(world: &World, behaviours: Behaviours) -> Result<Behaviours> {
     let (survey, reference) = (Survey::of(world, 0)?, Reference::new(world, Rules::RETAIL));
-    let finds = make(&survey, &reference, 0, CASES_TO_SEE, 0, progress);
+    let finds = make(&survey, &reference, 0, CASES_TO_SEE, 0);
     let is_shown = |&behaviour: &Behaviour| {
         finds
             .iter()
@@ -124,19 +124,14 @@ impl Cover {
     ///
     /// # Errors
     /// If one would replace another file, in which case none is written.
-    pub fn write(
-        world: &World,
-        seed: u64,
-        cases: usize,
-        folder: &Path,
-        progress: &Progress,
-    ) -> Result<Self> {
+    pub fn write(world: &World, seed: u64, cases: usize, folder: &Path) -> Result<Self> {
         Folder::new(folder)?;
         let (survey, reference) = (Survey::of(world, seed)?, Reference::new(world, Rules::RETAIL));
-        let finds = make(&survey, &reference, seed, cases, THRESHOLD_PERCENT, progress);
-        let (judge, done) = (Judge::new(&reference, &finds), AtomicUsize::new(0));
+        let finds = make(&survey, &reference, seed, cases, THRESHOLD_PERCENT);
+        let (judge, task) =
+            (Judge::new(&reference, &finds), Task::new("trying faults", finds.len()));
         let goals = finds.par_iter().enumerate().map(|(number, find)| {
-            progress("trying faults", done.fetch_add(1, Ordering::Relaxed), finds.len());
+            task.advance(1);
             judge.goals(find, number as u64)
         });
         let chosen = choose(&finds, &goals.collect::<Vec<_>>(), &reference);
