@@ -17,9 +17,8 @@ A rule set is a value for each switch, and the physics has one code path that re
 `retail+flood-scale=scaled+cap=none` is a build. `floodmark rules` prints these tables, and `floodmark rules A B` where two
 rule sets differ.
 
-`retail` follows public reconstructions of the client; it has not been measured on the client itself. The acdream builds and
-`openac` place scenery and resolve moves as retail does, against their own shapes and cells. `ace` is the ACE server at
-7b47913ae, which departs from retail in moves, placements and ticks too; [physics.md](physics.md#ace) says how closely it matches.
+[The glossary](glossary.md#what-each-rule-set-imitates) says which program and commit each rule set imitates. Only `ace` departs
+from retail in how it resolves moves, placements and ticks, and [the physics core](physics.md#ace) says how closely it matches ACE.
 
 ## Divergences from retail
 

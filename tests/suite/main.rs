@@ -10,6 +10,7 @@ mod engines;
 mod layers;
 mod library;
 mod logs;
+mod manual;
 mod physics;
 mod retail;
 mod sample;

@@ -1,7 +1,6 @@
 //! Tests of the unmodified end-of-retail data files, in the folder that `ACDREAM_DAT_DIR` names.
 //!
-//! The figures are those in the tests of OpenAC, Dereth, DatReaderWriter and ACE. These tests have
-//! not yet been run on the real files.
+//! The figures are those in the tests of OpenAC, Dereth, DatReaderWriter and ACE.
 
 mod census;
 mod containers;
