@@ -10,7 +10,6 @@ use crate::analysis::diagnosis;
 use crate::diff::contract::ContractCheck;
 use crate::diff::verdict::{Report, Verdict};
 use crate::project::shard::Shard;
-use crate::report::html::picture::ComparedSide;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -54,17 +53,14 @@ pub fn run(args: &Args) -> Result<Verdict> {
             let after = result.judge(&build);
             measurer.add_to_result(&mut result, (runner, trace), &after, None, run.as_ref());
         }
-        let run =
-            run.filter(|_| result.finding().is_some_and(|found| !found.diff.changed.is_empty()));
-        let compared = [ComparedSide::saved("the baseline"), (&result.judge(&build)).into()];
-        let scenes =
-            html.scenes(&result, &compared, &plan.world, || Ok(runner.spool(&trace.path)?.0));
-        ((result, scenes), run)
+        let has_changed = result.finding().is_some_and(|found| !found.diff.changed.is_empty());
+        let run = run.filter(|_| has_changed && result.judge(&build).rules().is_none());
+        (result, run)
     })?;
-    let ((results, scenes), runs): (_, Vec<_>) = results.into_iter().unzip();
+    let (results, runs): (_, Vec<_>) = results.into_iter().unzip();
     let mut report =
         Report::of_baselines(&build, results).with_orphans(orphans, args.corpus.names.is_empty());
-    if runs.iter().any(Option::is_some) {
+    if report.changed().next().is_some() {
         plan.threads.install(|| {
             let runner = plan.runner(&Progress::NONE, traces.len());
             let evidence =
@@ -81,6 +77,6 @@ pub fn run(args: &Args) -> Result<Verdict> {
     }
     let flags = args.corpus.flags() + &args.comparing.tolerating.flags();
     let verdict = args.comparing.show(&report, &flags)?;
-    html.write(&report, scenes, Some(&plan.world))?;
+    html.write(&report, &plan, [None, Some(&build)], &traces, &[])?;
     Ok(verdict)
 }

@@ -1,10 +1,8 @@
 //! `floodmark diff`
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
-use floodmark_physics::world::World;
+use anyhow::{Result, bail};
 
 use super::args::{Comparing, Replaying, TwoBuilds};
 use super::plan::Plan;
@@ -16,8 +14,6 @@ use crate::diff::verdict::{Judgement, Report, Sides, Verdict};
 use crate::diff::{Options, files};
 use crate::project::Project;
 use crate::project::captures::{self, Capture};
-use crate::report::html::picture::ComparedSide;
-use crate::report::html::scene::Scenes;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,26 +44,24 @@ pub fn run(args: &Args) -> Result<Verdict> {
     args.comparing.begin(&args.files)?;
     let project = Project::find()?;
     let options = args.comparing.options(&project);
-    let (mut report, scenes, world) = match args.builds.are_asked() {
-        false => of_files(args, &project, &options)?,
-        true => of_builds(args, &project, &options)?,
-    };
-    report.demand_matches(&options.filter);
-    let flags = args.builds.flags() + &args.replaying.flags() + &args.comparing.tolerating.flags();
-    let verdict = args.comparing.show(&report, &flags)?;
-    args.comparing.html.write(&report, scenes, world.as_deref())?;
-    Ok(verdict)
+    match args.builds.are_asked() {
+        false => of_files(args, &project, &options),
+        true => of_builds(args, &project, &options),
+    }
 }
 
-/// A report, and what a page needs besides: each capture's scenes, and a world to draw them in.
-type Compared = (Report, Vec<Scenes>, Option<Arc<World>>);
+fn show(args: &Args, report: &mut Report, options: &Options) -> Result<Verdict> {
+    report.demand_matches(&options.filter);
+    let flags = args.builds.flags() + &args.replaying.flags() + &args.comparing.tolerating.flags();
+    args.comparing.show(report, &flags)
+}
 
-fn of_builds(args: &Args, project: &Project, options: &Options) -> Result<Compared> {
+fn of_builds(args: &Args, project: &Project, options: &Options) -> Result<Verdict> {
     let builds = project.two_builds(args.builds.asked())?;
     let captures = captures::expand(&args.files)?;
     let contract = args.comparing.contract(Some(&builds[1]))?;
     let plan = Plan::new(project, &args.replaying)?;
-    let (html, compared) = (&args.comparing.html, builds.each_ref().map(ComparedSide::from));
+    let html = &args.comparing.html;
     html.ensure_free(captures.iter().map(|capture| &capture.path))?;
     let measurer = Measurer::of(contract.as_ref(), &plan.world, options.tolerance);
     let results = plan.each(&captures, |runner, capture| {
@@ -81,21 +75,23 @@ fn of_builds(args: &Args, project: &Project, options: &Options) -> Result<Compar
             let kept = evidence.as_ref();
             measurer.add_to_result(&mut result, (runner, capture), &builds[1], kept, None);
         }
-        let events = || evidence.as_ref().map(|one| &one.spool).context("the events were not kept");
-        let scenes = html.scenes(&result, &compared, &plan.world, events);
-        ((result, scenes), evidence.filter(|_| builds.iter().any(|build| build.rules().is_none())))
+        let is_diagnosed = builds.iter().any(|build| build.rules().is_none());
+        let evidence = evidence.filter(|_| is_diagnosed || html.needs_events_kept(&capture.path));
+        (result, evidence)
     })?;
-    let ((results, scenes), evidence): (_, Vec<_>) = results.into_iter().unzip();
+    let (results, evidence): (_, Vec<_>) = results.into_iter().unzip();
     let mut report = Report::new(Sides::of_builds(&builds), results);
     plan.threads
         .install(|| diagnosis::add(&mut report, Some(&plan.world), &evidence, options))??;
     if let Some(contract) = &contract {
         report.hold_to(ContractCheck::new(contract, Some(&plan.world), options));
     }
-    Ok((report, scenes, Some(plan.world)))
+    let verdict = show(args, &mut report, options)?;
+    html.write(&report, &plan, builds.each_ref().map(Some), &captures, &evidence)?;
+    Ok(verdict)
 }
 
-fn of_files(args: &Args, project: &Project, options: &Options) -> Result<Compared> {
+fn of_files(args: &Args, project: &Project, options: &Options) -> Result<Verdict> {
     let [before, after] = &args.files[..] else {
         bail!("give two builds with --before and --after, or exactly two files to compare");
     };
@@ -115,11 +111,12 @@ fn of_files(args: &Args, project: &Project, options: &Options) -> Result<Compare
         let world = contract.needs_world().then(open).transpose()?;
         report.hold_to(ContractCheck::new(contract, world.as_deref(), options));
     }
-    let scenes = html.scenes_of_files(&report.captures[0], report.sides.names());
+    let verdict = show(args, &mut report, options)?;
     // A world only adds to the pictures, so one that cannot be opened is done without.
     let world = html
         .page
         .as_ref()
         .and_then(|_| project.world_if_any(args.replaying.world.as_deref()).ok()?);
-    Ok((report, vec![scenes], world))
+    html.write_of_files(&report, world.as_deref())?;
+    Ok(verdict)
 }

@@ -116,7 +116,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let flags = &(args.builds.flags() + &args.replaying.flags() + &args.tolerating.flags());
     let text = text::Text { explanation, capture, flags };
     args.format.print(&text, || json::render(explanation))?;
-    args.html.write_one(&text, &plan.world, spool)?;
+    args.html.write_one(&text, &plan.world, &spool)?;
     Ok(Verdict::Clean)
 }
 

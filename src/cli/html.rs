@@ -1,18 +1,22 @@
 //! `--html`
 
-use std::borrow::Borrow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use floodmark_physics::world::World;
 
+use super::plan::Plan;
+use super::progress::Progress;
+use crate::analysis::diagnosis::Evidence;
 use crate::analysis::explain::text::Text;
-use crate::diff::verdict::{CaptureResult, Report};
+use crate::diff::verdict::Report;
+use crate::engine::Build;
+use crate::project::captures::Capture;
 use crate::project::output::Output;
 use crate::replay::spool::Spool;
 use crate::report::html;
-use crate::report::html::picture::{self, ComparedSide};
-use crate::report::html::scene::Scenes;
+use crate::report::html::listing::Listing;
+use crate::report::html::picture::Events;
 use crate::support::files;
 
 #[derive(clap::Args)]
@@ -23,24 +27,10 @@ pub struct Html {
 }
 
 impl Html {
-    /// The scenes of a capture's changed owners, if a page is wanted. Only then are `events` asked for.
-    pub fn scenes<S: Borrow<Spool>>(
-        &self,
-        result: &CaptureResult,
-        compared: &[ComparedSide; 2],
-        world: &World,
-        events: impl FnOnce() -> Result<S>,
-    ) -> Scenes {
-        if self.page.is_some() {
-            picture::of_capture(result, compared, world, events)
-        } else {
-            Scenes::new()
-        }
-    }
-
-    /// The same for two files that were compared with no capture.
-    pub fn scenes_of_files(&self, result: &CaptureResult, names: [&str; 2]) -> Scenes {
-        if self.page.is_some() { picture::of_files(result, names) } else { Scenes::new() }
+    /// A page reads each capture again, so that none stays in memory. A pipe can be read only once.
+    pub fn needs_events_kept(&self, capture: &Path) -> bool {
+        let is_pipe = capture == "-" || capture.metadata().is_ok_and(|found| !found.is_file());
+        self.page.is_some() && is_pipe
     }
 
     /// # Errors
@@ -49,15 +39,39 @@ impl Html {
         self.page.as_ref().map_or(Ok(()), |page| Output::new(page, inputs)?.ensure_free())
     }
 
-    /// Writes the page, if one is wanted. `scenes` are those of each capture.
-    pub fn write(&self, report: &Report, scenes: Vec<Scenes>, world: Option<&World>) -> Result<()> {
-        let Some(page) = &self.page else { return Ok(()) };
-        files::write(page, html::of_report(report, scenes, world)?.as_bytes())
+    /// Writes the page of a report, if one is wanted. A build that is `None` is the baseline, and
+    /// `kept` is empty or has an item for each capture.
+    pub fn write(
+        &self,
+        report: &Report,
+        plan: &Plan,
+        builds: [Option<&Build>; 2],
+        captures: &[Capture],
+        kept: &[Option<Evidence>],
+    ) -> Result<()> {
+        self.write_with(|| {
+            let runner = plan.runner(&Progress::NONE, captures.len());
+            let events = captures.iter().enumerate().map(|(index, capture)| match kept.get(index) {
+                Some(Some(evidence)) => Events::Kept(&evidence.spool),
+                _ => Events::Read(&runner, &capture.path),
+            });
+            let events: Vec<_> = events.collect();
+            plan.threads.install(|| html::of_replays(report, &plan.world, builds, &events))?
+        })
     }
 
-    /// Writes the page of one explained owner, if one is wanted.
-    pub fn write_one(&self, text: &Text, world: &World, events: Spool) -> Result<()> {
-        let Some(page) = &self.page else { return Ok(()) };
-        files::write(page, html::of_explanation(text, world, events)?.as_bytes())
+    /// The same for two files that were compared with no capture.
+    pub fn write_of_files(&self, report: &Report, world: Option<&World>) -> Result<()> {
+        self.write_with(|| html::of_files(report, world))
+    }
+
+    /// The same for one explained owner.
+    pub fn write_one(&self, text: &Text, world: &World, events: &Spool) -> Result<()> {
+        self.write_with(|| Listing::of_explanation(text, events).page(world))
+    }
+
+    /// Writes what `page` makes, if a page is wanted.
+    pub fn write_with(&self, page: impl FnOnce() -> Result<String>) -> Result<()> {
+        self.page.as_ref().map_or(Ok(()), |path| files::write(path, page()?.as_bytes()))
     }
 }

@@ -113,11 +113,11 @@ pub fn shape_lines(change: &ShapesChange) -> Vec<String> {
 }
 
 /// Whether the owner's collision geometry is still in a cell that it lost, if that is known.
-pub fn still_reached(change: &CellsChange) -> Option<String> {
+fn still_reached(change: &CellsChange, most: usize) -> Option<String> {
     let cells: Vec<_> = change.still_reached.as_ref()?.iter().map(CellId::to_string).collect();
     Some(match cells.len() {
         0 => "its geometry reaches no lost cell".to_owned(),
-        _ => format!("its geometry still reaches {}", listed(&cells, MOST_IDS)),
+        _ => format!("its geometry still reaches {}", listed(&cells, most)),
     })
 }
 
@@ -312,7 +312,8 @@ pub fn cells_line(change: &CellsChange, is_whole: bool) -> String {
         .filter(|(_, part)| !part.is_empty())
         .map(|(style, part)| format!("{style}{part:<12}{style:#} "));
     let style = if change.still_reached.iter().flatten().next().is_some() { RED } else { DIM };
-    let reached = still_reached(change).map(|words| format!("; {style}{words}{style:#}"));
+    let most = if is_whole { usize::MAX } else { MOST_IDS };
+    let reached = still_reached(change, most).map(|words| format!("; {style}{words}{style:#}"));
     let class = change.class().name();
     let rounding = rounding(change).map(|words| format!("; {words}")).unwrap_or_default();
     format!("{}  {class}{}{rounding}", parts.collect::<String>(), reached.unwrap_or_default())

@@ -58,17 +58,10 @@ impl Text<'_> {
         self.conclusions(f)
     }
 
-    /// What is said of the run as a whole.
+    /// What the verdict rests on, and the tally of the captures.
     pub(super) fn summary(&self) -> String {
-        let diagnosis = self
-            .diagnosis()
-            .map(|diagnosis| diagnosis::Text { flags: None, ..diagnosis }.to_string());
-        format!(
-            "{}{}{}",
-            diagnosis.unwrap_or_default(),
-            fmt::from_fn(|f| self.conclusions(f)),
-            self.tally()
-        )
+        let basis = fmt::from_fn(|f| self.orphans(f).and_then(|()| self.basis(f)));
+        format!("{basis}{}", self.tally())
     }
 
     pub(super) fn diagnosis(&self) -> Option<diagnosis::Text<'_>> {
@@ -199,7 +192,7 @@ impl Text<'_> {
         Ok(())
     }
 
-    /// What is said of one owner: at least one line. `is_whole` cuts no list of cells or cases short.
+    /// What is said of one owner: at least one line. `is_whole` cuts no list of cells, shapes or cases short.
     pub(super) fn lines(
         &self,
         changed: &ChangedOwner,
@@ -234,8 +227,9 @@ impl Text<'_> {
             };
             lines.push((Some(change.when), format!("shapes differ{all}")));
             let shapes = if in_detail { describe::shape_lines(change) } else { Vec::new() };
-            let rest = shapes.len().checked_sub(MOST_DETAIL_LINES).filter(|&rest| rest > 0);
-            lines.extend(shapes.into_iter().take(MOST_DETAIL_LINES).map(|line| (None, line)));
+            let most = if is_whole { usize::MAX } else { MOST_DETAIL_LINES };
+            let rest = shapes.len().checked_sub(most).filter(|&rest| rest > 0);
+            lines.extend(shapes.into_iter().take(most).map(|line| (None, line)));
             lines.extend(rest.map(|rest| (None, format!("and {rest} more"))));
         }
         for change in changed.steps() {

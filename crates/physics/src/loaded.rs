@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::geometry::{Vec3, land};
-use crate::id::{CellId, LandblockId, StaticKey};
+use crate::id::{CellId, LandblockId, ModelId, StaticKey};
 use crate::posed_shape::PosedTree;
 use crate::rules::{OutdoorSeed, Rules, SecondBuilding, ShellFrame};
 use crate::shapes::PartArray;
@@ -57,6 +57,8 @@ pub(super) struct PlacedBuilding {
     pub building: Arc<Building>,
     /// Only a building's first part collides.
     pub shell: Option<PosedTree>,
+    /// The GfxObj of that part.
+    pub shell_model: Option<ModelId>,
 }
 
 #[derive(Clone, Copy)]
@@ -122,11 +124,13 @@ impl Block {
 
 impl PlacedBuilding {
     fn new(building: &Arc<Building>, rules: &Rules) -> Self {
+        let mut shell_model = None;
         let shell = building.model.clone().and_then(|model| {
             let part_array =
                 PartArray::new(model, 1.0, Some(StaticKey::LandblockObject { index: 0 }));
             let parts = part_array.parts(rules);
             let part = parts.first().filter(|part| part.slot == 0)?;
+            shell_model = Some(part.gfx_obj.id);
             Some(PosedTree {
                 tree: part.gfx_obj.tree.clone()?,
                 frame: match rules.shell_frame {
@@ -138,6 +142,6 @@ impl PlacedBuilding {
                 scale: part.default_scale,
             })
         });
-        Self { building: building.clone(), shell }
+        Self { building: building.clone(), shell, shell_model }
     }
 }

@@ -5,6 +5,7 @@
 
 use crate::Owner;
 use crate::behaviour::Behaviour;
+use crate::event::Place;
 use crate::geometry::Sphere;
 use crate::id::{CellId, LandblockId, OwnerKey};
 use crate::rules::Rules;
@@ -64,6 +65,9 @@ pub trait Watcher {
 
     /// A mover met an obstacle.
     fn met(&mut self, _encounter: Encounter) {}
+
+    /// A stride of a move or a tick has left the mover here.
+    fn stride_ends(&mut self, _place: Place) {}
 
     /// An object may not turn solid, because `occupant` stands inside it.
     fn obstructed(&mut self, _occupant: OwnerKey) {}

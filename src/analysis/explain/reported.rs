@@ -16,9 +16,9 @@ use crate::support::text::{BOLD, GREEN, RED, listed, printable};
 /// An owner just after an event. What a side does not report, or does not have, is `None`.
 #[derive(Debug, Clone, Default)]
 pub struct Results {
-    shapes: Option<Vec<Shape>>,
-    cells: Option<Cells>,
-    step: Option<(StepKind, Moved)>,
+    pub shapes: Option<Vec<Shape>>,
+    pub cells: Option<Cells>,
+    pub step: Option<(StepKind, Moved)>,
 }
 
 #[derive(Debug, Clone)]

@@ -25,6 +25,7 @@ const MOST_LINES: usize = 12;
 const MOST_MISSES: usize = 4;
 const MOST_IDS: usize = 4;
 
+/// The alternate form, `{:#}`, cuts no list of lines short.
 pub struct Text<'a> {
     pub explanation: &'a Explanation,
     pub capture: &'a str,
@@ -71,7 +72,7 @@ impl Text<'_> {
         let is_travel = |entry: &HistoryEntry| entry.detail == Some(Detail::Travel);
         let is_now = |entry: &HistoryEntry| (entry.at..=entry.until()).contains(at);
         shown.sort_by_key(|entry| (!is_now(entry), is_travel(entry), entry.at.abs_diff(*at)));
-        shown.truncate(MOST_LINES);
+        shown.truncate(if f.alternate() { usize::MAX } else { MOST_LINES });
         shown.sort_by_key(|entry| entry.at);
 
         writeln!(f, "\n{BOLD}History{BOLD:#}")?;
@@ -447,6 +448,7 @@ fn settings(f: &mut Formatter, switches: &[&Switch], rules: &Rules) -> fmt::Resu
 }
 
 fn lines(f: &mut Formatter, mut lines: impl Iterator<Item = String>, most: usize) -> fmt::Result {
+    let most = if f.alternate() { usize::MAX } else { most };
     lines.by_ref().take(most).try_for_each(|line| writeln!(f, "  {line}"))?;
     more(f, lines.count())
 }

@@ -1,20 +1,18 @@
 // One view: it projects the scene to the page, and keeps labels clear of each other.
 
 import { svg } from "./dom.js";
-import { between, clipped, extent, holds, hull, middle, rectangle, wound } from "./geometry.js";
+import { around, between, clipped, extent, gap, holds, hull, middle, nearest, rectangle, wound } from "./geometry.js";
 import { METRE } from "./model.js";
 
 /** @import { Body } from "./model.js" */
 /** @typedef {[Vec2, Vec2]} Area */
 
-export const WIDTH = 520;
-export const HEIGHT = 480;
-const FRAME = rectangle([
-  [0, 0],
-  [WIDTH, HEIGHT],
-]);
 const LETTER = 7.3;
 const LINE = 14;
+/** Pixels between the places that are tried for a label with a line. */
+const STRIDE = 8;
+/** How much farther such a label goes to keep off a shape. */
+const DETOUR = 70;
 
 /** @type {(a: Area, b: Area) => boolean} */
 const overlap = (a, b) => [0, 1].every((axis) => a[0][axis] < b[1][axis] && b[0][axis] < a[1][axis]);
@@ -42,26 +40,30 @@ export class Canvas {
    * @param {(point: Vec3) => Vec2} project to millimetres right and up
    * @param {Vec2} centre what is in the middle, as projected
    * @param {number} scale pixels for each millimetre
+   * @param {Vec2} size the pixels that it has on the page, so that text keeps its size in any window
    */
-  constructor(project, centre, scale) {
+  constructor(project, centre, scale, size) {
+    this.size = size;
+    this.frame = rectangle([[0, 0], size]);
     this.scale = scale;
     /** @type {(point: Vec3) => Vec2} */
     this.at = (point) => {
       const [right, up] = project(point);
-      return [WIDTH / 2 + (right - centre[0]) * scale, HEIGHT / 2 - (up - centre[1]) * scale];
+      return [size[0] / 2 + (right - centre[0]) * scale, size[1] / 2 - (up - centre[1]) * scale];
     };
     this.#scaleBar();
   }
 
-  /** @type {(runs: Vec2[][], style: string, isClosed?: boolean) => void} */
-  path(runs, style, isClosed = true) {
+  /** @type {(runs: Vec2[][], style: string, isClosed?: boolean, tooltip?: string) => void} */
+  path(runs, style, isClosed = true, tooltip = "") {
     const text = runs
       .filter((run) => run.length > 0)
       .map((run) => {
         const points = run.map(([x, y]) => `${x.toFixed(1)} ${y.toFixed(1)}`);
         return `M${points.join("L")}${isClosed ? "Z" : ""}`;
       });
-    if (text.length > 0) this.#drawing.append(svg("path", { class: style, d: text.join("") }));
+    const title = tooltip ? [svg("title", {}, tooltip)] : [];
+    if (text.length > 0) this.#drawing.append(svg("path", { class: style, d: text.join("") }, ...title));
   }
 
   /** @type {(centre: Vec2, radius: number, style: string) => void} */
@@ -73,7 +75,18 @@ export class Canvas {
   body(body, style) {
     if (body.kind === "sphere") this.circle(this.at(body.centre), body.radius * this.scale, style);
     else this.path(this.polygons(body), style);
-    if (style.startsWith("shape")) this.#busy.push(this.area([body]));
+    if (style.startsWith("shape")) this.avoid(this.area([body]));
+  }
+
+  /** @param {Area} area */
+  avoid(area) {
+    this.#busy.push(area);
+  }
+
+  /** As much of a line or a convex outline as is in view.
+   * @type {(outline: Vec2[]) => Vec2[]} */
+  visible(outline) {
+    return clipped(outline, this.frame);
   }
 
   /** A body as convex polygons on the page.
@@ -86,36 +99,54 @@ export class Canvas {
     return [angles.map((angle) => [x + radius * Math.cos(angle), y + radius * Math.sin(angle)])];
   }
 
-  /** Around as much of them as is in view.
+  /** Around as much of them as is in view, or out of view if none is.
    * @type {(bodies: Body[]) => Area} */
   area(bodies) {
-    return extent(bodies.flatMap((body) => this.polygons(body)).flatMap((polygon) => clipped(polygon, FRAME)));
+    const points = bodies.flatMap((body) => this.polygons(body)).flatMap((polygon) => this.visible(polygon));
+    return extent(points.length > 0 ? points : [[-1, -1]]);
   }
 
   /** A label beside an area, on the first of the sides that has room: 0 above, 1 right, 2 below, 3 left.
    * @type {(area: Area, lines: string[], style: string, sides?: number[]) => void} */
   labelBeside([least, most], lines, style, sides = [1, 3, 0, 2]) {
-    if (!overlap([least, most], extent(FRAME))) return;
+    if (!overlap([least, most], [[0, 0], this.size])) return;
     const [[x, y], [, [across, down]]] = [between(least, most, 0.5), areaOf([0, 0], lines)];
-    const places = [4, 20, 36].flatMap((away) => {
-      /** @type {Vec2[]} */
-      const around = [
-        [x, least[1] - down - away],
-        [most[0] + across + away, y],
-        [x, most[1] + down + away],
-        [least[0] - across - away, y],
-      ];
-      return sides.map((side) => around[side]);
-    });
-    const fits = places.filter((place) => this.#isFree(areaOf(place, lines)));
-    const best = fits.slice(0, sides.length).find((place) => this.#isQuiet(areaOf(place, lines))) ?? fits[0];
+    /** @type {Vec2[]} */
+    const places = [
+      [x, least[1] - down - 4],
+      [most[0] + across + 4, y],
+      [x, most[1] + down + 4],
+      [least[0] - across - 4, y],
+    ];
+    const fits = sides.map((side) => places[side]).filter((place) => this.#isFree(areaOf(place, lines)));
+    const best = fits.find((place) => this.#isQuiet(areaOf(place, lines))) ?? fits[0];
     if (best) this.#write(best, lines, style);
+    else this.labelPointing([x, y], lines, style);
   }
 
-  /** A label within a convex outline. One that matters may overhang it.
+  /** A label in the nearest place that has room, with a line to its point.
+   * @type {(point: Vec2, lines: string[], style: string) => void} */
+  labelPointing(point, lines, style) {
+    if (!overlap(around(point, 1), [[0, 0], this.size])) return;
+    let [best, least] = [point, Infinity];
+    for (let x = STRIDE / 2; x < this.size[0]; x += STRIDE) {
+      for (let y = STRIDE / 2; y < this.size[1]; y += STRIDE) {
+        if (gap([x, y], point) >= least) continue;
+        const area = areaOf([x, y], lines);
+        const cost = gap([x, y], point) + (this.#isQuiet(area) ? 0 : DETOUR);
+        if (cost < least && !overlap(area, around(point, 9)) && this.#isFree(area)) [best, least] = [[x, y], cost];
+      }
+    }
+    if (least === Infinity) return;
+    this.path([[point, nearest(rectangle(areaOf(best, lines)), point)]], `leader of-${style}`, false);
+    this.#taken.push(around(point, 2));
+    this.#write(best, lines, style);
+  }
+
+  /** A label within a convex outline. One that matters stands outside it if it must.
    * @type {(outline: Vec2[], lines: string[], style: string, matters: boolean) => void} */
   labelWithin(outline, lines, style, matters) {
-    const visible = hull(clipped(outline, FRAME));
+    const visible = hull(this.visible(outline));
     if (visible.length < 3) return;
     const [[least, most], [, [across, down]]] = [extent(visible), areaOf([0, 0], lines)];
     /** @type {(from: number, to: number) => number[]} */
@@ -128,21 +159,22 @@ export class Canvas {
       return this.#isFree(area) && rectangle(area).every((corner) => holds(visible, corner));
     });
     const best = fits.find((place) => this.#isQuiet(areaOf(place, lines))) ?? fits[0];
-    const centre = middle(visible);
     if (best) this.#write(best, lines, style);
-    else if (matters && this.#isFree(areaOf(centre, lines))) this.#write(centre, lines, style);
-    else if (matters) this.labelBeside([centre, centre], lines, style, [0, 2, 1, 3]);
+    else if (matters) this.labelPointing(nearest(visible, middle(visible)), lines, style);
   }
 
   /** @param {string} description */
   finish(description) {
-    const attributes = { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": description };
+    const attributes = { viewBox: `0 0 ${this.size.join(" ")}`, role: "img", "aria-label": description };
     return svg("svg", attributes, this.#drawing, this.#labels);
   }
 
   /** @param {Area} area */
   #isFree(area) {
-    return area.every((corner) => holds(FRAME, corner)) && !this.#taken.some((other) => overlap(area, other));
+    return (
+      [0, 1].every((axis) => area[0][axis] >= 0 && area[1][axis] <= this.size[axis]) &&
+      !this.#taken.some((other) => overlap(area, other))
+    );
   }
 
   /** @param {Area} area */
@@ -163,12 +195,12 @@ export class Canvas {
     const most = 110 / this.scale;
     const power = 10 ** Math.floor(Math.log10(most));
     const length = power * ([5, 2].find((factor) => factor * power <= most) ?? 1);
-    const [pixels, y] = [length * this.scale, HEIGHT - 14];
+    const [pixels, y] = [length * this.scale, this.size[1] - 14];
     this.#labels.append(svg("path", { class: "mark scale", d: `M12 ${y}v4h${pixels}v-4` }));
     this.#write([12 + pixels / 2, y - 6], [`${length / METRE} m`], "scale");
     this.#taken.push([
       [0, y - 14],
-      [pixels + 16, HEIGHT],
+      [pixels + 16, this.size[1]],
     ]);
   }
 }

@@ -1,4 +1,4 @@
-// The page's data, as report::scene and report::html write it. Lengths are in millimetres.
+// The page's data, as page.rs and wire.rs write it. Lengths are in millimetres.
 
 type Vec2 = [number, number];
 type Vec3 = [number, number, number];
@@ -11,7 +11,9 @@ type Solid =
   | { box: [Pose, Vec3, Vec3] };
 /** A pose, and an index into `solids`. */
 type Figure = [Pose, number];
-type Outline = { land: Vec3[][] } | { room: [number, Pose, number[]] };
+type Outline = { land: Vec3[][] } | { room: [number, Pose, Portal[]] };
+/** A polygon of the room's mesh, and the room beyond it unless it leads outdoors. */
+type Portal = [number, string | null];
 
 /** `cells` and `reached` index `sets`. `null` is what is not known. */
 interface Side {
@@ -21,6 +23,15 @@ interface Side {
   cells: number | null;
   reached: number;
   path?: Vec3[][];
+  /** Between the first two points of the path. */
+  bends?: Vec3[];
+  outcome?: { hasFailed: boolean; met: string[] | null; metRoom: string | null };
+}
+
+interface Role {
+  label: string;
+  isMet: [boolean, boolean];
+  isShell: boolean;
 }
 
 interface Scene {
@@ -30,9 +41,30 @@ interface Scene {
   sides: [Side, Side];
   around: number;
   approach?: Vec3[][];
+  start?: Vec3;
+  target?: Vec3;
   parting?: Vec3;
-  obstacles?: [string, Figure, "both" | "before" | "after"][];
+  obstacles?: [string, Figure, "both" | "before" | "after", Role][];
   notes: number[];
+}
+
+type Filter = "direction" | "breach" | "cause" | "group" | "effect" | "kind";
+
+interface Item {
+  value: string;
+  title: string;
+  count: string;
+  tone: "hazard" | "felt" | "good" | "plain";
+  /** Each after its label. */
+  sentences: [string, string][];
+  /** An index into `owners`, and what to call it. */
+  example: [number, string] | null;
+}
+
+interface Section {
+  filter: Filter;
+  sentence: string;
+  items: Item[];
 }
 
 interface Owner {
@@ -40,9 +72,12 @@ interface Owner {
   name: string | null;
   model: string | null;
   captures: number[];
-  causes: string[];
-  change: string;
+  tags: Partial<Record<Filter, string[]>>;
+  headline: string;
+  case?: string;
+  aliases?: string[];
   lines: string[];
+  wholeLines?: string[];
   scenes: Scene[];
 }
 
@@ -50,8 +85,11 @@ interface Data {
   sides: string[];
   verdict: string | null;
   headline: string;
+  errors: string[];
+  leftOut: string | null;
+  sections: Section[];
   summary: string[];
-  captures: { name: string; verdict: string; line: string; isProblem: boolean }[];
+  captures: { name: string; verdict: string | null; line: string; isProblem: boolean }[];
   owners: Owner[];
   solids: Solid[][];
   sets: string[][];

@@ -1,154 +1,130 @@
-// One owner: each of its scenes in words and pictures.
+// One owner: what is the matter with it, and each of its scenes in words and pictures.
 
-import { data, html, svg } from "./dom.js";
-import { apart } from "./geometry.js";
-import { isStep, modelOf, STATUSES, WHO } from "./model.js";
-import { metres, STATUS_WORDS, shiftOf, viewsOf } from "./views.js";
+import { linkTo, stateOf } from "./address.js";
+import { Pictures } from "./camera.js";
+import { byId, data, folded, html, isSingle, listOf } from "./dom.js";
+import { capturesOf, itemsOf } from "./filters.js";
+import { modelOf, STATUS_WORDS, STATUSES } from "./model.js";
+import { legendOf, storyOf } from "./story.js";
 
 /** @import { Model } from "./model.js" */
-/** @import { Camera } from "./views.js" */
 
 const TOPICS = { cells: "Cells", shapes: "Shapes", walk: "Walk", placement: "Placement", tick: "Tick" };
+const MOST_CELLS = 24;
+const MOST_CAPTURES = 4;
 
-/** @type {(ids: string[]) => string} */
-const listed = (ids) => ids.join(", ");
+const detail = byId("detail", HTMLElement);
+/** @type {Pictures[]} */
+let shownPictures = [];
+let drawnWidth = 0;
 
-/** @type {(route: string | null) => string} */
-const floodOf = (route) => (route === "carried" ? "its body in its step's last cell list" : `flood by ${route}`);
-
-/** What the pictures show, in sentences.
- * @type {(model: Model) => string[]} */
-function storyOf({ scene, statuses, volumes, missed }) {
-  const story = STATUSES.flatMap((status) => {
-    const ids = statuses.filter((cell) => cell.status === status).map((cell) => cell.id);
-    const word = status[0].toUpperCase() + status.slice(1);
-    return ids.length > 0 && status !== "unlisted" ? [`${word} ${listed(ids)}.`] : [];
-  });
-  const shift = shiftOf(volumes);
-  if (shift) story.push(`A flood sphere keeps its size, and its centre moves ${metres(apart(...shift))}.`);
-  const lists = missed.map(listed);
-  const names = data.sides.length > 1 && lists[0] === lists[1] ? ["both sides"] : data.sides;
-  names.forEach((name, side) => {
-    if (!lists[side]) return;
-    story.push(
-      `Under ${name} its collision geometry reaches ${lists[side]} and is not listed there, ` +
-        "so a mover that is wholly in there never meets it.",
+/** Every marked cell, as a button that brings it into view.
+ * @type {(model: Model, pictures: Pictures) => HTMLElement[]} */
+function cellButtonsOf({ statuses, undrawn, missed }, pictures) {
+  const cells = statuses.toSorted((a, b) => STATUSES.indexOf(b.status) - STATUSES.indexOf(a.status));
+  const buttons = cells.map(({ id, status }) => {
+    const button = html(
+      "button",
+      { type: "button", class: status, title: "Show this cell" },
+      `${id} ${STATUS_WORDS[status]}`,
+      status !== "unlisted" && missed.flat().includes(id) ? html("span", { class: "hazard" }, ", reached") : "",
     );
+    button.disabled = undrawn.includes(id);
+    button.addEventListener("click", () => pictures.reset(pictures.camera.cell === id ? null : id));
+    pictures.element.addEventListener("drawn", () =>
+      button.setAttribute("aria-pressed", String(pictures.camera.cell === id)),
+    );
+    return button;
   });
-  const [before, after] = scene.sides.map(({ shapes }) => shapes?.[0][0]);
-  if (isStep(scene) && before && after && data.sides.length > 1) {
-    const [step, gap] = [scene.topic === "tick" ? "tick" : "step", apart(before, after)];
-    story.push(`The two sides end this ${step} ${gap > 0 ? `${metres(gap)} apart` : "at the same place"}.`);
-  }
-  return story;
-}
-
-/** A key to whatever is in the pictures.
- * @type {(model: Model, pictures: Element) => HTMLElement} */
-function legendOf({ scene }, pictures) {
-  /** @type {(side: number) => string} */
-  const name = (side) => (data.sides.length === 1 ? data.sides[0] : `${WHO[side]}, ${data.sides[side]}`);
-  const isWalk = isStep(scene);
-  const sided = scene.obstacles?.some(([, , who]) => who !== "both") ? "the mover and obstacles" : "the mover";
-  const entries = [
-    ...WHO.flatMap((who, side) => [
-      [`volume ${who}`, `${name(side)}: ${floodOf(scene.sides[side].route)}`],
-      [`walk ${who}`, name(side)],
-      [`shape ${who}`, isWalk ? `${sided} ${who}` : `collision geometry ${who} only`],
-    ]),
-    ["walk approach", `earlier steps${data.verdict === null ? `, ${name(1)}` : ""}`],
-    ["shape", "collision geometry"],
-    ["missed", "geometry in a cell that does not list it"],
-    ["bounds", "a part's bounding sphere"],
-    ...STATUSES.filter((status) => status !== "other").map((status) => [`cell ${status}`, STATUS_WORDS[status]]),
-    ["portal", "portal"],
-  ];
-  const present = entries.filter(([style]) =>
-    pictures.querySelector(style === "shape" ? ".shape:not(.before, .after)" : `.${style.replace(" ", ".")}`),
-  );
-  const items = present.map(([style, words]) => {
-    const d = /^(walk|portal|bounds)/.test(style) ? "M2 8H27" : "M1 1H27V15H1Z";
-    return html("li", {}, svg("svg", { "aria-hidden": "true" }, svg("path", { class: style, d })), words);
-  });
-  return html("ul", { class: "legend" }, ...items);
-}
-
-/** @type {(camera: Camera, draw: () => void, group: string) => HTMLElement} */
-function controlsOf(camera, draw, group) {
-  const controls = html("fieldset", { "aria-label": "View" });
-  for (const who of data.sides.length > 1 ? /** @type {const} */ (["both", ...WHO]) : []) {
-    const radio = html("input", { type: "radio", name: group });
-    radio.checked = who === camera.shown;
-    radio.addEventListener("change", () => {
-      camera.shown = who;
-      draw();
-    });
-    controls.append(html("label", {}, radio, who));
-  }
-  /** @type {[string, number, number][]} */
-  const moves = [
-    ["Zoom in", 1.5, 0],
-    ["Zoom out", 1 / 1.5, 0],
-    ["Turn side view", 1, 1],
-  ];
-  for (const [words, zoom, quarterTurns] of moves) {
-    const button = html("button", { type: "button" }, words);
-    button.addEventListener("click", () => {
-      camera.zoom = Math.min(50, Math.max(0.02, camera.zoom * zoom));
-      camera.quarterTurns += quarterTurns;
-      draw();
-    });
-    controls.append(button);
-  }
-  return controls;
+  return buttons.length > 0 ? folded(buttons, MOST_CELLS, listOf("div", "cells")) : [];
 }
 
 /** @type {(scene: Scene, index: number) => HTMLElement} */
 function sceneOf(scene, index) {
   const model = modelOf(scene);
-  const story = storyOf(model).join(" ");
-  /** @type {Camera} */
-  const camera = { shown: "both", zoom: 1, quarterTurns: 0 };
-  const pictures = html("div", { class: "views" });
-  const draw = () => {
-    const figures = viewsOf(model, camera).map(({ caption, canvas }) =>
-      html("figure", {}, canvas.finish(`${caption}. ${story}`), html("figcaption", {}, caption)),
-    );
-    pictures.replaceChildren(...figures);
-  };
-  draw();
+  const story = storyOf(model);
+  const [pictures, legend] = [new Pictures(model, story), html("ul", { class: "legend" })];
+  shownPictures.push(pictures);
+  pictures.element.addEventListener("drawn", () => legend.replaceChildren(...legendOf(model, pictures.element)));
   const notes = scene.notes.map((note) => data.notes[note]);
-  if (model.undrawn.length > 0) notes.push(`Not drawn, since no world has their outline: ${listed(model.undrawn)}.`);
+  if (model.undrawn.length > 0) notes.push(`Not drawn, since no world has their outline: ${model.undrawn.join(", ")}.`);
   const toolbar = html("div", { class: "toolbar" }, html("h3", {}, `${TOPICS[scene.topic]} at ${scene.when}`));
-  if (pictures.hasChildNodes()) toolbar.append(controlsOf(camera, draw, `shown-${index}`));
+  if (pictures.element.hasChildNodes()) {
+    toolbar.append(html("small", {}, "Drag to pan, wheel to zoom"), pictures.controls(`shown-${index}`));
+  }
   return html(
     "section",
     { class: "scene" },
     toolbar,
     html("p", { class: "story" }, story),
-    pictures,
-    legendOf(model, pictures),
+    pictures.element,
+    ...cellButtonsOf(model, pictures),
+    legend,
     html("p", { class: "notes faint" }, notes.join(" ")),
   );
 }
 
-/** @type {(owner: Owner) => string} */
-export function whereOf({ captures }) {
-  const more = captures.length > 1 ? ` and ${captures.length - 1} more` : "";
-  return captures.length > 0 ? `in ${data.captures[captures[0]].name}${more}` : "";
+/** Each item of the lead that it belongs to, as a link to the others that do, and its captures.
+ * @type {(owner: Owner) => HTMLElement} */
+function factsOf(owner) {
+  const facts = html("dl", { class: "facts" });
+  /** @type {(label: string, ...content: (Node | string)[]) => void} */
+  const add = (label, ...content) => facts.append(html("dt", {}, label), html("dd", {}, ...content));
+  /** @type {[Filter, string][]} */
+  const labels = [
+    ["breach", "Breaks"],
+    ["direction", "Direction"],
+    ["kind", "Kind"],
+    ["effect", "Effect"],
+    ["cause", "Cause"],
+    ["group", "Group"],
+  ];
+  for (const [filter, label] of labels) {
+    for (const { value, title, tone, sentences } of itemsOf(owner, filter)) {
+      const link = linkTo({ [filter]: value, ...stateOf(owner) }, html("span", { class: tone }, title));
+      const said = sentences
+        .filter(([label]) => label !== "Evidence")
+        .map(([label, text]) => (label ? `${label}: ${text}` : text));
+      add(label, link, " ", html("span", { class: "faint" }, said.join(" ")));
+    }
+  }
+  if (owner.case) add("Case", html("bdi", {}, owner.case));
+  const names = capturesOf(owner).map((name) => html("li", {}, html("bdi", {}, name)));
+  if (!isSingle) add(names.length > 1 ? "Captures" : "Capture", ...folded(names, MOST_CAPTURES, listOf("ul", "names")));
+  return facts;
 }
 
 /** @type {(owner: Owner) => HTMLElement[]} */
-export function detailOf(owner) {
-  const facts = [owner.model, whereOf(owner), owner.causes.length > 0 && `cause: ${owner.causes.join(", ")}`];
-  return [
-    html(
-      "div",
-      { class: "toolbar" },
-      html("h2", {}, `${owner.id} `, html("bdi", {}, owner.name ?? "")),
-      html("span", { class: "faint" }, facts.filter(Boolean).join(" · ")),
-    ),
-    ...owner.scenes.map(sceneOf),
-    html("pre", {}, owner.lines.join("\n")),
-  ];
+function textOf({ lines, wholeLines, scenes }) {
+  if (lines.length + scenes.length === 0)
+    return [html("p", {}, "Both sides have it alike, so there is no change to draw.")];
+  const text = html("pre", {}, lines.join("\n"));
+  if (!wholeLines) return [text];
+  const whole = html("input", { type: "checkbox", autocomplete: "off" });
+  whole.addEventListener("change", () => text.replaceChildren((whole.checked ? wholeLines : lines).join("\n")));
+  return [html("label", {}, whole, " Show every list in full"), text];
 }
+
+function drawPictures() {
+  drawnWidth = detail.clientWidth;
+  for (const pictures of shownPictures) pictures.draw();
+}
+
+/** @param {Owner} [owner] */
+export function showDetail(owner) {
+  shownPictures = [];
+  detail.replaceChildren();
+  if (!owner) return;
+  const { id, name, model, headline, tags, scenes } = owner;
+  const title = html("h2", {}, `${id} `, html("bdi", {}, name ?? ""));
+  detail.append(
+    html("div", { class: "toolbar" }, title, html("code", { class: "faint" }, model ?? "")),
+    html("p", { class: "story" }, tags.effect ? "" : headline),
+    factsOf(owner),
+    ...scenes.map(sceneOf),
+    ...textOf(owner),
+  );
+  drawPictures();
+}
+
+addEventListener("resize", () => detail.clientWidth === drawnWidth || drawPictures());

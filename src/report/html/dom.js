@@ -41,3 +41,20 @@ export function byId(id, kind) {
 
 /** @type {Data} */
 export const data = JSON.parse(byId("data", HTMLScriptElement).text);
+
+/** @type {(count: number) => string} */
+export const grouped = (count) => count.toLocaleString("en");
+
+/** The first items, and the rest behind a line that opens.
+ * @type {(items: HTMLElement[], most: number, list: (items: HTMLElement[]) => HTMLElement) => HTMLElement[]} */
+export function folded(items, most, list) {
+  if (items.length <= most + 1) return [list(items)];
+  const more = html("summary", {}, `and ${grouped(items.length - most)} more`);
+  return [list(items.slice(0, most)), html("details", {}, more, list(items.slice(most)))];
+}
+
+/** @type {(tag: "ul" | "div", style: string) => (items: HTMLElement[]) => HTMLElement} */
+export const listOf = (tag, style) => (items) => filled(document.createElement(tag), { class: style }, items);
+
+/** Whether the page shows one owner and no table. */
+export const isSingle = data.verdict === null && data.owners.length === 1;

@@ -89,3 +89,17 @@ export const rectangle = ([least, most]) => [least, [most[0], least[1]], most, [
  * @type {(polygon: Vec2[]) => Vec2[]} */
 export const wound = (polygon) =>
   edges(polygon).reduce((sum, [a, b]) => sum + turn(polygon[0], a, b), 0) < 0 ? [...polygon].reverse() : polygon;
+
+/** @type {(centre: Vec2, reach: number) => [Vec2, Vec2]} */
+export const around = ([x, y], reach) => [
+  [x - reach, y - reach],
+  [x + reach, y + reach],
+];
+
+/** Where a polygon's edges cross a plane. `beyond` is how far a point is past the plane.
+ * @type {(face: Vec3[], beyond: (point: Vec3) => number) => Vec3[]} */
+export const crossings = (face, beyond) =>
+  edges(face).flatMap(([a, b]) => {
+    const share = beyond(a) / (beyond(a) - beyond(b));
+    return share >= 0 && share <= 1 ? [add(times(a, 1 - share), times(b, share))] : [];
+  });

@@ -1,7 +1,7 @@
 // A scene with its indices looked up and everything posed in one frame.
 
 import { data } from "./dom.js";
-import { add, carrier, flat, hull, times } from "./geometry.js";
+import { add, apart, carrier, flat, hull, times } from "./geometry.js";
 
 /**
  * @typedef {"before" | "after" | "both"} Who
@@ -11,7 +11,7 @@ import { add, carrier, flat, hull, times } from "./geometry.js";
  * @typedef {{ body: Body, who: Who }} Piece
  * @typedef {"other" | "kept" | "listed" | "unlisted" | "gained" | "lost"} Status
  * @typedef {{ id: string, status: Status, isRoom: boolean, hasHeight: boolean, faces: Vec3[][],
- *   portals: Vec3[][], footprint: Vec2[] }} Cell
+ *   portals: { face: Vec3[], to: string | null }[], footprint: Vec2[] }} Cell
  * @typedef {ReturnType<typeof modelOf>} Model
  */
 
@@ -24,6 +24,14 @@ export const WHO = ["before", "after"];
 /** In the order of drawing.
  * @type {Status[]} */
 export const STATUSES = ["other", "kept", "listed", "unlisted", "gained", "lost"];
+export const STATUS_WORDS = {
+  other: "",
+  kept: "= kept",
+  listed: "listed",
+  unlisted: "! reached, not listed",
+  gained: "+ gained",
+  lost: "− lost",
+};
 
 /** @type {(solid: Solid, pose: Pose) => Body[]} */
 function bodiesOf(solid, pose) {
@@ -123,7 +131,7 @@ function cellsOf(id, scene) {
   if (!faces?.flat().length) return [];
   const outline = data.atlas.cells[id];
   const room = outline && "room" in outline ? outline.room : undefined;
-  const portals = room?.[2].map((face) => faces[face]) ?? [];
+  const portals = room?.[2].map(([face, to]) => ({ face: faces[face] ?? [], to })) ?? [];
   const [status, footprint] = [statusOf(id, scene), hull(faces.flat().map(flat))];
   return [{ id, status, isRoom: Boolean(room), hasHeight: Boolean(outline), faces, portals, footprint }];
 }
@@ -145,7 +153,7 @@ export function modelOf(scene) {
     statuses: statuses.filter(({ status }) => status !== "other"),
     undrawn: statuses.filter(({ id, status }) => status !== "other" && !drawn.has(id)).map(({ id }) => id),
     origin:
-      scene.parting ?? (sides[1].shapes ?? sides[0].shapes)?.[0][0] ?? sides[1].path?.[0][0] ?? sides[0].path?.[0][0],
+      scene.start ?? (sides[1].shapes ?? sides[0].shapes)?.[0][0] ?? sides[1].path?.[0][0] ?? sides[0].path?.[0][0],
     shapes: merged(sides.map((side) => posed(side.shapes))),
     bounds: bounds.filter(({ who }) => lacksMesh || (showsBounds && who !== "both")),
     /** For each side, the cells that its geometry reaches and that do not list it. */
@@ -153,10 +161,33 @@ export function modelOf(scene) {
       cells === null ? [] : data.sets[reached].filter((id) => !data.sets[cells].includes(id)),
     ),
     volumes: sides.map((side) => posed(side.volumes)),
-    obstacles: (scene.obstacles ?? []).map(([id, figure, who]) => ({ id, who, bodies: posed(figure) })),
+    obstacles: (scene.obstacles ?? []).map(([id, figure, who, role]) => ({ id, who, ...role, bodies: posed(figure) })),
+    /** For each side, its runs of steps with the bends of the first. */
+    courses: sides.map(({ path = [], bends = [] }) =>
+      path.map((run, n) => (n > 0 ? run : run.toSpliced(1, 0, ...bends))),
+    ),
   };
 }
 
 /** Whether a scene is about a move, a tick or a placement, and so has paths in place of floods.
  * @type {(scene: Scene) => boolean} */
 export const isStep = ({ topic }) => topic !== "cells" && topic !== "shapes";
+
+/** @type {(cell: { status: Status }) => boolean} */
+export const isChanged = ({ status }) => ["gained", "lost", "unlisted"].includes(status);
+
+/** @type {(millimetres: number) => string} */
+export const metres = (millimetres) => `${(millimetres / METRE).toFixed(millimetres < 100 ? 3 : 2)} m`;
+
+/** The old and new centre of the sphere that moved most, if the sides have spheres of the same sizes.
+ * @type {(volumes: Body[][]) => [Vec3, Vec3] | undefined} */
+export function shiftOf([before, after]) {
+  /** @type {[Vec3, Vec3][]} */
+  const pairs = before.flatMap((old, n) => {
+    const now = after[n];
+    const isSame = old.kind === "sphere" && now?.kind === "sphere" && old.radius === now.radius;
+    return isSame ? [[old.centre, now.centre]] : [];
+  });
+  if (pairs.length !== before.length || pairs.length !== after.length) return undefined;
+  return pairs.filter((pair) => apart(...pair) > 10).sort((a, b) => apart(...b) - apart(...a))[0];
+}

@@ -1,123 +1,152 @@
-// The summary, and the table of owners with its filters and keys.
+// The table of owners, with its filters and keys. Every control is set from the state, never the other way round.
 
-import { detailOf, whereOf } from "./detail.js";
-import { byId, data, html } from "./dom.js";
+import { currentState, ownerOf, remember, stateOf } from "./address.js";
+import { showDetail } from "./detail.js";
+import { byId, data, grouped, html, isSingle } from "./dom.js";
+import { capturesOf, isFiltered, itemsOf, landblocksOf, MENUS, sift } from "./filters.js";
+import { showLead } from "./lead.js";
+
+/** @import { State } from "./address.js" */
 
 /** Only this many rows are ever in the document, however many owners changed. */
 const ROWS_ON_A_PAGE = 50;
 
-const rows = byId("rows", HTMLElement);
+const [main, rows] = ["main", "rows"].map((id) => byId(id, HTMLElement));
 const find = byId("find", HTMLInputElement);
-const [previous, next] = ["previous", "next"].map((id) => byId(id, HTMLButtonElement));
-let matching = data.owners;
+const [clear, previous, next] = ["clear", "previous", "next"].map((id) => byId(id, HTMLButtonElement));
+/** @type {State} */
+let state = {};
+/** @type {Owner[]} */
+let matching = [];
 let selected = 0;
+/** @type {Owner | undefined} */
+let detailed;
+/** A run of keys in the search field or in the table is one entry of the history. */
+let lastInput = "";
 
-/** @type {(owner: Owner) => string[]} */
-function landblocksOf({ id, scenes }) {
-  const cells = scenes.flatMap(({ home, sides }) => [
-    ...(home ? [home] : []),
-    ...sides.flatMap(({ cells }) => (cells === null ? [] : data.sets[cells])),
-  ]);
-  return [...new Set([...(id.includes("#") ? [id] : []), ...cells].map((cell) => cell.slice(0, 6)))];
-}
+const selects = MENUS.map(({ key, label }) => {
+  const select = html("select", { id: key, autocomplete: "off" });
+  select.addEventListener("change", () => go({ ...state, [key]: select.value }));
+  byId("filters", HTMLElement).append(html("label", {}, label, select));
+  return select;
+});
 
-/** A menu of the values that owners have. Gives the test of whether an owner has the chosen one.
- * @type {(id: string, valuesOf: (owner: Owner) => string[]) => (owner: Owner) => boolean} */
-function menu(id, valuesOf) {
-  const select = byId(id, HTMLSelectElement);
-  /** @type {Map<string, Set<Owner>>} */
-  const owners = new Map();
-  for (const owner of data.owners) {
-    const values = valuesOf(owner);
-    for (const value of values.length > 0 ? values : ["not known"]) {
-      owners.set(value, (owners.get(value) ?? new Set()).add(owner));
-    }
-  }
-  select.append(html("option", { value: "" }, "all"));
-  for (const value of [...owners.keys()].sort()) {
-    select.append(html("option", { value }, `${value} (${owners.get(value)?.size})`));
-  }
-  select.addEventListener("change", filter);
-  return (owner) => owners.get(select.value)?.has(owner) ?? true;
-}
-
-const menus = [
-  menu("setup", ({ model }) => (model ? [model] : [])),
-  menu("cause", ({ causes }) => causes),
-  menu("landblock", landblocksOf),
-];
-
-function filter() {
-  const words = find.value.trim().toLowerCase();
-  /** @type {(owner: Owner) => string} */
-  const text = ({ id, name, model, captures }) =>
-    [id, name, model, ...captures.map((n) => data.captures[n].name)].join("\n");
-  matching = data.owners.filter(
-    (owner) => menus.every((has) => has(owner)) && text(owner).toLowerCase().includes(words),
-  );
-  select(0);
+/** A choice that would leave nothing is not offered, unless it has been made.
+ * @param {Map<string, number>[]} counts */
+function showMenus(counts) {
+  MENUS.forEach(({ key, titles }, n) => {
+    const chosen = state[key] ?? "";
+    const values = [...new Set(["", ...titles.keys(), chosen])].filter(
+      (value) => value === chosen || counts[n].has(value),
+    );
+    const options = values.map((value) =>
+      html("option", { value }, `${titles.get(value) ?? (value || "all")} (${grouped(counts[n].get(value) ?? 0)})`),
+    );
+    selects[n].replaceChildren(...options);
+    selects[n].value = chosen;
+    selects[n].className = chosen ? "active" : "";
+  });
 }
 
 /** @type {(owner: Owner, index: number) => HTMLElement} */
 function rowOf(owner, index) {
   const isSelected = index === selected;
   const attributes = { type: "button", tabindex: isSelected ? 0 : -1, "aria-current": String(isSelected) };
-  const capture = data.captures.length > 1 ? [html("small", {}, whereOf(owner))] : [];
+  const [capture, ...others] = capturesOf(owner);
+  const where = data.captures.length > 1 ? `in ${capture}${others.length > 0 ? ` +${others.length}` : ""}` : "";
+  const [matter] = [...itemsOf(owner, "effect"), ...itemsOf(owner, "kind")];
+  const badges = [
+    ...(owner.tags.breach ? [html("span", { class: "badge hazard" }, "breaks the contract")] : []),
+    ...itemsOf(owner, "direction").map(({ title, tone }) => html("span", { class: `badge ${tone}` }, title)),
+  ];
+  const causes = [...itemsOf(owner, "cause"), ...itemsOf(owner, "group")].map(({ title }) => title);
   const row = html(
     "tr",
     { class: isSelected ? "selected" : "" },
-    html("td", {}, html("button", attributes, owner.id), html("small", {}, owner.name ?? ""), ...capture),
-    html("td", {}, html("code", {}, owner.model ?? ""), html("small", {}, landblocksOf(owner).join(" "))),
-    html("td", {}, owner.change, html("small", {}, owner.causes.join(", "))),
+    html(
+      "td",
+      {},
+      html("button", attributes, owner.id),
+      html("bdi", {}, owner.name ?? owner.case ?? ""),
+      html("small", {}, [owner.model ?? [], ...landblocksOf(owner)].flat().join(" · ")),
+      html("small", {}, where),
+    ),
+    html(
+      "td",
+      {},
+      ...badges,
+      html("p", { class: matter?.tone ?? "" }, matter?.title ?? ""),
+      html("small", {}, owner.headline),
+      html("small", {}, causes.join(", ")),
+    ),
   );
-  row.addEventListener("click", () => moveTo(index));
+  row.addEventListener("click", () => {
+    moveTo(index);
+    // In a narrow window the pictures are below the table.
+    const { top } = byId("detail", HTMLElement).getBoundingClientRect();
+    if (top > innerHeight - 200) scrollBy(0, top - innerHeight / 3);
+  });
   return row;
 }
 
-/** @param {number} index */
-function select(index) {
-  selected = Math.max(0, Math.min(matching.length - 1, index));
+function showRows() {
   const first = selected - (selected % ROWS_ON_A_PAGE);
   const page = matching.slice(first, first + ROWS_ON_A_PAGE);
+  const hadFocus = rows.contains(document.activeElement);
   rows.replaceChildren(...page.map((owner, n) => rowOf(owner, first + n)));
-  const [from, to, all] = [first + 1, first + page.length, matching.length].map((n) => n.toLocaleString("en"));
+  const [from, to, all] = [first + 1, first + page.length, matching.length].map(grouped);
   byId("count", HTMLElement).textContent = page.length > 0 ? `${from}–${to} of ${all}` : "No owner matches";
   previous.disabled = first === 0;
   next.disabled = first + page.length >= matching.length;
-  byId("detail", HTMLElement).replaceChildren(...(page.length > 0 ? detailOf(matching[selected]) : []));
+  if (hadFocus) focusRow();
+
+  // `scrollIntoView` would move the whole page too.
+  const [row, scroller] = [rows.children[selected - first], rows.closest(".rows")];
+  if (!row || !scroller) return;
+  const [own, frame] = [row, scroller].map((element) => element.getBoundingClientRect());
+  const heading = rows.previousElementSibling?.clientHeight ?? 0;
+  scroller.scrollTop += Math.min(own.top - frame.top - heading, Math.max(0, own.bottom - frame.bottom));
 }
 
-/** @param {number} index */
-function moveTo(index) {
-  select(index);
-  rows.children[selected % ROWS_ON_A_PAGE]?.querySelector("button")?.focus();
+function focusRow() {
+  rows.children[selected % ROWS_ON_A_PAGE]?.querySelector("button")?.focus({ preventScroll: true });
 }
 
-/** @type {(verdict: string) => HTMLElement} */
-const badge = (verdict) => html("span", { class: verdict === "clean" ? "verdict clean" : "verdict" }, verdict);
-
-function summarise() {
-  const title = data.sides.join(" → ");
-  document.title = `floodmark: ${title}`;
-  byId("title", HTMLElement).textContent = title;
-  byId("headline", HTMLElement).append(data.verdict ? badge(data.verdict) : "", ` ${data.headline}`);
-  if (data.captures.length === 0) return;
-
-  /** @type {(captures: Data["captures"]) => HTMLElement} */
-  const list = (captures) => {
-    const element = html("ul");
-    for (const { verdict, line } of captures) {
-      element.append(html("li", {}, badge(verdict), ` ${line}`));
-    }
-    return element;
-  };
-  const summary = byId("summary", HTMLElement);
-  summary.append(html("p", {}, data.summary.join("\n")), list(data.captures.filter(({ isProblem }) => isProblem)));
-  if (data.captures.length > 1)
-    summary.append(html("details", {}, html("summary", {}, "Every capture"), list(data.captures)));
+/** The owner stays selected if the filters let it through, and otherwise the first that they do is.
+ * @param {State} wanted */
+function show(wanted) {
+  const [sifted, owner] = [sift(wanted), ownerOf(wanted)];
+  matching = sifted.matching;
+  selected = owner ? Math.max(0, matching.indexOf(owner)) : 0;
+  state = { ...wanted, ...stateOf(matching[selected]) };
+  if (find.value !== (state.find ?? "")) find.value = state.find ?? "";
+  clear.hidden = !isFiltered(state);
+  const absence = wanted.owner && !owner ? `This page has no row for ${wanted.owner}.` : "";
+  byId("notice", HTMLElement).textContent = [absence, data.leftOut ?? ""].join(" ").trim();
+  showMenus(sifted.counts);
+  showRows();
+  if (detailed !== matching[selected]) showDetail(matching[selected]);
+  detailed = matching[selected];
 }
 
-find.addEventListener("input", filter);
+/** @type {(wanted: State, input?: string) => void} */
+function go(wanted, input = "") {
+  show(wanted);
+  remember(state, !input || input !== lastInput);
+  lastInput = input;
+}
+
+/** @type {(index: number, input?: string) => void} */
+function moveTo(index, input) {
+  go({ ...state, ...stateOf(matching[Math.max(0, Math.min(matching.length - 1, index))]) }, input);
+  focusRow();
+}
+
+find.addEventListener("input", () => go({ ...state, ...stateOf(), find: find.value }, "search"));
+clear.addEventListener("click", () => {
+  go(stateOf(matching[selected]));
+  focusRow();
+});
 previous.addEventListener("click", () => moveTo(selected - (selected % ROWS_ON_A_PAGE) - ROWS_ON_A_PAGE));
 next.addEventListener("click", () => moveTo(selected - (selected % ROWS_ON_A_PAGE) + ROWS_ON_A_PAGE));
 rows.addEventListener("keydown", (event) => {
@@ -125,19 +154,28 @@ rows.addEventListener("keydown", (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: Infinity, Home: -Infinity }[event.key];
   if (step === undefined) return;
   event.preventDefault();
-  moveTo(selected + step);
+  moveTo(selected + step, "table");
 });
 document.addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target === find) return;
   event.preventDefault();
   find.focus();
 });
+document.addEventListener("follow", (event) => {
+  go(/** @type {CustomEvent<State>} */ (event).detail);
+  main.scrollIntoView();
+  focusRow();
+});
+addEventListener("popstate", () => {
+  lastInput = "";
+  show(currentState());
+});
 const theme = byId("theme", HTMLSelectElement);
 theme.addEventListener("change", () => document.documentElement.setAttribute("data-theme", theme.value));
 
-byId("main", HTMLElement).className = data.verdict === null ? "single" : data.owners.length === 0 ? "empty" : "";
-if (data.owners.some(({ captures }) => captures.length > 1)) {
-  byId("list", HTMLElement).append(html("small", {}, "A change that several captures share has one row."));
-}
-summarise();
-select(0);
+main.className = isSingle ? "single" : data.owners.length === 0 ? "empty" : "";
+showLead();
+show(currentState());
+// A pasted link leads to its owner. After a reload or Back the browser knows better.
+const [arrival] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+if (location.hash.length > 1 && arrival?.type === "navigate") main.scrollIntoView();

@@ -5,7 +5,7 @@
 use std::collections::BTreeMap;
 use std::hash::Hash;
 
-use floodmark_physics::id::{CellId, LandblockId, ModelId, OwnerKey};
+use floodmark_physics::id::{CellId, LandblockId, ModelId};
 use floodmark_physics::results::StepKind;
 use rustc_hash::FxHashMap;
 use serde::{Serialize, Serializer};
@@ -54,6 +54,20 @@ pub struct SceneSide {
     pub reached: Vec<CellId>,
     /// Runs of steps. A run of one point is the end of a step whose start is not known.
     pub path: Vec<Vec<Point>>,
+    /// Where the first of those steps changes direction.
+    pub bends: Vec<Point>,
+    pub outcome: Option<Box<Outcome>>,
+}
+
+/// What came of the step that a scene is about.
+#[derive(Debug, Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    pub has_failed: bool,
+    /// What it met, in words, if that is known.
+    pub met: Option<Vec<String>>,
+    /// The room whose own floor or walls it met.
+    pub met_room: Option<CellId>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -91,6 +105,26 @@ pub enum Who {
     After,
 }
 
+/// An owner, or the shell of a building, near a step.
+#[derive(Debug, Clone)]
+pub struct Obstacle {
+    /// The owner's key, or the building's land cell.
+    pub id: String,
+    pub figure: Figure,
+    pub who: Who,
+    pub role: Role,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Role {
+    /// Its name, or else its model.
+    pub label: String,
+    /// By side: it hindered or carried the mover.
+    pub is_met: [bool; 2],
+    pub is_shell: bool,
+}
+
 /// One owner at one moment.
 #[derive(Debug, Clone)]
 pub struct Scene {
@@ -106,26 +140,23 @@ pub struct Scene {
     pub approach: Vec<Vec<Point>>,
     /// The start of the step that the scene is about.
     pub step_start: Option<Point>,
-    /// Owners near the end of that step.
-    pub obstacles: Vec<(OwnerKey, Figure, Who)>,
+    /// Where that step was asked to go, if it is a move.
+    pub target: Option<Point>,
+    /// The last point that the sides have in common in that step, if they part and it is known.
+    pub parting: Option<Point>,
+    pub obstacles: Vec<Obstacle>,
     /// Sentences on what is not known.
     pub notes: Vec<String>,
 }
 
 impl Scene {
-    /// Whether one side misses a cell that its shapes reach, and that the other side lists.
-    pub fn matters(&self) -> bool {
-        let [before, after] = &self.sides;
-        let lists =
-            |side: &SceneSide, cell| side.cells.iter().flatten().any(|listed| listed == cell);
-        [(before, after), (after, before)].iter().any(|(side, other)| {
-            side.reached.iter().any(|cell| !lists(side, cell) && lists(other, cell))
-        })
+    /// Whether a side misses a cell that its shapes reach, and that the other side lists.
+    pub fn misses_a_cell(&self, side: usize) -> bool {
+        let lists = |side: usize, cell| self.sides[side].cells.iter().flatten().any(|c| c == cell);
+        self.sides[side].cells.is_some()
+            && self.sides[side].reached.iter().any(|c| !lists(side, c) && lists(1 - side, c))
     }
 }
-
-/// The scenes of one capture's owners.
-pub type Scenes = BTreeMap<OwnerKey, Vec<Scene>>;
 
 /// A cell, in its landblock's frame.
 #[derive(Debug, Serialize)]
@@ -133,8 +164,9 @@ pub type Scenes = BTreeMap<OwnerKey, Vec<Scene>>;
 pub enum Outline {
     /// Two triangles of ground.
     Land([[Point; 3]; 2]),
-    /// Its mesh, its pose, and which of the mesh's polygons are portals.
-    Room(usize, Pose, Vec<usize>),
+    /// Its mesh, its pose, and its portals: each a polygon of the mesh, and the room beyond if it
+    /// does not lead outdoors.
+    Room(usize, Pose, Vec<(usize, Option<CellId>)>),
 }
 
 /// The geometry that scenes share.

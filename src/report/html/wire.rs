@@ -1,9 +1,9 @@
 //! Scenes as the page holds them: whatever tends to repeat is an index into a list of the distinct values.
 
-use floodmark_physics::id::{CellId, LandblockId, OwnerKey};
+use floodmark_physics::id::{CellId, LandblockId};
 use serde::Serialize;
 
-use super::scene::{self, Interner, Point, Pose, Solid, Topic, Who};
+use super::scene::{self, Interner, Outcome, Point, Pose, Role, Solid, Topic, Who};
 use crate::support::text::printable;
 
 #[derive(Default, Serialize)]
@@ -23,10 +23,14 @@ pub struct InternedScene {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     approach: Vec<Vec<Point>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    #[serde(rename = "parting")]
+    #[serde(rename = "start")]
     step_start: Option<Point>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<Point>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    parting: Option<Point>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    obstacles: Vec<(OwnerKey, InternedFigure, Who)>,
+    obstacles: Vec<(String, InternedFigure, Who, Role)>,
     notes: Vec<usize>,
 }
 
@@ -39,14 +43,18 @@ struct InternedSide {
     reached: usize,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     path: Vec<Vec<Point>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    bends: Vec<Point>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    outcome: Option<Box<Outcome>>,
 }
 
 type InternedFigure = (Pose, usize);
 
 impl<'a> Interners<'a> {
     pub fn scene(&mut self, scene: &'a scene::Scene) -> InternedScene {
-        let obstacles =
-            scene.obstacles.iter().map(|(key, figure, who)| (*key, self.figure(figure), *who));
+        let obstacles = (scene.obstacles.iter())
+            .map(|one| (one.id.clone(), self.figure(&one.figure), one.who, one.role.clone()));
         InternedScene {
             obstacles: obstacles.collect(),
             topic: scene.topic,
@@ -56,6 +64,8 @@ impl<'a> Interners<'a> {
             around: self.sets.put(&scene.around),
             approach: scene.approach.clone(),
             step_start: scene.step_start,
+            target: scene.target,
+            parting: scene.parting,
             notes: scene.notes.iter().map(|note| self.notes.put(printable(note))).collect(),
         }
     }
@@ -68,6 +78,8 @@ impl<'a> Interners<'a> {
             cells: side.cells.as_deref().map(|cells| self.sets.put(cells)),
             reached: self.sets.put(&side.reached),
             path: side.path.clone(),
+            bends: side.bends.clone(),
+            outcome: side.outcome.clone(),
         }
     }
 

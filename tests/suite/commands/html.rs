@@ -37,6 +37,10 @@ impl Page {
         &self.0[shelf][index.as_u64().unwrap() as usize]
     }
 
+    fn section(&self, filter: &str) -> &Value {
+        items(&self.0["sections"]).iter().find(|section| section["filter"] == filter).unwrap()
+    }
+
     fn notes(&self, scene: &Value) -> String {
         items(&scene["notes"]).iter().map(|note| self.shelved("notes", note).to_string()).collect()
     }
@@ -69,11 +73,14 @@ fn the_walker_goes_through_the_shelf_before_and_stops_at_it_after() {
     let page =
         Page::of(&shelf_project(), "diff traces --before acdream-4abd1b5e --after retail", 1);
     let walk = page.scene("0x50000001", "walk");
-    assert_eq!(walk["parting"], json!([108_000, 75_200, 94_005]));
+    assert_eq!(walk["start"], json!([108_000, 75_200, 94_005]));
+    assert_eq!(walk["parting"], walk["sides"][1]["path"][0][1]);
     assert_eq!(walk["approach"][0][1], json!([102_000, 75_200, 94_005]));
     assert_eq!(walk["sides"][0]["path"][0][1], json!([116_000, 75_200, 94_005]));
     assert!(walk["sides"][1]["path"][0][1][0].as_i64().unwrap() < 113_000);
-    assert_eq!(walk["obstacles"][0][0], "0x80000001");
+    let [shelf] = items(&walk["obstacles"]) else { panic!("{}", walk["obstacles"]) };
+    let role = json!({"label": "Rock Shelf", "isMet": [false, true], "isShell": false});
+    assert_eq!([&shelf[0], &shelf[2], &shelf[3]], [&json!("0x80000001"), &json!("both"), &role]);
 }
 
 #[test]
@@ -147,14 +154,23 @@ fn two_files_give_cells_and_shapes_and_no_pose() {
 }
 
 #[test]
-fn a_broken_contract_is_in_the_summary_and_on_its_owner() {
+fn a_broken_contract_is_in_the_lead_and_on_its_owner() {
     let contract =
         "[[change]]\nowners = \"live\"\nmodels = [\"0x020000BA\"]\nmust = [\"shapes\"]\n";
     let project = Project::with(&[("door.jsonl", DOOR), ("fix.toml", contract)]);
     let page =
         Page::of(&project, &format!("diff door.jsonl {EXCLUSIVITY_FIX} --expect fix.toml"), 1);
-    assert!(page.0["summary"].to_string().contains("The contract fix.toml is broken"));
-    assert!(page.0["owners"][0]["lines"].to_string().contains("Breaks the contract"));
+    let contract = page.section("breach");
+    assert_eq!(contract["sentence"], "The contract fix.toml is broken:");
+    assert_eq!(page.0["owners"][0]["tags"]["breach"][0], contract["items"][0]["value"]);
+
+    // An owner that was to change and did not has a row too, and one for all its captures.
+    project.write("again.jsonl", DOOR);
+    let diff = "diff door.jsonl again.jsonl --before retail --after retail --expect fix.toml";
+    let page = Page::of(&project, diff, 1);
+    let [door] = items(&page.0["owners"]) else { panic!("{}", page.0["owners"]) };
+    assert_eq!(door["tags"], json!({"breach": ["1", "any"], "effect": ["unchanged"]}));
+    assert_eq!(door["captures"], json!([0, 1]));
 }
 
 #[test]
@@ -184,11 +200,97 @@ fn an_outside_engine_has_its_reported_ends_and_what_it_hit() {
     let project = shelf_project();
     let engine = format!("exec:\"{}\" engine", env!("CARGO_BIN_EXE_floodmark"));
     let diff = "diff traces --before acdream-4abd1b5e --html page.html --after";
-    Run::of(project.command(diff).arg(engine), 1);
+    Run::of(project.command(diff).arg(&engine), 1);
     let page = Page::written(&project);
     assert!(page.scene("0x80000001", "cells")["sides"][1]["volumes"].is_null());
     let walk = page.scene("0x50000001", "walk");
     assert_eq!(walk["sides"][1]["path"][0][0], json!([108_000, 75_200, 94_005]));
     assert_eq!(walk["obstacles"][0][0], "0x80000001");
     assert!(page.notes(walk).contains("only the ends of the steps that differ are known"));
+    assert_eq!(walk["parting"], walk["sides"][1]["path"][0][1]);
+    assert_eq!(walk["sides"][1]["outcome"]["met"], json!([r#"0x80000001 "Rock Shelf""#]));
+
+    let explain = "explain traces/shelf.jsonl 0x80000001 --before acdream-4abd1b5e --html page.html";
+    Run::of(project.command(explain).args(["--after", &engine]), 0);
+    let page = Page::written(&project);
+    let sides = &page.scene("0x80000001", "cells")["sides"];
+    let cells = [0, 1].map(|side| page.shelved("sets", &sides[side]["cells"]));
+    assert_eq!(cells, [&json!(["0xA9B40023"]), &json!(["0xA9B40023", "0xA9B40024"])]);
+}
+
+fn shelf(id: u32, y: f32) -> String {
+    let spawn = json!({"ev": "spawn", "id": 0x8000_0000 + id, "setup": "0x020000B8",
+        "cell": "0xA9B40023", "origin": [108, y, 94], "scale": 1.4});
+    format!("{spawn}\n")
+}
+
+#[test]
+fn a_full_page_keeps_what_matters_most_and_counts_the_rest() {
+    // At y = 58 a shelf ends within its cell. Only the last capture's reaches over the border.
+    let project = Project::with(&[("traces/z.jsonl", &shelf(9_999, 63.3))]);
+    for (name, ids) in [("a", 0..2_600), ("b", 2_500..5_100)] {
+        project.write(&format!("traces/{name}.jsonl"), String::from_iter(ids.map(|n| shelf(n, 58.0))));
+    }
+    let page = Page::of(&project, &format!("diff traces {BOUNDS_CENTRE_FIX} --only live"), 1);
+    let owners = items(&page.0["owners"]);
+    assert_eq!((owners.len(), &owners[0]["id"]), (5_000, &json!("0x8000270F")));
+    assert_eq!(owners[0]["tags"]["effect"], json!(["gained-reached", "felt"]));
+    assert!(owners.iter().all(|owner| !items(&owner["scenes"]).is_empty()));
+    let left_out = page.0["leftOut"].as_str().unwrap();
+    assert!(left_out.contains("the 5,000 owners that matter most, of 5,101"), "{left_out}");
+    assert_eq!(
+        page.section("effect")["sentence"],
+        "5,101 distinct changes (5,201 with their repeats in other captures). A mover can feel 1."
+    );
+}
+
+#[test]
+fn the_revert_of_a_fix_is_a_hazard_and_its_cause_is_in_words() {
+    let diff = "diff traces --before acdream-b52967de --after acdream-4abd1b5e";
+    let page = Page::of(&shelf_project(), diff, 1);
+    assert_eq!(page.0["owners"][0]["tags"]["effect"], json!(["lost-reached", "felt"]));
+    let cause = &page.section("cause")["items"][0];
+    assert_eq!(cause["value"], "bounds-centre");
+    assert_eq!(cause["sentences"][2], json!(["After (dropped)", "On the part's origin."]));
+}
+
+#[test]
+fn a_capture_from_a_pipe_is_drawn_too() {
+    let project = shelf_project();
+    let input = std::fs::File::open(project.path("traces/shelf.jsonl")).unwrap();
+    Run::of(project.command(&format!("diff - {BOUNDS_CENTRE_FIX} --html page.html")).stdin(input), 1);
+    let page = Page::written(&project);
+    assert!(page.scene("0x80000001", "cells")["sides"][1]["volumes"].is_array());
+}
+
+#[test]
+fn a_building_that_turns_a_step_aside_is_drawn_with_the_bend() {
+    // The walker slants into the west wall of the building on 0xA9B40029.
+    let trace = r#"{"ev":"spawn","id":1,"setup":"0x02000001","cell":"0xA9B40029","origin":[124,2,98.005],"place":true}
+{"ev":"move","id":1,"target":[129,5,98.005]}"#;
+    let project = Project::with(&[("wall.jsonl", trace)]);
+    let page = Page::of(&project, "explain wall.jsonl 1 --at 2", 0);
+    let walk = page.scene("0x00000001", "walk");
+    let (side, building) = (&walk["sides"][1], items(&walk["obstacles"]).last().unwrap());
+    assert_eq!(side["outcome"]["met"], json!(["the building on 0xA9B40029"]));
+    assert_eq!(building[3], json!({"label": "building", "isMet": [true, true], "isShell": true}));
+    let model = &page.shelved("solids", &building[1][1])[0]["part"][0];
+    assert!(page.0["atlas"]["parts"][model.as_str().unwrap()].is_number());
+    let [bend] = items(&side["bends"]) else { panic!("{side}") };
+    assert_eq!(bend[0], side["path"][0][1][0], "from the bend it goes along the wall");
+
+    let page = Page::of(&project, "explain wall.jsonl 1 --at 1", 0);
+    assert_eq!(page.scene("0x00000001", "placement")["start"], json!([124_000, 2_000, 98_005]));
+}
+
+#[test]
+fn a_large_baseline_is_diagnosed_like_a_small_one() {
+    let shelves = String::from_iter((0..2_500).map(|n| shelf(n, 63.3)));
+    let project = Project::with(&[("traces/many.jsonl", &shelves)]);
+    project.run("accept --build openac+bounds-centre=dropped", 0);
+    assert!(project.read("snapshots/many.snap").len() > 1 << 18);
+    let page = Page::of(&project, "check --build openac --only live", 1);
+    let causes = items(&page.section("cause")["items"]);
+    assert_eq!(Value::from_iter(causes.iter().map(|one| one["value"].clone())), json!(["bounds-centre"]));
+    assert_eq!(causes[0]["count"], "2,500 owners");
 }

@@ -18,7 +18,7 @@ use crate::behaviour::Behaviour::*;
 use crate::event::{ContactState, Motion, Place, Position, Traits};
 use crate::flood::{PosedVolumes, WalkRules};
 use crate::geometry::{Frame, Vec3};
-use crate::id::{CellId, Command, LandblockId, ObjectId, OwnerKey, State, StaticKey};
+use crate::id::{CellId, Command, LandblockId, ModelId, ObjectId, OwnerKey, State, StaticKey};
 use crate::loaded::{Cell, Loaded, outdoor_seed};
 use crate::owner::{Object, Owner};
 use crate::posed_shape::PosedShape;
@@ -214,6 +214,13 @@ impl<W: Watcher> Space<W> {
     pub fn shell(&self, cell: CellId) -> Option<(&Arc<Building>, PosedShape)> {
         let placed = self.loaded.block(cell.landblock())?.building(cell)?;
         Some((&placed.building, PosedShape::Tree(placed.shell.clone()?)))
+    }
+
+    /// The same as a GfxObj, its frame and its scale.
+    pub fn shell_part(&self, cell: CellId) -> Option<(ModelId, Frame, f32)> {
+        let placed = self.loaded.block(cell.landblock())?.building(cell)?;
+        let shell = placed.shell.as_ref()?;
+        Some((placed.shell_model?, shell.frame, shell.scale))
     }
 
     /// What has changed since [`Self::forget_changes`], in order.

@@ -3,7 +3,7 @@
 use super::{FOOT, ROUNDS, Transition, TransitionState};
 use crate::LimitError;
 use crate::behaviour::Behaviour::*;
-use crate::event::{Body, Contact, ContactState, Move};
+use crate::event::{Body, Contact, ContactState, Move, Place};
 use crate::geometry::{EPSILON, Plane, Rotation, Vec3, unit, vec3};
 use crate::id::State;
 use crate::limits::MAX_STRIDES;
@@ -71,6 +71,10 @@ impl<W: Watcher> Transition<'_, W> {
             self.path.add_offset_to_check_pos(adjusted);
             let outcome = self.transitional_insert(ROUNDS);
             self.validate_transition(outcome);
+            if W::ON {
+                let end = self.path.curr_pos;
+                self.watcher.stride_ends(Place::new(end.id, end.origin.xyz()));
+            }
             let has_hit = self.collisions.collision_normal.is_some();
             if self.watcher.when(StallEndsMove, self.collisions.frames_stationary_fall != 0)
                 || self.watcher.when(MissileStops, self.object.stops_at_first_hit && has_hit)

@@ -45,7 +45,7 @@ pub fn atlas<'a>(world: Option<&World>, scenes: impl Iterator<Item = &'a mut Sce
 
 fn models_of(scene: &Scene) -> impl Iterator<Item = ModelId> {
     let own = scene.sides.iter().filter_map(|side| side.shapes.as_ref());
-    let figures = own.chain(scene.obstacles.iter().map(|(_, figure, _)| figure));
+    let figures = own.chain(scene.obstacles.iter().map(|obstacle| &obstacle.figure));
     figures.flat_map(|figure| &figure.solids).filter_map(|solid| match solid {
         Solid::Part(model, ..) => Some(*model),
         _ => None,
@@ -82,6 +82,6 @@ fn outline(block: &Landblock, cell: CellId, atlas: &mut Atlas) -> Option<Outline
     Some(Outline::Room(
         atlas.meshes.put(plain::mesh(room.faces())),
         plain::pose(room.frame.origin, room.frame.rotation()),
-        portals.map(|portal| portal.face).collect(),
+        portals.map(|portal| (portal.face, portal.leads_to)).collect(),
     ))
 }

@@ -1,16 +1,15 @@
 //! One scene, from what the replays showed and what the sides reported.
 
-use std::iter::once;
-
 use floodmark_physics::event::Place;
 use floodmark_physics::geometry::{Rotation, Vec3};
-use floodmark_physics::id::{LandblockId, ObjectId};
+use floodmark_physics::id::LandblockId;
 use floodmark_physics::results::Route;
 
 use super::scene_replay::{OwnerView, Placed, SceneData};
-use super::{ComparedSide, Request, plain};
-use crate::diff::{MovesChange, ShapesChange, StepChanges, describe};
-use crate::report::html::scene::{Figure, Point, Scene, SceneSide, Topic};
+use super::{ComparedSide, Request, course, plain};
+use crate::analysis::explain::reported::Results;
+use crate::diff::{MovesChange, ShapesChange, describe};
+use crate::report::html::scene::{Figure, Obstacle, Point, Scene, SceneSide, Topic};
 
 /// A path is drawn until it is this many metres from the step that the scene is about.
 const PATH_REACH: f32 = 24.0;
@@ -28,7 +27,7 @@ struct Composer<'a> {
 pub(super) fn scene(request: &Request, compared: &[ComparedSide; 2], data: &SceneData) -> Scene {
     let placed = data.views.iter().rev().flatten().filter_map(|one| one.shapes.as_ref());
     let placed = placed.map(|shapes| shapes.place.cell);
-    let ends = (0..2).filter_map(|side| Some(reported_ends(request, side).first()?.cell));
+    let ends = (0..2).filter_map(|side| Some(request.reported_ends(side).first()?.cell));
     let listed = request.cells.iter().flat_map(|change| change.before.iter().chain(&change.after));
     let around: Vec<_> = placed.chain(ends).chain(listed.copied()).collect();
     let home = around.first().map(|cell| cell.landblock());
@@ -40,6 +39,8 @@ pub(super) fn scene(request: &Request, compared: &[ComparedSide; 2], data: &Scen
         around,
         approach: Vec::new(),
         step_start: None,
+        target: None,
+        parting: None,
         obstacles: Vec::new(),
         notes: Vec::new(),
     };
@@ -50,31 +51,6 @@ pub(super) fn scene(request: &Request, compared: &[ComparedSide; 2], data: &Scen
         Topic::Cells | Topic::Shapes => composer.flood(),
     }
     composer.scene
-}
-
-/// Where a side said that the steps which differ ended.
-pub(super) fn reported_ends(request: &Request, side: usize) -> Vec<Place> {
-    match request.moves() {
-        None => Vec::new(),
-        Some(MovesChange::Steps(steps)) => (once(&steps.first).chain(&steps.further))
-            .map_while(|step| [&step.before, &step.after][side].as_ref())
-            .take_while(|result| result.ok || request.topic == Topic::Walk)
-            .map(|result| result.place)
-            // The tick of an object that is out of the world ends nowhere.
-            .take_while(|place| request.topic != Topic::Tick || place.cell.is_valid())
-            .collect(),
-        Some(MovesChange::Lines { before, after }) => {
-            [before, after][side].iter().map(|line| line.place).collect()
-        }
-    }
-}
-
-/// The objects that either side said the step touched.
-pub(super) fn reported_hits(request: &Request) -> Vec<ObjectId> {
-    let Some(MovesChange::Steps(StepChanges { first, .. })) = request.moves() else {
-        return Vec::new();
-    };
-    first.before.iter().chain(&first.after).flat_map(|moved| moved.hit.clone()).collect()
 }
 
 impl<'a> Composer<'a> {
@@ -114,7 +90,7 @@ impl<'a> Composer<'a> {
                 route: flood.as_ref().map(|(route, _)| route.name()),
                 cells: Some(cells.clone()),
                 reached: reached.clone(),
-                path: Vec::new(),
+                ..SceneSide::default()
             };
         }
         if (0..2).any(|side| self.view(side).is_none()) {
@@ -138,7 +114,11 @@ impl<'a> Composer<'a> {
 
     fn reported_side(&self, side: usize) -> SceneSide {
         let lead = self.lead_shapes().map(|shapes| self.figure(shapes));
+        let said = self.request.said(side);
         let shapes = match self.shapes_change() {
+            None if let Some(shapes) = said.and_then(|said| said.shapes.as_ref()) => {
+                lead.as_ref().map(|lead| Figure { pose: lead.pose, solids: plain::shapes(shapes) })
+            }
             None => lead.clone(),
             Some(change) if change.kinds_only => None,
             Some(change) => {
@@ -151,10 +131,11 @@ impl<'a> Composer<'a> {
         };
         let measured = self.data.views[self.lead].as_ref().filter(|_| shapes == lead);
         let change = self.request.cells;
+        let cells = change.map(|change| [&change.before, &change.after][side]);
         SceneSide {
             shapes,
             route: change.and_then(|change| change.routes[side]).map(Route::name),
-            cells: change.map(|change| [&change.before, &change.after][side].to_vec()),
+            cells: cells.or(said.and_then(|said| said.cells.as_ref())).map(|cells| cells.to_vec()),
             reached: measured.map(|lead| lead.reached.clone()).unwrap_or_default(),
             ..SceneSide::default()
         }
@@ -162,10 +143,14 @@ impl<'a> Composer<'a> {
 
     fn note_borrowings(&mut self) {
         let lead = self.lead_name();
+        let has_shapes = |said: Option<&Results>| said.is_some_and(|said| said.shapes.is_some());
         let note = match (self.lead_shapes(), self.shapes_change()) {
             (_, Some(change)) if change.kinds_only => {
                 "A log tells the kinds of shapes, not their sizes, so its shapes are not drawn."
                     .into()
+            }
+            (Some(_), None) if (0..2).any(|side| has_shapes(self.request.said(side))) => {
+                format!("The shapes are as reported. The pose is that of {lead}.")
             }
             (Some(_), None) => format!("The owner's pose and shapes are those of {lead}."),
             (Some(_), Some(change)) if change.when == self.request.when => {
@@ -202,29 +187,70 @@ impl<'a> Composer<'a> {
             if let Some(&[start, _]) = steps.first() {
                 self.scene.sides[side].path = self.runs(steps.iter().copied(), start, 1);
             }
+            let bends = course::bends(&self.course(side));
+            self.scene.sides[side].bends = bends.into_iter().map(plain::point).collect();
             self.scene.sides[side].shapes = view.shapes.as_ref().map(|body| self.figure(body));
         }
         if let Some(MovesChange::Lines { .. }) = self.request.moves() {
             let note = "Format 1 digests 64 steps in a line, so the paths may part at any of them.";
             self.scene.notes.push(note.to_owned());
         }
-        let obstacles =
-            data.obstacles.iter().map(|(key, shapes, who)| (*key, self.figure(shapes), *who));
+        self.scene.target = data.target.map(|target| self.point(target));
+        self.scene.parting = self.parting();
+        self.obstacles();
+    }
+
+    /// The points that a side passes in the step. Of one that cannot be looked into, its two ends.
+    fn course(&self, side: usize) -> Vec<Vec3> {
+        let is_replayed = self.view(side).is_some();
+        let trail = &self.data.trails[if is_replayed { side } else { self.lead }];
+        let Some(&[start, end]) = trail.later.first() else { return Vec::new() };
+        let rest = match is_replayed {
+            true => [&trail.strides[..], &[end]].concat(),
+            false => self.request.reported_ends(side).into_iter().take(1).collect(),
+        };
+        [start].iter().chain(&rest).map(|place| place.in_frame_of(self.home)).collect()
+    }
+
+    fn parting(&self) -> Option<Point> {
+        let courses = [0, 1].map(|side| self.course(side));
+        let is_known = self.scene.step_start.is_some()
+            && self.request.topic != Topic::Placement
+            && !matches!(self.request.moves(), Some(MovesChange::Lines { .. }))
+            && courses.iter().all(|course| course.len() > 1);
+        let are_whole = (0..2).all(|side| self.view(side).is_some());
+        is_known.then(|| course::parting(&courses, are_whole))?.map(plain::point)
+    }
+
+    fn obstacles(&mut self) {
+        let surroundings = &self.data.surroundings;
+        for (side, outcome) in self.scene.sides.iter_mut().zip(&surroundings.outcomes) {
+            side.outcome = Some(Box::new(outcome.clone()));
+        }
+        let obstacles = surroundings.obstacles.iter().map(|(id, placed, who, role)| Obstacle {
+            id: id.clone(),
+            figure: self.figure(placed),
+            who: *who,
+            role: role.clone(),
+        });
         self.scene.obstacles = obstacles.collect();
-        if !data.obstacles.is_empty() && (0..2).any(|side| self.view(side).is_none()) {
+        if !self.scene.obstacles.is_empty() && (0..2).any(|side| self.view(side).is_none()) {
             self.scene.notes.push(format!("The obstacles are those of {}.", self.lead_name()));
         }
     }
 
     fn reported_walk(&mut self, side: usize) {
-        let (name, ends) = (&self.compared[side].name, reported_ends(self.request, side));
-        let is_stepwise = matches!(self.request.moves(), Some(MovesChange::Steps(_)));
+        let (name, ends) = (&self.compared[side].name, self.request.reported_ends(side));
+        let is_stepwise = !matches!(self.request.moves(), Some(MovesChange::Lines { .. }));
         if let Some(&first) = ends.first() {
             let mut path = self.runs(ends.iter().map(|&end| [end, end]), first, 1);
             if let Some(start) = self.scene.step_start.filter(|_| is_stepwise) {
                 path[0].insert(0, start);
             }
             self.scene.sides[side].path = path;
+            let mut body = self.lead_shapes().filter(|_| is_stepwise).map(|own| self.figure(own));
+            body.iter_mut().for_each(|body| body.pose.0 = self.point(first));
+            self.scene.sides[side].shapes = body;
         }
         self.scene.notes.push(if is_stepwise {
             format!("Of {name}, only the ends of the steps that differ are known.")

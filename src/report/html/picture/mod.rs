@@ -4,36 +4,40 @@
 
 mod atlas;
 mod compose;
+mod course;
+mod obstacles;
 mod plain;
+mod request;
 mod scene_replay;
+mod watcher;
 
-use std::borrow::Borrow;
+use std::path::Path;
 
 use anyhow::Result;
 use floodmark_physics::Rules;
-use floodmark_physics::id::OwnerKey;
 use floodmark_physics::world::World;
 
 pub use self::atlas::atlas;
+use self::request::Request;
 use self::scene_replay::SceneData;
-use super::scene::{Scene, Scenes, Topic};
-use crate::analysis::explain::{Explanation, Question};
-use crate::diff::verdict::CaptureResult;
-use crate::diff::{CellsChange, ChangedOwner, MovesChange};
+use super::listing::Subject;
+use super::scene::Scene;
+use crate::diff::ChangedOwner;
 use crate::engine::Build;
+use crate::replay::Runner;
 use crate::replay::spool::Spool;
-use crate::snapshot::EventStamp;
 
-/// One of the two things that were compared.
+/// One of the things that a picture shows.
+#[derive(Clone)]
 pub struct ComparedSide {
-    name: String,
+    pub name: String,
     /// Only a rule set can be looked into.
-    rules: Option<Rules>,
+    pub rules: Option<Rules>,
 }
 
 impl ComparedSide {
-    /// A baseline or a file.
-    pub fn saved(name: &str) -> Self {
+    /// A baseline, a file or an outside engine.
+    pub fn reporting(name: &str) -> Self {
         Self { name: name.to_owned(), rules: None }
     }
 }
@@ -44,128 +48,86 @@ impl From<&Build> for ComparedSide {
     }
 }
 
-/// A scene that is wanted.
+/// Where a capture's events are to be had.
 #[derive(Clone, Copy)]
-struct Request<'a> {
-    owner: OwnerKey,
-    when: EventStamp,
-    topic: Topic,
-    /// What the sides reported, for those that cannot be looked into.
-    changed: Option<&'a ChangedOwner>,
-    cells: Option<&'a CellsChange>,
+pub enum Events<'a> {
+    Kept(&'a Spool),
+    /// It is read again, and let go as soon as it has been drawn.
+    Read(&'a Runner<'a>, &'a Path),
 }
 
-impl<'a> Request<'a> {
-    /// The scenes that show how the owners changed. With a capture, one of cells has the shapes.
-    fn of_changes(result: &'a CaptureResult, has_capture: bool) -> Vec<Self> {
-        let mut requests = Vec::new();
-        for changed in result.finding().into_iter().flat_map(|found| &found.diff.changed) {
-            let mut want = |topic, when, cells| {
-                let (owner, changed) = (changed.owner, Some(changed));
-                requests.push(Self { owner, when, topic, changed, cells });
-            };
-            let emptied = changed.emptied.iter().filter(|_| changed.emptied != changed.cells);
-            for change in changed.cells.iter().chain(emptied) {
-                want(Topic::Cells, change.when, Some(change));
-            }
-            let shapes = changed.shapes.first().map(|change| change.when);
-            if let Some(when) = shapes.or(changed.presence.map(|change| change.when))
-                && !(has_capture && changed.cells.as_ref().is_some_and(|cells| cells.when == when))
-            {
-                want(Topic::Shapes, when, None);
-            }
-            for (topic, steps) in [
-                (Topic::Placement, &changed.placements),
-                (Topic::Walk, &changed.moves),
-                (Topic::Tick, &changed.ticks),
-            ] {
-                steps.iter().for_each(|steps| want(topic, steps.when(), None));
-            }
-        }
-        requests
-    }
-
-    fn moves(&self) -> Option<&'a MovesChange> {
-        match self.topic {
-            Topic::Walk => self.changed?.moves.as_ref(),
-            Topic::Placement => self.changed?.placements.as_ref(),
-            Topic::Tick => self.changed?.ticks.as_ref(),
-            Topic::Cells | Topic::Shapes => None,
+impl Events<'_> {
+    fn lend<T>(self, work: impl FnOnce(&Spool) -> Result<T>) -> Result<T> {
+        match self {
+            Self::Kept(spool) => work(spool),
+            Self::Read(runner, path) => work(&runner.spool(path)?.0),
         }
     }
 }
 
-/// The scenes of a capture's changed owners. Only if there are any are `events` asked for.
-pub fn of_capture<S: Borrow<Spool>>(
-    result: &CaptureResult,
+/// The scenes of each of these changed owners of one capture.
+pub fn of_changes(
+    owners: &[&ChangedOwner],
     compared: &[ComparedSide; 2],
     world: &World,
-    events: impl FnOnce() -> Result<S>,
-) -> Scenes {
-    match Request::of_changes(result, true) {
-        requests if requests.is_empty() => Scenes::new(),
-        requests => replayed(world, events(), compared, &requests),
-    }
+    events: Events,
+) -> Vec<Vec<Scene>> {
+    let requests = Request::of_changes(owners, true);
+    let data = events.lend(|events| scene_replay::watch(world, events, compared, &requests));
+    scenes(owners.len(), compared, &requests, data.map_err(failure))
 }
 
 /// The same for two files that were compared with no capture.
-pub fn of_files(result: &CaptureResult, names: [&str; 2]) -> Scenes {
+pub fn of_files(owners: &[&ChangedOwner], names: [&str; 2]) -> Vec<Vec<Scene>> {
     let why = "The files were compared without a capture. Any rooms, ground and polygons are from \
                the world that this command was given.";
-    reported(&names.map(ComparedSide::saved), &Request::of_changes(result, false), why)
+    let (compared, requests) =
+        (names.map(ComparedSide::reporting), Request::of_changes(owners, false));
+    scenes(owners.len(), &compared, &requests, Err(why.to_owned()))
 }
 
-/// The scenes as a replay of `events` shows them. If that fails they hold what the sides reported,
-/// and say so: a picture never changes a verdict.
-fn replayed(
-    world: &World,
-    events: Result<impl Borrow<Spool>>,
+/// The scenes of each of these subjects of one capture: its event's step, and then its cells.
+pub fn of_subjects(
+    subjects: &[&Subject],
     compared: &[ComparedSide; 2],
-    requests: &[Request],
-) -> Scenes {
-    match events.and_then(|events| scene_replay::watch(world, events.borrow(), compared, requests))
-    {
-        Ok(data) => scenes(compared, requests, data, None),
-        Err(error) => reported(compared, requests, &format!("The replay failed: {error:#}.")),
-    }
-}
-
-/// The owner as it is explained, and its step if it took one then. A lone build is both sides.
-pub fn explained(world: &World, events: Spool, explanation: &Explanation) -> Vec<Scene> {
-    let Explanation { question: Question { owner, cell, .. }, at, ref by_build, .. } = *explanation;
-    let compared = [&by_build[0], &by_build[by_build.len() - 1]].map(|explained| ComparedSide {
-        name: explained.build.clone(),
-        rules: Some(explained.rules),
+    world: &World,
+    events: Events,
+) -> Vec<Vec<Scene>> {
+    let mut requests = Request::of_subjects(subjects);
+    let data = events.lend(|events| {
+        requests.splice(..0, Request::of_steps(subjects, compared, events)?);
+        scene_replay::watch(world, events, compared, &requests)
     });
-    let when = EventStamp { at: Some(at), count: None };
-    let request = |topic| Request { owner, when, topic, changed: None, cells: None };
-    let mut steps = by_build.iter().filter_map(|explained| explained.step.as_ref());
-    let walk = steps
-        .find(|step| OwnerKey::from(step.mover) == owner)
-        .map(|step| request(step.kind.into()));
-    let requests: Vec<_> = walk.into_iter().chain([request(Topic::Cells)]).collect();
-    let mut scenes =
-        replayed(world, Ok(events), &compared, &requests).remove(&owner).unwrap_or_default();
-    scenes.iter_mut().for_each(|scene| scene.around.extend(cell));
+    let mut scenes = scenes(subjects.len(), compared, &requests, data.map_err(failure));
+    for (subject, scenes) in subjects.iter().zip(&mut scenes) {
+        scenes.iter_mut().for_each(|scene| scene.around.extend(subject.cell));
+    }
+    for request in requests.iter().filter(|one| one.owner != subjects[one.row].owner) {
+        scenes[request.row][0].notes.insert(0, format!("The mover is {}.", request.owner));
+    }
     scenes
 }
 
-/// The scenes from what the sides reported and nothing else. `why` is a sentence.
-fn reported(compared: &[ComparedSide; 2], requests: &[Request], why: &str) -> Scenes {
-    scenes(compared, requests, requests.iter().map(|_| SceneData::default()).collect(), Some(why))
+fn failure(error: anyhow::Error) -> String {
+    format!("The replay failed: {error:#}.")
 }
 
+/// With no data but a sentence on why, the scenes hold what the sides reported, and say so: a
+/// picture never changes a verdict.
 fn scenes(
+    rows: usize,
     compared: &[ComparedSide; 2],
     requests: &[Request],
-    data: Vec<SceneData>,
-    note: Option<&str>,
-) -> Scenes {
-    let mut scenes = Scenes::new();
-    for (request, data) in requests.iter().zip(data) {
-        let mut scene = compose::scene(request, compared, &data);
-        scene.notes.extend(note.map(str::to_owned));
-        scenes.entry(request.owner).or_default().push(scene);
+    data: Result<Vec<SceneData>, String>,
+) -> Vec<Vec<Scene>> {
+    let (note, mut scenes) = (data.as_ref().err().cloned(), vec![Vec::new(); rows]);
+    let mut data = data.unwrap_or_default().into_iter();
+    for request in requests {
+        let mut scene = compose::scene(request, compared, &data.next().unwrap_or_default());
+        scene.notes.extend(note.clone());
+        // Most rows have one scene, and a list that grows by itself has room for four.
+        scenes[request.row].reserve_exact(1);
+        scenes[request.row].push(scene);
     }
     scenes
 }

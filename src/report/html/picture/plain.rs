@@ -1,6 +1,7 @@
 //! Geometry to the whole numbers of a scene.
 
 use floodmark_physics::geometry::{Rotation, Sphere, Vec3};
+use floodmark_physics::id::ModelId;
 use floodmark_physics::results::Shape;
 use floodmark_physics::shapes::{PartBox, Volumes};
 
@@ -45,6 +46,11 @@ pub fn shapes(shapes: &[Shape]) -> Vec<Solid> {
         ),
     };
     shapes.iter().map(solid).collect()
+}
+
+/// A building's shell, in its own frame. Its bounds are never drawn.
+pub fn shell(model: ModelId, scale: f32) -> Solid {
+    Solid::Part(model, pose(Vec3::ZERO, Rotation::IDENTITY), ratio(scale), [0; 3], 0)
 }
 
 pub fn volumes(volumes: &Volumes) -> Vec<Solid> {

@@ -5,28 +5,27 @@ use std::collections::hash_map::Entry;
 use std::iter::zip;
 
 use anyhow::Result;
-use floodmark_physics::event::{Place, Prepared};
-use floodmark_physics::geometry::{Rotation, Sphere, Vec3};
+use floodmark_physics::event::{Event, Place, Prepared};
+use floodmark_physics::geometry::{Rotation, Sphere};
 use floodmark_physics::id::{CellId, OwnerKey};
 use floodmark_physics::results::Route;
 use floodmark_physics::world::World;
-use floodmark_physics::{Answer, Owner, PosedShape, Rules, Space};
+use floodmark_physics::{Answer, Owner, Rules, Space};
 use rustc_hash::FxHashMap;
 
-use super::{ComparedSide, Request, compose, plain};
+use super::obstacles::{Names, Surroundings};
+use super::watcher::SceneWatcher;
+use super::{ComparedSide, Request, plain};
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
-use crate::replay::{Cursor, FloodSource, LastFlood, LastFloods, RuleSetRun};
-use crate::report::html::scene::{Solid, Topic, Who};
+use crate::replay::{Cursor, FloodSource, LastFlood};
+use crate::report::html::scene::{Solid, Topic};
 
 /// How many steps are kept from the one that is wanted on.
 const MOST_STEPS: usize = 64;
 /// Many walkers share this many steps between them, down to [`FEWEST_STEPS`] each.
 const STEPS_OF_ALL: usize = 20_000;
 const FEWEST_STEPS: usize = 4;
-const MOST_OBSTACLES: usize = 6;
-/// Metres from the end of a step to the bounds of an obstacle that is drawn.
-const OBSTACLE_REACH: f32 = 2.0;
 
 /// What the replays showed for one request.
 #[derive(Default)]
@@ -34,7 +33,8 @@ pub struct SceneData {
     /// By side. If neither is a rule set, the second is from `retail` and speaks for no side.
     pub views: [Option<OwnerView>; 2],
     pub trails: [Trail; 2],
-    pub obstacles: Vec<(OwnerKey, Placed, Who)>,
+    pub target: Option<Place>,
+    pub surroundings: Surroundings,
 }
 
 pub struct OwnerView {
@@ -65,13 +65,17 @@ pub struct Trail {
     pub earlier: VecDeque<[Place; 2]>,
     /// From the step that is wanted on.
     pub later: Vec<[Place; 2]>,
+    /// Where each stride of the step that is wanted ended.
+    pub strides: Vec<Place>,
 }
 
 struct SceneReplay<'a> {
     requests: &'a [Request<'a>],
+    compared: &'a [ComparedSide; 2],
     /// The event of each request.
     moments: Vec<u64>,
-    cursor: Cursor<'a, LastFloods>,
+    cursor: Cursor<'a, SceneWatcher>,
+    names: Names,
     /// The side of each of the cursor's runs.
     sides: Vec<usize>,
     /// Each mover's requests whose trails are not complete.
@@ -111,7 +115,7 @@ const NEVER: u64 = u64::MAX;
 impl<'a> SceneReplay<'a> {
     fn new(
         rerun: Rerun<'a>,
-        compared: &[ComparedSide; 2],
+        compared: &'a [ComparedSide; 2],
         requests: &'a [Request],
         moments: Vec<u64>,
     ) -> Self {
@@ -122,15 +126,17 @@ impl<'a> SceneReplay<'a> {
         let (sides, rules): (_, Vec<_>) =
             (0..2).filter_map(|side| Some((side, rules[side]?))).unzip();
         let flooded = requests.iter().filter(|request| !request.topic.is_step());
-        let watcher = || LastFloods::of(flooded.clone().map(|request| request.owner));
+        let watcher = || SceneWatcher::of(flooded.clone().map(|request| request.owner));
         let mut walkers = FxHashMap::<_, Vec<_>>::default();
         for (index, walk) in requests.iter().enumerate().filter(|(_, one)| one.topic.is_step()) {
             walkers.entry(walk.owner).or_default().push(index);
         }
         Self {
             requests,
+            compared,
             moments,
             cursor: Cursor::watched(rerun, &rules, &watcher),
+            names: Names::default(),
             sides,
             most_steps: (STEPS_OF_ALL / walkers.len().max(1)).clamp(FEWEST_STEPS, MOST_STEPS),
             walkers,
@@ -141,12 +147,14 @@ impl<'a> SceneReplay<'a> {
     /// Performs the next event. If it is a walker's step, that goes on its trails.
     fn step(&mut self) -> Result<()> {
         let Some(&Prepared { at, ref event, .. }) = self.cursor.peek()? else { return Ok(()) };
+        self.names.follow(event);
+        let target = if let Event::Move(step) = event { Some(step.target) } else { None };
         let mover = event.mover().map(OwnerKey::from).filter(|key| self.walkers.contains_key(key));
         let Some((mover, given)) = mover.map(|mover| (mover, event.place())) else {
             return self.cursor.step().map(drop);
         };
-        let starts =
-            [0, 1].map(|run| given.or(self.cursor.runs.get(run)?.space().owner(mover)?.place()));
+        let place = |run: usize| self.cursor.runs.get(run)?.space().owner(mover)?.place();
+        let starts = [0, 1].map(|run| given.or(place(run)));
         self.cursor.step()?;
         for ((&side, run), start) in zip(&self.sides, &self.cursor.runs).zip(starts) {
             let Some((start, (kind, result))) = start.zip(run.answer.as_ref().map(Answer::step))
@@ -156,7 +164,12 @@ impl<'a> SceneReplay<'a> {
             let step = [start, if result.ok { result.place } else { start }];
             for &index in &self.walkers[&mover] {
                 let (moment, topic) = (self.moments[index], self.requests[index].topic);
-                let Trail { earlier, later } = &mut self.data[index].trails[side];
+                let data = &mut self.data[index];
+                let Trail { earlier, later, strides } = &mut data.trails[side];
+                if at == moment {
+                    data.target = target.map(|target| Place::new(start.cell, target));
+                    strides.extend(run.space().watcher.strides.iter().filter(|_| result.ok));
+                }
                 match topic {
                     _ if topic != kind.into() => {}
                     Topic::Placement => later.extend((at == moment).then_some(step)),
@@ -191,7 +204,8 @@ impl<'a> SceneReplay<'a> {
             let space = run.space();
             let shapes = space.owner(key).and_then(shapes_of);
             let cells = space.flood_set(key).into_vec();
-            let flood = space.watcher.get(key).filter(|flood| flood.at == at || !cells.is_empty());
+            let flood = space.watcher.floods.get(key);
+            let flood = flood.filter(|flood| flood.at == at || !cells.is_empty());
             let flood = flood.and_then(volumes_of);
             let reached = match &data.views[0] {
                 _ if request.topic.is_step() => Vec::new(),
@@ -201,53 +215,11 @@ impl<'a> SceneReplay<'a> {
             data.views[side] = Some(OwnerView { shapes, flood, cells, reached });
         }
         if request.topic.is_step() {
-            self.data[index].obstacles = self.obstacles(request);
+            let runs: Vec<_> = zip(self.sides.iter().copied(), &self.cursor.runs).collect();
+            data.surroundings = Surroundings::of(request, self.compared, &runs, &self.names);
         }
     }
 
-    /// The nearest owners that a side lists where the step ends, or says that it touched.
-    fn obstacles(&self, request: &Request) -> Vec<(OwnerKey, Placed, Who)> {
-        let spaces = || self.cursor.runs.iter().rev().map(RuleSetRun::space);
-        let replayed = spaces().filter_map(|space| space.owner(request.owner)?.place());
-        let reported =
-            (0..2).filter_map(|side| compose::reported_ends(request, side).first().copied());
-        let ends: Vec<_> = replayed.chain(reported).collect();
-        let mut near: Vec<(f32, &Owner)> = Vec::new();
-        for space in spaces() {
-            let cells = space.cells(request.owner).chain(ends.iter().map(|end| end.cell));
-            let mut cells: Vec<_> = cells.collect();
-            cells.sort_unstable();
-            cells.dedup();
-            let listed = cells.into_iter().flat_map(|cell| space.listed_in(cell));
-            let listed =
-                listed.chain(compose::reported_hits(request).into_iter().map(OwnerKey::from));
-            for owner in
-                listed.filter(|&key| key != request.owner).filter_map(|key| space.owner(key))
-            {
-                let distance = distance(owner, &ends);
-                if distance < OBSTACLE_REACH {
-                    near.push((distance, owner));
-                }
-            }
-        }
-        near.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.key.cmp(&b.1.key)));
-        let mut keys = Vec::new();
-        for (_, owner) in near {
-            if keys.len() < MOST_OBSTACLES && !keys.contains(&owner.key) {
-                keys.push(owner.key);
-            }
-        }
-        keys.into_iter().flat_map(|key| self.obstacle(key)).collect()
-    }
-
-    /// An obstacle once, or as each side has it if they differ, as a door does in two poses.
-    fn obstacle(&self, key: OwnerKey) -> Vec<(OwnerKey, Placed, Who)> {
-        let runs = self.cursor.runs.iter();
-        let mut sides: Vec<_> = runs.map(|run| shapes_of(run.space().owner(key)?)).collect();
-        sides.dedup();
-        let who: &[_] = if sides.len() == 1 { &[Who::Both] } else { &[Who::Before, Who::After] };
-        zip(sides, who).filter_map(|(shapes, &who)| Some((key, shapes?, who))).collect()
-    }
 }
 
 fn volumes_of(flood: &LastFlood) -> Option<(Route, Placed)> {
@@ -267,7 +239,7 @@ fn volumes_of(flood: &LastFlood) -> Option<(Route, Placed)> {
 }
 
 /// The cells that an owner's shapes reach, apart from rooms that no portal leads into.
-fn open_cells_reached(space: &Space<LastFloods>, key: OwnerKey) -> Vec<CellId> {
+fn open_cells_reached(space: &Space<SceneWatcher>, key: OwnerKey) -> Vec<CellId> {
     let mut cells = space.cells_reached(key);
     cells.retain(|&cell| {
         !cell.is_indoor()
@@ -277,19 +249,6 @@ fn open_cells_reached(space: &Space<LastFloods>, key: OwnerKey) -> Vec<CellId> {
     cells
 }
 
-fn shapes_of(owner: &Owner) -> Option<Placed> {
+pub fn shapes_of(owner: &Owner) -> Option<Placed> {
     Placed::new(owner, plain::shapes(&owner.collision.shapes))
-}
-
-/// From the bounds of an owner's shapes to the nearest of some places.
-fn distance(owner: &Owner, places: &[Place]) -> f32 {
-    let Some(cell) = owner.cell else { return f32::INFINITY };
-    let to_solid = |solid: PosedShape| {
-        let bounds = solid.bounds();
-        places.iter().map(move |&place| {
-            let point = place.in_frame_of(cell.landblock());
-            (bounds.min - point).max(point - bounds.max).max(Vec3::ZERO).length()
-        })
-    };
-    owner.posed_shapes().flat_map(to_solid).fold(f32::INFINITY, f32::min)
 }
