@@ -1,6 +1,8 @@
 //! What a diagnosis needs of one capture: its events, and what each side said of them. An engine is
 //! never run again for it.
 
+use std::borrow::Cow;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -23,10 +25,13 @@ use crate::project::captures::Capture;
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
 use crate::replay::{Cursor, Listener, Runner};
-use crate::snapshot::{Recorder, Snapshot};
+use crate::snapshot::{self, Recorder, Snapshot};
+use crate::support::files;
 
 /// A capture that shows no difference only confirms a fit, so a longer one is not kept.
 const MOST_EVENTS_IF_CLEAN: u64 = 50_000;
+/// A snapshot takes over ten times its file in memory, so a larger baseline is not held.
+const MOST_BYTES_HELD: u64 = 1 << 18;
 
 pub struct Evidence {
     pub spool: Spool,
@@ -38,8 +43,20 @@ pub struct Evidence {
 pub enum Side {
     Rules(Rules),
     Snapshot(Box<Snapshot>),
+    /// A large one, which is read whenever it is needed, and what it reports.
+    Baseline(PathBuf, Reports),
     /// What a client's probes printed.
     Log(Arc<LoggedRegistrations>),
+}
+
+impl Side {
+    pub(super) fn snapshot(&self) -> Result<Option<Cow<'_, Snapshot>>> {
+        Ok(match self {
+            Self::Snapshot(said) => Some(Cow::Borrowed(said)),
+            Self::Baseline(path, _) => Some(Cow::Owned(snapshot::read(files::open_text(path)?)?)),
+            Self::Rules(_) | Self::Log(_) => None,
+        })
+    }
 }
 
 impl Evidence {
@@ -47,6 +64,7 @@ impl Evidence {
     pub fn reports(&self) -> Reports {
         self.sides.iter().fold(Reports::all(), |common, side| match side {
             Side::Snapshot(said) if !said.is_format_1 => common & said.reports,
+            Side::Baseline(_, reports) => common & *reports,
             _ => common,
         })
     }
@@ -153,14 +171,13 @@ impl Exhibit<'_> {
         let Some(run) = record(rerun, rules, self.owners)? else {
             return Ok(None);
         };
-        let mut changed = changes(match self.said {
-            Side::Rules(_) => return Ok(Some(Vec::new())),
+        let mut changed = changes(match (self.said, self.said.snapshot()?) {
             // Events are known from the second side, and a baseline has none.
-            Side::Snapshot(said) if self.is_after && said.timeline.is_some() => {
-                diff::compare(&run, said, options)
+            (_, Some(said)) if self.is_after && said.timeline.is_some() => {
+                diff::compare(&run, &said, options)
             }
-            Side::Snapshot(said) => diff::compare(said, &run, options),
-            Side::Log(said) => client_log::against_build(
+            (_, Some(said)) => diff::compare(&said, &run, options),
+            (Side::Log(said), _) => client_log::against_build(
                 said,
                 self.is_after,
                 &run,
@@ -168,14 +185,15 @@ impl Exhibit<'_> {
                 options,
                 &mut Vec::new(),
             ),
+            _ => return Ok(Some(Vec::new())),
         })?;
         changed.retain(|changed| self.owners.is_none_or(|owners| owners.contains(&changed.owner)));
         Ok(Some(changed))
     }
 }
 
-/// The evidence of a `check`, for each trace. `runs` has the snapshots of those that drifted; any
-/// other said what its baseline does.
+/// The evidence of a `check`, for each trace. `runs` has the snapshots of those that drifted under
+/// a build that is no rule set; any other said what its baseline does.
 pub fn of_baselines(
     project: &Project,
     runner: &Runner,
@@ -185,13 +203,18 @@ pub fn of_baselines(
     runs: Vec<Option<Snapshot>>,
 ) -> Vec<Option<Evidence>> {
     let evidence = |((trace, result), run): ((&Capture, &CaptureResult), Option<Snapshot>)| {
-        result.finding()?;
+        let is_clean = result.finding()?.diff.changed.is_empty();
         let ((spool, outcome), baseline) =
             (runner.spool(&trace.path).ok()?, project.baseline(trace).ok()??);
-        is_worth_keeping(run.is_none(), outcome.events).then_some(())?;
-        let said = || Side::Snapshot(Box::new(run.unwrap_or_else(|| baseline.clone())));
+        is_worth_keeping(is_clean, outcome.events).then_some(())?;
+        let path = project.baseline_path(trace);
+        let before = match path.metadata().ok()?.len() > MOST_BYTES_HELD && !baseline.is_format_1 {
+            true => Side::Baseline(path, baseline.reports),
+            false => Side::Snapshot(Box::new(baseline)),
+        };
+        let said = || run.map_or_else(|| before.clone(), |run| Side::Snapshot(Box::new(run)));
         let after = result.judge(build).rules().map_or_else(said, Side::Rules);
-        Some(Evidence { spool, sides: [Side::Snapshot(Box::new(baseline)), after] })
+        Some(Evidence { spool, sides: [before, after] })
     };
     traces.par_iter().zip(&report.captures).zip(runs).map(evidence).collect()
 }

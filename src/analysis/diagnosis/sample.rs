@@ -163,8 +163,8 @@ impl Sample {
             count += kept.len();
             kept.iter().try_for_each(|prepared| spool.push(prepared))?;
         }
-        let said = match whole.said {
-            Side::Snapshot(said) => {
+        let said = match whole.said.snapshot()? {
+            Some(said) => {
                 let kept = owners
                     .iter()
                     .filter_map(|owner| Some((*owner, said.owners.get(owner)?.clone())));
@@ -177,7 +177,7 @@ impl Sample {
                     ..cut
                 }))
             }
-            other => other.clone(),
+            None => whole.said.clone(),
         };
         Ok(Self { spool, said, is_after: whole.is_after, owners, has_steps, until })
     }
