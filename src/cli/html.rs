@@ -51,10 +51,11 @@ impl Html {
     ) -> Result<()> {
         self.write_with(|| {
             let runner = plan.runner(&Progress::NONE, captures.len());
-            let events = captures.iter().enumerate().map(|(index, capture)| match kept.get(index) {
-                Some(Some(evidence)) => Events::Kept(&evidence.spool),
-                _ => Events::Read(&runner, &capture.path),
-            });
+            let events =
+                captures.iter().enumerate().map(|(index, capture)| match kept.get(index) {
+                    Some(Some(evidence)) => Events::Kept(&evidence.spool),
+                    _ => Events::Read(&runner, &capture.path),
+                });
             let events: Vec<_> = events.collect();
             plan.threads.install(|| html::of_replays(report, &plan.world, builds, &events))?
         })

@@ -82,6 +82,7 @@ impl<'a> Measurer<'a> {
     /// # Errors
     /// If a term cannot be judged, or the events cannot be replayed.
     pub fn add(self, diff: &mut Diff, evidence: &Evidence, name: &str) -> Result<()> {
+        let said;
         let after = match &evidence.sides {
             [Side::Log(_), _] | [_, Side::Log(_)] => bail!(
                 "{}: a log of probes does not tell enough to judge `{}`; add floodmark's recorder \
@@ -90,7 +91,10 @@ impl<'a> Measurer<'a> {
                 self.contract.term_that_needs_events().unwrap_or_default()
             ),
             [_, Side::Rules(rules)] => After::Rules(*rules),
-            [_, Side::Snapshot(said)] => After::Snapshot(said),
+            [_, side] => {
+                said = side.snapshot()?.context("the side after has no results")?;
+                After::Snapshot(&said)
+            }
         };
         self.measure(diff, &evidence.spool, after, name)
     }

@@ -50,7 +50,7 @@ pub enum Side {
 }
 
 impl Side {
-    pub(super) fn snapshot(&self) -> Result<Option<Cow<'_, Snapshot>>> {
+    pub fn snapshot(&self) -> Result<Option<Cow<'_, Snapshot>>> {
         Ok(match self {
             Self::Snapshot(said) => Some(Cow::Borrowed(said)),
             Self::Baseline(path, _) => Some(Cow::Owned(snapshot::read(files::open_text(path)?)?)),

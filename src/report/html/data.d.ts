@@ -74,6 +74,7 @@ interface Owner {
   captures: number[];
   tags: Partial<Record<Filter, string[]>>;
   headline: string;
+  details?: string[];
   case?: string;
   aliases?: string[];
   lines: string[];

@@ -47,6 +47,7 @@ function sceneOf(scene, index) {
   shownPictures.push(pictures);
   pictures.element.addEventListener("drawn", () => legend.replaceChildren(...legendOf(model, pictures.element)));
   const notes = scene.notes.map((note) => data.notes[note]);
+  if (!pictures.element.hasChildNodes()) notes.unshift("It has no known place then, so there is nothing to draw.");
   if (model.undrawn.length > 0) notes.push(`Not drawn, since no world has their outline: ${model.undrawn.join(", ")}.`);
   const toolbar = html("div", { class: "toolbar" }, html("h3", {}, `${TOPICS[scene.topic]} at ${scene.when}`));
   if (pictures.element.hasChildNodes()) {
@@ -87,6 +88,7 @@ function factsOf(owner) {
         .map(([label, text]) => (label ? `${label}: ${text}` : text));
       add(label, link, " ", html("span", { class: "faint" }, said.join(" ")));
     }
+    if (filter === "breach" && owner.details) add("Because", owner.details.join("; "));
   }
   if (owner.case) add("Case", html("bdi", {}, owner.case));
   const names = capturesOf(owner).map((name) => html("li", {}, html("bdi", {}, name)));

@@ -173,7 +173,8 @@ impl Sections<'_> {
         let case = shortest.case.as_deref().map(describe::case_name);
         let case = case.unwrap_or_else(|| shortest.owner.to_string());
         let place = self.rows.of_example(shortest).and_then(|row| self.places.get(&row));
-        let example = place.map(|&place| (place, format!("{}, {case}", printable(&shortest.trace))));
+        let example =
+            place.map(|&place| (place, format!("{}, {case}", printable(&shortest.trace))));
         Item { count, example, ..item }
     }
 
@@ -188,7 +189,12 @@ impl Sections<'_> {
             let (value, (name, sentences)) = (number(index), account(group));
             let title = format!("{value}. {name}");
             let item = self.item(&value, &title, |row| row.groups.contains(&index))?;
-            Some(self.diagnosed(Item { sentences, ..item }, diagnosis, group.count, &group.shortest))
+            Some(self.diagnosed(
+                Item { sentences, ..item },
+                diagnosis,
+                group.count,
+                &group.shortest,
+            ))
         };
         let items = diagnosis.groups.iter().enumerate().filter_map(item).collect();
         Some(Section { filter: Filter::Group, sentence, items })
@@ -201,7 +207,10 @@ impl Sections<'_> {
         let is_felt = |row: &Row| row.effect.tone() != Tone::Plain;
         let item = |effect: Effect| {
             let (name, words) = effect.name_and_words();
-            Some(Item { tone: effect.tone(), ..self.item(name, words, |row| row.effect == effect)? })
+            Some(Item {
+                tone: effect.tone(),
+                ..self.item(name, words, |row| row.effect == effect)?
+            })
         };
         let felt = self.item(FELT, "Any that a mover can feel", is_felt);
         let items: Vec<_> = felt.into_iter().chain(effects.into_iter().filter_map(item)).collect();

@@ -152,7 +152,11 @@ impl<'a> Listing<'a> {
             example: None,
         };
         let items: Vec<_> = counts.into_iter().map(item).collect();
-        (!items.is_empty()).then(|| Section { filter: Filter::Kind, sentence: String::new(), items })
+        (!items.is_empty()).then(|| Section {
+            filter: Filter::Kind,
+            sentence: String::new(),
+            items,
+        })
     }
 }
 
@@ -165,6 +169,7 @@ impl Subject {
             captures: self.captures.clone(),
             tags: self.kind.iter().map(|kind| (Filter::Kind, vec![kind.name.to_owned()])).collect(),
             headline: plain(&self.headline),
+            details: Vec::new(),
             case: None,
             aliases: Vec::new(),
             lines: self.text.lines().map(plain).collect(),

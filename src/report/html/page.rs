@@ -97,6 +97,9 @@ pub struct OwnerRow {
     pub tags: BTreeMap<Filter, Vec<String>>,
     /// What is the matter with it, in a few words.
     pub headline: String,
+    /// What its breaches of a contract say of it in particular.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub details: Vec<String>,
     /// The first in which it differs.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub case: Option<String>,

@@ -84,6 +84,7 @@ fn owner_row(row: &Row, text: &Text, in_detail: bool) -> OwnerRow {
         captures: row.captures.clone(),
         tags: tags(row),
         headline: row.changed.map(change).unwrap_or_default(),
+        details: row.details.iter().map(plain).collect(),
         case: case.map(printable),
         aliases: aliases.map(|alias| printable(alias)).collect(),
         lines: lines.collect(),

@@ -28,6 +28,8 @@ pub struct Row<'r> {
     pub groups: BTreeSet<usize>,
     /// Indices into [`Rows::breaches`].
     pub breaches: BTreeSet<usize>,
+    /// What its breaches say of it in particular.
+    pub details: BTreeSet<&'r str>,
     /// Its cases and names in any of the captures.
     pub aliases: BTreeSet<&'r str>,
     pub effect: Effect,
@@ -59,8 +61,8 @@ pub fn own_cases(changed: &ChangedOwner) -> impl Iterator<Item = &str> {
 impl<'r> Row<'r> {
     fn new(owner: OwnerKey, model: Option<ModelId>, changed: Option<&'r ChangedOwner>) -> Self {
         let effect = changed.map_or(Effect::Unchanged, |changed| Effect::of(changed, &[]));
-        let (captures, groups, breaches, aliases) = Default::default();
-        Self { owner, model, changed, captures, groups, breaches, aliases, effect }
+        let (captures, groups, breaches, details, aliases) = Default::default();
+        Self { owner, model, changed, captures, groups, breaches, details, aliases, effect }
     }
 
     pub fn causes(&self) -> &'r [String] {
@@ -103,6 +105,7 @@ impl<'r> Rows<'r> {
             let row = row.unwrap_or_else(|| rows.add_unchanged(owner, breach.model, capture));
             let kind = rows.breaches.binary_search(&contract::headline(breach));
             rows.all[row].breaches.extend(kind);
+            rows.all[row].details.extend(breach.detail.as_deref());
         }
         rows
     }

@@ -210,7 +210,8 @@ fn an_outside_engine_has_its_reported_ends_and_what_it_hit() {
     assert_eq!(walk["parting"], walk["sides"][1]["path"][0][1]);
     assert_eq!(walk["sides"][1]["outcome"]["met"], json!([r#"0x80000001 "Rock Shelf""#]));
 
-    let explain = "explain traces/shelf.jsonl 0x80000001 --before acdream-4abd1b5e --html page.html";
+    let explain =
+        "explain traces/shelf.jsonl 0x80000001 --before acdream-4abd1b5e --html page.html";
     Run::of(project.command(explain).args(["--after", &engine]), 0);
     let page = Page::written(&project);
     let sides = &page.scene("0x80000001", "cells")["sides"];
@@ -229,7 +230,8 @@ fn a_full_page_keeps_what_matters_most_and_counts_the_rest() {
     // At y = 58 a shelf ends within its cell. Only the last capture's reaches over the border.
     let project = Project::with(&[("traces/z.jsonl", &shelf(9_999, 63.3))]);
     for (name, ids) in [("a", 0..2_600), ("b", 2_500..5_100)] {
-        project.write(&format!("traces/{name}.jsonl"), String::from_iter(ids.map(|n| shelf(n, 58.0))));
+        project
+            .write(&format!("traces/{name}.jsonl"), String::from_iter(ids.map(|n| shelf(n, 58.0))));
     }
     let page = Page::of(&project, &format!("diff traces {BOUNDS_CENTRE_FIX} --only live"), 1);
     let owners = items(&page.0["owners"]);
@@ -258,7 +260,10 @@ fn the_revert_of_a_fix_is_a_hazard_and_its_cause_is_in_words() {
 fn a_capture_from_a_pipe_is_drawn_too() {
     let project = shelf_project();
     let input = std::fs::File::open(project.path("traces/shelf.jsonl")).unwrap();
-    Run::of(project.command(&format!("diff - {BOUNDS_CENTRE_FIX} --html page.html")).stdin(input), 1);
+    Run::of(
+        project.command(&format!("diff - {BOUNDS_CENTRE_FIX} --html page.html")).stdin(input),
+        1,
+    );
     let page = Page::written(&project);
     assert!(page.scene("0x80000001", "cells")["sides"][1]["volumes"].is_array());
 }
@@ -291,6 +296,20 @@ fn a_large_baseline_is_diagnosed_like_a_small_one() {
     assert!(project.read("snapshots/many.snap").len() > 1 << 18);
     let page = Page::of(&project, "check --build openac --only live", 1);
     let causes = items(&page.section("cause")["items"]);
-    assert_eq!(Value::from_iter(causes.iter().map(|one| one["value"].clone())), json!(["bounds-centre"]));
+    assert_eq!(
+        Value::from_iter(causes.iter().map(|one| one["value"].clone())),
+        json!(["bounds-centre"])
+    );
     assert_eq!(causes[0]["count"], "2,500 owners");
+}
+
+#[test]
+fn a_breach_keeps_what_it_says_of_its_owner() {
+    let project = Project::with(&[]);
+    project.write("walks.jsonl", own_file("tests/data/faults/door-walks.jsonl"));
+    project.write("fix.toml", own_file("contracts/one-sided-door.toml"));
+    let revert = "--before openac+bsp-flood=spheres --after openac --only live --expect fix.toml";
+    let page = Page::of(&project, &format!("diff walks.jsonl {revert}"), 1);
+    let door = items(&page.0["owners"]).iter().find(|row| row["model"] == "0x020000BA").unwrap();
+    assert!(door["details"].to_string().contains("0xA9B40103"), "{door}");
 }

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::scene_replay::{Placed, shapes_of};
 use super::watcher::SceneWatcher;
 use super::{ComparedSide, Request, plain};
-use crate::analysis::explain::step::{Effect, ObstacleTests, Tally};
+use crate::analysis::explain::step::{Effect, Tally};
 use crate::analysis::explain::words;
 use crate::diff::describe;
 use crate::replay::RuleSetRun;
@@ -122,10 +122,12 @@ fn of_owner(key: OwnerKey) -> Thing {
 }
 
 fn name((obstacle, cell): Thing, names: &Names) -> String {
-    let tested = ObstacleTests { obstacle, cell, model: None, tallies: Vec::new() };
-    match tested.owner().and_then(|key| names.0.get(&key)) {
-        Some(name) => format!("{} {}", words::obstacle(&tested), describe::name(name)),
-        None => words::obstacle(&tested),
+    let words = words::obstacle(obstacle, cell);
+    match obstacle {
+        Obstacle::Owner(key, _) if let Some(name) = names.0.get(&key) => {
+            format!("{words} {}", describe::name(name))
+        }
+        _ => words,
     }
 }
 

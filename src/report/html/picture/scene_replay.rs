@@ -219,7 +219,6 @@ impl<'a> SceneReplay<'a> {
             data.surroundings = Surroundings::of(request, self.compared, &runs, &self.names);
         }
     }
-
 }
 
 fn volumes_of(flood: &LastFlood) -> Option<(Route, Placed)> {
