@@ -49,7 +49,7 @@ test("between rule sets the lead has the distinct count, the causes in words and
       await text(page, "#lead-cause"),
       /bounds-centre.*bounding sphere is centred.*On the part's origin.*Where the tree's root says/,
     );
-    await page.setViewportSize({ width: 1400, height: 1090 });
+    await page.setViewportSize({ width: 1400, height: 1130 });
     await page.waitForTimeout(100);
     await photograph(page, "report");
     await followEach(page, "cause");
