@@ -118,7 +118,7 @@ export function showDetail(owner) {
   detail.replaceChildren();
   if (!owner) return;
   const { id, name, model, headline, tags, scenes } = owner;
-  const title = html("h2", {}, `${id} `, html("bdi", {}, name ?? ""));
+  const title = html("h2", {}, `${id} `, html("bdi", { class: "name" }, name ?? ""));
   detail.append(
     html("div", { class: "toolbar" }, title, html("code", { class: "faint" }, model ?? "")),
     html("p", { class: "story" }, tags.effect ? "" : headline),

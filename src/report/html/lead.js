@@ -68,7 +68,7 @@ function worstOwners() {
     return html(
       "li",
       {},
-      linkTo(stateOf(owner), html("bdi", {}, title)),
+      linkTo(stateOf(owner), html("bdi", { class: "name" }, title)),
       where,
       html("p", { class: matter.tone }, matter.title),
     );
