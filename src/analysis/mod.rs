@@ -10,6 +10,7 @@ mod crossing;
 pub mod diagnosis;
 mod excerpt;
 pub mod explain;
+mod flips;
 mod geometry;
 pub mod hunt;
 mod listing;

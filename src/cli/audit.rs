@@ -8,13 +8,18 @@ use super::args::{OneBuild, Replaying, flag};
 use super::html::Html;
 use super::output;
 use super::plan::Plan;
+use super::progress::Progress;
 use super::reporting::Reporting;
 use crate::analysis::audit::text::Text;
 use crate::analysis::audit::{Audit, AuditedCapture};
 use crate::diff::verdict::Verdict;
 use crate::diff::{Filter, Selector};
-use crate::project::{Project, captures};
-use crate::replay::NoListener;
+use crate::project::Project;
+use crate::project::captures::{self, Capture};
+use crate::replay::spool::Spool;
+use crate::replay::{Listener, NoListener};
+use crate::report::html::listing::Listing;
+use crate::report::html::picture::Events;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -61,21 +66,30 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let plan = Plan::new(&project, &args.replaying)?;
     let build = project.build_for_baselines(args.build.build.as_ref())?;
     let filter = Filter { only: args.only.clone(), ignore: args.ignore.clone() };
-    let audited = plan.each(&captures, |runner, capture| AuditedCapture {
-        name: capture.name.clone(),
-        path: capture.path.display().to_string(),
-        result: (runner.audit(&capture.path, &build, &filter, &mut NoListener))
-            .map_err(|error| format!("{error:#}")),
+    let audited = plan.each(&captures, |runner, Capture { name, path }| {
+        let (mut kept, mut nobody) =
+            (args.html.needs_events_kept(path).then(Spool::default), NoListener);
+        let other = kept.as_mut().map_or(&mut nobody as &mut dyn Listener, |spool| spool);
+        let result =
+            runner.audit(path, &build, &filter, other).map_err(|error| format!("{error:#}"));
+        (AuditedCapture { name: name.clone(), path: path.display().to_string(), result }, kept)
     })?;
+    let (audited, kept): (_, Vec<_>) = audited.into_iter().unzip();
     let audit = &Audit::new(audited, &filter);
-    for capture in &audit.captures {
-        match &capture.result {
-            Ok((_, notes)) => output::remarks(&capture.path, notes),
-            Err(error) => output::error(error),
-        }
+    for AuditedCapture { path, result, .. } in &audit.captures {
+        result.iter().for_each(|(_, notes)| output::remarks(path, notes));
     }
-    audit.errors.iter().for_each(|error| output::error(error));
+    audit.all_errors().for_each(output::error);
     let (build_flag, flags) = (&flag("build", args.build.build.as_ref()), &args.replaying.flags());
-    args.reporting.show(&Text { audit, build_flag, flags, only: None })?;
+    let text = &Text { audit, build_flag, flags, only: None };
+    args.reporting.show(text)?;
+    args.html.write_with(|| {
+        let runner = plan.runner(&Progress::NONE, captures.len());
+        let events = captures.iter().zip(&kept).map(|(capture, kept)| {
+            kept.as_ref().map_or(Events::Read(&runner, &capture.path), Events::Kept)
+        });
+        let listing = Listing::of_audit(text, events);
+        plan.threads.install(|| listing.page(&plan.world))?
+    })?;
     Ok(audit.verdict())
 }

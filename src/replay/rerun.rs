@@ -9,7 +9,6 @@ use rustc_hash::FxHashSet;
 
 use super::Cursor;
 use super::spool::Spool;
-use crate::diff::{Diff, Options, Pair};
 use crate::snapshot::{Recorder, Snapshot};
 
 #[derive(Clone, Copy)]
@@ -41,17 +40,5 @@ impl<'a> Rerun<'a> {
         let mut recorder = Recorder::default().paced(true);
         Cursor::new(self, &[rules]).feed(&mut recorder, is_wanted)?;
         Ok(recorder.finish())
-    }
-
-    /// Compares some owners under two rule sets, their moves step by step. The rest are obstacles.
-    pub fn compare(
-        self,
-        sides: [Rules; 2],
-        options: &Options,
-        is_wanted: impl Fn(OwnerKey) -> bool,
-    ) -> Result<Diff> {
-        let mut pair = Pair::new(options).paced([true; 2]);
-        Cursor::new(self, &sides).feed(&mut pair, is_wanted)?;
-        pair.finish()
     }
 }

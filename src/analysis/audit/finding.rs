@@ -28,6 +28,17 @@ impl Kind {
             Self::OutsideCell => "outside-cell",
         }
     }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::WalkBlocked => "The recording has a mover pass where the replay stops him.",
+            Self::Unlisted => {
+                "Its geometry is in a cell that does not list it, so a mover there passes through."
+            }
+            Self::NotPlaced => "Its placement failed, or found no cell.",
+            Self::OutsideCell => "Its origin is not in the cell that it names.",
+        }
+    }
 }
 
 /// An owner, as a finding names it.

@@ -147,7 +147,6 @@ pub fn render<'a>(text: &Text<'a>) -> serde_json::Result<String> {
         also_in: entry.sightings[1..].iter().map(sighting).collect(),
         next: text.explain(entry),
     };
-    let failures = audit.captures.iter().filter_map(|capture| capture.result.as_ref().err());
     json_line(&Document {
         verdict: match audit.verdict() {
             Verdict::Drift => "findings",
@@ -157,7 +156,7 @@ pub fn render<'a>(text: &Text<'a>) -> serde_json::Result<String> {
         owners: audit.owners(),
         left_out: audit.left_out().names(),
         limits: text.limits(),
-        errors: failures.chain(&audit.errors).map(String::as_str).collect(),
+        errors: audit.all_errors().collect(),
         findings: audit.entries.iter().map(entry).collect(),
     })
 }

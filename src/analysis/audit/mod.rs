@@ -127,6 +127,12 @@ impl Audit {
         self.captures.iter().filter_map(|capture| capture.result.as_ref().ok())
     }
 
+    /// Those of the captures, and then those of the run.
+    pub fn all_errors(&self) -> impl Iterator<Item = &str> {
+        let failures = self.captures.iter().filter_map(|capture| capture.result.as_ref().err());
+        failures.chain(&self.errors).map(String::as_str)
+    }
+
     pub fn failures(&self) -> usize {
         self.captures.len() - self.done().count()
     }

@@ -68,7 +68,7 @@ impl<'a> Text<'a> {
         self.audit.entries.iter().filter(is_told)
     }
 
-    fn is_retail(&self) -> bool {
+    pub fn is_retail(&self) -> bool {
         self.audit.done().all(|one| one.0.build == Build::retail())
     }
 

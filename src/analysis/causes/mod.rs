@@ -10,21 +10,16 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use floodmark_physics::Rules;
-use floodmark_physics::event::Event;
 use floodmark_physics::id::OwnerKey;
 use floodmark_physics::rules::Switch;
 use floodmark_physics::world::World;
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::excerpt;
-use crate::diff::{self, ChangedOwner, Diff, NothingCompared, Options, ShapesChange};
-use crate::engine::builtin::is_past_limit;
+use super::{excerpt, flips};
+use crate::diff::{ChangedOwner, Diff, Options};
 use crate::replay::Cursor;
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
-use crate::snapshot::Snapshot;
-use crate::support::progress::Task;
 
 /// Fills in each changed owner's causes, which of its lost cells its geometry still reaches, and
 /// which cells may hang on rounding.
@@ -70,21 +65,48 @@ fn find(
         return Ok(vec![(only, owners)]);
     }
     let excerpt = excerpt::of(spool, changed.iter())?;
-    let spool = excerpt.as_ref().unwrap_or(spool);
-    let (own_events, movers) = cut(spool, &owners)?;
-    let search = CauseSearch {
-        alone: Rerun { statics: Some(&owners), ..Rerun::whole(world, &own_events) },
-        together: Rerun::whole(world, spool),
-        sides,
-        options: Options {
-            tolerance: options.tolerance,
-            filter: options.filter.of_aspects(),
-            ..Options::default()
-        },
-        changed: changed.iter().map(|changed| (changed.owner, changed)).collect(),
-        movers: &movers,
+    let whole = Rerun::whole(world, excerpt.as_ref().unwrap_or(spool));
+    let (live, statics): (FxHashSet<_>, FxHashSet<_>) =
+        owners.iter().partition(|key| key.is_live());
+    let (movers, nobody) = (movers(whole.spool, &live)?, FxHashSet::default());
+    // Another load of a static's landblock shows nothing new.
+    let of_statics = changed.iter().filter(|one| !one.owner.is_live()).flat_map(|one| &one.onsets);
+    let until = of_statics.filter_map(|onset| onset.at).max().filter(|_| excerpt.is_some());
+    let alone =
+        |objects, statics| Rerun { objects: Some(objects), statics: Some(statics), ..whole };
+    let parts = [
+        (Rerun { until: until.unwrap_or(u64::MAX), ..alone(&nobody, &statics) }, &statics),
+        (if movers.is_empty() { alone(&live, &nobody) } else { whole }, &live),
+    ];
+    let options =
+        &Options { filter: options.filter.of_aspects(), lists_owners: false, ..options.clone() };
+    let changed: FxHashMap<_, _> = changed.iter().map(|one| (one.owner, one)).collect();
+    // A switch that alters only a mover's steps does not explain its cells, nor the other way round.
+    let counts = |altered: &&ChangedOwner| {
+        !movers.contains(&altered.owner)
+            || [ChangedOwner::listing_at, ChangedOwner::steps_at]
+                .iter()
+                .any(|first| first(changed[&altered.owner]).is_some() && first(altered).is_some())
     };
-    Ok(switches.iter().copied().zip(search.blame(&switches)?).collect())
+    let mut found: Vec<_> = switches.into_iter().map(|one| (one, FxHashSet::default())).collect();
+    for (rerun, owners) in parts {
+        for sides in [sides, [sides[1], sides[0]]] {
+            let owners_of = |altered: Vec<ChangedOwner>| {
+                altered.iter().filter(counts).map(|one| one.owner).collect::<Vec<_>>()
+            };
+            let each = flips::alterations(rerun, sides, owners, options, owners_of)?;
+            found.iter_mut().zip(each).for_each(|(found, (_, owners))| found.1.extend(owners));
+        }
+    }
+    Ok(found)
+}
+
+/// Those of these owners that take moves or ticks, or are placed by a search.
+fn movers(spool: &Spool, owners: &FxHashSet<OwnerKey>) -> Result<FxHashSet<OwnerKey>> {
+    let events = spool.events_of(Some(owners));
+    events
+        .filter_map(|one| one.map(|one| one.event.mover().map(OwnerKey::from)).transpose())
+        .collect()
 }
 
 /// Fills in which lost cells an owner's geometry still reaches, and which cells may hang on rounding.
@@ -105,105 +127,20 @@ pub fn judge_cells(
         return Ok(());
     }
     let owners = changed.iter().map(|changed| changed.owner).collect();
-    let (own_events, movers) = cut(spool, &owners)?;
-    let alone = Rerun { statics: Some(&owners), ..Rerun::whole(world, &own_events) };
-    let together = Rerun::whole(world, spool);
+    let movers = movers(spool, &owners)?;
     let (mut moving, mut still): (Vec<_>, Vec<_>) =
         changed.into_iter().partition(|one| movers.contains(&one.owner));
-    rounding::mark(world, &own_events, sides, &mut still)?;
-    rounding::mark(world, spool, sides, &mut moving)?;
-    judge_lost_cells(alone, sides[1], still)?;
-    judge_lost_cells(together, sides[1], moving)
+    let (together, owners) = (Rerun::whole(world, spool), &owners - &movers);
+    let alone = Rerun { objects: Some(&owners), statics: Some(&owners), ..together };
+    let judge = |rerun, changed: &mut Vec<_>| {
+        rounding::mark(rerun, sides, changed)?;
+        judge_lost_cells(rerun, sides[1], changed)
+    };
+    let (still, moving) = rayon::join(|| judge(alone, &mut still), || judge(together, &mut moving));
+    still.and(moving)
 }
 
-/// The loads and these owners' events other than moves, and those of them that are movers. Ticks
-/// stay, since they pose the parts.
-fn cut(spool: &Spool, owners: &FxHashSet<OwnerKey>) -> Result<(Spool, FxHashSet<OwnerKey>)> {
-    let (mut own_events, mut movers) = (Spool::default(), FxHashSet::default());
-    for prepared in spool.events_of(Some(owners)) {
-        let mut prepared = prepared?;
-        movers.extend(prepared.event.mover().map(OwnerKey::from));
-        // Without its obstacles an object may fall faster than the resolver accepts. A derived
-        // tick then fails, where a recorded one would be refused.
-        if let Event::Tick(tick) = &mut prepared.event {
-            tick.derived = true;
-        }
-        if !matches!(prepared.event, Event::Move(_) | Event::Mark(_)) {
-            own_events.push(&prepared)?;
-        }
-    }
-    Ok((own_events, movers))
-}
-
-struct CauseSearch<'a> {
-    alone: Rerun<'a>,
-    together: Rerun<'a>,
-    sides: [Rules; 2],
-    options: Options,
-    changed: FxHashMap<OwnerKey, &'a ChangedOwner>,
-    movers: &'a FxHashSet<OwnerKey>,
-}
-
-impl CauseSearch<'_> {
-    /// For each switch, the owners that it alters when either side takes the other's value.
-    fn blame(&self, switches: &[&Switch]) -> Result<Vec<FxHashSet<OwnerKey>>> {
-        let alone = |rules| self.alone.record(rules, |_| true);
-        let together = |rules| self.together.record(rules, |owner| self.movers.contains(&owner));
-        let plain = |&rules: &Rules| {
-            Ok((alone(rules)?, (!self.movers.is_empty()).then(|| together(rules)).transpose()?))
-        };
-        let plain: Vec<_> = self.sides.par_iter().map(plain).collect::<Result<_>>()?;
-        let altered = |plain: &Snapshot, other: Result<Snapshot>| {
-            changes(other.and_then(|other| diff::compare(plain, &other, &self.options)))
-        };
-        let blame_one = |switch: &&Switch| {
-            let mut owners = FxHashSet::default();
-            for (side, (plain_alone, plain_together)) in plain.iter().enumerate() {
-                let rules = switch.set_as_in(self.sides[side], &self.sides[1 - side]);
-                let found = altered(plain_alone, alone(rules))?.into_iter();
-                owners.extend(found.filter(|one| self.counts_alone(one)).map(|one| one.owner));
-                if let Some(plain) =
-                    plain_together.as_ref().filter(|_| !owners.is_superset(self.movers))
-                {
-                    let found = altered(plain, together(rules))?.into_iter();
-                    owners
-                        .extend(found.filter(|one| self.counts_together(one)).map(|one| one.owner));
-                }
-            }
-            Ok(owners)
-        };
-        let task = Task::new("finding causes", switches.len());
-        switches.par_iter().with_max_len(1).map(|switch| task.count(blame_one(switch))).collect()
-    }
-
-    /// With no obstacles, only a mover's shapes are what they were in the capture, and those only
-    /// until its ticks differ: its animation stops when it comes to rest.
-    fn counts_alone(&self, altered: &ChangedOwner) -> bool {
-        let is_before_ticks = |shapes: &ShapesChange| {
-            altered.ticks.as_ref().is_none_or(|ticks| shapes.when.at <= ticks.when().at)
-        };
-        !self.movers.contains(&altered.owner)
-            || (altered.shapes.first().is_some_and(is_before_ticks)
-                && self.changed[&altered.owner].listing_at().is_some())
-    }
-
-    /// A switch that alters only a mover's steps does not explain its cells, nor the other way round.
-    fn counts_together(&self, altered: &ChangedOwner) -> bool {
-        [ChangedOwner::listing_at, ChangedOwner::steps_at]
-            .iter()
-            .any(|first| first(self.changed[&altered.owner]).is_some() && first(altered).is_some())
-    }
-}
-
-/// A mixture of two rule sets may go past a limit that neither does. It then shows nothing.
-fn changes(found: Result<Diff>) -> Result<Vec<ChangedOwner>> {
-    match found {
-        Err(error) if error.is::<NothingCompared>() || is_past_limit(&error) => Ok(Vec::new()),
-        found => Ok(found?.changed),
-    }
-}
-
-fn judge_lost_cells(rerun: Rerun, after: Rules, owners: Vec<&mut ChangedOwner>) -> Result<()> {
+fn judge_lost_cells(rerun: Rerun, after: Rules, owners: &mut [&mut ChangedOwner]) -> Result<()> {
     let mut losses = BTreeMap::<_, Vec<_>>::new();
     for ChangedOwner { owner, cells, emptied, .. } in owners {
         for change in cells.iter_mut().chain(emptied).filter(|one| !one.removed().is_empty()) {

@@ -13,9 +13,10 @@ use floodmark_physics::world::World;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use crate::analysis::flips::changes;
 use crate::capture::Header;
 use crate::diff::verdict::{CaptureResult, Report};
-use crate::diff::{self, ChangedOwner, NothingCompared, Options, client_log};
+use crate::diff::{self, ChangedOwner, Options, client_log};
 use crate::engine::Build;
 use crate::engine::builtin::is_past_limit;
 use crate::observation::registrations::LoggedRegistrations;
@@ -148,14 +149,6 @@ pub fn record(
     match Cursor::new(rerun, &[rules]).feed(&mut recorder, is_wanted) {
         Err(error) if is_past_limit(&error) => Ok(None),
         fed => fed.map(|()| Some(recorder.finish())),
-    }
-}
-
-/// The owners that a diff finds changed, which are none if it had nothing to compare.
-pub fn changes(diff: Result<diff::Diff>) -> Result<Vec<ChangedOwner>> {
-    match diff {
-        Err(error) if error.is::<NothingCompared>() => Ok(Vec::new()),
-        diff => Ok(diff?.changed),
     }
 }
 

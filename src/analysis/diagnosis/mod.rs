@@ -17,17 +17,16 @@ use floodmark_physics::id::OwnerKey;
 use floodmark_physics::rules::Switch;
 use floodmark_physics::world::World;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
 
+use self::evidence::Exhibit;
 pub use self::evidence::{Evidence, Gatherer, Side, is_worth_keeping, of_baselines};
-use self::evidence::{Exhibit, changes, record};
 pub use self::fit::name;
 use self::fit::{Residue, Search};
 pub use self::report::{Json, Text};
-use super::{causes, excerpt};
+use super::{causes, excerpt, flips};
 use crate::diff::diagnosis::{Cause, Diagnosis, Example, Fit};
 use crate::diff::verdict::{Judgement, Report, Sides};
-use crate::diff::{self, ChangedOwner, Onset, Options, Tolerance};
+use crate::diff::{ChangedOwner, Onset, Options, Tolerance};
 use crate::replay::rerun::Rerun;
 use crate::snapshot::EventStamp;
 use crate::support::progress::Task;
@@ -249,6 +248,7 @@ fn explain(
     differences: &mut [Difference],
     options: &Options,
 ) -> Result<()> {
+    let options = &Options { filter: options.filter.of_aspects(), ..options.clone() };
     let of_capture = differences.par_chunk_by_mut(|one, other| one.capture == other.capture);
     of_capture.try_for_each(|differences| {
         let number = differences[0].capture;
@@ -276,9 +276,12 @@ fn explain(
             };
             let open: Vec<_> = differences.iter_mut().filter(is_open).collect();
             let owners = open.iter().map(|one| key(one).0).collect();
-            let altered = altered(rerun, [sides[own], sides[other]], &owners, options)?;
+            let altered =
+                flips::alterations(rerun, [sides[own], sides[other]], &owners, options, |found| {
+                    first_onsets(&found)
+                })?;
             for difference in open {
-                let alters = altered.iter().filter(|one| one.1.contains(&key(difference)));
+                let alters = altered.iter().filter(|one| one.1.contains_key(&key(difference)));
                 difference.causes = alters.map(|one| one.0).collect();
             }
         }
@@ -291,29 +294,6 @@ fn explain(
         }
         Ok(())
     })
-}
-
-/// For each switch on which two rule sets differ, what giving the first the second's value alters.
-fn altered(
-    rerun: Rerun,
-    [own, other]: [Rules; 2],
-    owners: &FxHashSet<OwnerKey>,
-    options: &Options,
-) -> Result<Vec<(&'static Switch, BTreeSet<Key>)>> {
-    let switches: Vec<_> = own.differences(other).filter(|_| !owners.is_empty()).collect();
-    let Some(plain) =
-        switches.first().map(|_| record(rerun, own, Some(owners))).transpose()?.flatten()
-    else {
-        return Ok(Vec::new());
-    };
-    let options = Options { filter: options.filter.of_aspects(), ..options.clone() };
-    let alters = |switch: &'static Switch| {
-        let changed = record(rerun, switch.set_as_in(own, &other), Some(owners))?
-            .map(|run| changes(diff::compare(&plain, &run, &options)));
-        Ok((switch, first_onsets(&changed.transpose()?.unwrap_or_default()).into_keys().collect()))
-    };
-    let task = Task::new("finding causes", switches.len());
-    switches.into_par_iter().map(|switch| task.count(alters(switch))).collect()
 }
 
 impl Difference {

@@ -197,7 +197,7 @@ pub fn replay<'a>(
         step_start: None,
         failed_placements: FxHashMap::default(),
     };
-    let objects = (!meets_others(rerun, owners)?).then_some(owners);
+    let objects = (!meets_others(rerun, owners)?).then_some(owners).or(rerun.objects);
     let mut cursor = Cursor::watched(Rerun { objects, ..rerun }, rules, &watcher);
     while let Some(&Prepared { at, ref event, .. }) = cursor.peek()? {
         if at == rerun.until {

@@ -2,13 +2,14 @@
 //!
 //! They act inside a walk or a step, where no one decision names them. So each is tried.
 
+use anyhow::Result;
 use floodmark_physics::Rules;
 use floodmark_physics::id::OwnerKey;
 use floodmark_physics::rules::Switch;
-use rayon::prelude::*;
 
 use super::BuildExplanation;
 use super::divergence::{Divergence, Stage};
+use crate::analysis::flips::alterations;
 use crate::diff::{ChangedOwner, Options, Tolerance};
 use crate::replay::rerun::Rerun;
 
@@ -20,10 +21,10 @@ pub(super) fn name(
     rerun: Rerun,
     owner: OwnerKey,
     tolerance: Tolerance,
-) {
+) -> Result<()> {
     let rules = sides.map(|side| side.rules);
-    let mut departures: Vec<_> = rules[0].differences(rules[1]).collect();
-    departures.retain(|switch| switch.value(&Rules::ACE) != switch.value(&Rules::RETAIL));
+    let is_departure = |switch: &&Switch| switch.value(&Rules::ACE) != switch.value(&Rules::RETAIL);
+    let departures: Vec<_> = rules[0].differences(rules[1]).filter(is_departure).collect();
     let mover = sides[0].step.as_ref().map_or(owner, |step| step.mover.into());
     let options = Options { tolerance, ..Options::default() };
     for Divergence { stage, switches } in divergences {
@@ -33,14 +34,15 @@ pub(super) fn name(
             Stage::Cell(_) => (owner, |changed| changed.cells.is_some()),
             _ => continue,
         };
-        let alters = |switch: &&Switch| {
-            [0, 1].into_iter().any(|side| {
-                let pair = [rules[side], switch.set_as_in(rules[side], &rules[1 - side])];
-                // A mixture of two rule sets may go past a limit. It then shows nothing.
-                let found = rerun.compare(pair, &options, |key| key == who);
-                found.is_ok_and(|diff| diff.changed.iter().any(is_altered))
-            })
-        };
-        switches.par_extend(departures.par_iter().copied().filter(alters));
+        let mut altering = Vec::new();
+        for [own, other] in [rules, [rules[1], rules[0]]] {
+            let other = departures.iter().fold(own, |rules, one| one.set_as_in(rules, &other));
+            let alters = |found: Vec<_>| found.iter().any(is_altered);
+            let each =
+                alterations(rerun, [own, other], &[who].into_iter().collect(), &options, alters)?;
+            altering.extend(each.into_iter().filter(|one| one.1).map(|one| one.0.id));
+        }
+        switches.extend(departures.iter().filter(|switch| altering.contains(&switch.id)));
     }
+    Ok(())
 }

@@ -163,7 +163,7 @@ pub fn explain(
         [before, after] => {
             let (sides, tolerance) = ([before, after], question.tolerance);
             let mut found = divergences(sides, tolerance);
-            departures::name(&mut found, sides, Rerun { until: at, ..whole }, key, tolerance);
+            departures::name(&mut found, sides, Rerun { until: at, ..whole }, key, tolerance)?;
             found
         }
         _ => Vec::new(),

@@ -2,6 +2,7 @@
 //!
 //! Text from captures reaches the page only as JSON, and the script only ever sets it as text.
 
+mod audit;
 mod effect;
 mod lead;
 pub mod listing;

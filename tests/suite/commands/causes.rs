@@ -88,3 +88,41 @@ fn causes_are_the_switches_that_whole_replays_find() {
     assert!(expected.len() > 100);
     assert_eq!(found, expected);
 }
+
+#[test]
+fn a_long_capture_gives_the_causes_of_its_short_form() {
+    let prop =
+        String::from_utf8(crate::support::project::own_file("traces/tall-off-centre-prop.jsonl"))
+            .unwrap();
+    let idle = |id: u32| {
+        let hop = |y| {
+            format!(
+                "{{\"ev\":\"position\",\"id\":{id},\"cell\":\"0xA9B40001\",\"origin\":[12,{y},94]}}\n"
+            )
+        };
+        format!("{{\"ev\":\"spawn\",\"id\":{id},\"setup\":\"0x02000001\"}}\n")
+            + &(hop(11) + &hop(12)).repeat(3000)
+    };
+    let (head, walk) = prop.split_at(prop.find(r#"{"ev":"position""#).unwrap());
+    let project = Project::with(&[
+        ("short.jsonl", &prop),
+        ("long.jsonl", &[head, &idle(1), walk, &idle(2)].concat()),
+    ]);
+    let causes = |trace: &str| {
+        let builds = "--before acdream-4abd1b5e+reach=none --after retail --only 0x80000001,0x50000001";
+        let report = project.run(&format!("diff {trace} {builds} --format json"), 1).json();
+        report["changed"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|one| (one["id"].clone(), one["causes"].clone()))
+            .collect::<Vec<_>>()
+    };
+    let short = causes("short.jsonl");
+    // The walker is only stopped where the prop is listed, so his cause is his obstacle's.
+    assert!(
+        short.len() == 2 && short.iter().all(|one| one.1.to_string().contains("bounds-centre")),
+        "{short:?}"
+    );
+    assert_eq!(causes("long.jsonl"), short);
+}

@@ -6,7 +6,7 @@
 use serde_json::{Value, json};
 
 use super::{canned, engine, fault, line_at, narrowed, observations, own_trace, run};
-use crate::support::project::{Project, own_file};
+use crate::support::project::{Project, Run, own_file};
 use crate::support::world::{Gfx, Setup, TOWN, WorldBuilder, at};
 
 const DOOR: &str = r#"{"ev":"spawn","id":"0x7A9B4010","setup":"0x020000BA","cell":"0xA9B40102","origin":[133.05,5.5,98.005],"rotation":[0.70710677,0,0,0.70710677],"state":"0x00010008"}
@@ -241,6 +241,29 @@ fn ci_gets_each_capture_with_its_findings_and_names_stay_text() {
         [2, 1]
     );
     project.run(&format!("{command} --format markdown"), 1).says("\n````text\n");
+}
+
+#[test]
+fn the_page_draws_each_finding_also_from_a_pipe_and_for_an_engine() {
+    let project = Project::with(&[("t.jsonl", &fault("one-sided-door.jsonl"))]);
+    engine(&project, "same", "core");
+    for arguments in ["- < t.jsonl", "t.jsonl --build 'exec:sh same.sh'"] {
+        Run::of(
+            &mut project
+                .shell(&format!("floodmark audit --only live --html page.html {arguments}")),
+            1,
+        );
+        let page = project.read("page.html");
+        let data = page.split_once(r#"id="data">"#).unwrap().1.split_once("</script>").unwrap().0;
+        let door = &serde_json::from_str::<Value>(data).unwrap()["owners"][0];
+        assert_eq!(
+            (&door["id"], &door["tags"]["kind"][0]),
+            (&json!("0x7A9B4010"), &json!("unlisted"))
+        );
+        assert!(
+            door["scenes"][0].to_string().contains("0xA9B40103") && !page.contains("replay failed")
+        );
+    }
 }
 
 #[test]

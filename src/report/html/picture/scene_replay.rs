@@ -241,9 +241,7 @@ fn volumes_of(flood: &LastFlood) -> Option<(Route, Placed)> {
 fn open_cells_reached(space: &Space<SceneWatcher>, key: OwnerKey) -> Vec<CellId> {
     let mut cells = space.cells_reached(key);
     cells.retain(|&cell| {
-        !cell.is_indoor()
-            || space.cells(key).any(|listed| listed == cell)
-            || space.ways_into(cell).is_some_and(|ways| !ways.is_empty())
+        space.cells(key).any(|listed| listed == cell) || space.can_be_entered(cell)
     });
     cells
 }
