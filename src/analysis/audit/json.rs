@@ -8,7 +8,6 @@ use serde::Serialize;
 use super::finding::{Detail, Finding, Kind, Stopper};
 use super::text::Text;
 use super::{Entry, words};
-use crate::diff::verdict::Verdict;
 use crate::support::text::json_line;
 
 #[derive(Serialize)]
@@ -148,10 +147,7 @@ pub fn render<'a>(text: &Text<'a>) -> serde_json::Result<String> {
         next: text.explain(entry),
     };
     json_line(&Document {
-        verdict: match audit.verdict() {
-            Verdict::Drift => "findings",
-            other => other.name(),
-        },
+        verdict: audit.verdict_name(),
         builds: audit.builds(),
         owners: audit.owners(),
         left_out: audit.left_out().names(),

@@ -153,6 +153,13 @@ impl Audit {
         builds
     }
 
+    pub fn verdict_name(&self) -> &'static str {
+        match self.verdict() {
+            Verdict::Drift => "findings",
+            other => other.name(),
+        }
+    }
+
     pub fn verdict(&self) -> Verdict {
         let is_unjudged = self.failures() > 0 || !self.errors.is_empty();
         Verdict::drift_if(!self.entries.is_empty()).unjudged_if(is_unjudged)

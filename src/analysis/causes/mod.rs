@@ -132,11 +132,15 @@ pub fn judge_cells(
         changed.into_iter().partition(|one| movers.contains(&one.owner));
     let (together, owners) = (Rerun::whole(world, spool), &owners - &movers);
     let alone = Rerun { objects: Some(&owners), statics: Some(&owners), ..together };
-    let judge = |rerun, changed: &mut Vec<_>| {
-        rounding::mark(rerun, sides, changed)?;
-        judge_lost_cells(rerun, sides[1], changed)
+    // Watching the walks is slow, and an excerpt that strays can only miss that one was narrow.
+    let excerpt = excerpt::of(spool, moving.iter().map(|one| &**one))?;
+    let nearby = Rerun::whole(world, excerpt.as_ref().unwrap_or(spool));
+    let judge = |watched, exact, changed: &mut Vec<_>| {
+        rounding::mark(watched, sides, changed)?;
+        judge_lost_cells(exact, sides[1], changed)
     };
-    let (still, moving) = rayon::join(|| judge(alone, &mut still), || judge(together, &mut moving));
+    let (still, moving) =
+        rayon::join(|| judge(alone, alone, &mut still), || judge(nearby, together, &mut moving));
     still.and(moving)
 }
 

@@ -29,6 +29,9 @@ const STRICT_WEIGHT: u64 = 1 << 20;
 /// A case that is no tie under one rule set can be one under another. So a fit may make one new
 /// difference for so many that it explains.
 const EXPLAINED_FOR_A_TIE: usize = 50;
+/// An account counts 2 for each switch that it names, and 1 for each that it assumes, up to so many.
+/// Past that, an engine which shows so much of a named set is taken for it.
+const MOST_UNSHOWN: usize = 15;
 
 /// An owner in a case of a capture.
 pub type Unit = (usize, OwnerKey, Option<usize>);
@@ -248,7 +251,7 @@ impl<'a> Trial<'a> {
         let shown = self.prior.differences(accounts[0]).count();
         let length = |&rules: &Rules| {
             let unshown = self.prior.differences(rules).count().saturating_sub(shown);
-            2 * name(rules).matches('+').count() + unshown
+            2 * name(rules).matches('+').count() + unshown.min(MOST_UNSHOWN)
         };
         Ok(accounts.into_iter().min_by_key(length).unwrap_or(best))
     }

@@ -44,7 +44,7 @@ impl<'a> Listing<'a> {
         };
         Self {
             builds,
-            verdict: Some(audit.verdict()),
+            verdict: Some(audit.verdict_name()),
             headline: text.tally(),
             errors: audit.all_errors().map(str::to_owned).collect(),
             summary: text.limits(),

@@ -11,7 +11,6 @@ use super::page::{self, CaptureRow, Filter, Item, Lead, OwnerRow, Section, Tone,
 use super::picture::{self, ComparedSide, Events};
 use crate::analysis::explain::reported::Results;
 use crate::analysis::explain::text::Text;
-use crate::diff::verdict::Verdict;
 use crate::replay::spool::Spool;
 use crate::support::text::{counted, printable};
 
@@ -20,7 +19,7 @@ pub struct Listing<'a> {
     /// One, or two to set side by side.
     pub builds: Vec<ComparedSide>,
     /// With none, a lone subject fills the page and there is no table.
-    pub verdict: Option<Verdict>,
+    pub verdict: Option<&'static str>,
     pub headline: String,
     /// Why the run cannot be judged.
     pub errors: Vec<String>,
@@ -125,7 +124,7 @@ impl<'a> Listing<'a> {
         };
         Lead {
             sides: self.builds.iter().map(|build| printable(&build.name)).collect(),
-            verdict: self.verdict.map(Verdict::name),
+            verdict: self.verdict,
             headline: plain(&self.headline),
             errors: self.errors.iter().map(plain).collect(),
             left_out: page::left_out(self.subjects.len()),
@@ -213,7 +212,7 @@ mod tests {
         let events = |index: usize| Events::Read(&runner, Path::new(&paths[index]));
         let listing = Listing {
             builds: vec![(&Build::retail()).into()],
-            verdict: Some(Verdict::Drift),
+            verdict: Some("findings"),
             headline: String::new(),
             errors: Vec::new(),
             summary: Vec::new(),

@@ -109,7 +109,8 @@ fn a_long_capture_gives_the_causes_of_its_short_form() {
         ("long.jsonl", &[head, &idle(1), walk, &idle(2)].concat()),
     ]);
     let causes = |trace: &str| {
-        let builds = "--before acdream-4abd1b5e+reach=none --after retail --only 0x80000001,0x50000001";
+        let builds =
+            "--before acdream-4abd1b5e+reach=none --after retail --only 0x80000001,0x50000001";
         let report = project.run(&format!("diff {trace} {builds} --format json"), 1).json();
         report["changed"]
             .as_array()

@@ -260,9 +260,7 @@ fn the_page_draws_each_finding_also_from_a_pipe_and_for_an_engine() {
             (&door["id"], &door["tags"]["kind"][0]),
             (&json!("0x7A9B4010"), &json!("unlisted"))
         );
-        assert!(
-            door["scenes"][0].to_string().contains("0xA9B40103") && !page.contains("replay failed")
-        );
+        assert_eq!(door["scenes"][0]["sides"][0]["shapes"][0][0], json!([133_850, 5_500, 98_005]));
     }
 }
 
