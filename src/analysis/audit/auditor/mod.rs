@@ -3,10 +3,13 @@
 //! Geometry comes from the built-in core: that of the build if it is a rule set, and otherwise
 //! retail's, which is kept at the poses that the build reports.
 
+mod standing;
+mod walking;
+
 use std::sync::Arc;
 
 use anyhow::Result;
-use floodmark_physics::event::{Event, Move, Place, Position, Prepared, Start, Traits};
+use floodmark_physics::event::{Event, Place, Position, Prepared, Start};
 use floodmark_physics::geometry::{Aabb, Vec3, land};
 use floodmark_physics::id::{LandblockId, ModelId, ObjectId, OwnerKey};
 use floodmark_physics::results::{Moved, StepKind, Unknown};
@@ -14,11 +17,9 @@ use floodmark_physics::world::World;
 use floodmark_physics::{Owner, Rules, Simulation, Space};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::finding::{Detail, Finding, Kind, Named, Stopper};
+use super::finding::{Detail, Finding, Kind, Named};
 use super::reported::Reported;
-use super::stopper;
-use super::walk::{self, Lag, Stop};
-use crate::analysis::listing;
+use super::walk::Lag;
 use crate::diff::{Filter, Selector, Tolerance};
 use crate::observation::{Fact, Reports};
 
@@ -300,119 +301,6 @@ impl<'a> Auditor<'a> {
         }
     }
 
-    fn note_move(&mut self, at: u64, step: &Move, start: Start, result: &Moved, has_lag: bool) {
-        let goal = Place { origin: step.target, ..start.place };
-        let reached = if result.ok { result.place } else { start.place };
-        if walk::keeps_up(goal, reached) {
-            if has_lag {
-                self.end_walk(step.id);
-            }
-            return;
-        }
-        let step = Move { from: Some(walk::afresh(start)), ..step.clone() };
-        let met_creature = result.hit.iter().any(|&id| self.is_creature(id.into()));
-        let lag = self.objects.get_mut(&step.id).and_then(|object| object.lag.take());
-        let mut lag = lag.unwrap_or_else(|| Box::new(Lag::new(step.clone())));
-        lag.met_creature |= met_creature;
-        if lag.take(goal, reached) {
-            let core = self.rule_set.as_mut().unwrap_or(&mut self.retail);
-            let mut stopper = stopper::find(&mut core.space, &step, reached, result);
-            if let Some(Stopper::Owner(named)) = &mut stopper {
-                lag.met_creature = self.is_creature(named.key);
-                named.name = self.name(named.key);
-            }
-            let stopper = stopper.filter(|_| !lag.met_creature);
-            lag.stop = stopper.map(|stopper| self.stop(at, &step, reached, stopper));
-        }
-        self.objects.entry(step.id).or_default().lag = Some(lag);
-    }
-
-    fn stop(&mut self, at: u64, step: &Move, place: Place, stopper: Stopper) -> Stop {
-        let retails = self.retail.space.resolve(step);
-        let is_shared = retails.is_ok_and(|moved| walk::is_also_short(step, place, moved.place));
-        Stop { at, place, stopper, is_shared }
-    }
-
-    fn end_walk(&mut self, id: ObjectId) {
-        let lag = self.objects.get_mut(&id).and_then(|object| object.lag.take());
-        let space = &mut self.rule_set.as_mut().unwrap_or(&mut self.retail).space;
-        let Some((Stop { at, place, is_shared, .. }, mut walk)) =
-            lag.and_then(|lag| lag.finish(space))
-        else {
-            return;
-        };
-        // Retail's way round says nothing of what only the build meets.
-        walk.has_way_round &= is_shared || self.reported.is_none();
-        let Some(owner) = self.named(id.into()) else { return };
-        let finding =
-            Finding { owner, at, place, is_shared, detail: Detail::WalkBlocked(Box::new(walk)) };
-        if self.takes(id.into(), place) | self.takes(finding.subject().key, place) {
-            self.findings.push(finding);
-        }
-    }
-
-    fn look_at_last_step(&mut self, id: ObjectId) {
-        if let Some(at) = self.objects.get_mut(&id).and_then(|object| object.unseen_step.take()) {
-            self.look_at(id.into(), at);
-        }
-    }
-
-    /// Whether an owner is in its cell, and is listed wherever it is.
-    fn look_at(&mut self, key: OwnerKey, at: u64) {
-        let pose = match key {
-            OwnerKey::Live(id) => self.objects.get(&id).map_or(Pose::Unknown, |one| one.pose),
-            OwnerKey::Static(..) => Pose::Given,
-        };
-        let space = self.space();
-        let place = space.owner(key).filter(|owner| !owner.is_lost()).and_then(Owner::place);
-        let Some(place) = place.filter(|place| space.is_loaded(place.cell)) else { return };
-        let is_covered = self.reported.as_ref().is_none_or(|reported| reported.covers(key));
-        if pose == Pose::Unknown || !is_covered || !self.takes(key, place) {
-            return;
-        }
-        let stray = |space: &Space| listing::stray(space, space.owner(key)?, pose != Pose::Given);
-        let is_elsewhere = || pose == Pose::Diverged || self.retail.place(key) != Some(place);
-        if self.is_open(key, Kind::OutsideCell, is_elsewhere)
-            && let Some(found) = stray(self.space())
-        {
-            let is_shared = pose != Pose::Diverged && stray(&self.retail.space).is_some();
-            self.add(key, at, place, is_shared, Detail::OutsideCell(found));
-        }
-        if let Some((is_shared, detail)) = self.unlisted(key) {
-            self.add(key, at, place, is_shared, detail);
-        }
-    }
-
-    fn unlisted(&self, key: OwnerKey) -> Option<(bool, Detail)> {
-        let space = self.space();
-        let owner = space.owner(key).filter(|owner| owner.is_solid())?;
-        let listed = match &self.reported {
-            Some(reported) => reported.cells(key)?.into(),
-            None => space.flood_set(key),
-        };
-        let retail = &self.retail.space;
-        let is_unlike_retails = || {
-            let has_other_shapes = |own: &Owner| own.collision.shapes != owner.collision.shapes;
-            retail.cells(key).any(|cell| !listed.contains(&cell))
-                || retail.owner(key).is_none_or(has_other_shapes)
-        };
-        self.is_open(key, Kind::Unlisted, is_unlike_retails).then_some(())?;
-        let (cells, parts): (Vec<_>, Vec<_>) =
-            listing::unlisted(space, owner, &listed).into_iter().unzip();
-        let part = parts.into_iter().reduce(|all, part| all.union(&part))?;
-        let is_shared = self.is_retail()
-            || cells.iter().all(|&cell| {
-                !retail.cells(key).any(|own| own == cell) && retail.geometry_reaches(key, cell)
-            });
-        Some((is_shared, Detail::Unlisted { cells, listed: listed.into_vec(), part }))
-    }
-
-    /// An owner is found once in each way, and once more if retail shares only the first.
-    fn is_open(&self, key: OwnerKey, kind: Kind, is_unlike_retails: impl Fn() -> bool) -> bool {
-        let found = self.found.get(&(key, kind));
-        found.is_none_or(|&is_shared| is_shared && !self.is_retail() && is_unlike_retails())
-    }
-
     fn add(&mut self, key: OwnerKey, at: u64, place: Place, is_shared: bool, detail: Detail) {
         let Some(owner) = self.named(key) else { return };
         let finding = Finding { owner, at, place, is_shared, detail };
@@ -430,11 +318,6 @@ impl<'a> Auditor<'a> {
         let is_taken = self.filter.takes(key, (model, place.cell.landblock()), &mut self.matched);
         self.audited.extend(is_taken.then_some(key));
         is_taken
-    }
-
-    fn is_creature(&self, key: OwnerKey) -> bool {
-        let owner = self.space().owner(key);
-        owner.is_some_and(|owner| owner.traits.intersects(Traits::CREATURE | Traits::PLAYER))
     }
 
     fn name(&self, key: OwnerKey) -> Option<Arc<str>> {
