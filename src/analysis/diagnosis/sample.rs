@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::Result;
 use floodmark_physics::event::{Event, Prepared};
 use floodmark_physics::id::{LandblockId, ObjectId, OwnerKey};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evidence::{Exhibit, Side};
 use crate::diff::ChangedOwner;
 use crate::replay::spool::Spool;
-use crate::snapshot::Snapshot;
+use crate::snapshot::{EventStamp, History, Snapshot};
 
 /// With more objects than this in a case, a mover gets only those that it hit as its obstacles.
 const MOST_IN_A_CASE: usize = 64;
@@ -120,6 +120,15 @@ impl Gaps {
     }
 }
 
+/// An owner's history over its first so many events. A player's whole one would be compared in every try.
+fn beginning(history: &History, events: u32) -> History {
+    let is_early = |when: EventStamp| when.count.is_none_or(|count| count.events <= events);
+    let mut cut = history.clone();
+    cut.changes.retain(|change| is_early(change.when));
+    cut.steps = history.steps.iter().take_while(|step| is_early(step.when)).collect();
+    cut
+}
+
 impl Sample {
     pub fn of(whole: &Exhibit, picks: &[Pick]) -> Result<Self> {
         let events: BTreeSet<_> = picks.iter().map(|pick| pick.at).collect();
@@ -137,6 +146,7 @@ impl Sample {
         let (mut spool, mut until, last) =
             (Spool::default(), 0, events.last().copied().unwrap_or(0));
         let (mut has_steps, mut count) = (false, 0);
+        let mut own_events = FxHashMap::<_, u32>::default();
         let mut gaps = owners.iter().all(|owner| owner.is_live()).then(Gaps::default);
         for prepared in whole.spool.events_of(Some(&objects)) {
             let prepared = prepared?;
@@ -146,6 +156,11 @@ impl Sample {
                 break;
             }
             until = prepared.at;
+            prepared
+                .event
+                .object()
+                .into_iter()
+                .for_each(|id| *own_events.entry(id).or_default() += 1);
             has_steps |= prepared.event.mover().is_some();
             let kept = match &mut gaps {
                 Some(gaps) => gaps.shorten(prepared),
@@ -156,9 +171,13 @@ impl Sample {
         }
         let said = match whole.said.snapshot()? {
             Some(said) => {
-                let kept = owners
-                    .iter()
-                    .filter_map(|owner| Some((*owner, said.owners.get(owner)?.clone())));
+                let kept = owners.iter().filter_map(|&owner| {
+                    let events = match owner {
+                        OwnerKey::Live(id) => *own_events.get(&id)?,
+                        OwnerKey::Static(..) => u32::MAX,
+                    };
+                    Some((owner, beginning(said.owners.get(&owner)?, events)))
+                });
                 let cut = Snapshot::new(said.reports, kept.collect::<BTreeMap<_, _>>());
                 let (timeline, ticking) = (said.timeline.clone(), said.ticking.clone());
                 Side::Snapshot(Box::new(Snapshot {
