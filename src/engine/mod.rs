@@ -137,6 +137,9 @@ impl FromStr for Build {
                 ensure!(!revision.is_empty(), "name a revision, as in git:HEAD~1");
                 Self::Git(revision.trim().to_owned())
             }
+            path if path.contains(['/', '\\']) => {
+                bail!("that is no rule set; to run a program as the build, put `exec:` before it")
+            }
             name => Self::Core { name: name.to_owned(), rules: name.parse()? },
         })
     }

@@ -42,6 +42,9 @@ pub(super) const ROOT_IGNORED: &str = "\
 /*.zst
 !/*.jsonl.gz
 !/*.jsonl.zst
+# The workflow's reports.
+/floodmark.html
+/floodmark.xml
 ";
 
 /// What to tell someone who has a packet capture or a log among his traces. It ends with the

@@ -83,7 +83,7 @@ impl<'a> Auditing<'a> {
     /// If the built-in core refuses an event.
     pub fn finish(mut self) -> Result<Audited> {
         self.play_before(u64::MAX)?;
-        self.auditor.settle_all();
+        self.auditor.finish();
         let left_out = self.auditor.left_out();
         let Auditor { mut findings, audited, matched, .. } = self.auditor;
         findings.sort_by_key(|finding| finding.at);

@@ -1,12 +1,12 @@
 //! What a step that fell short was stopped by.
 
-use floodmark_physics::Space;
 use floodmark_physics::event::{Move, Place};
 use floodmark_physics::results::Moved;
 use floodmark_physics::watch::Obstacle;
+use floodmark_physics::{Owner, Space};
 
 use super::finding::{Named, Stopper};
-use super::walk::{is_also_short, level_distance};
+use super::walk::{goal, is_also_short, level_distance};
 use crate::analysis::explain::step::{Encounters, ObstacleTests};
 
 /// A step that gets no further than so many metres was held.
@@ -35,7 +35,15 @@ pub fn find(space: &mut Space, step: &Move, reached: Place, result: &Moved) -> O
     let wall = walls.min_by_key(|one| one.obstacle == Obstacle::Terrain);
     match wall.filter(|_| is_held || result.sliding.is_some()) {
         Some(wall) => Some(Stopper::World(wall.obstacle, wall.cell)),
-        None if is_alike => (is_held && again.ok).then_some(Stopper::Edge),
-        None => Some(Stopper::Unknown),
+        None if !is_alike => Some(Stopper::Unknown),
+        None if !is_held || !again.ok => None,
+        // What he fails to step onto answers no test with a hit.
+        None => {
+            let body = step.body.or(space.owner(step.id.into()).map(Owner::body))?;
+            let mut tested = met.owners().filter_map(|key| space.owner(key));
+            let touched = tested
+                .find(|one| one.is_solid() && one.is_in_path(&body, [reached, goal(step)], 0.9));
+            Some(touched.map_or(Stopper::Edge, |owner| Stopper::Owner(Named::of(owner))))
+        }
     }
 }

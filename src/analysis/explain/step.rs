@@ -86,6 +86,11 @@ impl Encounters {
         Self { mover, occupant: None, obstacles: Vec::new(), blockers: Vec::new() }
     }
 
+    /// Each that was tested or passed over.
+    pub fn owners(&self) -> impl Iterator<Item = OwnerKey> {
+        self.obstacles.iter().filter_map(ObstacleTests::owner)
+    }
+
     /// What hindered the mover, in the order in which it was first met.
     pub fn hits(&self) -> impl DoubleEndedIterator<Item = &ObstacleTests> {
         self.obstacles.iter().filter(|tested| tested.effect() == Effect::Hit)

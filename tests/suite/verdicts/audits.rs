@@ -97,7 +97,11 @@ fn what_is_not_solid_is_unlisted_only_once_it_turns_solid() {
 #[test]
 fn a_placement_that_finds_no_cell_is_a_finding_unless_it_waits_for_its_landblock() {
     assert_eq!(found(&audit_of(&fault("failed-placement.jsonl"), 1)), ["not-placed 0x50000001 2"]);
-    audit_of(&fault("arrival-before-load.jsonl"), 0);
+    let late = fault("arrival-before-load.jsonl");
+    audit_of(&late, 0);
+    let never =
+        String::from_iter(late.split_inclusive('\n').filter(|line| !line.contains(r#""load""#)));
+    assert!(found(&audit_of(&never, 1)).iter().any(|one| one.starts_with("not-placed 0x50000001")));
 }
 
 #[test]
@@ -130,6 +134,39 @@ fn a_walk_is_no_finding_if_it_is_free_or_meets_a_creature_or_ends_in_a_teleport(
     let post = creature.replace(r#""traits":["creature"],"#, "");
     let round = audit_of(&[&post, PLAYER, &yard].concat(), 1);
     assert_eq!(round["findings"][0]["way_round"], true);
+}
+
+#[test]
+fn a_line_that_only_clips_a_corner_is_no_finding() {
+    // The doorway's south side is at y = 4.6, and the walker's radius is 0.48.
+    let along = |y| [PLAYER, &walk(["0xA9B40103", "0xA9B40101"], [135.0, y], [131.0, y])].concat();
+    audit_of(&along(5.05), 0);
+    assert_eq!(audit_of(&along(4.7), 1)["findings"][0]["way_round"], true);
+}
+
+#[test]
+fn retail_shares_a_blocked_walk_only_if_its_own_steps_fall_short() {
+    let trace = [PLAYER, &through_the_doorway()].concat();
+    let project = Project::with(&[("t.jsonl", &trace), ("shut.jsonl", &[DOOR, &trace].concat())]);
+    // The engine strays to the wall beside the doorway, where retail too would be stopped.
+    let mut lines = observations(&project, "t.jsonl");
+    for at in 8..=19 {
+        let line = line_at(&mut lines, "moved", at);
+        (line["cell"], line["origin"]) = (json!("0xA9B40103"), json!([133.68, 3.5, 98.005]));
+    }
+    canned(&project, "bad", &lines);
+    engine(&project, "same", "core");
+    for (arguments, is_shared) in
+        [("t.jsonl --build @bad", false), ("shut.jsonl --build @same", true)]
+    {
+        let finding = &audit(&project, &format!("{arguments} --only live"), 1)["findings"][0];
+        assert_eq!(
+            (&finding["kind"], &finding["retail_shares"]),
+            (&json!("walk-blocked"), &json!(is_shared))
+        );
+    }
+    let why = project.run("audit shut.jsonl --only live", 1).stdout;
+    project.follow(why.lines().find(|line| line.contains("Why")).unwrap()).says("hit 0x7A9B4010");
 }
 
 #[test]

@@ -9,7 +9,7 @@ mod walking;
 use std::sync::Arc;
 
 use anyhow::Result;
-use floodmark_physics::event::{Event, Place, Position, Prepared, Start};
+use floodmark_physics::event::{Event, Move, Place, Position, Prepared, Start};
 use floodmark_physics::geometry::{Aabb, Vec3, land};
 use floodmark_physics::id::{LandblockId, ModelId, ObjectId, OwnerKey};
 use floodmark_physics::results::{Moved, StepKind, Unknown};
@@ -17,9 +17,10 @@ use floodmark_physics::world::World;
 use floodmark_physics::{Owner, Rules, Simulation, Space};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::walking::Outset;
 use super::finding::{Detail, Finding, Kind, Named};
 use super::reported::Reported;
-use super::walk::Lag;
+use super::walk::{self, Lag};
 use crate::diff::{Filter, Selector, Tolerance};
 use crate::observation::{Fact, Reports};
 
@@ -48,8 +49,11 @@ struct Object {
     /// Its latest step, if it has not been looked at since.
     unseen_step: Option<u64>,
     last_seen: Vec3,
-    /// A placement of it waits for its landblock.
-    awaits_load: bool,
+    /// The event and the place of a placement that waits for its landblock.
+    awaits_load: Option<(u64, Place)>,
+    /// Where the build has it, and where retail's own steps would have led, once those have parted.
+    /// Retail's core follows a build that is no rule set, so it knows neither.
+    parted: Option<Box<[Start; 2]>>,
     lag: Option<Box<Lag>>,
 }
 
@@ -120,8 +124,16 @@ impl<'a> Auditor<'a> {
         keys.into_iter().for_each(|key| self.look_at(key, 0));
     }
 
+    /// The capture is over.
+    pub fn finish(&mut self) {
+        self.settle_all();
+        let mut waiting: Vec<_> = self.objects.keys().copied().collect();
+        waiting.sort_unstable();
+        waiting.into_iter().for_each(|id| self.end_wait(id));
+    }
+
     /// Ends what every object was doing.
-    pub fn settle_all(&mut self) {
+    fn settle_all(&mut self) {
         let is_open = |object: &Object| object.unseen_step.is_some() || object.lag.is_some();
         let open = self.objects.iter().filter(|(_, object)| is_open(object));
         let mut open: Vec<_> = open.map(|(&id, _)| id).collect();
@@ -134,7 +146,7 @@ impl<'a> Auditor<'a> {
 
     fn before(&mut self, &Prepared { at, ref event, .. }: &Prepared) {
         let Some(id) = event.object() else {
-            if !matches!(event, Event::Load(_)) {
+            if matches!(event, Event::Unload(_)) {
                 self.settle_all();
             }
             return;
@@ -162,14 +174,14 @@ impl<'a> Auditor<'a> {
         if !goes_on {
             self.end_walk(id);
         }
+        if matches!(event, Event::Despawn(_)) {
+            self.end_wait(id);
+        }
     }
 
     fn perform(&mut self, prepared: &Prepared, facts: &[(OwnerKey, Fact)]) -> Result<()> {
         let Prepared { at, ref event, .. } = *prepared;
-        let start = match event {
-            Event::Move(step) => step.from.or_else(|| self.start_of(step.id)),
-            _ => None,
-        };
+        let outset = if let Event::Move(step) = event { self.outset(step) } else { None };
         let retails = self.retail.perform(event)?;
         let own = self.rule_set.as_mut().map(|core| core.perform(event)).transpose()?.flatten();
         let id = match *event {
@@ -198,7 +210,7 @@ impl<'a> Auditor<'a> {
         let Some(object) = self.objects.get_mut(&id) else { return Ok(()) };
         let Some(retails) = retails else {
             if event.place().is_some() {
-                (object.pose, object.awaits_load) = (Pose::Given, false);
+                (object.pose, object.awaits_load, object.parted) = (Pose::Given, None, None);
             }
             self.due.push(id.into());
             return Ok(());
@@ -232,23 +244,30 @@ impl<'a> Auditor<'a> {
         } else {
             object.unseen_step = Some(at);
         }
-        let has_lag = object.lag.is_some();
+        let (has_lag, had_parted) = (object.lag.is_some(), object.parted.take().is_some());
+        let retails_own =
+            outset.as_ref().and_then(|one| one.retails_own.as_ref()).unwrap_or(retails);
+        if self.reported.is_some() && (!is_alike || (had_parted && outset.is_some())) {
+            let unplaced =
+                Start { place: result.place, rotation: None, footing: Default::default() };
+            let [own, other] = outset.as_ref().map_or([unplaced; 2], |outset| outset.starts);
+            object.parted =
+                Some(Box::new([walk::after(own, result), walk::after(other, retails_own)]));
+        }
         if !is_alike && object.pose == Pose::Diverged && self.reported.is_some() {
             self.follow(id, result)?;
         }
-        match (event, start) {
-            (Event::Move(step), Some(start)) => self.note_move(at, step, start, result, has_lag),
+        match (event, &outset) {
+            (Event::Move(step), Some(Outset { starts, .. })) => {
+                let step = &Move { from: Some(starts[0]), ..(**step).clone() };
+                self.note_move(at, step, [result, retails_own], has_lag);
+            }
             _ if let Some(asked) = event.place().filter(|_| prepared.missing.is_none()) => {
                 self.note_placement(at, id, asked, [result.ok, retails.ok]);
             }
             _ => {}
         }
         Ok(())
-    }
-
-    fn start_of(&self, id: ObjectId) -> Option<Start> {
-        let owner = self.space().owner(id.into()).filter(|owner| !owner.is_lost())?;
-        Some(Start { place: owner.place()?, rotation: None, footing: owner.contact_state })
     }
 
     /// Puts retail's copy of an object where the build has it.
@@ -279,7 +298,7 @@ impl<'a> Auditor<'a> {
         owners.sort_unstable();
         for &owner in &owners {
             if let OwnerKey::Live(id) = owner
-                && self.objects.get(&id).is_some_and(|object| object.awaits_load)
+                && self.objects.get(&id).is_some_and(|object| object.awaits_load.is_some())
                 && let Some(asked) = self.space().owner(owner).and_then(Owner::place)
             {
                 self.note_placement(at, id, asked, [true; 2]);
@@ -288,14 +307,28 @@ impl<'a> Auditor<'a> {
         self.due.extend(owners);
     }
 
-    /// `is_ok` is for the build and for retail.
+    /// Its landblock never came.
+    fn end_wait(&mut self, id: ObjectId) {
+        if let Some((at, asked)) = self.objects.get_mut(&id).and_then(|one| one.awaits_load.take())
+        {
+            self.judge_placement(at, id, asked, [true; 2]);
+        }
+    }
+
     fn note_placement(&mut self, at: u64, id: ObjectId, asked: Place, is_ok: [bool; 2]) {
         let awaits_load = !self.space().is_loaded(asked.cell);
-        self.objects.entry(id).or_default().awaits_load = awaits_load;
+        self.objects.entry(id).or_default().awaits_load = awaits_load.then_some((at, asked));
+        if !awaits_load {
+            self.judge_placement(at, id, asked, is_ok);
+        }
+    }
+
+    /// `is_ok` is for the build and for retail.
+    fn judge_placement(&mut self, at: u64, id: ObjectId, asked: Place, is_ok: [bool; 2]) {
         let is_lost = |space: &Space| space.owner(id.into()).is_some_and(Owner::is_lost);
         let said = self.reported.as_ref().and_then(|reported| reported.cells(id.into()));
         let is_nowhere = is_lost(self.space()) && said.is_none_or(<[_]>::is_empty);
-        if !awaits_load && (!is_ok[0] || is_nowhere) && self.takes(id.into(), asked) {
+        if (!is_ok[0] || is_nowhere) && self.takes(id.into(), asked) {
             let is_shared = !is_ok[1] || is_lost(&self.retail.space);
             self.add(id.into(), at, asked, is_shared, Detail::NotPlaced { is_lost: is_ok[0] });
         }
