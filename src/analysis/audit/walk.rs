@@ -32,6 +32,7 @@ pub struct Lag {
     confirmed: Option<([f32; 2], Place, u64)>,
     /// The positions of creatures in a capture are stale, so what follows proves nothing.
     pub met_creature: bool,
+    pub retail_met_creature: bool,
     pub stop: Option<Stop>,
 }
 
@@ -81,7 +82,16 @@ pub fn afresh(start: Start) -> Start {
 impl Lag {
     pub fn new(first: Move, last_step: u64) -> Self {
         let (goal, reached) = Default::default();
-        Self { first, goal, reached, last_step, confirmed: None, met_creature: false, stop: None }
+        Self {
+            first,
+            goal,
+            reached,
+            last_step,
+            confirmed: None,
+            met_creature: false,
+            retail_met_creature: false,
+            stop: None,
+        }
     }
 
     /// Says whether it is time to find what stopped him.
@@ -117,7 +127,8 @@ impl Lag {
 
     /// Whether retail's mover also falls short.
     pub fn is_shared(&self) -> bool {
-        self.confirmed.is_some_and(|([_, retails], ..)| retails >= LEAST_SHORTFALL)
+        !self.retail_met_creature
+            && self.confirmed.is_some_and(|([_, retails], ..)| retails >= LEAST_SHORTFALL)
     }
 
     /// The walk, if the recording has contradicted it. Ways round are looked for in `space`.

@@ -51,10 +51,12 @@ impl Auditor<'_> {
             return;
         }
         let step = Move { from: Some(walk::afresh(start)), ..step.clone() };
-        let met_creature = result.hit.iter().any(|&id| self.is_creature(id.into()));
+        let [met_creature, retail_met_creature] =
+            [result, retails].map(|moved| moved.hit.iter().any(|&id| self.is_creature(id.into())));
         let lag = self.objects.get_mut(&step.id).and_then(|object| object.lag.take());
         let mut lag = lag.unwrap_or_else(|| Box::new(Lag::new(step.clone(), at)));
         lag.met_creature |= met_creature;
+        lag.retail_met_creature |= retail_met_creature;
         // A step that fails has tested nothing, so it is the one before that shows what he met.
         lag.last_step = if result.ok { at } else { lag.last_step };
         if lag.take(goal, [reached, retails.place]) {
