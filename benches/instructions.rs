@@ -4,7 +4,7 @@ mod workload;
 
 use std::path::Path;
 
-use workload::{Floods, Moves, Ticks, Workload};
+use workload::{FirstSteps, Floods, Moves, Session, Ticks, Workload};
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -16,9 +16,11 @@ fn main() {
         "floods" => repeat(Floods::new(&world, folder), passes),
         "moves" => repeat(Moves::new(&world, folder, "moves"), passes),
         "leaps" => repeat(Moves::new(&world, folder, "leaps"), passes),
+        "session" => repeat(Session::new(&world, folder), passes),
+        "first-steps" => repeat(FirstSteps::new(folder), passes),
         "ticks" => repeat(Ticks::new(&world, folder), passes),
         "sleeps" => repeat(Ticks::new(&world, folder).asleep(), passes),
-        other => panic!("{other} is not floods, moves, leaps, ticks or sleeps"),
+        other => panic!("{other} is not a workload"),
     };
     println!("{cases}");
 }

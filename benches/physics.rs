@@ -6,7 +6,7 @@ mod workload;
 use std::path::PathBuf;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
-use workload::{Floods, Moves, Ticks, Workload};
+use workload::{FirstSteps, Floods, Moves, Session, Ticks, Workload};
 
 fn time(criterion: &mut Criterion, name: &str, mut workload: impl Workload) {
     let mut group = criterion.benchmark_group("physics");
@@ -21,14 +21,12 @@ fn physics(criterion: &mut Criterion) {
     time(criterion, "floods", Floods::new(&world, &folder));
     time(criterion, "moves", Moves::new(&world, &folder, "moves"));
     time(criterion, "leaps", Moves::new(&world, &folder, "leaps"));
+    time(criterion, "session", Session::new(&world, &folder));
+    time(criterion, "first-steps", FirstSteps::new(&folder));
     let small = PathBuf::from("tests/data/small");
     let sample = floodmark_physics::World::sample();
     time(criterion, "ticks", Ticks::new(&sample, &small));
     time(criterion, "sleeps", Ticks::new(&sample, &small).asleep());
-    let loads = workload::cases::loads(&folder);
-    criterion.bench_function("physics/open and load", |bencher| {
-        bencher.iter(|| workload::load(&workload::open(&folder), &loads).space.counts());
-    });
 }
 
 criterion_group!(benches, physics);

@@ -3,9 +3,9 @@
 #[path = "../../tests/suite/support/cases.rs"]
 pub mod cases;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hint::black_box;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use floodmark::capture::{self, Item, Source};
 use floodmark_physics::dat::Archive;
@@ -27,7 +27,7 @@ pub fn open(folder: &Path) -> World {
 }
 
 /// A core with every landblock loaded and its statics flooded.
-pub fn load<'w>(world: &'w World, loads: &[Event]) -> Simulation<'w> {
+fn load<'w>(world: &'w World, loads: &[Event]) -> Simulation<'w> {
     let mut core = Simulation::new(world, Rules::RETAIL);
     for load in loads {
         core.perform(load).unwrap();
@@ -54,7 +54,18 @@ impl Cast {
     }
 }
 
-/// Set the pose, pose the parts, walk, list the owner in its cells, and unlist it.
+/// Puts an object where a spawn would.
+fn position(spawn: &Spawn, id: ObjectId) -> Position {
+    Position { rotation: Some(spawn.rotation), ..Position::new(id, spawn.place.unwrap()) }
+}
+
+fn scene(folder: &Path) -> Vec<Spawn> {
+    let spawn =
+        |line: &Value| cases::spawn(line, serde_json::from_value(line["id"].clone()).unwrap());
+    lines(folder, "scene").iter().map(spawn).collect()
+}
+
+/// Set the pose, walk, list the owner in its cells so that a mover finds it, and unlist it.
 pub struct Floods<'w>(Simulation<'w>, Vec<Position>);
 
 impl<'w> Floods<'w> {
@@ -62,8 +73,7 @@ impl<'w> Floods<'w> {
         let (mut core, mut cast) = (load(world, &cases::loads(folder)), Cast::default());
         let position = |line: &Value| {
             let spawn = cases::spawn(line, cases::ALONE);
-            let (id, place) = (cast.object(&mut core, &spawn), spawn.place.unwrap());
-            Position { id, place, rotation: Some(spawn.rotation), placement: None, search: false }
+            position(&spawn, cast.object(&mut core, &spawn))
         };
         let positions = lines(folder, "floods").iter().map(position).collect();
         Self(core, positions)
@@ -79,6 +89,7 @@ impl Workload for Floods<'_> {
         let Self(Simulation { space, .. }, positions) = self;
         for position in positions {
             space.position(black_box(position)).unwrap();
+            space.pose_owners();
             space.withdraw(position.id);
             black_box(space.changes());
             space.forget_changes();
@@ -92,9 +103,8 @@ pub struct Moves<'w>(Simulation<'w>, Vec<Move>);
 impl<'w> Moves<'w> {
     pub fn new(world: &'w World, folder: &Path, file: &str) -> Self {
         let (mut core, mut cast) = (load(world, &cases::loads(folder)), Cast::default());
-        for object in lines(folder, "scene") {
-            let id = serde_json::from_value(object["id"].clone()).unwrap();
-            core.perform(&cases::spawn(&object, id).into()).unwrap();
+        for object in scene(folder) {
+            core.perform(&object.into()).unwrap();
         }
         let step =
             |line| cases::step(line, cast.object(&mut core, &cases::mover(line, cases::ALONE)));
@@ -112,6 +122,68 @@ impl Workload for Moves<'_> {
         let Self(Simulation { space, .. }, steps) = self;
         for step in steps {
             black_box(space.resolve(black_box(step)).unwrap());
+        }
+    }
+}
+
+/// Before each move, the scene's next object is flooded again at its own pose.
+pub struct Session<'w>(Moves<'w>, Vec<Position>);
+
+impl<'w> Session<'w> {
+    pub fn new(world: &'w World, folder: &Path) -> Self {
+        let positions = scene(folder).iter().map(|object| position(object, object.id)).collect();
+        Self(Moves::new(world, folder, "moves"), positions)
+    }
+}
+
+impl Workload for Session<'_> {
+    fn cases(&self) -> usize {
+        self.0.cases()
+    }
+
+    fn pass(&mut self) {
+        let Self(Moves(Simulation { space, .. }, steps), positions) = self;
+        for (step, position) in steps.iter().zip(positions.iter().cycle()) {
+            space.position(black_box(position)).unwrap();
+            black_box(space.changes());
+            space.forget_changes();
+            black_box(space.resolve(black_box(step)).unwrap());
+        }
+    }
+}
+
+/// Open the world, load every landblock, and make the mover of each one's first move and resolve
+/// that. Nothing is kept between passes, and the whole is one case.
+pub struct FirstSteps {
+    folder: PathBuf,
+    loads: Vec<Event>,
+    steps: Vec<(Spawn, Move)>,
+}
+
+impl FirstSteps {
+    pub fn new(folder: &Path) -> Self {
+        let mut seen = BTreeSet::new();
+        let first = |line: &Value| {
+            let step = cases::step(line, cases::ALONE);
+            let is_first = seen.insert(step.from?.place.cell.landblock());
+            is_first.then(|| (cases::mover(line, cases::ALONE), step))
+        };
+        let steps = lines(folder, "moves").iter().filter_map(first).collect();
+        Self { folder: folder.into(), loads: cases::loads(folder), steps }
+    }
+}
+
+impl Workload for FirstSteps {
+    fn cases(&self) -> usize {
+        1
+    }
+
+    fn pass(&mut self) {
+        let world = open(&self.folder);
+        let (mut core, mut cast) = (load(&world, &self.loads), Cast::default());
+        for (mover, step) in &self.steps {
+            let step = Move { id: cast.object(&mut core, mover), ..step.clone() };
+            black_box(core.space.resolve(&step).unwrap());
         }
     }
 }

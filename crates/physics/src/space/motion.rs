@@ -269,7 +269,7 @@ impl<W: Watcher> Space<W> {
     }
 
     /// Poses the shapes of every owner that has changed since the last move.
-    fn pose_owners(&mut self) {
+    pub fn pose_owners(&mut self) {
         for slot in self.unposed.drain(..) {
             self.is_unposed[slot as usize] = false;
             if let Some(owner) = &mut self.owners.slots[slot as usize]
