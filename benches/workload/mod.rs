@@ -89,7 +89,6 @@ impl Workload for Floods<'_> {
         let Self(Simulation { space, .. }, positions) = self;
         for position in positions {
             space.position(black_box(position)).unwrap();
-            space.pose_owners();
             space.withdraw(position.id);
             black_box(space.changes());
             space.forget_changes();

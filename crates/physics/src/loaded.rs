@@ -9,34 +9,31 @@ use crate::rules::{OutdoorSeed, Rules, SecondBuilding, ShellFrame};
 use crate::shapes::PartArray;
 use crate::world::{Building, EnvCell, Landblock};
 
-/// A value for each landblock that has been asked for.
-pub(super) struct BlockTable<T> {
-    /// Slot 0 stands for every landblock that has none of its own, and stays empty.
-    slot_of: Box<[u32; 1 << 16]>,
-    slots: Vec<T>,
-}
+/// A value for each landblock, in columns that are made when they are first written to.
+pub(super) struct BlockTable<T>(Box<[Option<Box<[T; 256]>>; 256]>);
 
-impl<T: Default> Default for BlockTable<T> {
+impl<T> Default for BlockTable<T> {
     fn default() -> Self {
-        let slot_of = vec![0; 1 << 16].try_into().expect("the length matches the type");
-        Self { slot_of, slots: vec![T::default()] }
+        Self(Box::new([const { None }; 256]))
     }
 }
 
 impl<T: Default> BlockTable<T> {
-    #[inline]
-    pub fn get(&self, id: LandblockId) -> &T {
-        &self.slots[self.slot_of[usize::from(id.0)] as usize]
+    #[inline(always)]
+    pub fn get(&self, id: LandblockId) -> Option<&T> {
+        let [column, row] = [id.0 >> 8, id.0 & 0xFF].map(usize::from);
+        Some(&self.0[column].as_ref()?[row])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get_mut(&mut self, id: LandblockId) -> &mut T {
-        let slot = &mut self.slot_of[usize::from(id.0)];
-        if *slot == 0 {
-            *slot = self.slots.len() as u32;
-            self.slots.push(T::default());
-        }
-        &mut self.slots[*slot as usize]
+        let [column, row] = [id.0 >> 8, id.0 & 0xFF].map(usize::from);
+        &mut self.0[column].get_or_insert_with(Self::new_column)[row]
+    }
+
+    #[cold]
+    fn new_column() -> Box<[T; 256]> {
+        Box::new(std::array::from_fn(|_| T::default()))
     }
 }
 
@@ -96,7 +93,7 @@ impl Loaded {
 
     #[inline]
     pub fn block(&self, id: LandblockId) -> Option<&Block> {
-        self.blocks.get(id).as_deref()
+        self.blocks.get(id)?.as_deref()
     }
 
     #[inline]

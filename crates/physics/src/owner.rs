@@ -1,15 +1,17 @@
 //! One object in the world, and its shapes as they stand there.
 
+use std::sync::OnceLock;
+
 use smallvec::SmallVec;
 
 use crate::animation::Animator;
 use crate::dynamics::Dynamics;
 use crate::event::{Body, ContactState, Place, Traits};
-use crate::geometry::{Aabb, Cylinder, Frame, Rotation, Sphere, Vec3, vec3};
+use crate::geometry::{Aabb, Cylinder, Frame, Rotation, Sphere, Vec3, WideBox, vec3};
 use crate::id::{CellId, LandblockId, MotionTableId, ObjectId, OwnerKey, State};
 use crate::posed_shape::{PosedShape, PosedTree};
 use crate::results::{Route, Shape};
-use crate::rules::{QueryDispatch, Reach, Rules};
+use crate::rules::Rules;
 use crate::shapes::{CollisionShapes, PartArray};
 
 /// The foot of a mover whose Setup has no spheres. It is never scaled.
@@ -59,8 +61,18 @@ pub struct Owner {
     pub(super) arrival: u64,
     /// The landblocks whose loading floods it again.
     pub(super) awaits: SmallVec<[LandblockId; 4]>,
-    /// Its shapes as a mover meets them. Posing waits until there is a mover.
-    pub(super) posed_shapes: Vec<PosedShape>,
+    /// Posing waits until a mover comes within its rough bounds.
+    pub(super) posed: OnceLock<Posed>,
+}
+
+/// An owner's shapes as a mover meets them.
+#[derive(Debug, Clone)]
+pub(super) struct Posed {
+    pub shapes: Vec<PosedShape>,
+    /// Outside these a mover may skip it unseen.
+    pub bounds: WideBox,
+    /// The same, for a mover that is not asking whether it is inside a tree.
+    pub surface_bounds: WideBox,
 }
 
 /// Where an owner is, in or out of the world.
@@ -96,7 +108,7 @@ impl Owner {
             is_lost: false,
             arrival: 0,
             awaits: SmallVec::new(),
-            posed_shapes: Vec::new(),
+            posed: OnceLock::new(),
         }
     }
 
@@ -191,26 +203,27 @@ impl Owner {
         self.traits.contains(Traits::CREATURE) || self.part_array.state.has(State::MISSILE)
     }
 
-    /// Whether movers pass over its cylinders and spheres.
-    #[inline]
-    pub(super) fn hides_primitives(&self, rules: &Rules) -> bool {
-        self.collision.flag && rules.query_dispatch == QueryDispatch::Flag
+    /// To be called whenever its pose or its shapes have changed. Gives its new rough bounds.
+    #[inline(always)]
+    pub(super) fn unpose(&mut self) -> WideBox {
+        self.posed.take();
+        self.collision.rough_bounds.at(&self.frame)
     }
 
-    /// Poses its shapes, and gives the bounds outside which a mover may skip it unseen.
-    pub(super) fn pose_shapes(&mut self, rules: &Rules) -> Aabb {
-        let mut posed_shapes = std::mem::take(&mut self.posed_shapes);
-        posed_shapes.clear();
-        posed_shapes.extend(self.posed_shapes());
-        self.posed_shapes = posed_shapes;
-
-        // Shapes that a rule passes over are counted at any distance, as the builds that have
-        // those rules count them.
-        let has_primitive =
-            self.posed_shapes.iter().any(|solid| !matches!(solid, PosedShape::Tree(_)));
-        if rules.reach != Reach::None || (has_primitive && self.hides_primitives(rules)) {
-            return Aabb::EVERYTHING;
-        }
-        self.posed_shapes.iter().fold(Aabb::NOTHING, |bounds, solid| bounds.union(&solid.bounds()))
+    #[inline]
+    pub(super) fn posed(&self, rules: &Rules) -> &Posed {
+        self.posed.get_or_init(|| {
+            let mut shapes = Vec::with_capacity(self.collision.shapes.len());
+            shapes.extend(self.posed_shapes());
+            let around = |bounds: fn(&PosedShape) -> Aabb| {
+                if self.collision.counts_at_any_distance(rules) {
+                    return Aabb::EVERYTHING.into();
+                }
+                shapes.iter().fold(Aabb::NOTHING, |all, shape| all.union(&bounds(shape))).into()
+            };
+            let (bounds, surface_bounds) =
+                (around(PosedShape::bounds), around(PosedShape::surface_bounds));
+            Posed { shapes, bounds, surface_bounds }
+        })
     }
 }

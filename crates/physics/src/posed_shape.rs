@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use crate::geometry::clipping::{Polygon, distance_to};
-use crate::geometry::{Aabb, Cylinder, EPSILON, Frame, Plane, Sphere, Vec3, vec3};
+use crate::geometry::{Aabb, Cylinder, Frame, Plane, Sphere, Vec3, vec3};
 use crate::world::BspTree;
 
 /// A circle becomes a polygon of this many corners, which falls short by 0.12% of the radius.
@@ -35,10 +35,22 @@ impl PosedShape {
                 Aabb { min: base - reach, max: base + reach + Vec3::Z * height.max(0.0) }
             }
             Self::Tree(PosedTree { tree, frame, scale }) => {
-                // The game's gate on the root sphere allows EPSILON on a squared length.
-                let radius = (tree.bounds().radius.abs() + EPSILON.sqrt()) * scale;
-                Aabb::cube(frame.to_outer(tree.bounds().centre * *scale), radius)
+                let Sphere { centre, radius } = tree.reach(*scale);
+                Aabb::cube(frame.to_outer(centre), radius)
             }
+        }
+    }
+
+    /// A mover whose spheres' bounds are clear of these touches no polygon or round shape of it.
+    pub(crate) fn surface_bounds(&self) -> Aabb {
+        match self {
+            Self::Tree(PosedTree { tree, frame, scale })
+                if let extent = tree.layout().extent.scaled(*scale)
+                    && (extent.max - extent.min).is_finite() =>
+            {
+                frame.refit(&extent)
+            }
+            _ => self.bounds(),
         }
     }
 

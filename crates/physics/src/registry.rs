@@ -3,7 +3,7 @@
 //! In retail a shadow is removed by moving the cell's last one into the gap, and added at the end. Movers
 //! test shadows in order, so that order is part of the behaviour.
 
-use crate::geometry::{WideBox, land};
+use crate::geometry::WideBox;
 use crate::id::{CellId, LandblockId};
 use crate::loaded::BlockTable;
 use crate::rules::{ObjectOrder, ObjectRemoval};
@@ -17,8 +17,7 @@ pub(super) struct Shadow {
     pub owner: Slot,
     /// Which of the owner's links leads here.
     link: u32,
-    /// Holds all that a mover could touch, in the frame of this cell's landblock. Valid once the
-    /// owner has been posed.
+    /// The owner's rough bounds, in the frame of this cell's landblock.
     pub bounds: WideBox,
 }
 
@@ -31,7 +30,7 @@ struct Link {
 
 pub(super) struct ShadowRegistry {
     removal: ObjectRemoval,
-    /// For each landblock, the shadows of its land cells and then of its EnvCells.
+    /// For each landblock, the shadows of each cell, by its low word.
     shadows: BlockTable<Vec<Vec<Shadow>>>,
     /// For each owner, its cells in the order of the walk.
     links: Vec<Vec<Link>>,
@@ -39,8 +38,26 @@ pub(super) struct ShadowRegistry {
 
 #[inline]
 fn index(cell: CellId) -> usize {
-    let low = usize::from(cell.low());
-    if cell.is_indoor() { low - usize::from(CellId::FIRST_INDOOR) + 64 } else { land::index(cell) }
+    usize::from(cell.low())
+}
+
+/// `links` are the owner's.
+#[inline(always)]
+fn add_shadow(
+    table: &mut BlockTable<Vec<Vec<Shadow>>>,
+    links: &mut Vec<Link>,
+    owner: Slot,
+    cell: CellId,
+    bounds: WideBox,
+) {
+    let (lists, index) = (table.get_mut(cell.landblock()), index(cell));
+    if index >= lists.len() {
+        lists.resize_with(index + 1, Vec::new);
+    }
+    let shadows = &mut lists[index];
+    let (shadow, link) = (shadows.len() as u32, links.len() as u32);
+    links.push(Link { cell, shadow });
+    shadows.push(Shadow { owner, link, bounds });
 }
 
 /// A cell's shadows, as a mover takes them.
@@ -68,7 +85,8 @@ impl ShadowRegistry {
 
     #[inline]
     pub fn shadows(&self, cell: CellId) -> &[Shadow] {
-        self.shadows.get(cell.landblock()).get(index(cell)).map_or(&[], Vec::as_slice)
+        let lists = self.shadows.get(cell.landblock());
+        lists.and_then(|lists| lists.get(index(cell))).map_or(&[], Vec::as_slice)
     }
 
     #[inline]
@@ -76,27 +94,37 @@ impl ShadowRegistry {
         self.links[owner as usize].iter().map(|link| link.cell)
     }
 
-    /// Lists an owner at the end of each of `cells`, and nowhere else.
-    #[inline]
-    pub fn list(&mut self, owner: Slot, cells: &[CellId]) {
+    /// Lists an owner at the end of each of `cells`, and nowhere else. Its bounds are in the frame
+    /// of `home`.
+    #[inline(always)]
+    pub fn list(&mut self, owner: Slot, cells: &[CellId], bounds: WideBox, home: LandblockId) {
+        self.unlist(owner);
+        let links = &mut self.links[owner as usize];
+        for &cell in cells {
+            let bounds = bounds.carried(home, cell.landblock());
+            add_shadow(&mut self.shadows, links, owner, cell, bounds);
+        }
+    }
+
+    #[inline(always)]
+    pub fn unlist(&mut self, owner: Slot) {
         for index in 0..self.links[owner as usize].len() {
             self.remove_shadow(self.links[owner as usize][index]);
         }
         self.links[owner as usize].clear();
-        for &cell in cells {
-            self.add_shadow(owner, cell);
-        }
     }
 
     /// Like [`Self::list`], but the owner keeps its place in the cells where it already is, so
-    /// that loading a neighbour does not change who a mover meets first.
+    /// that loading a neighbour does not change who a mover meets first. [`Self::set_bounds`] must
+    /// follow.
     pub fn amend(&mut self, owner: Slot, cells: &[CellId]) {
         let mut old = std::mem::take(&mut self.links[owner as usize]);
         old.sort_unstable_by_key(|link| link.cell);
         let mut is_kept = vec![false; old.len()];
         for &cell in cells {
             let Ok(found) = old.binary_search_by_key(&cell, |link| link.cell) else {
-                self.add_shadow(owner, cell);
+                let links = &mut self.links[owner as usize];
+                add_shadow(&mut self.shadows, links, owner, cell, WideBox::default());
                 continue;
             };
             is_kept[found] = true;
@@ -113,9 +141,8 @@ impl ShadowRegistry {
     /// Gives each of an owner's shadows its bounds, which are in the frame of `home`.
     pub fn set_bounds(&mut self, owner: Slot, bounds: WideBox, home: LandblockId) {
         for &Link { cell, shadow } in &self.links[owner as usize] {
-            let shift = land::shift(home, cell.landblock());
             self.shadows.get_mut(cell.landblock())[index(cell)][shadow as usize].bounds =
-                bounds.shifted(shift);
+                bounds.carried(home, cell.landblock());
         }
     }
 
@@ -125,25 +152,15 @@ impl ShadowRegistry {
     }
 
     #[inline(always)]
-    fn add_shadow(&mut self, owner: Slot, cell: CellId) {
-        let (lists, index) = (self.shadows.get_mut(cell.landblock()), index(cell));
-        if index >= lists.len() {
-            lists.resize_with(index + 1, Vec::new);
-        }
-        let (shadows, links) = (&mut lists[index], &mut self.links[owner as usize]);
-        let shadow = shadows.len() as u32;
-        shadows.push(Shadow { owner, link: links.len() as u32, bounds: WideBox::default() });
-        links.push(Link { cell, shadow });
-    }
-
-    #[inline(always)]
     fn remove_shadow(&mut self, Link { cell, shadow }: Link) {
         if self.removal == ObjectRemoval::OrderKept {
             return self.remove_shadow_in_order(cell, shadow);
         }
         let shadows = &mut self.shadows.get_mut(cell.landblock())[index(cell)];
-        shadows.swap_remove(shadow as usize);
-        if let Some(moved) = shadows.get(shadow as usize) {
+        if let Some(moved) = shadows.pop()
+            && let Some(gap) = shadows.get_mut(shadow as usize)
+        {
+            *gap = moved;
             self.links[moved.owner as usize][moved.link as usize].shadow = shadow;
         }
     }

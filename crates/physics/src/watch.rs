@@ -18,6 +18,8 @@ pub trait Watcher {
     const SHORTCUTS: bool = true;
     /// Whether it heeds [`Self::note`] and [`Self::when`].
     const BEHAVIOURS: bool = false;
+    /// Whether the shortcuts are taken that skip tests of which a watcher would be told.
+    const UNWATCHED_SHORTCUTS: bool = Self::SHORTCUTS && !Self::ON && !Self::BEHAVIOURS;
     /// It is only used under [`Rules::RETAIL`].
     const IS_RETAIL: bool = false;
 
@@ -91,6 +93,7 @@ pub(crate) struct OnlyBehaviours<'a, W>(pub &'a W);
 
 impl<W: Watcher> Watcher for OnlyBehaviours<'_, W> {
     const ON: bool = false;
+    const SHORTCUTS: bool = W::SHORTCUTS;
     const BEHAVIOURS: bool = W::BEHAVIOURS;
     const IS_RETAIL: bool = W::IS_RETAIL;
 

@@ -1,25 +1,15 @@
 //! The box walk, which measures the box of every part.
 
+use super::parts::{Part, Parts};
 use super::{CellEdge, Flood};
 use crate::behaviour::Behaviour::*;
-use crate::geometry::{Aabb, EPSILON, Frame, OrientedBox, Plane, Sphere, Vec3, WideBox, land};
+use crate::geometry::{Aabb, EPSILON, Plane, Vec3, WideBox, land};
 use crate::id::{CellId, LandblockId};
 use crate::limits::MAX_FLOOD_CELLS;
 use crate::loaded::{Block, Cell};
-use crate::rules::{BoxRefit, BuildingEntry, EntrancePlane, OutdoorAnchor, OutdoorExtent};
-use crate::shapes::PartBox;
+use crate::rules::{BuildingEntry, EntrancePlane, OutdoorAnchor, OutdoorExtent};
 use crate::watch::{Test, Watcher};
 use crate::world::{Building, EnvCell};
-
-/// A part in the frame of the seed's landblock.
-pub struct PosedBox {
-    bounds: OrientedBox,
-    gate: Option<Sphere>,
-    faces_camera: bool,
-    /// The gate's centre and the box in the space of the room that was asked about last.
-    local_gate: (CellId, Vec3),
-    local_bounds: (CellId, WideBox),
-}
 
 /// A portal's plane, to be crossed from its negative side.
 #[derive(Clone, Copy)]
@@ -44,56 +34,15 @@ struct Reaches {
     north: i32,
 }
 
-#[inline(always)]
-fn refit(bounds: &OrientedBox, corners: BoxRefit) -> WideBox {
-    match corners {
-        BoxRefit::EightCorners => bounds.bounds(),
-        BoxRefit::SevenCorners => bounds.bounds_of_seven_corners(),
-    }
-}
-
 /// The outdoor rectangle has more than [`MAX_FLOOD_CELLS`].
 pub struct TooWide;
-
-impl PosedBox {
-    #[inline]
-    pub fn new(part: &PartBox, owner: &Frame) -> Self {
-        let frame = part.frame(owner);
-        Self {
-            gate: part.gate.map(|gate| Sphere { centre: frame.to_outer(gate.centre), ..gate }),
-            bounds: frame.carry(part.bounds.into()),
-            faces_camera: part.faces_camera,
-            local_gate: Default::default(),
-            local_bounds: Default::default(),
-        }
-    }
-
-    #[inline]
-    fn gate_in(&mut self, env_cell: &EnvCell, shift: Vec3) -> Option<Sphere> {
-        let gate = self.gate?;
-        if self.local_gate.0 != env_cell.id {
-            self.local_gate = (env_cell.id, env_cell.frame.to_local(gate.centre + shift));
-        }
-        Some(Sphere { centre: self.local_gate.1, ..gate })
-    }
-
-    /// Always refitted from the part's own box, never from one that was refitted before.
-    #[inline(always)]
-    fn bounds_in(&mut self, env_cell: &EnvCell, shift: Vec3, corners: BoxRefit) -> WideBox {
-        if self.local_bounds.0 != env_cell.id {
-            self.local_bounds =
-                (env_cell.id, refit(&self.bounds.seen_from(&env_cell.frame, shift), corners));
-        }
-        self.local_bounds.1
-    }
-}
 
 impl<W: Watcher> Flood<'_, W> {
     /// Lists the seed and the cells that the parts reach. Gives the landblock of the first part
     /// when the land cells were left out because that is not loaded.
     pub fn find_bbox_cell_list(
         &mut self,
-        parts: &mut [PosedBox],
+        parts: &mut Parts,
     ) -> Result<Option<LandblockId>, TooWide> {
         let starts_outdoors = !self.seed.is_indoor() && (W::IS_RETAIL || self.cells.is_empty());
         self.add_seed();
@@ -103,7 +52,7 @@ impl<W: Watcher> Flood<'_, W> {
         }
         let mut next = 0;
         while let Some(&cell) = self.cells.get(next) {
-            match self.loaded.cell(cell) {
+            match self.cell(cell) {
                 Some(Cell::EnvCell(block, env_cell)) => {
                     let reached_outdoors = self.boxes_leave_env_cell(block, env_cell, parts);
                     if reached_outdoors {
@@ -129,14 +78,14 @@ impl<W: Watcher> Flood<'_, W> {
     fn land_under_boxes(
         &mut self,
         from: CellId,
-        parts: &[PosedBox],
+        parts: &mut Parts,
     ) -> Result<Option<LandblockId>, TooWide> {
         self.went_outdoors = true;
         let (home, mut reaches) = (self.seed.landblock(), Reaches::default());
         let by_every_part = self.rules().outdoor_anchor == OutdoorAnchor::EveryPart;
-        let anchors = if by_every_part { parts.len() } else { 1 };
-        for (volume, part) in parts.iter().enumerate().take(anchors) {
-            let origin = part.bounds.origin();
+        let anchors = if by_every_part { parts.len() } else { parts.len().min(1) };
+        for volume in 0..anchors {
+            let origin = parts.origin(volume);
             let anchor = land::look_up(home, origin).map(|(anchor, _)| anchor);
             let may_be_unloaded = by_every_part || !self.details().needs_loaded_anchor;
             let is_usable = anchor.is_some_and(|anchor| {
@@ -163,22 +112,25 @@ impl<W: Watcher> Flood<'_, W> {
         from: CellId,
         anchor: CellId,
         origin: Vec3,
-        parts: &[PosedBox],
+        parts: &mut Parts,
         reaches: &mut Reaches,
     ) -> Result<(), TooWide> {
         let (home, rules) = (self.seed.landblock(), self.rules());
         let squares = !W::BEHAVIOURS
-            || self.watcher.when(FloodFacesCamera, parts.iter().any(|part| part.faces_camera));
-        let span = |part: &PosedBox| match part.gate {
-            gate if part.faces_camera && squares => {
+            || self.watcher.when(FloodFacesCamera, parts.each().any(|part| part.faces_camera()));
+        let span = |mut part: Part| {
+            if part.faces_camera() && squares {
                 // Quirk: the origin is taken to be in the anchor's landblock, unshifted.
-                let own = part.bounds.origin() + land::shift(anchor.landblock(), home);
-                WideBox::around(own.into(), own.into(), gate.map_or(0.0, |gate| gate.radius))
+                let own = part.origin() + land::shift(anchor.landblock(), home);
+                WideBox::around(own.into(), own.into(), part.gate_radius())
+            } else {
+                part.bounds(rules.box_refit)
             }
-            _ => refit(&part.bounds, rules.box_refit),
         };
+        let may_skip = W::UNWATCHED_SHORTCUTS && anchor.landblock() == home;
+        let widening = parts.each().filter(|part| !(may_skip && part.is_well_within(anchor)));
         let all = Aabb::from(
-            parts.iter().fold(WideBox::from(Aabb::NOTHING), |all, part| all.union(&span(part))),
+            widening.fold(WideBox::from(Aabb::NOTHING), |all, part| all.union(&span(part))),
         );
         let (column, row) = anchor.grid();
         let (low, high) = (land::grid_at(home, all.min), land::grid_at(home, all.max));
@@ -198,6 +150,8 @@ impl<W: Watcher> Flood<'_, W> {
         self.watcher.note(FloodBoxAnchor, anchor != from && !from.is_indoor());
 
         // A watcher also hears of the ring of cells that the rectangle just misses.
+        let spans: Vec<Aabb> =
+            if W::ON { parts.each().map(span).map(Aabb::from).collect() } else { Vec::new() };
         let (ring, listed_before) = (i32::from(W::ON), self.cells.len());
         for column in columns.start - ring..columns.end + ring {
             for row in rows.start - ring..rows.end + ring {
@@ -214,8 +168,7 @@ impl<W: Watcher> Flood<'_, W> {
                     continue;
                 }
                 if W::ON {
-                    let spans = parts.iter().map(span).map(Aabb::from);
-                    let Overhang { part, margin } = reach_into(cell, home, origin, spans);
+                    let Overhang { part, margin } = reach_into(cell, home, origin, &spans);
                     // A cell that only another anchor's reach brings in has no margin of its own.
                     let margin = Some(margin).filter(|&margin| {
                         rules.outdoor_anchor == OutdoorAnchor::FirstPart
@@ -241,11 +194,18 @@ impl<W: Watcher> Flood<'_, W> {
         &mut self,
         block: &Block,
         env_cell: &EnvCell,
-        parts: &mut [PosedBox],
+        parts: &mut Parts,
     ) -> bool {
         let shift = self.shift_into(env_cell.id);
+        let near = parts.find_near::<W>(|| env_cell.portal_filter(&block.content), shift);
+        if near.is_empty() {
+            return false;
+        }
         let mut reached_outdoors = false;
         for (index, portal) in env_cell.portals.iter().enumerate() {
+            if !near.has(index) {
+                continue;
+            }
             let is_settled = match portal.leads_to {
                 None => reached_outdoors || self.went_outdoors,
                 Some(other) => self.has(other),
@@ -259,7 +219,7 @@ impl<W: Watcher> Flood<'_, W> {
             let plane = &portal.outward;
             let crossing =
                 Crossing { edge, env_cell, plane, box_plane: plane, shift, rejects_tangent };
-            let passes = parts.iter_mut().enumerate().any(|(volume, part)| {
+            let passes = parts.near(index).any(|(volume, ref mut part)| {
                 self.box_crosses(crossing, volume, part)
                     && other.is_none_or(|other| {
                         self.box_reaches_env_cell(edge, volume, part, other, shift)
@@ -280,11 +240,16 @@ impl<W: Watcher> Flood<'_, W> {
         block: &Block,
         visiting: usize,
         building: &Building,
-        parts: &mut [PosedBox],
+        parts: &mut Parts,
     ) {
         let from = self.cells[visiting];
         let shift = self.shift_into(from);
+        let filter = || building.portal_filter(&block.content);
+        let near = parts.find_near::<W>(filter, shift);
         for (index, entrance) in building.entrances.iter().enumerate() {
+            if !near.has(index) {
+                continue;
+            }
             let Some(env_cell) = self.neighbour(block, entrance.cell) else { continue };
             let Some(portal) = env_cell.portals.get(entrance.portal) else { continue };
             if self.cells[..visiting].contains(&env_cell.id) {
@@ -308,7 +273,7 @@ impl<W: Watcher> Flood<'_, W> {
                 shift,
                 rejects_tangent: false,
             };
-            let passes = parts.iter_mut().enumerate().any(|(volume, part)| {
+            let passes = parts.near(index).any(|(volume, ref mut part)| {
                 self.box_crosses(crossing, volume, part)
                     && self.box_reaches_env_cell(edge, volume, part, env_cell, shift)
             });
@@ -317,14 +282,15 @@ impl<W: Watcher> Flood<'_, W> {
                 // The game lists this room's neighbours ahead of the next entrance.
                 self.add(env_cell.id);
                 self.boxes_leave_env_cell(block, env_cell, parts);
+                parts.forget_near();
             }
         }
     }
 
     /// Whether a part's gate sphere, and then its box, reach the positive side of a plane.
     /// The test is one-sided: a box that is wholly beyond the plane passes.
-    #[inline]
-    fn box_crosses(&mut self, crossing: Crossing, volume: usize, part: &mut PosedBox) -> bool {
+    #[inline(always)]
+    fn box_crosses(&mut self, crossing: Crossing, volume: usize, part: &mut Part) -> bool {
         let Crossing { edge, env_cell, plane, box_plane, shift, rejects_tangent } = crossing;
         let Some(gate) = part.gate_in(env_cell, shift) else {
             return self.decide(Test::Gate, edge, Some(volume), None, false);
@@ -347,7 +313,7 @@ impl<W: Watcher> Flood<'_, W> {
         &mut self,
         edge: CellEdge,
         volume: usize,
-        part: &mut PosedBox,
+        part: &mut Part,
         env_cell: &EnvCell,
         shift: Vec3,
     ) -> bool {
@@ -366,19 +332,14 @@ struct Overhang {
 
 /// How far the rectangle around `anchor` and `spans` reaches into a land cell, across the border
 /// where that is least, and the span that reaches farthest there.
-fn reach_into(
-    cell: CellId,
-    home: LandblockId,
-    anchor: Vec3,
-    spans: impl Iterator<Item = Aabb> + Clone,
-) -> Overhang {
+fn reach_into(cell: CellId, home: LandblockId, anchor: Vec3, spans: &[Aabb]) -> Overhang {
     let low = land::corner(cell) + land::shift(cell.landblock(), home);
     let high = low + land::CELL_SIDE;
     let overs = |span: Aabb| {
         [span.max.x - low.x, high.x - span.min.x, span.max.y - low.y, high.y - span.min.y]
     };
     let farthest = |side: usize| {
-        let reaches = spans.clone().map(|span| overs(span)[side]).enumerate();
+        let reaches = spans.iter().map(|&span| overs(span)[side]).enumerate();
         let of_anchor = (0, overs(Aabb::cube(anchor, 0.0))[side]);
         reaches.fold(of_anchor, |best, next| if next.1 > best.1 { next } else { best })
     };

@@ -4,6 +4,7 @@
 //! first. A cell that is not loaded can be listed but is never visited.
 
 mod boxes;
+mod parts;
 mod rules;
 mod spheres;
 mod volumes;
@@ -13,7 +14,7 @@ pub(super) use self::spheres::Buildings;
 pub(super) use self::volumes::PosedVolumes;
 use crate::geometry::{Margins, Vec3, land};
 use crate::id::CellId;
-use crate::loaded::{Block, Loaded};
+use crate::loaded::{Block, Cell, Loaded};
 use crate::rules::{HiddenPortals, Rules};
 use crate::watch::{Decision, Test, Watcher};
 use crate::world::{EnvCell, Portal};
@@ -24,6 +25,7 @@ pub(super) struct Flood<'a, W> {
     rules: &'a Rules,
     details: &'static WalkRules,
     seed: CellId,
+    seed_cell: Option<Cell<'a>>,
     cells: &'a mut Vec<CellId>,
     watcher: &'a mut W,
     /// The land cells have been added, which happens at most once.
@@ -47,7 +49,7 @@ impl CellEdge {
 
 impl<'a, W: Watcher> Flood<'a, W> {
     /// The walk adds to `cells`, and also visits those that are there already.
-    #[inline]
+    #[inline(always)]
     pub fn new(
         loaded: &'a Loaded,
         rules: &'a Rules,
@@ -56,7 +58,9 @@ impl<'a, W: Watcher> Flood<'a, W> {
         cells: &'a mut Vec<CellId>,
         watcher: &'a mut W,
     ) -> Self {
-        let mut flood = Self { loaded, rules, details, seed, cells, watcher, went_outdoors: false };
+        let seed_cell = loaded.cell(seed);
+        let mut flood =
+            Self { loaded, rules, details, seed, seed_cell, cells, watcher, went_outdoors: false };
         if W::ON {
             for index in 0..flood.cells.len() {
                 let edge = CellEdge::direct(seed, flood.cells[index]);
@@ -74,6 +78,11 @@ impl<'a, W: Watcher> Flood<'a, W> {
     #[inline(always)]
     fn details(&self) -> &'static WalkRules {
         if W::IS_RETAIL { &WalkRules::RETAIL } else { self.details }
+    }
+
+    #[inline(always)]
+    fn cell(&self, id: CellId) -> Option<Cell<'a>> {
+        if id == self.seed { self.seed_cell } else { self.loaded.cell(id) }
     }
 
     /// Whether the land cell that is being visited was left in the list by an earlier walk, and

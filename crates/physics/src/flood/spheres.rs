@@ -6,14 +6,10 @@ use crate::geometry::{EPSILON, Sphere, Vec3, land};
 use crate::id::CellId;
 use crate::loaded::{Block, Cell};
 use crate::watch::{Test, Watcher};
-use crate::world::{Building, EnvCell, Portal};
+use crate::world::{Building, EnvCell, Portal, PortalFilter, PortalSet};
 
 /// How far outside a cell's planes a sphere still counts as reaching it.
 const CELL_PADDING: f32 = 0.01;
-
-/// The neighbours of a land cell, in the order in which a sphere adds them.
-const NEIGHBOURS: [(i32, i32); 8] =
-    [(1, 0), (1, 1), (1, -1), (-1, 0), (-1, 1), (-1, -1), (0, 1), (0, -1)];
 
 /// What a walk came to do with the buildings on its land cells.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,12 +30,12 @@ impl<W: Watcher> Flood<'_, W> {
             self.land_under_spheres(self.seed, spheres);
         }
         let mut buildings = Buildings::NoneNear;
-        if spheres.is_empty() || self.loaded.cell(self.seed).is_none() {
+        if spheres.is_empty() || self.seed_cell.is_none() {
             return buildings;
         }
         let mut next = 0;
         while let Some(&cell) = self.cells.get(next) {
-            match self.loaded.cell(cell) {
+            match self.cell(cell) {
                 Some(Cell::EnvCell(block, env_cell)) => {
                     self.spheres_leave_env_cell(block, env_cell, spheres)
                 }
@@ -63,9 +59,29 @@ impl<W: Watcher> Flood<'_, W> {
         buildings
     }
 
+    /// The listed cell that holds a point: the first room that does, else the last land cell.
+    #[inline(always)]
+    pub fn find_home(&self, point: Vec3) -> Option<CellId> {
+        self.seed_cell?;
+        let mut home = None;
+        for &id in self.cells.iter() {
+            let point = point - land::shift(id.landblock(), self.seed.landblock());
+            match self.cell(id) {
+                Some(Cell::EnvCell(_, room)) if room.holds(point, self.rules().sealed_rooms) => {
+                    return Some(id);
+                }
+                Some(Cell::Land(block)) if block.content.terrain.under(id, point).is_some() => {
+                    home = Some(id);
+                }
+                _ => {}
+            }
+        }
+        home
+    }
+
     /// Cuts the list down to the seed's EnvCell and the cells that this can see.
     pub fn prune(&mut self) {
-        let Some(Cell::EnvCell(_, env_cell)) = self.loaded.cell(self.seed) else { return };
+        let Some(Cell::EnvCell(_, env_cell)) = self.seed_cell else { return };
         for index in (0..self.cells.len()).rev() {
             let cell = self.cells[index];
             let is_kept = cell == env_cell.id || env_cell.visible().any(|visible| visible == cell);
@@ -83,51 +99,59 @@ impl<W: Watcher> Flood<'_, W> {
     }
 
     /// Each sphere adds at most 3 × 3 land cells, however large it is.
-    #[inline]
+    #[inline(always)]
     fn land_under_spheres(&mut self, from: CellId, spheres: &[Sphere]) {
         if std::mem::replace(&mut self.went_outdoors, true) {
             return;
         }
-        for (volume, &Sphere { centre, radius }) in spheres.iter().enumerate() {
-            if W::SHORTCUTS && !W::ON && land::is_well_within(self.seed, centre, radius) {
-                self.add(self.seed);
-                continue;
-            }
-            let Some((under, point)) = land::look_up(self.seed.landblock(), centre) else { return };
-            let offset = point - land::corner(under);
-            // How far the sphere reaches over the west, east, south and north borders.
-            let far_side = land::CELL_SIDE - radius;
-            let over =
-                [radius - offset.x, offset.x - far_side, radius - offset.y, offset.y - far_side];
-            // The sphere must move this far to be out of the cell.
-            let depth = 2.0 * radius - over[0].max(over[1]).max(over[2]).max(over[3]);
-            self.decide(
-                Test::UnderSphere,
-                CellEdge::direct(from, under),
-                Some(volume),
-                Some(depth),
-                true,
-            );
-            self.watcher.note(FloodSphereOtherCell, under != self.seed);
-            self.watcher.note(FloodSphereWide, radius > land::CELL_SIDE / 2.0);
-            self.add(under);
-            if W::ON
-                || W::BEHAVIOURS
-                || over[0] > 0.0
-                || over[1] > 0.0
-                || over[2] > 0.0
-                || over[3] > 0.0
+        for (volume, sphere) in spheres.iter().enumerate() {
+            if W::SHORTCUTS
+                && !W::ON
+                && land::is_well_within(self.seed, sphere.centre, sphere.radius)
             {
-                self.land_around(under, over, volume);
+                self.add(self.seed);
+            } else if self.land_under_sphere(from, sphere, volume).is_none() {
+                return;
             }
         }
     }
 
+    /// `None` for a sphere that is off the map.
+    #[inline(never)]
+    fn land_under_sphere(&mut self, from: CellId, sphere: &Sphere, volume: usize) -> Option<()> {
+        let Sphere { centre, radius } = *sphere;
+        let (under, point) = land::look_up(self.seed.landblock(), centre)?;
+        let offset = point - land::corner(under);
+        // How far the sphere reaches over the west, east, south and north borders.
+        let far_side = land::CELL_SIDE - radius;
+        let over = [radius - offset.x, offset.x - far_side, radius - offset.y, offset.y - far_side];
+        // The sphere must move this far to be out of the cell.
+        let depth = 2.0 * radius - over[0].max(over[1]).max(over[2]).max(over[3]);
+        self.decide(
+            Test::UnderSphere,
+            CellEdge::direct(from, under),
+            Some(volume),
+            Some(depth),
+            true,
+        );
+        self.watcher.note(FloodSphereOtherCell, under != self.seed);
+        self.watcher.note(FloodSphereWide, radius > land::CELL_SIDE / 2.0);
+        self.add(under);
+        if W::ON
+            || W::BEHAVIOURS
+            || over[0] > 0.0
+            || over[1] > 0.0
+            || over[2] > 0.0
+            || over[3] > 0.0
+        {
+            self.land_around(under, over, volume);
+        }
+        Some(())
+    }
+
     fn land_around(&mut self, under: CellId, [west, east, south, north]: [f32; 4], volume: usize) {
         let (column, row) = under.grid();
-        let (across, along) = ([west, f32::INFINITY, east], [south, f32::INFINITY, north]);
-        for (dx, dy) in NEIGHBOURS {
-            let (over_x, over_y) = (across[(dx + 1) as usize], along[(dy + 1) as usize]);
+        let mut reach = |dx: i32, over_x: f32, dy: i32, over_y: f32| {
             let behaviour = if dx != 0 && dy != 0 { FloodSphereCorner } else { FloodSphereBorder };
             let reaches = self.watcher.when(behaviour, over_x > 0.0 && over_y > 0.0);
             if (reaches || W::ON)
@@ -138,15 +162,56 @@ impl<W: Watcher> Flood<'_, W> {
                     self.add(cell);
                 }
             }
+        };
+        let all = f32::INFINITY;
+        for (dx, over_x) in [(1, east), (-1, west), (0, all)] {
+            if over_x > 0.0 || !W::UNWATCHED_SHORTCUTS {
+                if dx != 0 {
+                    reach(dx, over_x, 0, all);
+                }
+                reach(dx, over_x, 1, north);
+                reach(dx, over_x, -1, south);
+            }
         }
     }
 
+    /// The portals that are worth testing.
+    #[inline(always)]
+    fn portals_near<'f>(
+        filter: impl FnOnce() -> &'f PortalFilter,
+        spheres: &[Sphere],
+        shift: Vec3,
+    ) -> PortalSet {
+        if !W::UNWATCHED_SHORTCUTS || shift != Vec3::ZERO {
+            return PortalSet::ALL;
+        }
+        let filter = filter();
+        spheres.iter().fold(PortalSet::default(), |near, sphere| near | filter.near(sphere))
+    }
+
+    #[inline(always)]
     fn spheres_leave_env_cell(&mut self, block: &Block, env_cell: &EnvCell, spheres: &[Sphere]) {
         let shift = self.sphere_shift(env_cell.id);
+        let near = Self::portals_near(|| env_cell.portal_filter(&block.content), spheres, shift);
+        if !near.is_empty() {
+            self.spheres_pass_portals(block, env_cell, near, spheres, shift);
+        }
+    }
+
+    #[inline]
+    fn spheres_pass_portals(
+        &mut self,
+        block: &Block,
+        env_cell: &EnvCell,
+        near: PortalSet,
+        spheres: &[Sphere],
+        shift: Vec3,
+    ) {
         let mut reached_outdoors = false;
         for (index, portal) in env_cell.portals.iter().enumerate() {
             let edge = CellEdge { from: env_cell.id, to: portal.leads_to, portal: Some(index) };
             match portal.leads_to {
+                _ if !near.has(index) => {}
                 None if reached_outdoors || self.went_outdoors => {}
                 None => {
                     let reaches = self.spheres_at_portal(edge, env_cell, portal, spheres, shift);
@@ -224,7 +289,11 @@ impl<W: Watcher> Flood<'_, W> {
     ) -> Buildings {
         let shift = self.sphere_shift(from);
         let mut entered = Buildings::Passed;
+        let near = Self::portals_near(|| building.portal_filter(&block.content), spheres, shift);
         for (index, entrance) in building.entrances.iter().enumerate() {
+            if !near.has(index) {
+                continue;
+            }
             let edge = CellEdge { from, to: Some(entrance.cell), portal: Some(index) };
             let room = self.neighbour(block, entrance.cell);
             let reaches =

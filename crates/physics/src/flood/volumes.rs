@@ -1,7 +1,8 @@
 //! An owner's flood: posing its volumes, and taking the walk that suits them.
 
 use super::Flood;
-use super::boxes::{PosedBox, TooWide};
+use super::boxes::TooWide;
+use super::parts::{PartState, Parts};
 use crate::geometry::Sphere;
 use crate::id::LandblockId;
 use crate::shapes::Volumes;
@@ -12,7 +13,7 @@ use crate::{LimitError, Owner};
 #[derive(Default)]
 pub struct PosedVolumes {
     spheres: Vec<Sphere>,
-    boxes: Vec<PosedBox>,
+    boxes: Vec<PartState>,
 }
 
 impl<W: Watcher> Flood<'_, W> {
@@ -40,10 +41,9 @@ impl<W: Watcher> Flood<'_, W> {
                 }
             }
             Volumes::Boxes(parts) => {
-                boxes.clear();
-                boxes.extend(parts.iter().map(|part| PosedBox::new(part, &owner.frame)));
+                let mut parts = Parts::new(&owner.frame, parts, boxes);
                 let too_wide = |TooWide| LimitError::FloodTooWide(owner.key);
-                return self.find_bbox_cell_list(boxes).map_err(too_wide);
+                return self.find_bbox_cell_list(&mut parts).map_err(too_wide);
             }
         }
         Ok(None)

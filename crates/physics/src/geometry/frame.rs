@@ -60,6 +60,13 @@ impl Rotation {
         self.to_array().map(|part| part * factor).into()
     }
 
+    /// Whether it is as near to unit length as an event's must be. Its matrix then changes no
+    /// length by as much as 1%.
+    #[inline]
+    pub fn is_unit(self) -> bool {
+        (self.dot(self) - 1.0).abs() < 0.0025
+    }
+
     /// Whether no part is farther than `limit` from the other's, q and −q being the same.
     pub fn is_near(self, other: Self, limit: f32) -> bool {
         let pairs = std::iter::zip(self.to_array(), other.to_array());
@@ -273,12 +280,6 @@ pub struct OrientedBox {
 }
 
 impl OrientedBox {
-    /// The origin of its frame.
-    #[inline]
-    pub fn origin(&self) -> Vec3 {
-        vector(self.origin)
-    }
-
     /// The same box in a frame's local space. `shift` first carries it into that frame's landblock.
     #[inline]
     #[must_use]

@@ -1,5 +1,6 @@
 //! The outdoor grid: 192 m landblocks of 8 × 8 land cells.
 
+use super::wide::{f32x4, lanes};
 use super::{EPSILON, Vec3, vec3};
 use crate::id::{CellId, LandblockId};
 
@@ -7,6 +8,17 @@ use crate::id::{CellId, LandblockId};
 pub const CELL_SIDE: f32 = 24.0;
 /// The side of a landblock, in metres.
 pub const BLOCK_SIDE: f32 = 192.0;
+
+/// The middle of each land cell, in its landblock's frame.
+static MIDDLES: [f32x4; 64] = {
+    let (mut middles, mut index) = ([f32x4::ZERO; 64], 0);
+    while index < 64 {
+        let (x, y) = ((index >> 3) as f32 + 0.5, (index & 7) as f32 + 0.5);
+        middles[index] = f32x4::from_array([x * CELL_SIDE, y * CELL_SIDE, 0.0, 0.0]);
+        index += 1;
+    }
+    middles
+};
 
 /// What to add to a point in the frame of `of` to have it in the frame of `into`.
 #[inline]
@@ -17,19 +29,18 @@ pub fn shift(of: LandblockId, into: LandblockId) -> Vec3 {
     vec3((of.x() - into.x()) as f32 * BLOCK_SIDE, (of.y() - into.y()) as f32 * BLOCK_SIDE, 0.0)
 }
 
-/// Rounds down through integers, since portable Rust compiles `floor` to a call. Values far off
-/// the map are limited, so that sums of the result cannot overflow.
-#[inline]
-pub fn floor(value: f32) -> i32 {
-    let value = value.clamp(-1e6, 1e6);
-    let truncated = value as i32;
-    truncated - i32::from(truncated as f32 > value)
-}
-
 /// The map column and row that a point of a landblock's frame lies in. They may be off the map.
 #[inline]
 pub fn grid_at(block: LandblockId, point: Vec3) -> (i32, i32) {
-    (8 * block.x() + floor(point.x / CELL_SIDE), 8 * block.y() + floor(point.y / CELL_SIDE))
+    let cells = lanes(point) / f32x4::splat(CELL_SIDE);
+    // What is not a number counts as 0. The limit keeps sums of the result from overflowing.
+    let limit = f32x4::splat(1e6);
+    let cells = (cells & cells.simd_eq(cells)).fast_max(-limit).fast_min(limit);
+    // Through integers, since portable Rust compiles `floor` to a call.
+    let truncated = f32x4::from_i32x4(cells.fast_trunc_int());
+    let floors = truncated - (truncated.simd_gt(cells) & f32x4::ONE);
+    let [column, row, ..] = floors.fast_trunc_int().to_array();
+    (8 * block.x() + column, 8 * block.y() + row)
 }
 
 /// The game's outdoor lookup: the land cell under a point, at any distance from `block`, and the
@@ -51,9 +62,9 @@ pub fn cell_within(block: LandblockId, point: Vec3) -> Option<CellId> {
 /// Whether a cell is a land cell, and a circle is so far inside it that no rounding could matter.
 #[inline]
 pub fn is_well_within(cell: CellId, centre: Vec3, radius: f32) -> bool {
-    let (offset, room) = (centre - corner(cell), CELL_SIDE / 2.0 - 0.01 - radius.abs());
-    let is_near_middle = |offset: f32| (offset - CELL_SIDE / 2.0).abs() < room;
-    !cell.is_indoor() && is_near_middle(offset.x) && is_near_middle(offset.y)
+    let room = f32x4::splat(CELL_SIDE / 2.0 - 0.01 - radius.abs());
+    let is_near_middle = (lanes(centre) - MIDDLES[index(cell)]).abs().simd_lt(room);
+    !cell.is_indoor() && is_near_middle.to_bitmask() & 0b11 == 0b11
 }
 
 /// acdream's lookup, which never leaves the landblock.
@@ -71,6 +82,6 @@ pub fn index(cell: CellId) -> usize {
 /// The south-west corner of a land cell, in its landblock's frame.
 #[inline]
 pub fn corner(cell: CellId) -> Vec3 {
-    let index = index(cell) as u16;
-    vec3(f32::from(index >> 3) * CELL_SIDE, f32::from(index & 7) * CELL_SIDE, 0.0)
+    let [x, y, ..] = (MIDDLES[index(cell)] - f32x4::splat(CELL_SIDE / 2.0)).to_array();
+    vec3(x, y, 0.0)
 }

@@ -3,6 +3,7 @@
 //! Every formula keeps the game's order of operations in plain `f32`, so results have the same
 //! bits on every machine.
 
+mod box_index;
 pub mod clipping;
 mod frame;
 pub mod land;
@@ -13,9 +14,10 @@ mod wide;
 
 pub use glam::{Vec3, vec3};
 
+pub use self::box_index::BoxIndex;
 pub use self::frame::{Frame, Offset, OrientedBox, Rotation};
 pub use self::polygon_edges::Edges;
-pub use self::wide::{Boxes, Lanes, Margins, Planes, WideBox};
+pub use self::wide::{FourPlanes, Lanes, Margins, Planes, SphereAndPlane, WideBox, WideSphere};
 
 /// The game's one general tolerance, in metres. It is often compared with a squared length.
 pub const EPSILON: f32 = 0.0002;

@@ -144,19 +144,27 @@ proptest! {
     }
 
     #[test]
-    fn overlaps_of_boxes(boxes in vec(aabb(), 1..10), centre in point(4.0), radius in number(2.0)) {
+    fn overlaps_of_boxes(boxes in vec(aabb(), 1..140), centre in point(6.0), radius in number(2.0)) {
         let sphere = Sphere { centre, radius: radius.abs() };
         let cube = Aabb::cube(centre, sphere.radius);
-        let (wide, around) = (Boxes::new(&boxes), WideBox::around(centre.into(), centre.into(), sphere.radius));
+        let (wide, around) = (BoxIndex::new(&boxes), WideBox::around(centre.into(), centre.into(), sphere.radius));
         for (index, one) in boxes.iter().enumerate() {
             let overlaps = one.min.cmplt(cube.max).all() && cube.min.cmplt(one.max).all();
-            prop_assert_eq!(wide.any_near(&sphere, |near| near == index), overlaps);
+            prop_assert_eq!(wide.first_near(0, &sphere, |near| near == index).is_some(), overlaps);
+            prop_assert_eq!(wide.first_near(index, &sphere, |_| true) == Some(index), overlaps);
             let is_clear = one.min.cmpgt(cube.max).any() || one.max.cmplt(cube.min).any();
             prop_assert_eq!(WideBox::from(*one).is_clear_of(&around), is_clear);
             prop_assert_eq!(Aabb::from(WideBox::from(*one).union(&around)), one.union(&cube));
             let shifted = Aabb { min: one.min + centre, max: one.max + centre };
             prop_assert_eq!(Aabb::from(WideBox::from(*one).shifted(centre)), shifted);
         }
+    }
+
+    #[test]
+    fn spheres_and_planes(centres in [point(4.0), point(4.0)], radii in [number(4.0), number(4.0)], plane in plane()) {
+        let [own, other] = [0, 1].map(|n| Sphere { centre: centres[n], radius: radii[n] });
+        let measures = SphereAndPlane::new(own, plane).measure(&other.into());
+        prop_assert_eq!(measures, (own.overlaps(&other), plane.distance(other.centre)));
     }
 
     #[test]

@@ -4,7 +4,8 @@
 
 pub(super) use wide::f32x4;
 
-use super::{Aabb, Plane, Sphere, Vec3, vec3};
+use super::{Aabb, EPSILON, Plane, Sphere, Vec3, land, vec3};
+use crate::id::LandblockId;
 
 /// The fourth lane is 0.
 #[inline]
@@ -86,6 +87,19 @@ impl WideBox {
     }
 
     #[inline]
+    pub fn of_sphere(&Sphere { centre, radius }: &Sphere) -> Self {
+        let (centre, radius) = (lanes(centre), f32x4::splat(radius));
+        Self { min: centre - radius, max: centre + radius }
+    }
+
+    /// Holds every sum of a point of each box.
+    #[inline]
+    #[must_use]
+    pub fn widened(&self, by: &Self) -> Self {
+        Self { min: self.min + by.min, max: self.max + by.max }
+    }
+
+    #[inline]
     #[must_use]
     pub fn union(&self, other: &Self) -> Self {
         Self { min: self.min.fast_min(other.min), max: self.max.fast_max(other.max) }
@@ -97,9 +111,22 @@ impl WideBox {
         Self { min: self.min + lanes(shift), max: self.max + lanes(shift) }
     }
 
+    /// From the frame of one landblock into another's.
+    #[inline(always)]
+    #[must_use]
+    pub fn carried(&self, of: LandblockId, into: LandblockId) -> Self {
+        if of == into { *self } else { self.shifted(land::shift(of, into)) }
+    }
+
     #[inline]
     pub fn is_clear_of(&self, other: &Self) -> bool {
         (self.min.simd_gt(other.max) | self.max.simd_lt(other.min)).any()
+    }
+
+    /// Whether they do more than touch.
+    #[inline]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (self.min.simd_lt(other.max) & other.min.simd_lt(self.max)).to_bitmask() & 0b111 == 0b111
     }
 
     /// The greatest signed distance of any corner. Rounding is monotonic, so summing the larger
@@ -112,83 +139,104 @@ impl WideBox {
     }
 }
 
-/// A list of boxes, to be tested four at a time.
-#[derive(Debug)]
-pub struct Boxes {
-    /// The least x, y and z, and the greatest. Spare lanes hold nothing.
-    groups: Box<[[[f32x4; 3]; 2]]>,
+/// A sphere and a plane, to be measured against another sphere in one go.
+#[derive(Debug, Clone, Copy)]
+pub struct SphereAndPlane {
+    /// The centre, then the radius.
+    sphere: f32x4,
+    /// The normal, then d.
+    plane: f32x4,
 }
 
-impl Boxes {
-    pub fn new(boxes: &[Aabb]) -> Self {
-        let group = |boxes: &[Aabb]| {
-            let boxes: [_; 4] =
-                std::array::from_fn(|lane| *boxes.get(lane).unwrap_or(&Aabb::NOTHING));
-            [boxes.map(|one| one.min), boxes.map(|one| one.max)].map(|corners| {
-                [0, 1, 2].map(|axis| f32x4::from_array(corners.map(|corner| corner[axis])))
-            })
-        };
-        Self { groups: boxes.chunks(4).map(group).collect() }
-    }
+/// A sphere, ready to be measured against a [`SphereAndPlane`].
+#[derive(Clone, Copy)]
+pub struct WideSphere {
+    /// The centre, then the radius negated.
+    for_sphere: f32x4,
+    /// The centre, then −1.
+    for_plane: f32x4,
+}
 
-    /// Whether `test` passes for the index of any box that overlaps a sphere's.
-    #[inline]
-    pub fn any_near(&self, sphere: &Sphere, test: impl Fn(usize) -> bool) -> bool {
-        let ([x, y, z], radius) = (spread(lanes(sphere.centre)), f32x4::splat(sphere.radius));
-        let (low, high) =
-            ([x - radius, y - radius, z - radius], [x + radius, y + radius, z + radius]);
-        for (group, [min, max]) in self.groups.iter().enumerate() {
-            let overlap =
-                |axis: usize| min[axis].simd_lt(high[axis]) & low[axis].simd_lt(max[axis]);
-            let mut near = (overlap(0) & overlap(1) & overlap(2)).to_bitmask();
-            while near != 0 {
-                if test(4 * group + near.trailing_zeros() as usize) {
-                    return true;
-                }
-                near &= near - 1;
-            }
+impl From<Sphere> for WideSphere {
+    #[inline(always)]
+    fn from(Sphere { centre, radius }: Sphere) -> Self {
+        let [for_sphere, for_plane] =
+            [-radius, -1.0].map(|last| f32x4::from_array(centre.extend(last).to_array()));
+        Self { for_sphere, for_plane }
+    }
+}
+
+impl SphereAndPlane {
+    pub fn new(sphere: Sphere, plane: Plane) -> Self {
+        Self {
+            sphere: f32x4::from_array(sphere.centre.extend(sphere.radius).to_array()),
+            plane: f32x4::from_array(plane.normal.extend(plane.d).to_array()),
         }
-        false
+    }
+
+    /// [`Sphere::overlaps`], and the [`Plane::distance`] of the other's centre.
+    #[inline(always)]
+    pub fn measure(&self, other: &WideSphere) -> (bool, f32) {
+        let offset = self.sphere - other.for_sphere;
+        let (squares, terms) = (offset * offset, self.plane * other.for_plane);
+        let (x_and_y, z_and_w) = (squares.interleave_low(terms), squares.interleave_high(terms));
+        let upper = |pairs: f32x4| {
+            let [_, _, square, term] = pairs.to_array();
+            f32x4::from_array([square, term, square, term])
+        };
+        let [gap, height, ..] = (x_and_y + upper(x_and_y) + z_and_w - upper(z_and_w)).to_array();
+        (gap < EPSILON, height)
     }
 }
+
+/// The normals' x, y and z, then d.
+#[derive(Debug, Clone, Copy)]
+pub struct FourPlanes([f32x4; 4]);
 
 /// A list of planes, to be measured four at a time.
 #[derive(Debug)]
 pub struct Planes {
-    /// The normals' x, y and z, then d. Spare lanes are planes that everything is far inside.
-    groups: Box<[[f32x4; 4]]>,
+    /// Spare lanes are planes that everything is far inside.
+    groups: Box<[FourPlanes]>,
 }
 
 /// A length for each of four planes.
 #[derive(Clone, Copy)]
 pub struct Margins(f32x4);
 
-impl Planes {
-    pub fn new(planes: &[Plane]) -> Self {
-        let spare = Plane { normal: Vec3::ZERO, d: f32::INFINITY };
-        let group = |planes: &[Plane]| {
-            f32x4::transpose(std::array::from_fn(|lane| {
-                let plane = planes.get(lane).unwrap_or(&spare);
-                f32x4::from_array(plane.normal.extend(plane.d).to_array())
-            }))
-        };
-        Self { groups: planes.chunks(4).map(group).collect() }
+impl FourPlanes {
+    /// Spare lanes are planes that everything is at `spare` metres from.
+    pub fn new(planes: &[Plane], spare: f32) -> Self {
+        let spare = Plane { normal: Vec3::ZERO, d: spare };
+        Self(f32x4::transpose(std::array::from_fn(|lane| {
+            let plane = planes.get(lane).unwrap_or(&spare);
+            f32x4::from_array(plane.normal.extend(plane.d).to_array())
+        })))
     }
 
     /// [`Plane::distance`] plus `padding`.
+    #[inline(always)]
+    pub fn margins_of_point(&self, point: Vec3, padding: f32) -> Margins {
+        let ([x, y, z], [nx, ny, nz, d]) = (spread(lanes(point)), self.0);
+        Margins(nx * x + ny * y + nz * z + d + f32x4::splat(padding))
+    }
+}
+
+impl Planes {
+    pub fn new(planes: &[Plane]) -> Self {
+        Self { groups: planes.chunks(4).map(|four| FourPlanes::new(four, f32::INFINITY)).collect() }
+    }
+
     #[inline]
     pub fn margins_of_point(&self, point: Vec3, padding: f32) -> impl Iterator<Item = Margins> {
-        let ([x, y, z], padding) = (spread(lanes(point)), f32x4::splat(padding));
-        self.groups
-            .iter()
-            .map(move |&[nx, ny, nz, d]| Margins(nx * x + ny * y + nz * z + d + padding))
+        self.groups.iter().map(move |four| four.margins_of_point(point, padding))
     }
 
     /// [`WideBox::farthest_beyond`] plus `padding`.
     #[inline]
     pub fn margins_of_box(&self, bounds: &WideBox, padding: f32) -> impl Iterator<Item = Margins> {
         let (min, max, padding) = (spread(bounds.min), spread(bounds.max), f32x4::splat(padding));
-        self.groups.iter().map(move |group| {
+        self.groups.iter().map(move |FourPlanes(group)| {
             let term = |axis: usize| (group[axis] * min[axis]).fast_max(group[axis] * max[axis]);
             Margins(term(0) + term(1) + term(2) + group[3] + padding)
         })
@@ -198,7 +246,13 @@ impl Planes {
 impl Margins {
     #[inline]
     pub fn any_below(self, limit: f32) -> bool {
-        self.0.simd_lt(f32x4::splat(limit)).any()
+        self.below(limit) != 0
+    }
+
+    /// One bit for each plane.
+    #[inline]
+    pub fn below(self, limit: f32) -> u32 {
+        self.0.simd_lt(f32x4::splat(limit)).to_bitmask()
     }
 
     pub fn least(self) -> f32 {

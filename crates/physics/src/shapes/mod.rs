@@ -1,9 +1,11 @@
 //! From a model and how it is used to its shape inventory and the volumes that it floods from.
 
 mod behaviours;
+mod rough;
 
 use std::sync::Arc;
 
+use self::rough::RoughBounds;
 use crate::animation::AnimationFrame;
 use crate::event::RESTING;
 use crate::flood::WalkRules;
@@ -55,6 +57,7 @@ pub struct CollisionShapes {
     pub route: Route,
     pub reason: Reason,
     pub volumes: Volumes,
+    pub(crate) rough_bounds: RoughBounds,
 }
 
 /// Why a flood takes its route.
@@ -96,6 +99,8 @@ pub struct PartBox {
     pub gate: Option<Sphere>,
     /// Outdoors it spans a square as wide as its gate sphere, whichever way it is turned.
     pub faces_camera: bool,
+    /// Loosely holds `bounds`, in the owner's frame.
+    pub(crate) around: Sphere,
 }
 
 /// An effective part.
@@ -424,12 +429,13 @@ impl ShapeBuilder<'_> {
                 None if walk.gates_by_drawing_bounds => gfx_obj.drawing_bounds,
                 None => Some(gfx_obj.bounds.enclosing_sphere()),
             };
+            let origin = part.part_frame.origin * scaling.part_origins;
+            let part_frame = PartFrame { origin, ..part.part_frame };
+            let bounds = gfx_obj.bounds.scaled(scale);
             PartBox {
-                part_frame: PartFrame {
-                    origin: part.part_frame.origin * scaling.part_origins,
-                    ..part.part_frame
-                },
-                bounds: gfx_obj.bounds.scaled(scale),
+                part_frame,
+                bounds,
+                around: rough::in_owner(part_frame, bounds.enclosing_sphere()),
                 gate: gate.map(|gate| gate.scaled(scale)),
                 faces_camera: walk.squares_camera_facing_parts && part.faces_camera,
             }
@@ -456,12 +462,27 @@ impl CollisionShapes {
         !self.trees.is_empty() || matches!(self.volumes, Volumes::Boxes(_))
     }
 
+    /// Whether movers pass over its cylinders and spheres.
+    #[inline]
+    pub(super) fn hides_primitives(&self, rules: &Rules) -> bool {
+        self.flag && rules.query_dispatch == QueryDispatch::Flag
+    }
+
+    /// Shapes that a rule passes over are counted at any distance, as the builds that have those
+    /// rules count them.
+    pub(super) fn counts_at_any_distance(&self, rules: &Rules) -> bool {
+        let has_primitive = self.shapes.len() > self.trees.len();
+        rules.reach != Reach::None || (has_primitive && self.hides_primitives(rules))
+    }
+
     pub fn new(part_array: &PartArray, rules: &Rules) -> Self {
         let builder = ShapeBuilder { part_array, rules, parts: part_array.parts(rules) };
         let flag = builder.flag();
         if builder.parts.is_empty() && part_array.vanishes_without_parts(rules) {
             let (route, reason, volumes) = (Route::None, Reason::Marker, Volumes::None);
-            return Self { shapes: Vec::new(), trees: Vec::new(), flag, route, reason, volumes };
+            let (shapes, trees) = Default::default();
+            let rough_bounds = RoughBounds::fixed(Aabb::EVERYTHING);
+            return Self { shapes, trees, flag, route, reason, volumes, rough_bounds };
         }
         let classes = builder.classes(flag);
         let shapes = builder.shapes(
@@ -471,7 +492,12 @@ impl CollisionShapes {
         let emitted = builder.parts.iter().filter(|_| classes.bsp);
         let trees = emitted.filter_map(|part| part.gfx_obj.tree.clone()).collect();
         let (reason, (route, volumes)) = builder.flood(&shapes, classes, flag);
-        Self { shapes, trees, flag, route, reason, volumes }
+        let rough_bounds = RoughBounds::fixed(Aabb::EVERYTHING);
+        let mut collision = Self { shapes, trees, flag, route, reason, volumes, rough_bounds };
+        if !collision.counts_at_any_distance(rules) {
+            collision.rough_bounds = RoughBounds::of(&collision);
+        }
+        collision
     }
 }
 

@@ -48,6 +48,7 @@ impl<W: Watcher> Space<W> {
         {
             let owner = &mut self.owners[slot];
             (owner.cell, owner.frame) = (before.cell, Frame::new(before.origin, before.rotation));
+            self.update_bounds(slot);
         }
         Ok(())
     }
@@ -56,7 +57,7 @@ impl<W: Watcher> Space<W> {
     #[inline]
     pub(super) fn list_carried(&mut self, slot: Slot, cause: Cause) {
         if self.walk.is_empty() && cause != Cause::Birth {
-            return self.mark_unposed(slot);
+            return self.update_bounds(slot);
         }
         self.counts.floods += 1;
         let mut awaits = Landblocks::new();
@@ -151,19 +152,21 @@ impl<W: Watcher> Space<W> {
     }
 
     /// Lists an owner in the cells of `self.walk`.
-    #[inline]
+    #[inline(always)]
     fn list(&mut self, slot: Slot, cause: Cause) {
         if self.rules.unloaded_cells == UnloadedCells::Empty && self.owners[slot].key.is_live() {
             self.drop_unloaded_cells(slot);
         }
+        let owner = &mut self.owners[slot];
         if cause == Cause::Birth || !is_same_set(self.registry.cells(slot), &self.walk) {
-            self.changes.push(Change::Cells(self.owners[slot].key));
+            self.changes.push(Change::Cells(owner.key));
         }
-        match cause {
-            Cause::Birth | Cause::Motion => self.registry.list(slot, &self.walk),
-            Cause::Load => self.registry.amend(slot, &self.walk),
+        if cause == Cause::Load {
+            self.registry.amend(slot, &self.walk);
+            return self.update_bounds(slot);
         }
-        self.mark_unposed(slot);
+        let home = owner.cell.unwrap_or_default().landblock();
+        self.registry.list(slot, &self.walk, owner.unpose(), home);
     }
 
     #[cold]
@@ -182,11 +185,13 @@ impl<W: Watcher> Space<W> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn unlist(&mut self, slot: Slot, why: NotListedReason) {
         self.note_not_listed(slot, why);
-        self.walk.clear();
-        self.list(slot, Cause::Motion);
+        if self.registry.cells(slot).len() > 0 {
+            self.changes.push(Change::Cells(self.owners[slot].key));
+        }
+        self.registry.unlist(slot);
         self.await_only(slot, &[]);
     }
 
@@ -243,21 +248,25 @@ impl<W: Watcher> Space<W> {
         self.rules.hidden == Hidden::Suspended && owner.part_array.state.has(State::HIDDEN)
     }
 
-    #[inline]
-    pub(super) fn mark_unposed(&mut self, slot: Slot) {
-        if !std::mem::replace(&mut self.is_unposed[slot as usize], true) {
-            self.unposed.push(slot);
-        }
+    /// For an owner whose pose or shapes have changed, and whose cells stay.
+    pub(super) fn update_bounds(&mut self, slot: Slot) {
+        let owner = &mut self.owners[slot];
+        self.registry.set_bounds(slot, owner.unpose(), owner.cell.unwrap_or_default().landblock());
     }
 }
 
 #[inline]
 fn is_same_set(old: impl ExactSizeIterator<Item = CellId> + Clone, new: &[CellId]) -> bool {
+    old.len() == new.len()
+        && (old.clone().zip(new).all(|(old, &new)| old == new)
+            || (new.len() > 1 && is_same_when_sorted(old, new)))
+}
+
+#[inline(never)]
+fn is_same_when_sorted(old: impl Iterator<Item = CellId>, new: &[CellId]) -> bool {
     let sorted = |mut cells: Cells| {
         cells.sort_unstable();
         cells
     };
-    old.len() == new.len()
-        && (old.clone().zip(new).all(|(old, &new)| old == new)
-            || (new.len() > 1 && sorted(old.collect()) == sorted(new.into())))
+    sorted(old.collect()) == sorted(new.into())
 }

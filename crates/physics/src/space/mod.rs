@@ -44,9 +44,6 @@ pub struct Space<W = ()> {
     waiting: BTreeSet<(LandblockId, OwnerKey, Slot)>,
     /// How many times an owner has arrived where no cell is loaded.
     arrivals: u64,
-    /// The owners to pose before the next move.
-    unposed: Vec<Slot>,
-    is_unposed: Vec<bool>,
     changes: Vec<Change>,
     counts: Counts,
     /// The list that a walk fills, and its volumes. They are kept so that walks allocate nothing.
@@ -138,8 +135,6 @@ impl<W: Watcher> Space<W> {
             owners: Owners::default(),
             waiting: BTreeSet::new(),
             arrivals: 0,
-            unposed: Vec::new(),
-            is_unposed: Vec::new(),
             changes: Vec::new(),
             counts: Counts::default(),
             walk: Vec::new(),
@@ -155,7 +150,7 @@ impl<W: Watcher> Space<W> {
     /// Whether [`Retail`](crate::watch::Retail) can stand in for the watcher.
     #[inline(always)]
     fn is_plain_retail(&self) -> bool {
-        !W::ON && !W::BEHAVIOURS && W::SHORTCUTS && self.is_retail
+        W::UNWATCHED_SHORTCUTS && self.is_retail
     }
 
     pub fn counts(&self) -> Counts {
@@ -439,7 +434,6 @@ impl<W: Watcher> Space<W> {
     fn add(&mut self, owner: Owner) -> Slot {
         let slot = self.owners.free.pop().unwrap_or_else(|| {
             self.registry.add_slot();
-            self.is_unposed.push(false);
             self.owners.slots.push(None);
             (self.owners.slots.len() - 1) as Slot
         });
@@ -454,7 +448,7 @@ impl<W: Watcher> Space<W> {
     }
 
     fn remove(&mut self, slot: Slot) {
-        self.registry.list(slot, &[]);
+        self.registry.unlist(slot);
         self.await_only(slot, &[]);
         match self.owners[slot].key {
             OwnerKey::Live(id) => self.owners.live.remove(&id),
@@ -475,6 +469,6 @@ impl<W: Watcher> Space<W> {
             self.changes.push(change);
         }
         owner.collision = collision;
-        self.mark_unposed(slot);
+        self.update_bounds(slot);
     }
 }

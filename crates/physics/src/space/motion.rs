@@ -33,14 +33,13 @@ impl Resolution {
 }
 
 impl Call<'_> {
-    #[inline]
-    fn resolve(
-        self,
-        footing: &ContactState,
-        step: &Move,
-        watcher: &mut impl Watcher,
-    ) -> Result<Resolution, LimitError> {
+    #[inline(never)]
+    fn resolve(self, step: &Move, watcher: &mut impl Watcher) -> Result<Resolution, LimitError> {
         let start = self.place;
+        let footing = match &step.from {
+            Some(from) => &from.footing,
+            None => &self.around.owners[self.mover.slot].contact_state,
+        };
         let mut transition = Transition::new(self, watcher);
         match transition.find_transitional_position(footing, step) {
             Ok(MoveOutcome::Resolved) => {
@@ -97,7 +96,7 @@ impl<W: Watcher> Space<W> {
     pub fn resolve_watched(&mut self, step: &Move, watcher: &mut impl Watcher) -> Option<Moved> {
         let (slot, from) = self.owners.slot(step.id.into()).zip(step.from)?;
         let (call, _) = self.call_for(slot, step, from.place);
-        Some(call.resolve(&from.footing, step, watcher).ok()?.into_answer(step))
+        Some(call.resolve(step, watcher).ok()?.into_answer(step))
     }
 
     /// Where the placement search would put an object. `None` if it finds no room.
@@ -136,7 +135,7 @@ impl<W: Watcher> Space<W> {
     }
 
     /// Gives an owner a pose as it stands, and floods it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn put(
         &mut self,
         slot: Slot,
@@ -164,7 +163,7 @@ impl<W: Watcher> Space<W> {
             && !before.is_lost;
         if self.watcher.when(RegistryAsSent, keeps_cells) {
             self.note_not_listed(slot, NotListedReason::AsSent);
-            self.mark_unposed(slot);
+            self.update_bounds(slot);
             return Ok(());
         }
         self.flood_at_new_pose(slot, before, cause)
@@ -219,9 +218,9 @@ impl<W: Watcher> Space<W> {
         step: &Move,
     ) -> Result<Resolution, LimitError> {
         let owner = &self.owners[slot];
-        let (place, footing) = match (&step.from, owner.place()) {
-            (Some(from), _) => (from.place, from.footing),
-            (None, Some(place)) if !owner.is_lost => (place, owner.contact_state),
+        let place = match (&step.from, owner.place()) {
+            (Some(from), _) => from.place,
+            (None, Some(place)) if !owner.is_lost => place,
             (None, place) => {
                 self.watcher.note(MoveNoCell, true);
                 return Ok(Resolution::Failed(place.unwrap_or_default()));
@@ -233,11 +232,7 @@ impl<W: Watcher> Space<W> {
         );
         let is_plain_retail = self.is_plain_retail();
         let (call, watcher) = self.call_for(slot, step, place);
-        if is_plain_retail {
-            call.resolve(&footing, step, &mut Retail)
-        } else {
-            call.resolve(&footing, step, watcher)
-        }
+        if is_plain_retail { call.resolve(step, &mut Retail) } else { call.resolve(step, watcher) }
     }
 
     #[inline(always)]
@@ -259,28 +254,9 @@ impl<W: Watcher> Space<W> {
 
     #[inline(always)]
     fn call(&mut self, mover: Mover, place: Place, rotation: Rotation) -> (Call<'_>, &mut W) {
-        if !self.unposed.is_empty() {
-            self.pose_owners();
-        }
         let Self { rules, loaded, registry, owners, .. } = self;
         let around = Surroundings { rules, loaded, registry, owners };
         let (cells, counts) = (&mut self.walk, &mut self.counts);
         (Call { around, mover, place, rotation, cells, counts }, &mut self.watcher)
-    }
-
-    /// Poses the shapes of every owner that has changed since the last move.
-    pub fn pose_owners(&mut self) {
-        for slot in self.unposed.drain(..) {
-            self.is_unposed[slot as usize] = false;
-            if let Some(owner) = &mut self.owners.slots[slot as usize]
-                && let Some(cell) = owner.cell
-            {
-                self.registry.set_bounds(
-                    slot,
-                    owner.pose_shapes(&self.rules).into(),
-                    cell.landblock(),
-                );
-            }
-        }
     }
 }

@@ -134,7 +134,7 @@ impl<W: Watcher> Space<W> {
         let owner = &mut self.owners[slot];
         if self.watcher.when(TickTurnsInPlace, rotation != owner.frame.rotation()) {
             owner.frame = Frame::new(owner.frame.origin, rotation);
-            self.mark_unposed(slot);
+            self.update_bounds(slot);
         }
         self.update_parts(slot);
         Ok(Hits::new())
@@ -152,7 +152,9 @@ impl<W: Watcher> Space<W> {
     /// `CPartArray::UpdateParts`: gives the parts the current frame of the animation.
     #[inline(always)]
     pub(super) fn update_parts(&mut self, slot: Slot) {
-        self.take_animation_frame(slot);
+        if self.owners[slot].animator.is_some() {
+            self.take_animation_frame(slot);
+        }
         if self.rules.unposed_parts == UnposedParts::Corner {
             self.leave_parts_at_corner(slot);
         }

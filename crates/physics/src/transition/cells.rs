@@ -9,6 +9,7 @@ use crate::flood::{Buildings, Flood, WalkRules};
 use crate::geometry::{Lanes, Sphere, Vec3, land};
 use crate::id::{CellId, ObjectId};
 use crate::loaded::Cell;
+use crate::registry::Shadow;
 use crate::rules::{HouseEntry, StepCells, StepPruning};
 use crate::watch::{Obstacle, OnlyBehaviours, Watcher};
 
@@ -23,13 +24,30 @@ pub(super) struct CellListCache {
     is_pruned: bool,
 }
 
+/// A loaded cell, with the owners that it lists.
+#[derive(Clone, Copy)]
+pub(super) struct TestedCell<'a> {
+    id: CellId,
+    cell: Cell<'a>,
+    shadows: &'a [Shadow],
+}
+
+impl<'a> Surroundings<'a> {
+    #[inline(always)]
+    pub(super) fn cell(&self, id: CellId) -> Option<TestedCell<'a>> {
+        Some(TestedCell { id, cell: self.loaded.cell(id)?, shadows: self.registry.shadows(id) })
+    }
+}
+
 impl<'a, W: Watcher> Transition<'a, W> {
     /// The own cell, up to `tries` times, and then each neighbour once.
-    #[inline]
+    #[inline(always)]
     pub(super) fn insert_into_cell(&mut self, tries: u32) -> TransitionState {
         let id = self.path.check_pos.id;
-        let Some(cell) = self.around.loaded.cell(id).filter(|_| self.path.check_pos.has_cell)
-        else {
+        if self.own_cell.is_none_or(|own| own.id != id) {
+            self.own_cell = self.around.cell(id);
+        }
+        let Some(cell) = self.own_cell.filter(|_| self.path.check_pos.has_cell) else {
             return TransitionState::Collided;
         };
         let mut outcome = TransitionState::Ok;
@@ -37,7 +55,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
             if attempt > 0 && attempt + 1 == tries && !self.watcher.when(CellLastTry, true) {
                 break;
             }
-            outcome = self.find_collisions(id, cell);
+            outcome = self.find_collisions(&cell);
             match outcome {
                 TransitionState::Ok => return self.check_other_cells(),
                 TransitionState::Collided => break,
@@ -47,7 +65,9 @@ impl<'a, W: Watcher> Transition<'a, W> {
         outcome
     }
 
-    fn find_collisions(&mut self, id: CellId, cell: Cell<'a>) -> TransitionState {
+    #[inline(never)]
+    fn find_collisions(&mut self, tested: &TestedCell<'a>) -> TransitionState {
+        let TestedCell { id, cell, .. } = *tested;
         let mut outcome = if self.object.mover.traits.contains(Traits::PLAYER) {
             self.check_entry_restrictions(id, cell)
         } else {
@@ -57,7 +77,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
             outcome = self.find_env_collisions(id, cell);
         }
         if outcome == TransitionState::Ok && self.path.insert_type != InsertType::InitialPlacement {
-            outcome = self.find_obj_collisions(id);
+            outcome = self.find_obj_collisions(id, tested.shadows);
         }
         if self.watcher.when(SlideDropsContact, outcome == TransitionState::Slid) {
             self.collisions.contact_plane = None;
@@ -66,7 +86,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
     }
 
     /// Terrain and a building's shell, or a room's own tree.
-    #[inline]
+    #[inline(always)]
     fn find_env_collisions(&mut self, id: CellId, cell: Cell<'a>) -> TransitionState {
         let (block, pass) = (id.landblock(), self.path.pass());
         match cell {
@@ -141,6 +161,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         TransitionState::Collided
     }
 
+    #[inline(always)]
     fn check_other_cells(&mut self) -> TransitionState {
         let tested = self.path.check_pos.has_cell.then_some(self.path.check_pos.id);
         let home = self.list_cells();
@@ -152,9 +173,9 @@ impl<'a, W: Watcher> Transition<'a, W> {
         while let Some(&id) = self.cell_array.get(next) {
             next += 1;
             if Some(id) != tested
-                && let Some(cell) = self.around.loaded.cell(id)
+                && let Some(cell) = self.around.cell(id)
             {
-                let outcome = self.find_collisions(id, cell);
+                let outcome = self.find_collisions(&cell);
                 if self.watcher.when(CellNeighbour, outcome != TransitionState::Ok) {
                     return outcome;
                 }
@@ -166,6 +187,9 @@ impl<'a, W: Watcher> Transition<'a, W> {
     #[inline]
     fn move_home(&mut self, home: Option<CellId>) -> TransitionState {
         self.path.check_pos.has_cell = home.is_some();
+        if W::UNWATCHED_SHORTCUTS && home == Some(self.path.check_pos.id) {
+            return TransitionState::Ok;
+        }
         let block = self.path.check_pos.id.landblock();
         match home {
             Some(home) => {
@@ -213,8 +237,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         }
     }
 
-    /// Lists the cells that `check_pos` reaches, and gives the one that holds the foot's centre:
-    /// the first room that does, else the last land cell.
+    /// Lists the cells that `check_pos` reaches, and gives the one that holds the foot's centre.
     #[inline]
     fn list_cells(&mut self) -> Option<CellId> {
         let CellListCache { seed, centres, is_level, home, is_pruned } = self.cell_list_cache;
@@ -243,10 +266,10 @@ impl<'a, W: Watcher> Transition<'a, W> {
         if !accumulates {
             self.cell_array.clear();
         }
-        let buildings =
-            Flood::new(loaded, rules, &WalkRules::RETAIL, seed, self.cell_array, watcher)
-                .find_cell_list(body);
-        let home = loaded.cell(seed).and_then(|_| self.find_home());
+        let mut flood =
+            Flood::new(loaded, rules, &WalkRules::RETAIL, seed, self.cell_array, watcher);
+        let buildings = flood.find_cell_list(body);
+        let home = flood.find_home(body[FOOT].centre);
         let is_in_old_room = accumulates && home.is_some_and(CellId::is_indoor);
         self.path.hits_interior_cell =
             seed.is_indoor() || buildings == Buildings::Entered || is_in_old_room;
@@ -290,25 +313,5 @@ impl<'a, W: Watcher> Transition<'a, W> {
                 flood.prune();
             }
         }
-    }
-
-    #[inline]
-    fn find_home(&self) -> Option<CellId> {
-        let mut home = None;
-        for &id in self.cell_array.iter() {
-            let centre = self.path.centre(FOOT) - self.path.shift_from(id.landblock());
-            match self.around.loaded.cell(id) {
-                Some(Cell::EnvCell(_, env_cell))
-                    if env_cell.holds(centre, self.rules().sealed_rooms) =>
-                {
-                    return Some(id);
-                }
-                Some(Cell::Land(block)) if block.content.terrain.under(id, centre).is_some() => {
-                    home = Some(id);
-                }
-                _ => {}
-            }
-        }
-        home
     }
 }

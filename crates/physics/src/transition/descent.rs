@@ -9,79 +9,107 @@ use smallvec::SmallVec;
 
 use super::polygon;
 use crate::behaviour::Behaviour::*;
-use crate::geometry::{EPSILON, Sphere, Vec3};
+use crate::geometry::{EPSILON, Sphere, Vec3, WideSphere};
 use crate::rules::Footprint;
 use crate::watch::Watcher;
 use crate::world::{Face, Kind, Layout, NodeId};
 
 /// The children that wait their turn. A deep tree would overflow the stack if they waited there.
-type Waiting = SmallVec<[NodeId; 64]>;
+type Waiting<T = NodeId> = SmallVec<[T; 32]>;
 
 /// Offers `visit` each polygon near a sphere, which it may move.
-fn descend<'t, B>(
+///
+/// `may_matter` must pass every polygon that `visit` would act on, which only one that is touched
+/// can be. Most queries touch nothing, and the tree's index finds that out sooner than a descent.
+#[inline(always)]
+fn descend<'t, W: Watcher, B>(
     tree: &'t Layout,
     sphere: &mut Sphere,
-    visit: &mut impl FnMut(Face<'t>, &mut Sphere) -> ControlFlow<B>,
-) -> ControlFlow<B> {
-    let (mut id, mut waiting) = (Layout::ROOT, Waiting::new());
-    loop {
-        match tree.node(id).filter(|node| node.bounds.overlaps(sphere)).map(|node| &node.kind) {
-            Some(&Kind::Split { plane, positive, negative }) => {
-                let (height, reach) = (plane.distance(sphere.centre), sphere.radius - EPSILON);
-                id = if height >= reach {
-                    positive
-                } else if height > -reach && tree.node(positive).is_some() {
-                    waiting.push(negative);
-                    positive
-                } else {
-                    negative
-                };
-                continue;
-            }
-            Some(Kind::Leaf { faces, .. }) => {
-                tree.faces(faces).try_for_each(|face| visit(face, sphere))?;
-            }
-            None => {}
-        }
-        let Some(next) = waiting.pop() else { return Continue(()) };
-        id = next;
+    may_matter: impl Fn(&Face, &Sphere) -> bool + Copy,
+    visit: impl FnMut(&'t Face, &mut Sphere) -> ControlFlow<B>,
+) -> Option<B> {
+    let next =
+        move |from, sphere: &Sphere| tree.first_near(from, sphere, |face| may_matter(face, sphere));
+    let first = if W::SHORTCUTS { next(0, sphere)? } else { 0 };
+    if W::UNWATCHED_SHORTCUTS {
+        descend_from(tree, sphere, first, next, visit)
+    } else {
+        descend_from(tree, sphere, 0, |from, _| Some(from), visit)
     }
 }
 
-#[inline(always)]
-fn may_have<W: Watcher>(tree: &Layout, near: &Sphere, test: impl Fn(Face) -> bool) -> bool {
-    !W::SHORTCUTS || tree.may_have(near, test)
+/// Leaves out the faces before `first`, and the nodes that hold no others. `next` gives the first
+/// face that matters from some index on.
+#[inline(never)]
+fn descend_from<'t, B>(
+    tree: &'t Layout,
+    sphere: &mut Sphere,
+    mut first: u32,
+    next: impl Fn(u32, &Sphere) -> Option<u32>,
+    mut visit: impl FnMut(&'t Face, &mut Sphere) -> ControlFlow<B>,
+) -> Option<B> {
+    let (mut id, mut waiting) = (Layout::ROOT, Waiting::new());
+    loop {
+        let (wide, reach) = (WideSphere::from(*sphere), sphere.radius - EPSILON);
+        while let Some(node) = tree.node(id)
+            && let (true, height) = node.bounds_and_plane.measure(&wide)
+        {
+            id = match node.kind {
+                Kind::Split { positive, .. } if height >= reach => positive,
+                Kind::Split { positive, negative, middle } if height > -reach && first < middle => {
+                    waiting.push((negative, middle));
+                    positive
+                }
+                Kind::Split { negative, .. } => negative,
+                Kind::Leaf { ref faces, .. } => {
+                    for face in tree.faces(faces.start.max(first)..faces.end) {
+                        if let Break(found) = visit(face, sphere) {
+                            return Some(found);
+                        }
+                    }
+                    break;
+                }
+            };
+        }
+        let from;
+        (id, from) = waiting.pop()?;
+        if first < from && tree.node(id).is_some() {
+            first = next(from, sphere)?;
+        }
+    }
 }
 
 /// Whether the descent meets a polygon that passes a test, which only one that is touched can.
-#[inline]
-fn meets<W: Watcher>(tree: &Layout, mut sphere: Sphere, test: impl Fn(Face) -> bool) -> bool {
-    let mut visit = |face, _: &mut Sphere| if test(face) { Break(()) } else { Continue(()) };
-    may_have::<W>(tree, &sphere, &test) && descend(tree, &mut sphere, &mut visit).is_break()
+#[inline(always)]
+fn meets<W: Watcher>(
+    tree: &Layout,
+    mut sphere: Sphere,
+    test: impl Fn(&Face, &Sphere) -> bool + Copy,
+) -> bool {
+    let visit = move |face, at: &mut Sphere| if test(face, at) { Break(()) } else { Continue(()) };
+    descend::<W, _>(tree, &mut sphere, test, visit).is_some()
 }
 
 pub enum Strike<'t> {
     /// The first polygon that the sphere touches and approaches.
-    Struck(Face<'t>),
+    Struck(&'t Face),
     /// The last one that it touches, when it approaches none.
-    Grazed(Face<'t>),
+    Grazed(&'t Face),
 }
 
 #[inline]
 pub fn sphere_intersects_poly<'t, W: Watcher>(
     tree: &'t Layout,
     mut sphere: Sphere,
-    motion: impl FnOnce() -> Vec3,
+    motion: impl Fn() -> Vec3,
     watcher: &W,
 ) -> Option<Strike<'t>> {
-    if !may_have::<W>(tree, &sphere, |face| polygon::hits_sphere(face, &sphere, watcher)) {
-        return None;
-    }
-    let (motion, mut grazed) = (motion(), None);
-    let struck = descend(tree, &mut sphere, &mut |face, sphere| {
-        if polygon::hits_sphere(face, sphere, watcher) {
+    let hits = |face: &Face, sphere: &Sphere| polygon::hits_sphere(face, sphere, watcher);
+    let mut grazed = None;
+    let struck = descend::<W, _>(tree, &mut sphere, hits, |face, sphere| {
+        if hits(face, sphere) {
             if watcher.either(
-                watcher.lean(motion.dot(face.plane.normal)) < 0.0,
+                watcher.lean(motion().dot(face.plane.normal)) < 0.0,
                 PolygonApproached,
                 PolygonLeft,
             ) {
@@ -91,7 +119,7 @@ pub fn sphere_intersects_poly<'t, W: Watcher>(
         }
         Continue(())
     });
-    struck.break_value().map(Strike::Struck).or(grazed.map(Strike::Grazed))
+    struck.map(Strike::Struck).or(grazed.map(Strike::Grazed))
 }
 
 /// What a floor must be like.
@@ -103,14 +131,14 @@ pub struct Floors {
 
 impl Floors {
     #[inline]
-    fn admit(self, face: Face, watcher: &impl Watcher) -> bool {
+    fn admit(self, face: &Face, watcher: &impl Watcher) -> bool {
         let upward = self.up.dot(face.plane.normal);
         let is_floor = upward > self.walkable_allowance;
         if upward > EPSILON { !watcher.when(PolygonTooSteep, !is_floor) } else { is_floor }
     }
 
     #[inline]
-    fn touched(self, face: Face, sphere: &Sphere, watcher: &impl Watcher) -> bool {
+    fn touched(self, face: &Face, sphere: &Sphere, watcher: &impl Watcher) -> bool {
         self.admit(face, watcher) && polygon::hits_sphere(face, sphere, watcher)
     }
 }
@@ -124,17 +152,14 @@ pub fn find_walkable<'t, W: Watcher>(
     floors: Floors,
     walk_interp: &mut f32,
     watcher: &W,
-) -> Option<Face<'t>> {
+) -> Option<&'t Face> {
     // The rim is left to the descent, since a floor that is near is nearly always touched.
-    let may_lift = |face: Face| {
+    let may_lift = |face: &Face, sphere: &Sphere| {
         floors.admit(face, watcher)
             && face.plane.distance(sphere.centre).abs() <= sphere.radius - EPSILON
     };
-    if !may_have::<W>(tree, sphere, may_lift) {
-        return None;
-    }
     let mut last = None;
-    let _ = descend::<()>(tree, sphere, &mut |face, sphere| {
+    descend::<W, ()>(tree, sphere, may_lift, |face, sphere| {
         if floors.touched(face, sphere, watcher)
             && (last.is_none() || watcher.when(PolygonSecondFloor, true))
             && polygon::adjust_sphere_to_plane(face, sphere, motion, walk_interp, watcher)
@@ -154,8 +179,8 @@ pub fn hits_walkable<W: Watcher>(
     watcher: &W,
 ) -> bool {
     let footprint = Sphere { radius: sphere.radius * 0.5, ..sphere };
-    meets::<W>(tree, sphere, |face| {
-        floors.touched(face, &sphere, watcher)
+    meets::<W>(tree, sphere, |face, sphere| {
+        floors.touched(face, sphere, watcher)
             && watcher
                 .when(TreeGroundBelow, polygon::holds_footprint(face, &footprint, floors.up, edges))
     })
@@ -170,22 +195,22 @@ pub fn sphere_intersects_solid<W: Watcher>(
     watcher: &W,
 ) -> bool {
     (centre_counts && watcher.when(TreeBuried, is_buried::<W>(tree, &sphere)))
-        || meets::<W>(tree, sphere, |face| polygon::hits_sphere(face, &sphere, watcher))
+        || meets::<W>(tree, sphere, |face, sphere| polygon::hits_sphere(face, sphere, watcher))
 }
 
 /// Whether the descent reaches a solid leaf by the children that hold the centre. The leaf's own
 /// bounds are not consulted.
 #[inline]
 fn is_buried<W: Watcher>(tree: &Layout, sphere: &Sphere) -> bool {
+    let sphere = WideSphere::from(*sphere);
     let solid_leaf = |culls: bool| {
         let mut id = Layout::ROOT;
         while let Some(node) = tree.node(id) {
+            let (overlaps, height) = node.bounds_and_plane.measure(&sphere);
             id = match node.kind {
                 Kind::Leaf { is_solid, .. } => return is_solid,
-                Kind::Split { .. } if culls && !node.bounds.overlaps(sphere) => break,
-                Kind::Split { plane, positive, .. } if plane.distance(sphere.centre) >= 0.0 => {
-                    positive
-                }
+                Kind::Split { .. } if culls && !overlaps => break,
+                Kind::Split { positive, .. } if height >= 0.0 => positive,
                 Kind::Split { negative, .. } => negative,
             };
         }
@@ -202,7 +227,7 @@ pub struct Penetration<'t, W> {
     /// Replaces the sphere's radius at splitting planes, and nowhere else.
     pub search_radius: f32,
     pub is_buried: bool,
-    pub found: Option<Face<'t>>,
+    pub found: Option<&'t Face>,
 }
 
 impl<W: Watcher> Penetration<'_, W> {
@@ -229,17 +254,18 @@ impl<W: Watcher> Penetration<'_, W> {
     ) -> bool {
         let Self { tree, watcher, .. } = *self;
         while let Some(node) = tree.node(id) {
+            let (overlaps, height) = node.bounds_and_plane.measure(&(*sphere).into());
             match &node.kind {
                 Kind::Leaf { is_solid, faces } => {
                     self.is_buried |= *is_solid && centre_counts;
-                    let mut near = tree.faces(faces).filter(|_| node.bounds.overlaps(sphere));
+                    let faces = tree.faces(faces.clone());
+                    let mut near = faces.iter().filter(|_| overlaps);
                     let touched = near.find(|&face| polygon::hits_sphere(face, sphere, watcher));
                     self.found = touched.or(self.found);
                     return touched.is_some() || self.is_buried;
                 }
-                Kind::Split { .. } if !node.bounds.overlaps(sphere) => break,
-                &Kind::Split { plane, positive, negative } => {
-                    let height = plane.distance(sphere.centre);
+                Kind::Split { .. } if !overlaps => break,
+                &Kind::Split { positive, negative, .. } => {
                     let (near, far) =
                         if height >= 0.0 { (positive, negative) } else { (negative, positive) };
                     if height.abs() < self.search_radius - EPSILON {

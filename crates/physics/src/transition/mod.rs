@@ -109,7 +109,7 @@ pub(super) struct Surroundings<'a> {
 /// What stays fixed about the mover during a call.
 #[derive(Clone, Copy)]
 pub(super) struct Mover {
-    slot: Slot,
+    pub slot: Slot,
     pub body: Body,
     state: State,
     traits: Traits,
@@ -175,7 +175,7 @@ impl TransitionEnd {
 /// The tree polygon that the foot last rested on.
 #[derive(Clone, Copy)]
 struct Walkable<'a> {
-    face: Face<'a>,
+    face: &'a Face,
     /// In the tree's space, like `up`.
     foot: Sphere,
     up: Vec3,
@@ -208,6 +208,8 @@ pub(super) struct Transition<'a, W> {
     /// One list for all levels of nesting.
     cell_array: &'a mut Vec<CellId>,
     cell_list_cache: cells::CellListCache,
+    /// The cell of `check_pos` when it was last tested.
+    own_cell: Option<cells::TestedCell<'a>>,
 }
 
 impl<'a, W: Watcher> Transition<'a, W> {
@@ -215,7 +217,8 @@ impl<'a, W: Watcher> Transition<'a, W> {
     pub fn new(call: Call<'a>, watcher: &'a mut W) -> Self {
         let Call { around, mover, place, rotation, cells, counts } = call;
         cells.clear();
-        let has_cell = around.loaded.cell(place.cell).is_some();
+        let own_cell = around.cell(place.cell);
+        let has_cell = own_cell.is_some();
         let position = CellPosition { id: place.cell, has_cell, origin: place.origin.into() };
         Self {
             around,
@@ -226,6 +229,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
             collisions: CollisionInfo::default(),
             cell_array: cells,
             cell_list_cache: cells::CellListCache::default(),
+            own_cell,
         }
     }
 

@@ -6,7 +6,7 @@ use crate::behaviour::Behaviour::*;
 use crate::event::Traits;
 use crate::geometry::{Cylinder, Sphere, Vec3, WideBox};
 use crate::id::{CellId, OwnerKey, State};
-use crate::registry::{Slot, in_test_order};
+use crate::registry::{Shadow, Slot, in_test_order};
 use crate::results::Shape;
 use crate::rules::{EtherealStatics, MissileObstacle, Reach};
 use crate::watch::{Obstacle, PassedOver, Watcher};
@@ -20,28 +20,35 @@ const REACH_SLACK: f32 = 2.0;
 
 impl<'a, W: Watcher> Transition<'a, W> {
     /// Each owner that a cell lists, in order, until one objects.
-    #[inline]
-    pub(super) fn find_obj_collisions(&mut self, cell: CellId) -> TransitionState {
-        let shadows = self.around.registry.shadows(cell);
+    #[inline(always)]
+    pub(super) fn find_obj_collisions(
+        &mut self,
+        cell: CellId,
+        shadows: &[Shadow],
+    ) -> TransitionState {
         if shadows.is_empty() {
             return TransitionState::Ok;
         }
         let (mut bounds, mut has_tested_one) = (self.bounds_in(cell), false);
         for shadow in in_test_order(shadows, self.rules().object_order) {
-            if W::SHORTCUTS && shadow.bounds.is_clear_of(&bounds) && !self.lands_on_any_sphere() {
-                if W::ON && shadow.owner != self.object.mover.slot {
-                    let obstacle = Obstacle::Owner(self.around.owners[shadow.owner].key, None);
-                    self.passed_over(cell, obstacle, PassedOver::OutOfTouch);
-                }
-            } else if shadow.owner != self.object.mover.slot {
-                self.watcher.note(RegistryOrder, std::mem::replace(&mut has_tested_one, true));
-                let outcome = self.test_owner(cell, &self.around.owners[shadow.owner]);
-                if outcome != TransitionState::Ok {
-                    return outcome;
-                }
-                // A step up answers `Ok`, and has moved `check_pos`.
-                bounds = self.bounds_in(cell);
+            let may_skip = W::SHORTCUTS && !self.lands_on_any_sphere();
+            if (may_skip && !W::ON && shadow.bounds.is_clear_of(&bounds))
+                || shadow.owner == self.object.mover.slot
+            {
+                continue;
             }
+            let owner = &self.around.owners[shadow.owner];
+            if may_skip && self.bounds_of(owner, cell).is_clear_of(&bounds) {
+                self.passed_over(cell, Obstacle::Owner(owner.key, None), PassedOver::OutOfTouch);
+                continue;
+            }
+            self.watcher.note(RegistryOrder, std::mem::replace(&mut has_tested_one, true));
+            let outcome = self.test_owner(cell, owner);
+            if outcome != TransitionState::Ok {
+                return outcome;
+            }
+            // A step up answers `Ok`, and has moved `check_pos`.
+            bounds = self.bounds_in(cell);
         }
         TransitionState::Ok
     }
@@ -72,6 +79,20 @@ impl<'a, W: Watcher> Transition<'a, W> {
         }
     }
 
+    /// Holds all of an owner that could object, in the frame of a cell's landblock.
+    #[inline]
+    fn bounds_of(&self, owner: &Owner, cell: CellId) -> WideBox {
+        // Only the placement pass asks about a tree's solid leaves. Intangibles always get that.
+        let is_by_touch = W::UNWATCHED_SHORTCUTS
+            && self.path.insert_type == InsertType::Transition
+            && !owner.part_array.state.has(State::ETHEREAL)
+            && !self.object.mover.state.has(State::ETHEREAL);
+        let posed = owner.posed(self.rules());
+        let bounds = if is_by_touch { &posed.surface_bounds } else { &posed.bounds };
+        bounds.carried(owner.cell.unwrap_or(cell).landblock(), cell.landblock())
+    }
+
+    #[inline(never)]
     fn test_owner(&mut self, cell: CellId, owner: &'a Owner) -> TransitionState {
         let is_static = owner.part_array.state.has(State::STATIC);
         let is_mover_ethereal = self.object.mover.state.has(State::ETHEREAL);
@@ -162,7 +183,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
     fn test_shapes(&mut self, cell: CellId, owner: &'a Owner, pass: Pass) -> TransitionState {
         let Some(block) = owner.cell.map(CellId::landblock) else { return TransitionState::Ok };
         let rules = self.rules();
-        for (index, solid) in owner.posed_shapes.iter().enumerate() {
+        for (index, solid) in owner.posed(rules).shapes.iter().enumerate() {
             let obstacle = Obstacle::Owner(owner.key, Some(index));
             let shift = self.path.shift_from(block);
             if rules.reach != Reach::None
@@ -174,7 +195,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
             }
             let outcome = match *solid {
                 PosedShape::Tree(ref part) => self.test_part(part, block, pass, true),
-                _ if owner.hides_primitives(rules) => {
+                _ if owner.collision.hides_primitives(rules) => {
                     self.counts.skipped_primitives += 1;
                     self.passed_over(cell, obstacle, PassedOver::PrimitiveUnderFlag);
                     continue;

@@ -11,15 +11,19 @@ const LEAST_POLYGON_WALK_INTERP: f32 = -0.5;
 
 /// Both faces count. A sphere that rests exactly on a polygon does not touch it.
 #[inline(always)]
-pub fn hits_sphere<W: Watcher>(face: Face, sphere: &Sphere, watcher: &W) -> bool {
+pub fn hits_sphere<W: Watcher>(face: &Face, sphere: &Sphere, watcher: &W) -> bool {
     let (height, radius) = (face.plane.distance(sphere.centre), sphere.radius - EPSILON);
     if height.abs() > radius {
         return false;
     }
     let below = sphere.centre - face.plane.normal * height;
-    let hits =
-        Edges::meet_disc(face.edges, below, radius * radius - height * height, Footprint::AllEdges);
-    if W::BEHAVIOURS && Edges::first_outside(face.edges, below).is_some() {
+    let hits = Edges::meet_disc(
+        &face.edges,
+        below,
+        radius * radius - height * height,
+        Footprint::AllEdges,
+    );
+    if W::BEHAVIOURS && Edges::first_outside(&face.edges, below).is_some() {
         return watcher.when(PolygonRim, hits);
     }
     watcher.when(if height < 0.0 { PolygonBack } else { PolygonFront }, hits)
@@ -27,29 +31,29 @@ pub fn hits_sphere<W: Watcher>(face: Face, sphere: &Sphere, watcher: &W) -> bool
 
 /// The point of the plane straight below or above `centre`.
 #[inline]
-fn project(face: Face, centre: Vec3, up: Vec3) -> Option<Vec3> {
+fn project(face: &Face, centre: Vec3, up: Vec3) -> Option<Vec3> {
     let slope = up.dot(face.plane.normal);
     (slope.abs() >= EPSILON).then(|| centre - up * (face.plane.distance(centre) / slope))
 }
 
 /// Whether a disc as wide as the sphere, straight below it, meets the polygon.
 #[inline]
-pub fn holds_footprint(face: Face, sphere: &Sphere, up: Vec3, edges: Footprint) -> bool {
+pub fn holds_footprint(face: &Face, sphere: &Sphere, up: Vec3, edges: Footprint) -> bool {
     project(face, sphere.centre, up).is_some_and(|point| {
-        Edges::meet_disc(face.edges, point, sphere.radius * sphere.radius, edges)
+        Edges::meet_disc(&face.edges, point, sphere.radius * sphere.radius, edges)
     })
 }
 
 /// The inward normal of the first edge, not the nearest, that the point below `centre` is outside.
-pub fn find_crossed_edge(face: Face, centre: Vec3, up: Vec3) -> Option<Vec3> {
-    let inward = Edges::first_outside(face.edges, project(face, centre, up)?)?;
+pub fn find_crossed_edge(face: &Face, centre: Vec3, up: Vec3) -> Option<Vec3> {
+    let inward = Edges::first_outside(&face.edges, project(face, centre, up)?)?;
     Some(inward * (1.0 / inward.length()))
 }
 
 /// Backs a sphere along its motion until it is tangent to the plane, if `walk_interp` allows.
 #[inline]
 pub fn adjust_sphere_to_plane(
-    face: Face,
+    face: &Face,
     sphere: &mut Sphere,
     motion: Vec3,
     walk_interp: &mut f32,

@@ -54,7 +54,7 @@ impl<W: Watcher> Transition<'_, W> {
         if strides == 0 {
             self.rebuild_list();
         }
-        for stride in 1..=strides {
+        for stride in 1..strides + 1 {
             let adjusted = self.adjust_offset(planned);
             if self.watcher.when(MoveAdjustedAway, adjusted.length_squared() < EPSILON * EPSILON) {
                 self.watcher.note(MoveFails, stride == 1);
@@ -127,7 +127,7 @@ impl<W: Watcher> Transition<'_, W> {
     }
 
     /// Bends a stride along the ground and along whatever the mover is pressing against.
-    #[inline]
+    #[inline(always)]
     pub(super) fn adjust_offset(&mut self, v: Vec3) -> Vec3 {
         let presses =
             |&wall: &Vec3| self.watcher.either(v.dot(wall) < 0.0, SlideHeld, SlideReleased);
@@ -192,7 +192,9 @@ impl<W: Watcher> Transition<'_, W> {
                 self.give_floor();
             }
         }
-        self.collisions.last_known_contact_plane = self.collisions.latest_contact();
+        if let Some(contact) = &self.collisions.contact_plane {
+            self.collisions.last_known_contact_plane = *contact;
+        }
         self.collisions.last_known_contact_plane_valid = self.collisions.contact_plane.is_some();
         self.object.in_contact = self.collisions.contact_plane.is_some();
         self.object.on_walkable = self.collisions.is_on_walkable();

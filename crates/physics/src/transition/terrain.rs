@@ -16,12 +16,13 @@ impl<W: Watcher> Transition<'_, W> {
     pub(super) fn validate_walkable(&mut self, cell: CellId, terrain: &Terrain) -> TransitionState {
         let shift = self.path.shift_from(cell.landblock());
         let low_point = self.path.low_point.xyz() - shift;
-        let Some(&plane) = terrain.under(cell, low_point) else { return TransitionState::Ok };
+        let square = terrain.square(cell);
+        let Some(&plane) = square.under(low_point) else { return TransitionState::Ok };
         let is_missile = self.object.mover.state.has(State::MISSILE);
         if terrain.is_open_sea && self.watcher.either(!is_missile, WaterOpenSea, MissileOverSea) {
             return TransitionState::Collided;
         }
-        let depth = terrain.water_depth(cell, low_point, &*self.watcher);
+        let depth = square.water_depth(cell, low_point, &*self.watcher);
         let bottom = self.path.centre(FOOT) - shift - vec3(0.0, 0.0, self.object.radius);
         let height = plane.distance(bottom) + depth.unwrap_or(0.0);
         if self.watcher.either(height > EPSILON, TerrainAbove, TerrainTouch) {

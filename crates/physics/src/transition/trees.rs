@@ -157,7 +157,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         foot: Sphere,
     ) -> TransitionState {
         let motion = |transition: &Self| transition.motion_in(space, &foot);
-        let normal = |face: Face| space.frame.rotate(face.plane.normal);
+        let normal = |face: &Face| space.frame.rotate(face.plane.normal);
         let by_foot = descent::sphere_intersects_poly(tree, foot, || motion(self), &*self.watcher);
         match by_foot {
             Some(Strike::Struck(face))

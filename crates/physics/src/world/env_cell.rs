@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::tree::corners;
-use super::{BspTree, World, checked_frame, ensure_finite};
+use super::{BspTree, Landblock, PortalFilter, World, checked_frame, ensure_finite};
 use crate::dat::{self, RecordId, Result};
 use crate::geometry::{Aabb, EPSILON, Frame, Plane, Planes, Vec3, clipping};
 use crate::id::{CellId, ObjectId};
@@ -35,6 +35,7 @@ pub struct EnvCell {
     pub restriction: Option<ObjectId>,
     visible: Vec<u16>,
     structure: Arc<Structure>,
+    portal_filter: OnceLock<PortalFilter>,
 }
 
 #[derive(Debug)]
@@ -84,6 +85,12 @@ impl EnvCell {
     #[inline]
     pub fn wide_bounds(&self) -> &Planes {
         &self.structure.wide_bounds
+    }
+
+    /// `block` is its own landblock.
+    #[inline]
+    pub fn portal_filter(&self, block: &Landblock) -> &PortalFilter {
+        self.portal_filter.get_or_init(|| PortalFilter::of_room(self, block))
     }
 
     /// Its floor and walls, in its own space.
@@ -183,6 +190,7 @@ impl World {
             restriction: record.restriction,
             visible: record.visible_cells,
             structure,
+            portal_filter: OnceLock::new(),
         }))
     }
 

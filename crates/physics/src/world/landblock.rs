@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use super::{EnvCell, Setup, Terrain, World, checked_frame, ensure_finite, numbers_of};
+use super::{
+    EnvCell, PortalFilter, Setup, Terrain, World, checked_frame, ensure_finite, numbers_of,
+};
 use crate::dat::{self, DataError, File, RecordId, Result};
 use crate::event::Place;
 use crate::geometry::{Aabb, Frame, Rotation, Vec3};
@@ -63,6 +65,15 @@ pub struct Building {
     pub model: Option<Arc<Setup>>,
     pub frame: Frame,
     pub entrances: Vec<Entrance>,
+    portal_filter: OnceLock<PortalFilter>,
+}
+
+impl Building {
+    /// For its entrances. `block` is its own landblock.
+    #[inline]
+    pub fn portal_filter(&self, block: &Landblock) -> &PortalFilter {
+        self.portal_filter.get_or_init(|| PortalFilter::of_building(self, block))
+    }
 }
 
 /// A building's portal to one of its rooms.
@@ -235,7 +246,8 @@ impl World {
             let entrances = entrances.collect();
             let model = self.model_for(block, source, building.model)?;
             let frame = checked_frame(source, &building.frame)?;
-            block.buildings.push(Arc::new(Building { model, frame, entrances }));
+            let portal_filter = OnceLock::new();
+            block.buildings.push(Arc::new(Building { model, frame, entrances, portal_filter }));
         }
         block.restrictions = info.restrictions;
         self.add_objects(block, source, &info.objects, |index| StaticKey::LandblockObject { index })

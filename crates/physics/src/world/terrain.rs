@@ -34,13 +34,17 @@ pub struct Terrain {
     squares: [OnceLock<Square>; 64],
 }
 
+/// The ground of one land cell.
 #[derive(Debug)]
-struct Square {
+pub struct Square {
     planes: [Plane; 2],
-    /// The west, south, east and north edges, each times the side of a cell.
-    edges: [f32; 4],
-    /// The diagonal joins the south-west and north-east corners.
-    rises: bool,
+    /// The side of a cell, which multiplies every length here. For x it is negated where the
+    /// diagonal joins the south-west and north-east corners, so that one test serves both.
+    factors: [f32; 2],
+    /// The least x and y, and the greatest.
+    edges: [[f32; 2]; 2],
+    /// What makes x + y zero on the diagonal.
+    diagonal: f32,
     wet_corners: u8,
 }
 
@@ -97,39 +101,13 @@ impl Terrain {
         }
     }
 
-    /// The plane of the first of a cell's triangles that holds a point in x and y, borders
-    /// included. The sums are the game's test of each edge, with its zero terms left out.
     #[inline]
     pub fn under(&self, cell: CellId, point: Vec3) -> Option<&Plane> {
-        let Square { planes, edges: [west, south, east, north], rises, .. } = self.square(cell);
-        let (x, y) = (CELL_SIDE * point.x, CELL_SIDE * point.y);
-        let (beyond_diagonal, sides_hold) = if *rises {
-            ((west - south + y) - x, [x <= *east, x >= *west])
-        } else {
-            ((-east - south + y) + x, [x >= *west, x <= *east])
-        };
-        if beyond_diagonal <= 0.0 && sides_hold[0] && y >= *south {
-            Some(&planes[0])
-        } else {
-            (beyond_diagonal >= 0.0 && sides_hold[1] && y <= *north).then_some(&planes[1])
-        }
+        self.square(cell).under(point)
     }
 
-    /// How far a mover sinks at a point; `None` in a cell with no water.
-    #[inline(always)]
     pub fn water_depth(&self, cell: CellId, point: Vec3, watcher: &impl Watcher) -> Option<f32> {
-        let wet = self.square(cell).wet_corners;
-        if wet == 0 {
-            return None;
-        }
-        let centre = land::corner(cell) + CELL_SIDE / 2.0;
-        let is_far = |axis: usize| point[axis] > centre[axis];
-        let nearest = 1 << (2 * u8::from(is_far(0)) + u8::from(is_far(1)));
-        Some(match wet {
-            0b1111 if watcher.when(WaterDeep, true) => DEEP,
-            _ if watcher.either(wet & nearest != 0, WaterShallow, WaterShore) => SHALLOW,
-            _ => SHORE,
-        })
+        self.square(cell).water_depth(cell, point, watcher)
     }
 
     pub(super) fn is_on_road(&self, cell: CellId, point: Vec3) -> bool {
@@ -157,15 +135,55 @@ impl Terrain {
     }
 
     #[inline]
-    fn square(&self, cell: CellId) -> &Square {
+    pub fn square(&self, cell: CellId) -> &Square {
         self.squares[land::index(cell)].get_or_init(|| {
             let (low, high) = (land::corner(cell), land::corner(cell) + CELL_SIDE);
+            let [west, south, east, north] =
+                [low.x, low.y, high.x, high.y].map(|edge| CELL_SIDE * edge);
+            let (factor, least, most) = if diagonal_rises(cell) {
+                (-CELL_SIDE, -east, -west)
+            } else {
+                (CELL_SIDE, west, east)
+            };
             Square {
                 planes: self.triangles(cell).map(|triangle| Plane::of_polygon(&triangle)),
-                edges: [low.x, low.y, high.x, high.y].map(|edge| CELL_SIDE * edge),
-                rises: diagonal_rises(cell),
+                factors: [factor, CELL_SIDE],
+                edges: [[least, south], [most, north]],
+                diagonal: -most - south,
                 wet_corners: self.corners_where(cell, is_wet),
             }
+        })
+    }
+}
+
+impl Square {
+    /// The plane of the first of its triangles that holds a point in x and y, borders included.
+    /// The sums are the game's test of each edge, with its zero terms left out.
+    #[inline(always)]
+    pub fn under(&self, point: Vec3) -> Option<&Plane> {
+        let (x, y) = (self.factors[0] * point.x, self.factors[1] * point.y);
+        let (beyond_diagonal, [least, most]) = ((self.diagonal + y) + x, &self.edges);
+        if beyond_diagonal <= 0.0 && x >= least[0] && y >= least[1] {
+            Some(&self.planes[0])
+        } else {
+            (beyond_diagonal >= 0.0 && x <= most[0] && y <= most[1]).then_some(&self.planes[1])
+        }
+    }
+
+    /// How far a mover sinks at a point; `None` in a cell with no water.
+    #[inline(always)]
+    pub fn water_depth(&self, cell: CellId, point: Vec3, watcher: &impl Watcher) -> Option<f32> {
+        let wet = self.wet_corners;
+        if wet == 0 {
+            return None;
+        }
+        let centre = land::corner(cell) + CELL_SIDE / 2.0;
+        let is_far = |axis: usize| point[axis] > centre[axis];
+        let nearest = 1 << (2 * u8::from(is_far(0)) + u8::from(is_far(1)));
+        Some(match wet {
+            0b1111 if watcher.when(WaterDeep, true) => DEEP,
+            _ if watcher.either(wet & nearest != 0, WaterShallow, WaterShore) => SHALLOW,
+            _ => SHORE,
         })
     }
 }

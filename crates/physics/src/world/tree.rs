@@ -1,11 +1,11 @@
 //! A physics tree, laid out for descending.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::dat::{NodeKind, PhysicsTree, Polygons};
 use crate::geometry::clipping::{Polygon, within};
-use crate::geometry::{Aabb, Boxes, Edges, Plane, Sphere, Vec3};
+use crate::geometry::{Aabb, BoxIndex, EPSILON, Edges, Plane, Sphere, SphereAndPlane, Vec3};
 
 /// Indexes a tree's nodes. A child that can answer nothing is given one past the end.
 pub type NodeId = u32;
@@ -32,38 +32,38 @@ pub struct BspTree {
 #[derive(Debug)]
 pub struct Layout {
     nodes: Vec<Node>,
-    /// The polygons of each leaf in turn.
-    faces: Vec<(Plane, Range<u32>)>,
-    edges: Vec<Edges>,
+    /// The polygons of each leaf in turn, which is the order of a descent.
+    faces: Vec<Face>,
     /// Around each of `faces`, unless there are too many to scan.
-    extents: Option<Boxes>,
+    extents: Option<BoxIndex>,
+    /// No sphere that is clear of this touches any.
+    pub extent: Aabb,
 }
 
 #[derive(Debug)]
 pub struct Node {
-    pub bounds: Sphere,
+    /// A leaf's plane means nothing.
+    pub bounds_and_plane: SphereAndPlane,
     pub kind: Kind,
 }
 
 #[derive(Debug)]
 pub enum Kind {
     Split {
-        plane: Plane,
         positive: NodeId,
         negative: NodeId,
+        /// The index of the first face that comes after those of the positive child.
+        middle: u32,
     },
     /// It has at least one polygon.
-    Leaf {
-        is_solid: bool,
-        faces: Range<u32>,
-    },
+    Leaf { is_solid: bool, faces: Range<u32> },
 }
 
 /// A polygon: one surface, which faces along its plane's normal.
-#[derive(Debug, Clone, Copy)]
-pub struct Face<'a> {
-    pub plane: &'a Plane,
-    pub edges: &'a [Edges],
+#[derive(Debug, Clone)]
+pub struct Face {
+    pub plane: Plane,
+    pub edges: Arc<[Edges]>,
 }
 
 /// No sphere that is clear of this touches a polygon. One of so little area that its plane means
@@ -94,6 +94,13 @@ impl BspTree {
     #[inline]
     pub fn bounds(&self) -> Sphere {
         self.bounds
+    }
+
+    /// At a scale, what a mover must touch to get past the root's bounds.
+    #[inline]
+    pub fn reach(&self, scale: f32) -> Sphere {
+        // The game's gate on the root sphere allows EPSILON on a squared length.
+        Sphere { radius: self.bounds.radius.abs() + EPSILON.sqrt(), ..self.bounds }.scaled(scale)
     }
 
     /// The vertices of every physics polygon, whether or not a leaf holds it.
@@ -135,20 +142,20 @@ impl BspTree {
     }
 
     fn lay_out(&self) -> Layout {
-        let mut edges = Vec::with_capacity(self.polygons.len());
-        let mut lay_out_polygon = |vertices: Vec<Vec3>| {
-            let (plane, start) = (Plane::of_polygon(&vertices), edges.len() as u32);
-            edges.extend(Edges::of_polygon(&vertices, plane.normal));
-            ((plane, start..edges.len() as u32), extent(&vertices, &plane))
+        let lay_out_polygon = |vertices: Vec<Vec3>| {
+            let plane = Plane::of_polygon(&vertices);
+            let edges = Edges::of_polygon(&vertices, plane.normal).collect();
+            (Face { plane, edges }, extent(&vertices, &plane))
         };
-        let polygons: Vec<_> = self.polygons().map(&mut lay_out_polygon).collect();
+        let polygons: Vec<_> = self.polygons().map(lay_out_polygon).collect();
         let (faces, extents): (Vec<_>, Vec<_>) = self
             .stored
             .polygons
             .iter()
             .map(|&number| polygons[usize::from(number)].clone())
             .unzip();
-        let extents = (faces.len() <= MOST_SCANNED).then(|| Boxes::new(&extents));
+        let extent = extents.iter().fold(Aabb::NOTHING, |all, one| all.union(one));
+        let extents = (faces.len() <= MOST_SCANNED).then(|| BoxIndex::new(&extents));
 
         let stored = &self.stored.nodes;
         let is_empty = |id: u32| matches!(&stored[id as usize].kind, NodeKind::Leaf { polygons, .. } if polygons.is_empty());
@@ -156,19 +163,27 @@ impl BspTree {
         let mut renumber = |id| if is_empty(id) { NO_NODE } else { (kept, kept += 1).0 };
         let new_ids: Vec<NodeId> = (0..stored.len() as u32).map(&mut renumber).collect();
         let child = |id: Option<u32>| id.map_or(NO_NODE, |id| new_ids[id as usize]);
+        let mut count = 0;
+        let faces_before = stored.iter().map(|node| match &node.kind {
+            NodeKind::Leaf { polygons, .. } => std::mem::replace(&mut count, polygons.end),
+            NodeKind::Split { .. } => count,
+        });
+        let faces_before: Vec<u32> = faces_before.collect();
         let nodes =
             stored.iter().zip(&new_ids).filter(|(_, id)| **id != NO_NODE).map(|(node, _)| {
-                let kind = match node.kind.clone() {
+                let (plane, kind) = match node.kind.clone() {
                     NodeKind::Leaf { solid, polygons } => {
-                        Kind::Leaf { is_solid: solid, faces: polygons }
+                        (Plane::default(), Kind::Leaf { is_solid: solid, faces: polygons })
                     }
                     NodeKind::Split { plane, positive, negative } => {
-                        Kind::Split { plane, positive: child(positive), negative: child(negative) }
+                        let middle = negative.map_or(u32::MAX, |id| faces_before[id as usize]);
+                        let (positive, negative) = (child(positive), child(negative));
+                        (plane, Kind::Split { positive, negative, middle })
                     }
                 };
-                Node { bounds: node.bounds, kind }
+                Node { bounds_and_plane: SphereAndPlane::new(node.bounds, plane), kind }
             });
-        Layout { nodes: nodes.collect(), faces, edges, extents }
+        Layout { nodes: nodes.collect(), faces, extents, extent }
     }
 }
 
@@ -185,22 +200,23 @@ impl Layout {
         matches!(self.nodes[..], [Node { kind: Kind::Leaf { .. }, .. }])
     }
 
-    /// False if none of the polygons near a sphere passes a test. Most queries touch nothing, and
-    /// this finds that out sooner than a descent, which then has the last word on the rest.
-    #[inline]
-    pub fn may_have(&self, near: &Sphere, test: impl Fn(Face) -> bool) -> bool {
-        let passes = |index: usize| test(self.face(&self.faces[index]));
-        self.extents.as_ref().is_none_or(|extents| extents.any_near(near, passes))
+    /// No face from `from` up to the index given is near a sphere and passes a test. `None` if no
+    /// later one does either.
+    #[inline(always)]
+    pub fn first_near(
+        &self,
+        from: u32,
+        sphere: &Sphere,
+        test: impl Fn(&Face) -> bool,
+    ) -> Option<u32> {
+        let Some(extents) = &self.extents else { return Some(from) };
+        let index = extents.first_near(from as usize, sphere, |index| test(&self.faces[index]))?;
+        Some(index as u32)
     }
 
     #[inline]
-    pub fn faces(&self, range: &Range<u32>) -> impl Iterator<Item = Face<'_>> + use<'_> {
-        self.faces[range.start as usize..range.end as usize].iter().map(|face| self.face(face))
-    }
-
-    #[inline]
-    fn face<'a>(&'a self, (plane, edges): &'a (Plane, Range<u32>)) -> Face<'a> {
-        Face { plane, edges: &self.edges[edges.start as usize..edges.end as usize] }
+    pub fn faces(&self, range: Range<u32>) -> &[Face] {
+        self.faces.get(range.start as usize..range.end as usize).unwrap_or_default()
     }
 }
 

@@ -1,0 +1,177 @@
+//! An owner's parts during a box walk. Each is posed when a test first needs it.
+
+use crate::geometry::{Frame, OrientedBox, Sphere, Vec3, WideBox, land};
+use crate::id::CellId;
+use crate::rules::BoxRefit;
+use crate::shapes::PartBox;
+use crate::watch::Watcher;
+use crate::world::{EnvCell, PortalFilter, PortalSet};
+
+/// All the parts, in the frame of the seed's landblock.
+pub struct Parts<'a> {
+    owner: &'a Frame,
+    boxes: &'a [PartBox],
+    states: &'a mut [PartState],
+}
+
+/// One of them.
+pub struct Part<'a> {
+    owner: &'a Frame,
+    own: &'a PartBox,
+    state: &'a mut PartState,
+}
+
+/// What the walk has worked out about a part.
+#[derive(Clone, Default)]
+pub struct PartState {
+    /// Holds its box.
+    around: Sphere,
+    /// The portals that it might pass, of the room or the building that is being visited.
+    near: PortalSet,
+    posed: Option<PosedBox>,
+}
+
+#[derive(Clone)]
+struct PosedBox {
+    bounds: OrientedBox,
+    gate_centre: Vec3,
+    /// The gate's centre and the box in the space of the room that was asked about last.
+    local_gate: (CellId, Vec3),
+    local_bounds: (CellId, WideBox),
+}
+
+#[inline(always)]
+fn refit(bounds: &OrientedBox, corners: BoxRefit) -> WideBox {
+    match corners {
+        BoxRefit::EightCorners => bounds.bounds(),
+        BoxRefit::SevenCorners => bounds.bounds_of_seven_corners(),
+    }
+}
+
+impl<'a> Parts<'a> {
+    /// `states` is only room to work in.
+    #[inline(always)]
+    pub fn new(owner: &'a Frame, boxes: &'a [PartBox], states: &'a mut Vec<PartState>) -> Self {
+        if states.len() < boxes.len() {
+            states.resize(boxes.len(), PartState::default());
+        }
+        let slack = if owner.rotation().is_unit() { 0.0 } else { f32::INFINITY };
+        let states = &mut states[..boxes.len()];
+        for (state, PartBox { around, .. }) in states.iter_mut().zip(boxes) {
+            let (centre, radius) = (owner.to_outer(around.centre), around.radius + slack);
+            (state.around, state.posed) = (Sphere { centre, radius }, None);
+        }
+        Self { owner, boxes, states }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.boxes.len()
+    }
+
+    #[inline]
+    pub fn origin(&self, index: usize) -> Vec3 {
+        self.owner.to_outer(self.boxes[index].part_frame.origin)
+    }
+
+    #[inline(always)]
+    pub fn each(&mut self) -> impl Iterator<Item = Part<'_>> {
+        let (owner, both) = (self.owner, self.boxes.iter().zip(self.states.iter_mut()));
+        both.map(move |(own, state)| Part { owner, own, state })
+    }
+
+    /// Notes which portals each part might pass, and gives those that any might. `shift` carries
+    /// a part into their landblock.
+    #[inline(always)]
+    pub fn find_near<'f, W: Watcher>(
+        &mut self,
+        filter: impl FnOnce() -> &'f PortalFilter,
+        shift: Vec3,
+    ) -> PortalSet {
+        if !W::UNWATCHED_SHORTCUTS {
+            self.forget_near();
+            return PortalSet::ALL;
+        }
+        let filter = filter();
+        self.states.iter_mut().fold(PortalSet::default(), |all, state| {
+            state.near =
+                filter.near(&Sphere { centre: state.around.centre + shift, ..state.around });
+            all | state.near
+        })
+    }
+
+    /// Takes every part to be near every portal.
+    #[inline]
+    pub fn forget_near(&mut self) {
+        self.states.iter_mut().for_each(|state| state.near = PortalSet::ALL);
+    }
+
+    /// The parts that might pass a portal, each with its index.
+    #[inline(always)]
+    pub fn near(&mut self, portal: usize) -> impl Iterator<Item = (usize, Part<'_>)> {
+        self.each().enumerate().filter(move |(_, part)| part.state.near.has(portal))
+    }
+}
+
+impl Part<'_> {
+    #[inline(always)]
+    fn posed(&mut self) -> &mut PosedBox {
+        let Self { owner, own, .. } = *self;
+        self.state.posed.get_or_insert_with(|| {
+            let frame = own.frame(owner);
+            PosedBox {
+                bounds: frame.carry(own.bounds.into()),
+                gate_centre: frame.to_outer(own.gate.unwrap_or_default().centre),
+                local_gate: Default::default(),
+                local_bounds: Default::default(),
+            }
+        })
+    }
+
+    #[inline]
+    pub fn faces_camera(&self) -> bool {
+        self.own.faces_camera
+    }
+
+    #[inline]
+    pub fn origin(&self) -> Vec3 {
+        self.owner.to_outer(self.own.part_frame.origin)
+    }
+
+    #[inline]
+    pub fn gate_radius(&self) -> f32 {
+        self.own.gate.map_or(0.0, |gate| gate.radius)
+    }
+
+    /// Whether it plainly spans no other land cell than this one of the seed's landblock.
+    #[inline]
+    pub fn is_well_within(&self, cell: CellId) -> bool {
+        let Sphere { centre, radius } = self.state.around;
+        !self.faces_camera() && land::is_well_within(cell, centre, radius)
+    }
+
+    #[inline(always)]
+    pub fn bounds(&mut self, corners: BoxRefit) -> WideBox {
+        refit(&self.posed().bounds, corners)
+    }
+
+    #[inline(always)]
+    pub fn gate_in(&mut self, env_cell: &EnvCell, shift: Vec3) -> Option<Sphere> {
+        let (radius, posed) = (self.own.gate?.radius, self.posed());
+        if posed.local_gate.0 != env_cell.id {
+            posed.local_gate = (env_cell.id, env_cell.frame.to_local(posed.gate_centre + shift));
+        }
+        Some(Sphere { centre: posed.local_gate.1, radius })
+    }
+
+    /// Always refitted from the part's own box, never from one that was refitted before.
+    #[inline(always)]
+    pub fn bounds_in(&mut self, env_cell: &EnvCell, shift: Vec3, corners: BoxRefit) -> WideBox {
+        let posed = self.posed();
+        if posed.local_bounds.0 != env_cell.id {
+            posed.local_bounds =
+                (env_cell.id, refit(&posed.bounds.seen_from(&env_cell.frame, shift), corners));
+        }
+        posed.local_bounds.1
+    }
+}
