@@ -64,6 +64,13 @@ pub(super) enum Cell<'a> {
     EnvCell(&'a Block, &'a EnvCell),
 }
 
+/// The cell that a walk starts from, which need not be loaded.
+#[derive(Clone, Copy)]
+pub(super) struct Seed<'a> {
+    pub id: CellId,
+    pub cell: Option<Cell<'a>>,
+}
+
 /// The land cell of a static or a building that `block` lists.
 pub(super) fn outdoor_seed(block: LandblockId, origin: Vec3, rules: &Rules) -> Option<CellId> {
     match rules.outdoor_seed {
@@ -94,6 +101,11 @@ impl Loaded {
     #[inline]
     pub fn block(&self, id: LandblockId) -> Option<&Block> {
         self.blocks.get(id)?.as_deref()
+    }
+
+    #[inline(always)]
+    pub fn seed(&self, id: CellId) -> Seed<'_> {
+        Seed { id, cell: self.cell(id) }
     }
 
     #[inline]

@@ -41,23 +41,23 @@ fn index(cell: CellId) -> usize {
     usize::from(cell.low())
 }
 
-/// `links` are the owner's.
+/// `lists` are those of the cell's landblock, and `links` are the owner's.
 #[inline(always)]
 fn add_shadow(
-    table: &mut BlockTable<Vec<Vec<Shadow>>>,
+    lists: &mut Vec<Vec<Shadow>>,
     links: &mut Vec<Link>,
     owner: Slot,
     cell: CellId,
     bounds: WideBox,
 ) {
-    let (lists, index) = (table.get_mut(cell.landblock()), index(cell));
+    let index = index(cell);
     if index >= lists.len() {
         lists.resize_with(index + 1, Vec::new);
     }
     let shadows = &mut lists[index];
-    let (shadow, link) = (shadows.len() as u32, links.len() as u32);
+    let shadow = shadows.len() as u32;
+    shadows.push(Shadow { owner, link: links.len() as u32, bounds });
     links.push(Link { cell, shadow });
-    shadows.push(Shadow { owner, link, bounds });
 }
 
 /// A cell's shadows, as a mover takes them.
@@ -100,9 +100,15 @@ impl ShadowRegistry {
     pub fn list(&mut self, owner: Slot, cells: &[CellId], bounds: WideBox, home: LandblockId) {
         self.unlist(owner);
         let links = &mut self.links[owner as usize];
-        for &cell in cells {
-            let bounds = bounds.carried(home, cell.landblock());
-            add_shadow(&mut self.shadows, links, owner, cell, bounds);
+        let mut cells = cells;
+        while let Some(block) = cells.first().map(|cell| cell.landblock()) {
+            let (lists, bounds) = (self.shadows.get_mut(block), bounds.carried(home, block));
+            while let [cell, rest @ ..] = cells
+                && cell.landblock() == block
+            {
+                add_shadow(lists, links, owner, *cell, bounds);
+                cells = rest;
+            }
         }
     }
 
@@ -124,7 +130,8 @@ impl ShadowRegistry {
         for &cell in cells {
             let Ok(found) = old.binary_search_by_key(&cell, |link| link.cell) else {
                 let links = &mut self.links[owner as usize];
-                add_shadow(&mut self.shadows, links, owner, cell, WideBox::default());
+                let lists = self.shadows.get_mut(cell.landblock());
+                add_shadow(lists, links, owner, cell, WideBox::default());
                 continue;
             };
             is_kept[found] = true;

@@ -85,6 +85,11 @@ impl Advance {
     fn in_own_axes(&self, vector: Vec3) -> Vec3 {
         Frame::new(Vec3::ZERO, self.turn).rotate(vector)
     }
+
+    #[inline(never)]
+    fn spin(&mut self, turn: Vec3) {
+        self.turn = self.turn.turned_by(self.in_own_axes(turn));
+    }
 }
 
 impl Sequence {
@@ -156,15 +161,20 @@ impl Sequence {
     }
 
     /// `update_internal`: plays for `dt` seconds.
-    #[inline]
+    #[inline(always)]
     pub fn update(&mut self, dt: f32, watcher: &impl Watcher) -> Result<Advance, LimitError> {
         watcher.note(AnimationDrift, self.velocity != Vec3::ZERO || self.omega != Vec3::ZERO);
+        if !self.clips.is_empty() {
+            return self.play(dt, watcher);
+        }
+        let mut advance = Advance::default();
+        self.drift(&mut advance, dt);
+        Ok(advance)
+    }
+
+    fn play(&mut self, dt: f32, watcher: &impl Watcher) -> Result<Advance, LimitError> {
         let (mut advance, mut time, mut frames_played) = (Advance::default(), f64::from(dt), 0.0);
-        loop {
-            let Some(clip) = self.clips.front() else {
-                self.drift(&mut advance, dt);
-                return Ok(advance);
-            };
+        while let Some(clip) = self.clips.front() {
             let frames = clip.rate * time as f32;
             if frames == 0.0 {
                 if time > f64::from(EPSILON) {
@@ -209,6 +219,7 @@ impl Sequence {
             time = excess / f64::from(clip.rate);
             self.advance_to_next_animation(&mut advance);
         }
+        Ok(advance)
     }
 
     fn advance_to_next_animation(&mut self, advance: &mut Advance) {
@@ -245,11 +256,11 @@ impl Sequence {
     }
 
     /// `apply_physics`
-    #[inline]
+    #[inline(always)]
     fn drift(&self, advance: &mut Advance, seconds: f32) {
         advance.offset += self.velocity * seconds;
         if self.omega != Vec3::ZERO {
-            advance.turn = advance.turn.turned_by(advance.in_own_axes(self.omega * seconds));
+            advance.spin(self.omega * seconds);
         }
     }
 }

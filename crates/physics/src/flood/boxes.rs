@@ -197,15 +197,9 @@ impl<W: Watcher> Flood<'_, W> {
         parts: &mut Parts,
     ) -> bool {
         let shift = self.shift_into(env_cell.id);
-        let near = parts.find_near::<W>(|| env_cell.portal_filter(&block.content), shift);
-        if near.is_empty() {
-            return false;
-        }
+        let filter = W::UNWATCHED_SHORTCUTS.then(|| env_cell.portal_filter(&block.content));
         let mut reached_outdoors = false;
         for (index, portal) in env_cell.portals.iter().enumerate() {
-            if !near.has(index) {
-                continue;
-            }
             let is_settled = match portal.leads_to {
                 None => reached_outdoors || self.went_outdoors,
                 Some(other) => self.has(other),
@@ -219,7 +213,7 @@ impl<W: Watcher> Flood<'_, W> {
             let plane = &portal.outward;
             let crossing =
                 Crossing { edge, env_cell, plane, box_plane: plane, shift, rejects_tangent };
-            let passes = parts.near(index).any(|(volume, ref mut part)| {
+            let passes = parts.near(filter, index, shift).any(|(volume, ref mut part)| {
                 self.box_crosses(crossing, volume, part)
                     && other.is_none_or(|other| {
                         self.box_reaches_env_cell(edge, volume, part, other, shift)
@@ -244,12 +238,8 @@ impl<W: Watcher> Flood<'_, W> {
     ) {
         let from = self.cells[visiting];
         let shift = self.shift_into(from);
-        let filter = || building.portal_filter(&block.content);
-        let near = parts.find_near::<W>(filter, shift);
+        let filter = W::UNWATCHED_SHORTCUTS.then(|| building.portal_filter(&block.content));
         for (index, entrance) in building.entrances.iter().enumerate() {
-            if !near.has(index) {
-                continue;
-            }
             let Some(env_cell) = self.neighbour(block, entrance.cell) else { continue };
             let Some(portal) = env_cell.portals.get(entrance.portal) else { continue };
             if self.cells[..visiting].contains(&env_cell.id) {
@@ -273,7 +263,7 @@ impl<W: Watcher> Flood<'_, W> {
                 shift,
                 rejects_tangent: false,
             };
-            let passes = parts.near(index).any(|(volume, ref mut part)| {
+            let passes = parts.near(filter, index, shift).any(|(volume, ref mut part)| {
                 self.box_crosses(crossing, volume, part)
                     && self.box_reaches_env_cell(edge, volume, part, env_cell, shift)
             });
@@ -282,7 +272,6 @@ impl<W: Watcher> Flood<'_, W> {
                 // The game lists this room's neighbours ahead of the next entrance.
                 self.add(env_cell.id);
                 self.boxes_leave_env_cell(block, env_cell, parts);
-                parts.forget_near();
             }
         }
     }

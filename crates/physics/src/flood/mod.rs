@@ -10,11 +10,11 @@ mod spheres;
 mod volumes;
 
 pub(super) use self::rules::WalkRules;
-pub(super) use self::spheres::Buildings;
+pub(super) use self::spheres::{Buildings, stays_in};
 pub(super) use self::volumes::PosedVolumes;
 use crate::geometry::{Margins, Vec3, land};
 use crate::id::CellId;
-use crate::loaded::{Block, Cell, Loaded};
+use crate::loaded::{Block, Cell, Loaded, Seed};
 use crate::rules::{HiddenPortals, Rules};
 use crate::watch::{Decision, Test, Watcher};
 use crate::world::{EnvCell, Portal};
@@ -54,11 +54,10 @@ impl<'a, W: Watcher> Flood<'a, W> {
         loaded: &'a Loaded,
         rules: &'a Rules,
         details: &'static WalkRules,
-        seed: CellId,
+        Seed { id: seed, cell: seed_cell }: Seed<'a>,
         cells: &'a mut Vec<CellId>,
         watcher: &'a mut W,
     ) -> Self {
-        let seed_cell = loaded.cell(seed);
         let mut flood =
             Self { loaded, rules, details, seed, seed_cell, cells, watcher, went_outdoors: false };
         if W::ON {

@@ -4,8 +4,7 @@ use crate::geometry::{Frame, OrientedBox, Sphere, Vec3, WideBox, land};
 use crate::id::CellId;
 use crate::rules::BoxRefit;
 use crate::shapes::PartBox;
-use crate::watch::Watcher;
-use crate::world::{EnvCell, PortalFilter, PortalSet};
+use crate::world::{EnvCell, PortalFilter};
 
 /// All the parts, in the frame of the seed's landblock.
 pub struct Parts<'a> {
@@ -26,8 +25,6 @@ pub struct Part<'a> {
 pub struct PartState {
     /// Holds its box.
     around: Sphere,
-    /// The portals that it might pass, of the room or the building that is being visited.
-    near: PortalSet,
     posed: Option<PosedBox>,
 }
 
@@ -80,36 +77,18 @@ impl<'a> Parts<'a> {
         both.map(move |(own, state)| Part { owner, own, state })
     }
 
-    /// Notes which portals each part might pass, and gives those that any might. `shift` carries
-    /// a part into their landblock.
+    /// The parts that might pass a portal, each with its index. `shift` carries them into its
+    /// landblock.
     #[inline(always)]
-    pub fn find_near<'f, W: Watcher>(
+    pub fn near(
         &mut self,
-        filter: impl FnOnce() -> &'f PortalFilter,
+        filter: Option<&PortalFilter>,
+        portal: usize,
         shift: Vec3,
-    ) -> PortalSet {
-        if !W::UNWATCHED_SHORTCUTS {
-            self.forget_near();
-            return PortalSet::ALL;
-        }
-        let filter = filter();
-        self.states.iter_mut().fold(PortalSet::default(), |all, state| {
-            state.near =
-                filter.near(&Sphere { centre: state.around.centre + shift, ..state.around });
-            all | state.near
-        })
-    }
-
-    /// Takes every part to be near every portal.
-    #[inline]
-    pub fn forget_near(&mut self) {
-        self.states.iter_mut().for_each(|state| state.near = PortalSet::ALL);
-    }
-
-    /// The parts that might pass a portal, each with its index.
-    #[inline(always)]
-    pub fn near(&mut self, portal: usize) -> impl Iterator<Item = (usize, Part<'_>)> {
-        self.each().enumerate().filter(move |(_, part)| part.state.near.has(portal))
+    ) -> impl Iterator<Item = (usize, Part<'_>)> {
+        let test = filter.map(|filter| filter.test_of(portal, shift));
+        let is_near = move |part: &Part| test.as_ref().is_none_or(|test| test(&part.state.around));
+        self.each().enumerate().filter(move |(_, part)| is_near(part))
     }
 }
 

@@ -4,7 +4,7 @@ use super::{CellEdge, Flood};
 use crate::behaviour::Behaviour::*;
 use crate::geometry::{EPSILON, Sphere, Vec3, land};
 use crate::id::CellId;
-use crate::loaded::{Block, Cell};
+use crate::loaded::{Block, Cell, Seed};
 use crate::watch::{Test, Watcher};
 use crate::world::{Building, EnvCell, Portal, PortalFilter, PortalSet};
 
@@ -17,6 +17,29 @@ pub enum Buildings {
     NoneNear,
     Passed,
     Entered,
+}
+
+/// What a walk would do with buildings, if it is plain without walking that it would list the seed
+/// alone, and that the seed holds the first sphere's centre.
+#[inline(always)]
+pub fn stays_in(seed: Seed, spheres: [Sphere; 2]) -> Option<Buildings> {
+    let is_clear_of =
+        |filter: &PortalFilter| (filter.near(&spheres[0]) | filter.near(&spheres[1])).is_empty();
+    match seed.cell? {
+        Cell::EnvCell(block, room) => {
+            let stays = is_clear_of(room.portal_filter(&block.content));
+            (stays && room.contains(spheres[0].centre)).then_some(Buildings::NoneNear)
+        }
+        Cell::Land(block) => {
+            let is_within =
+                |Sphere { centre, radius }| land::is_well_within(seed.id, centre, radius);
+            if !(is_within(spheres[0]) && is_within(spheres[1])) {
+                return None;
+            }
+            let Some(placed) = block.building(seed.id) else { return Some(Buildings::NoneNear) };
+            is_clear_of(placed.building.portal_filter(&block.content)).then_some(Buildings::Passed)
+        }
+    }
 }
 
 impl<W: Watcher> Flood<'_, W> {

@@ -164,6 +164,13 @@ impl Default for Frame {
     }
 }
 
+/// The first three lanes in another order.
+#[inline(always)]
+fn pick(v: f32x4, [a, b, c]: [usize; 3]) -> f32x4 {
+    let v = v.to_array();
+    f32x4::from_array([v[a], v[b], v[c], v[3]])
+}
+
 /// The three matrix terms of a vector, to be added in this order.
 #[inline]
 fn terms(axes: &[f32x4; 3], v: f32x4) -> [f32x4; 3] {
@@ -187,16 +194,22 @@ impl Frame {
         Self { origin: Vec3::ZERO, rotation: Rotation::IDENTITY, axes, inverse: axes }
     };
 
-    #[inline]
+    /// The game's matrix, worked out by its diagonals. `scalar_tests::axes` has it in full.
+    #[inline(always)]
     pub fn new(origin: Vec3, rotation: Rotation) -> Self {
         let Rotation { w, x, y, z } = rotation;
-        let (x2, y2, z2) = (x + x, y + y, z + z);
-        let axes = [
-            f32x4::from_array([1.0 - y * y2 - z * z2, x * y2 + w * z2, x * z2 - w * y2, 0.0]),
-            f32x4::from_array([x * y2 - w * z2, 1.0 - x * x2 - z * z2, y * z2 + w * x2, 0.0]),
-            f32x4::from_array([x * z2 + w * y2, y * z2 - w * x2, 1.0 - x * x2 - y * y2, 0.0]),
-        ];
-        let [inverse @ .., _] = f32x4::transpose([axes[0], axes[1], axes[2], f32x4::ZERO]);
+        let v = f32x4::from_array([x, y, z, 0.0]);
+        let doubled = v + v;
+        let squares = v * doubled;
+        let diagonal = f32x4::ONE - pick(squares, [1, 0, 0]) - pick(squares, [2, 2, 1]);
+        let (products, by_w) =
+            (v * pick(doubled, [1, 2, 0]), f32x4::splat(w) * pick(doubled, [2, 0, 1]));
+        let [d, s, t] = [diagonal, products + by_w, products - by_w].map(f32x4::to_array);
+        // The last lanes of `s` and `t` are zero.
+        let axes = [[d[0], s[0], t[2], t[3]], [t[0], d[1], s[1], s[3]], [s[2], t[1], d[2], t[3]]];
+        let inverse =
+            [[d[0], t[0], s[2], s[3]], [s[0], d[1], t[1], t[3]], [t[2], s[1], d[2], s[3]]];
+        let [axes, inverse] = [axes, inverse].map(|matrix| matrix.map(f32x4::from_array));
         Self { origin, rotation, axes, inverse }
     }
 

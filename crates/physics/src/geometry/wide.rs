@@ -214,6 +214,12 @@ impl FourPlanes {
         })))
     }
 
+    #[inline(always)]
+    pub fn plane(&self, lane: usize) -> Plane {
+        let [x, y, z, d] = self.0.each_ref().map(|four| four.as_array()[lane]);
+        Plane { normal: vec3(x, y, z), d }
+    }
+
     /// [`Plane::distance`] plus `padding`.
     #[inline(always)]
     pub fn margins_of_point(&self, point: Vec3, padding: f32) -> Margins {

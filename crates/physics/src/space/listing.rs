@@ -16,6 +16,7 @@ use crate::watch::{NotListedReason, Retail, Watcher};
 use crate::{LimitError, Owner};
 
 type Landblocks = SmallVec<[LandblockId; 4]>;
+type Unloaded = [Option<LandblockId>; 2];
 
 /// Why an owner is flooded.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,17 +61,15 @@ impl<W: Watcher> Space<W> {
             return self.update_bounds(slot);
         }
         self.counts.floods += 1;
-        let mut awaits = Landblocks::new();
-        self.add_unloaded_landblocks(self.owners[slot].cell.unwrap_or_default(), &mut awaits);
-        self.await_only(slot, &awaits);
+        self.await_unloaded(slot, [None; 2]);
         self.owners[slot].has_carried_cells = true;
         self.list(slot, cause);
     }
 
     /// Walks from an owner's seed and lists it in the cells found, which stay in `self.walk`.
     pub(super) fn calc_cross_cells(&mut self, slot: Slot, cause: Cause) -> Result<(), LimitError> {
-        let mut awaits = Landblocks::new();
-        let walked = self.walk_from(slot, &mut awaits)?;
+        let mut unloaded = [None; 2];
+        let walked = self.walk_from(slot, &mut unloaded)?;
         if walked == Walked::Yes
             && self.walk.is_empty()
             && self.walk_rules.abandons_empty_floods
@@ -79,15 +78,16 @@ impl<W: Watcher> Space<W> {
             self.note_not_listed(slot, NotListedReason::EmptyFlood);
             return Ok(());
         }
-        self.await_only(slot, &awaits);
+        self.await_unloaded(slot, unloaded);
         self.owners[slot].has_carried_cells = false;
         self.list(slot, cause);
         Ok(())
     }
 
-    /// Fills `self.walk`, and `awaits` with the landblocks that it found unloaded.
-    #[inline]
-    fn walk_from(&mut self, slot: Slot, awaits: &mut Landblocks) -> Result<Walked, LimitError> {
+    /// Fills `self.walk`, and `unloaded` with the landblocks of its seed and of its anchor, if it
+    /// found those unloaded.
+    #[inline(always)]
+    fn walk_from(&mut self, slot: Slot, unloaded: &mut Unloaded) -> Result<Walked, LimitError> {
         self.walk.clear();
         let owner = &self.owners[slot];
         let Some(seed) = owner.cell.filter(|_| !self.is_suspended(owner)) else {
@@ -99,11 +99,12 @@ impl<W: Watcher> Space<W> {
             self.note_not_listed(slot, why);
             return Ok(Walked::No);
         };
-        if owner.is_lost || self.loaded.cell(seed).is_none() {
+        let seed = self.loaded.seed(seed);
+        if owner.is_lost || seed.cell.is_none() {
             self.watcher.note(RegistrySeedUnloaded, !owner.is_lost);
-            awaits.push(seed.landblock());
+            unloaded[0] = Some(seed.id.landblock());
             if owner.is_lost || self.walk_rules.needs_loaded_seed {
-                let is_loaded = W::ON && self.loaded.cell(seed).is_some();
+                let is_loaded = seed.cell.is_some();
                 self.note_not_listed(
                     slot,
                     if is_loaded { NotListedReason::Lost } else { NotListedReason::SeedUnloaded },
@@ -117,8 +118,16 @@ impl<W: Watcher> Space<W> {
             return Ok(Walked::No);
         }
         let is_plain_retail = self.is_plain_retail();
-        let Self { loaded, rules, walk_rules, walk, posed, watcher, .. } = self;
-        let anchor = if is_plain_retail {
+        let Self {
+            ref loaded,
+            ref rules,
+            walk_rules,
+            ref mut walk,
+            ref mut posed,
+            ref mut watcher,
+            ..
+        } = *self;
+        unloaded[1] = if is_plain_retail {
             Flood::new(loaded, rules, walk_rules, seed, walk, &mut Retail).spread(owner, posed)?
         } else {
             walk.extend(&owner.flooded_cells);
@@ -129,26 +138,35 @@ impl<W: Watcher> Space<W> {
             }
             anchor
         };
-        if let Some(anchor) = anchor {
-            awaits.push(anchor);
-        }
         self.counts.floods += 1;
-        self.add_unloaded_landblocks(seed, awaits);
         Ok(Walked::Yes)
     }
 
-    /// Those of the cells of `self.walk`, but for the seed's own.
-    #[inline]
-    fn add_unloaded_landblocks(&self, seed: CellId, awaits: &mut Landblocks) {
+    /// Makes an owner wait for these landblocks, and for the others that `self.walk` has cells in
+    /// and that are not loaded.
+    #[inline(always)]
+    fn await_unloaded(&mut self, slot: Slot, known: Unloaded) {
+        let owner = &self.owners[slot];
+        let home = owner.cell.unwrap_or_default().landblock();
+        if known == [None; 2]
+            && owner.awaits.is_empty()
+            && self.walk.iter().all(|cell| cell.landblock() == home)
+        {
+            return;
+        }
+        self.await_unloaded_around(slot, home, known);
+    }
+
+    #[inline(never)]
+    fn await_unloaded_around(&mut self, slot: Slot, home: LandblockId, known: Unloaded) {
+        let mut awaits: Landblocks = known.into_iter().flatten().collect();
         for block in self.walk.iter().map(|cell| cell.landblock()) {
-            if block != seed.landblock()
-                && self.loaded.block(block).is_none()
-                && !awaits.contains(&block)
-            {
+            if block != home && self.loaded.block(block).is_none() && !awaits.contains(&block) {
                 self.watcher.note(RegistryUnloadedCell, true);
                 awaits.push(block);
             }
         }
+        self.await_only(slot, &awaits);
     }
 
     /// Lists an owner in the cells of `self.walk`.

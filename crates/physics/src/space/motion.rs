@@ -23,17 +23,17 @@ pub(super) enum Resolution {
 }
 
 impl Resolution {
-    #[inline]
-    fn into_answer(self, step: &Move) -> Moved {
+    #[inline(always)]
+    fn take_answer(&mut self, step: &Move) -> Moved {
         match self {
-            Self::Ended(end) => end.into_answer(step.rotation.is_some()),
-            Self::Failed(start) => Moved::failed(start),
+            Self::Ended(end) => end.take_answer(step.rotation.is_some()),
+            Self::Failed(start) => Moved::failed(*start),
         }
     }
 }
 
 impl Call<'_> {
-    #[inline(never)]
+    #[inline(always)]
     fn resolve(self, step: &Move, watcher: &mut impl Watcher) -> Result<Resolution, LimitError> {
         let start = self.place;
         let footing = match &step.from {
@@ -68,7 +68,7 @@ impl<W: Watcher> Space<W> {
     pub fn step(&mut self, step: &Move) -> Result<Moved, LimitError> {
         let Some(slot) = self.owners.slot(step.id.into()) else { return Ok(Moved::default()) };
         self.counts.moves += 1;
-        let resolution = self.resolve_step(slot, step)?;
+        let mut resolution = self.resolve_step(slot, step)?;
         let before = self.owners[slot].pose();
         if let Some(from) = &step.from {
             self.start_from(slot, from);
@@ -81,22 +81,24 @@ impl<W: Watcher> Space<W> {
             Resolution::Failed(_) if self.owners[slot].pose() == before => {}
             Resolution::Failed(_) => self.flood_at_new_pose(slot, before, Cause::Motion)?,
         }
-        Ok(resolution.into_answer(step))
+        Ok(resolution.take_answer(step))
     }
 
     /// The answer that [`Self::step`] would give. The mover stays as it is.
-    #[inline]
     pub fn resolve(&mut self, step: &Move) -> Result<Moved, LimitError> {
         let Some(slot) = self.owners.slot(step.id.into()) else { return Ok(Moved::default()) };
         self.counts.moves += 1;
-        Ok(self.resolve_step(slot, step)?.into_answer(step))
+        match &mut self.resolve_step(slot, step) {
+            Ok(resolution) => Ok(resolution.take_answer(step)),
+            Err(refusal) => Err(refusal.clone()),
+        }
     }
 
     /// As [`Self::resolve`], for a step with a `from`, and told to a watcher of its own.
     pub fn resolve_watched(&mut self, step: &Move, watcher: &mut impl Watcher) -> Option<Moved> {
         let (slot, from) = self.owners.slot(step.id.into()).zip(step.from)?;
         let (call, _) = self.call_for(slot, step, from.place);
-        Some(call.resolve(step, watcher).ok()?.into_answer(step))
+        Some(call.resolve(step, watcher).ok()?.take_answer(step))
     }
 
     /// Where the placement search would put an object. `None` if it finds no room.
@@ -211,8 +213,21 @@ impl<W: Watcher> Space<W> {
     }
 
     /// `CPhysicsObj::transition`
-    #[inline]
+    #[inline(always)]
     pub(super) fn resolve_step(
+        &mut self,
+        slot: Slot,
+        step: &Move,
+    ) -> Result<Resolution, LimitError> {
+        if self.is_plain_retail() {
+            self.resolve_step_as::<true>(slot, step)
+        } else {
+            self.resolve_step_as::<false>(slot, step)
+        }
+    }
+
+    #[inline(never)]
+    fn resolve_step_as<const IS_PLAIN_RETAIL: bool>(
         &mut self,
         slot: Slot,
         step: &Move,
@@ -230,9 +245,8 @@ impl<W: Watcher> Space<W> {
             MoveStandInBody,
             step.body.is_none() && owner.part_array.model.spheres.is_empty(),
         );
-        let is_plain_retail = self.is_plain_retail();
         let (call, watcher) = self.call_for(slot, step, place);
-        if is_plain_retail { call.resolve(step, &mut Retail) } else { call.resolve(step, watcher) }
+        if IS_PLAIN_RETAIL { call.resolve(step, &mut Retail) } else { call.resolve(step, watcher) }
     }
 
     #[inline(always)]

@@ -123,11 +123,15 @@ impl<W: Watcher> Space<W> {
                 derived: tick.derived,
                 ..Move::new(tick.id, target)
             };
-            if let Resolution::Ended(end) = self.resolve_step(slot, &step)?
-                && (end.has_cell || self.rules.lost_tick == LostTick::Leaves)
-            {
-                self.set_position_internal(slot, &end, before, Cause::Motion)?;
-                return Ok(end.collisions.collide_objects);
+            match &mut self.resolve_step(slot, &step) {
+                Ok(Resolution::Ended(end))
+                    if end.has_cell || self.rules.lost_tick == LostTick::Leaves =>
+                {
+                    self.set_position_internal(slot, end, before, Cause::Motion)?;
+                    return Ok(std::mem::take(&mut end.collisions.collide_objects));
+                }
+                Ok(_) => {}
+                Err(refusal) => return Err(refusal.clone().into()),
             }
         }
         // Quirk: only a write-back changes cells, so a door stays listed where it was flooded.
@@ -152,7 +156,7 @@ impl<W: Watcher> Space<W> {
     /// `CPartArray::UpdateParts`: gives the parts the current frame of the animation.
     #[inline(always)]
     pub(super) fn update_parts(&mut self, slot: Slot) {
-        if self.owners[slot].animator.is_some() {
+        if self.owners[slot].has_new_frame() {
             self.take_animation_frame(slot);
         }
         if self.rules.unposed_parts == UnposedParts::Corner {
@@ -169,22 +173,12 @@ impl<W: Watcher> Space<W> {
         }
     }
 
-    #[inline]
     fn take_animation_frame(&mut self, slot: Slot) {
         let owner = &mut self.owners[slot];
-        let Some(animator) = &owner.animator else { return };
-        owner.part_array.playing = match (animator.frame(), &owner.part_array.playing) {
-            (None, Playing::Nothing) => return,
-            (Some((animation, number)), Playing::Frame(posed))
-                if number == posed.number && Arc::ptr_eq(animation, &posed.animation) =>
-            {
-                return;
-            }
-            (None, _) => Playing::Nothing,
-            (Some((animation, number)), _) => {
-                Playing::Frame(AnimationFrame { animation: animation.clone(), number })
-            }
-        };
+        let frame = owner.animator.as_deref().and_then(Animator::frame);
+        owner.part_array.playing = frame.map_or(Playing::Nothing, |(animation, number)| {
+            Playing::Frame(AnimationFrame { animation: animation.clone(), number })
+        });
         if self.rules.pose == Pose::Playing
             && self.watcher.when(AnimationPosesParts, owner.collision.follows_parts())
         {
@@ -209,6 +203,19 @@ impl Owner {
             }
         };
         Ok(self.animator.insert(animator))
+    }
+
+    /// Whether its animation is at another frame than its parts are.
+    #[inline(always)]
+    fn has_new_frame(&self) -> bool {
+        let Some(animator) = &self.animator else { return false };
+        match (animator.frame(), &self.part_array.playing) {
+            (None, Playing::Nothing) => false,
+            (Some((animation, number)), Playing::Frame(posed)) => {
+                number != posed.number || !Arc::ptr_eq(animation, &posed.animation)
+            }
+            _ => true,
+        }
     }
 
     /// Its pose after root motion, travel and spin. `None` if absurd data has made that no number.

@@ -74,7 +74,7 @@ impl<W: Watcher> Space<W> {
             && !self.is_suspended(owner)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn handle_all_collisions(
         &mut self,
         slot: Slot,
@@ -102,7 +102,7 @@ impl<W: Watcher> Space<W> {
     }
 
     /// The one thing that a report does to physics is to end a missile's flight.
-    #[inline]
+    #[inline(always)]
     fn report_collisions(&mut self, slot: Slot, collisions: &CollisionInfo, was_on_walkable: bool) {
         let (mut hit_object, mut hit_as_environment) = (false, false);
         for &id in &collisions.collide_objects {

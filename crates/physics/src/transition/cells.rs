@@ -5,10 +5,10 @@ use super::{
 };
 use crate::behaviour::Behaviour::*;
 use crate::event::Traits;
-use crate::flood::{Buildings, Flood, WalkRules};
+use crate::flood::{Buildings, Flood, WalkRules, stays_in};
 use crate::geometry::{Lanes, Sphere, Vec3, land};
 use crate::id::{CellId, ObjectId};
-use crate::loaded::Cell;
+use crate::loaded::{Cell, Seed};
 use crate::registry::Shadow;
 use crate::rules::{HouseEntry, StepCells, StepPruning};
 use crate::watch::{Obstacle, OnlyBehaviours, Watcher};
@@ -22,6 +22,8 @@ pub(super) struct CellListCache {
     is_level: bool,
     home: Option<CellId>,
     is_pruned: bool,
+    /// The list is known to be the seed alone, which is also the home.
+    is_alone: bool,
 }
 
 /// A loaded cell, with the owners that it lists.
@@ -43,11 +45,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
     /// The own cell, up to `tries` times, and then each neighbour once.
     #[inline(always)]
     pub(super) fn insert_into_cell(&mut self, tries: u32) -> TransitionState {
-        let id = self.path.check_pos.id;
-        if self.own_cell.is_none_or(|own| own.id != id) {
-            self.own_cell = self.around.cell(id);
-        }
-        let Some(cell) = self.own_cell.filter(|_| self.path.check_pos.has_cell) else {
+        let Some(cell) = self.own_cell().filter(|_| self.path.check_pos.has_cell) else {
             return TransitionState::Collided;
         };
         let mut outcome = TransitionState::Ok;
@@ -63,6 +61,15 @@ impl<'a, W: Watcher> Transition<'a, W> {
             }
         }
         outcome
+    }
+
+    #[inline(always)]
+    fn own_cell(&mut self) -> Option<TestedCell<'a>> {
+        let id = self.path.check_pos.id;
+        if self.own_cell.is_none_or(|own| own.id != id) {
+            self.own_cell = self.around.cell(id);
+        }
+        self.own_cell
     }
 
     #[inline(never)]
@@ -88,9 +95,10 @@ impl<'a, W: Watcher> Transition<'a, W> {
     /// Terrain and a building's shell, or a room's own tree.
     #[inline(always)]
     fn find_env_collisions(&mut self, id: CellId, cell: Cell<'a>) -> TransitionState {
-        let (block, pass) = (id.landblock(), self.path.pass());
+        let block = id.landblock();
         match cell {
             Cell::EnvCell(_, env_cell) => {
+                let pass = self.path.pass();
                 let space = TreeSpace { frame: &env_cell.frame, block, scale: 1.0 };
                 let outcome = self.test_tree(env_cell.tree().layout(), &space, pass, true);
                 self.watcher.note(CellRoom, outcome != TransitionState::Ok);
@@ -99,6 +107,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
             }
             Cell::Land(loaded) => {
                 let outcome = self.validate_walkable(id, &loaded.content.terrain);
+                let pass = self.path.pass();
                 self.met(id, Obstacle::Terrain, pass, outcome);
                 match loaded.building(id).and_then(|placed| placed.shell.as_ref()) {
                     Some(shell) if outcome == TransitionState::Ok => {
@@ -163,8 +172,18 @@ impl<'a, W: Watcher> Transition<'a, W> {
 
     #[inline(always)]
     fn check_other_cells(&mut self) -> TransitionState {
+        self.list_cells();
+        if self.cell_list_cache.is_alone && self.path.check_pos.has_cell {
+            TransitionState::Ok
+        } else {
+            self.check_listed_cells()
+        }
+    }
+
+    #[inline(never)]
+    fn check_listed_cells(&mut self) -> TransitionState {
         let tested = self.path.check_pos.has_cell.then_some(self.path.check_pos.id);
-        let home = self.list_cells();
+        let home = self.cell_list_cache.home;
         if !home.is_some_and(CellId::is_indoor) {
             self.prune_list();
         }
@@ -184,12 +203,9 @@ impl<'a, W: Watcher> Transition<'a, W> {
         self.move_home(home)
     }
 
-    #[inline]
+    #[inline(always)]
     fn move_home(&mut self, home: Option<CellId>) -> TransitionState {
         self.path.check_pos.has_cell = home.is_some();
-        if W::UNWATCHED_SHORTCUTS && home == Some(self.path.check_pos.id) {
-            return TransitionState::Ok;
-        }
         let block = self.path.check_pos.id.landblock();
         match home {
             Some(home) => {
@@ -232,50 +248,67 @@ impl<'a, W: Watcher> Transition<'a, W> {
     fn prune_list(&mut self) {
         if self.rules().step_pruning == StepPruning::Visible {
             let (Surroundings { loaded, rules, .. }, seed) = (self.around, self.path.check_pos.id);
-            Flood::new(loaded, rules, &WalkRules::RETAIL, seed, self.cell_array, &mut ()).prune();
+            let from = loaded.seed(seed);
+            Flood::new(loaded, rules, &WalkRules::RETAIL, from, self.cell_array, &mut ()).prune();
             self.cell_list_cache.is_pruned = seed.is_indoor();
         }
     }
 
-    /// Lists the cells that `check_pos` reaches, and gives the one that holds the foot's centre.
-    #[inline]
-    fn list_cells(&mut self) -> Option<CellId> {
-        let CellListCache { seed, centres, is_level, home, is_pruned } = self.cell_list_cache;
+    /// Lists the cells that `check_pos` reaches, and notes the one that holds the foot's centre.
+    #[inline(always)]
+    fn list_cells(&mut self) {
+        let CellListCache { seed, centres, is_level, is_pruned, .. } = self.cell_list_cache;
         let is_same = |sphere: usize| centres[sphere].is_at(self.path.centres[sphere], is_level);
         let is_whole = W::IS_RETAIL || !is_pruned;
-        if W::SHORTCUTS
-            && is_whole
-            && seed == self.path.check_pos.id
-            && is_same(FOOT)
-            && is_same(HEAD)
-        {
-            return home;
+        let is_current = seed == self.path.check_pos.id && is_same(FOOT) && is_same(HEAD);
+        if !(W::SHORTCUTS && is_whole && is_current) {
+            self.list_cells_anew();
         }
-        self.walk();
-        self.cell_list_cache.home
     }
 
     #[inline(never)]
-    fn walk(&mut self) {
-        let (loaded, seed, centres) =
-            (self.around.loaded, self.path.check_pos.id, self.path.centres);
-        let body = self.spheres_at(centres);
-        let body = &body[..1 + usize::from(self.object.has_head())];
-        let (rules, watcher) = (self.rules(), &mut OnlyBehaviours(&*self.watcher));
-        let accumulates = rules.step_cells == StepCells::Accumulated;
+    fn list_cells_anew(&mut self) {
+        let accumulates = self.rules().step_cells == StepCells::Accumulated;
         if !accumulates {
             self.cell_array.clear();
         }
+        let seed = Seed { id: self.path.check_pos.id, cell: self.own_cell().map(|own| own.cell) };
+        if W::UNWATCHED_SHORTCUTS
+            && !accumulates
+            && let Some(buildings) = stays_in(seed, self.spheres_at(self.path.centres))
+        {
+            self.cell_array.push(seed.id);
+            self.note_list(buildings, Some(seed.id));
+            self.cell_list_cache.is_alone = true;
+        } else {
+            self.walk(seed);
+        }
+    }
+
+    #[inline(never)]
+    fn walk(&mut self, seed: Seed<'a>) {
+        let body = self.spheres_at(self.path.centres);
+        let body = &body[..1 + usize::from(self.object.has_head())];
+        let (loaded, rules) = (self.around.loaded, self.rules());
+        let watcher = &mut OnlyBehaviours(&*self.watcher);
         let mut flood =
             Flood::new(loaded, rules, &WalkRules::RETAIL, seed, self.cell_array, watcher);
         let buildings = flood.find_cell_list(body);
         let home = flood.find_home(body[FOOT].centre);
+        self.note_list(buildings, home);
+    }
+
+    #[inline(always)]
+    fn note_list(&mut self, buildings: Buildings, home: Option<CellId>) {
+        let (seed, centres) = (self.path.check_pos.id, self.path.centres);
+        let accumulates = self.rules().step_cells == StepCells::Accumulated;
         let is_in_old_room = accumulates && home.is_some_and(CellId::is_indoor);
         self.path.hits_interior_cell =
             seed.is_indoor() || buildings == Buildings::Entered || is_in_old_room;
         let has_old_room = accumulates && self.cell_array.iter().any(|cell| cell.is_indoor());
         let is_level = !seed.is_indoor() && buildings == Buildings::NoneNear && !has_old_room;
-        self.cell_list_cache = CellListCache { seed, centres, is_level, home, is_pruned: false };
+        self.cell_list_cache =
+            CellListCache { seed, centres, is_level, home, is_pruned: false, is_alone: false };
     }
 
     #[inline]
@@ -301,6 +334,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
             let key = self.around.owners[self.object.mover.slot].key;
             self.watcher.carried_flood_begins(key, seed, body);
             let (Surroundings { loaded, rules, .. }, details) = (self.around, &WalkRules::RETAIL);
+            let seed = loaded.seed(seed);
             // Only the cells that this walk does not find for itself are left over.
             let mut cells = Vec::new();
             if rules.step_cells == StepCells::Accumulated {

@@ -143,32 +143,40 @@ impl Floors {
     }
 }
 
-/// Lets every floor that the sphere touches lift it, and gives the last that did.
-#[inline]
+/// A foot that has come to rest.
+pub struct Lift<'t> {
+    /// The last floor that lifted it.
+    pub face: &'t Face,
+    pub foot: Sphere,
+    pub walk_interp: f32,
+}
+
+/// Lets every floor that the foot touches lift it.
+#[inline(always)]
 pub fn find_walkable<'t, W: Watcher>(
     tree: &'t Layout,
-    sphere: &mut Sphere,
-    motion: Vec3,
+    mut foot: Sphere,
+    motion: impl Fn() -> Vec3,
     floors: Floors,
-    walk_interp: &mut f32,
+    mut walk_interp: f32,
     watcher: &W,
-) -> Option<&'t Face> {
+) -> Option<Lift<'t>> {
     // The rim is left to the descent, since a floor that is near is nearly always touched.
     let may_lift = |face: &Face, sphere: &Sphere| {
         floors.admit(face, watcher)
             && face.plane.distance(sphere.centre).abs() <= sphere.radius - EPSILON
     };
     let mut last = None;
-    descend::<W, ()>(tree, sphere, may_lift, |face, sphere| {
+    descend::<W, ()>(tree, &mut foot, may_lift, |face, sphere| {
         if floors.touched(face, sphere, watcher)
             && (last.is_none() || watcher.when(PolygonSecondFloor, true))
-            && polygon::adjust_sphere_to_plane(face, sphere, motion, walk_interp, watcher)
+            && polygon::adjust_sphere_to_plane(face, sphere, motion(), &mut walk_interp, watcher)
         {
             last = Some(face);
         }
         Continue(())
     });
-    last
+    Some(Lift { face: last?, foot, walk_interp })
 }
 
 pub fn hits_walkable<W: Watcher>(

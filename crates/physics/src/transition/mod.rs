@@ -157,8 +157,8 @@ pub(super) struct TransitionEnd {
 
 impl TransitionEnd {
     /// The answer of a move that succeeded.
-    #[inline]
-    pub fn into_answer(self, turns: bool) -> Moved {
+    #[inline(always)]
+    pub fn take_answer(&mut self, turns: bool) -> Moved {
         Moved {
             ok: true,
             place: self.place,
@@ -166,7 +166,7 @@ impl TransitionEnd {
             sliding: self.collisions.sliding_normal,
             collision_normal: self.collisions.collision_normal,
             rotation: turns.then_some(self.rotation),
-            hit: self.collisions.collide_objects,
+            hit: std::mem::take(&mut self.collisions.collide_objects),
             ..Moved::default()
         }
     }

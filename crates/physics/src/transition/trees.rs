@@ -1,6 +1,6 @@
 //! Physics trees as obstacles: rooms, shells and the BSP parts of owners.
 
-use super::descent::{self, Floors, Penetration, Strike};
+use super::descent::{self, Floors, Lift, Penetration, Strike};
 use super::{FOOT, HEAD, NegPolyHit, Pass, Transition, TransitionState, TreeSpace, Walkable};
 use crate::behaviour::Behaviour::*;
 use crate::event::Contact;
@@ -101,40 +101,39 @@ impl<'a, W: Watcher> Transition<'a, W> {
                 self.rules().footprint,
                 &*self.watcher,
             )),
-            Pass::StepDown => {
-                let up = space.frame.up_in_local();
-                self.lift_onto(
-                    tree,
-                    space,
-                    foot,
-                    up * -(self.path.step_down_amt * self.path.walk_interp) * (1.0 / space.scale),
-                )
-            }
-            Pass::Collide => self.lift_onto(tree, space, foot, self.motion_in(space, &foot)),
+            Pass::StepDown | Pass::Collide => self.lift_onto(tree, space, foot, pass),
             Pass::Transition => self.collide_with_tree(tree, space, foot),
             Pass::InitialPlacement => self.placement_insert(tree, space, foot, centre_counts),
         }
     }
 
-    #[inline]
+    /// Backs the foot along its step down or its flight, until it rests on a floor.
+    #[inline(always)]
     fn lift_onto(
         &mut self,
         tree: &'a Layout,
         space: &TreeSpace<'a>,
         foot: Sphere,
-        motion: Vec3,
+        pass: Pass,
     ) -> TransitionState {
-        let (floors, mut lifted) = (self.floors_in(space), foot);
-        let Some(face) = descent::find_walkable(
+        let floors = self.floors_in(space);
+        let motion = || match pass {
+            Pass::Collide => self.motion_in(space, &foot),
+            _ => {
+                floors.up * -(self.path.step_down_amt * self.path.walk_interp) * (1.0 / space.scale)
+            }
+        };
+        let Some(Lift { face, foot: lifted, walk_interp }) = descent::find_walkable(
             tree,
-            &mut lifted,
+            foot,
             motion,
             floors,
-            &mut self.path.walk_interp,
+            self.path.walk_interp,
             &*self.watcher,
         ) else {
             return TransitionState::Ok;
         };
+        self.path.walk_interp = walk_interp;
         self.watcher.note(if self.path.step_down { TreeStepDown } else { TreeLand }, true);
         self.watcher.note(TreeScaledFloor, space.scale != 1.0);
         self.path

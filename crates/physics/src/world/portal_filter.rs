@@ -7,6 +7,7 @@ use crate::geometry::{FourPlanes, Plane, Sphere, Vec3};
 
 /// Metres: more than a walk's paddings and its rounding together, even 100 km from a corner.
 const SLACK: f32 = 0.1;
+const EVERYWHERE: Plane = Plane { normal: Vec3::ZERO, d: f32::INFINITY };
 
 /// For each portal a plane, in the landblock's frame, whose positive side a volume must reach.
 #[derive(Debug)]
@@ -69,14 +70,25 @@ impl PortalFilter {
     /// A portal without a plane is never ruled out, and with too many portals none is.
     fn new(planes: impl ExactSizeIterator<Item = Option<Plane>>) -> Self {
         let has_too_many = planes.len() > 32;
-        let everywhere = Plane { normal: Vec3::ZERO, d: f32::INFINITY };
-        let planes = planes.take(32).map(|one| one.filter(|_| !has_too_many).unwrap_or(everywhere));
+        let planes = planes.take(32).map(|one| one.filter(|_| !has_too_many).unwrap_or(EVERYWHERE));
         let planes: SmallVec<[Plane; 8]> = planes.collect();
         let four = |planes| FourPlanes::new(planes, f32::NEG_INFINITY);
         Self { first: four(&planes), rest: planes.chunks(4).skip(1).map(four).collect() }
     }
 
-    /// The portals that a sphere, or a box within it, might pass.
+    /// Whether a sphere, or a box within it, might pass one portal once `shift` is added to it.
+    #[inline(always)]
+    pub fn test_of(&self, portal: usize, shift: Vec3) -> impl Fn(&Sphere) -> bool + use<> {
+        let four = if portal < 4 { Some(&self.first) } else { self.rest.get(portal / 4 - 1) };
+        let plane = four.map_or(EVERYWHERE, |four| four.plane(portal % 4));
+        let plane = Plane { d: plane.distance(shift), ..plane };
+        move |sphere| {
+            let is_behind = plane.distance(sphere.centre) + sphere.radius < 0.0;
+            !is_behind
+        }
+    }
+
+    /// The portals that a sphere might pass.
     #[inline(always)]
     pub fn near(&self, &Sphere { centre, radius }: &Sphere) -> PortalSet {
         let reached =
