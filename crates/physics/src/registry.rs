@@ -114,10 +114,10 @@ impl ShadowRegistry {
 
     #[inline(always)]
     pub fn unlist(&mut self, owner: Slot) {
-        for index in 0..self.links[owner as usize].len() {
-            self.remove_shadow(self.links[owner as usize][index]);
+        // Each of its cells lists it once, so no removal moves another of its shadows.
+        while let Some(link) = self.links[owner as usize].pop() {
+            self.remove_shadow(link);
         }
-        self.links[owner as usize].clear();
     }
 
     /// Like [`Self::list`], but the owner keeps its place in the cells where it already is, so

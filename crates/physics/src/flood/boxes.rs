@@ -297,7 +297,7 @@ impl<W: Watcher> Flood<'_, W> {
         self.decide(Test::PortalPlane, edge, Some(volume), Some(margin), !is_short)
     }
 
-    #[inline]
+    #[inline(always)]
     fn box_reaches_env_cell(
         &mut self,
         edge: CellEdge,

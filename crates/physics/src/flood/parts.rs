@@ -1,9 +1,9 @@
 //! An owner's parts during a box walk. Each is posed when a test first needs it.
 
-use crate::geometry::{Frame, OrientedBox, Sphere, Vec3, WideBox, land};
+use crate::geometry::{Frame, OrientedBox, Plane, Sphere, Vec3, WideBox, land};
 use crate::id::CellId;
 use crate::rules::BoxRefit;
-use crate::shapes::PartBox;
+use crate::shapes::{PartBox, RoughBox};
 use crate::world::{EnvCell, PortalFilter};
 
 /// All the parts, in the frame of the seed's landblock.
@@ -23,8 +23,7 @@ pub struct Part<'a> {
 /// What the walk has worked out about a part.
 #[derive(Clone, Default)]
 pub struct PartState {
-    /// Holds its box.
-    around: Sphere,
+    rough: RoughBox,
     posed: Option<PosedBox>,
 }
 
@@ -52,11 +51,17 @@ impl<'a> Parts<'a> {
         if states.len() < boxes.len() {
             states.resize(boxes.len(), PartState::default());
         }
-        let slack = if owner.rotation().is_unit() { 0.0 } else { f32::INFINITY };
+        let (is_unit, is_upright) = (owner.rotation().is_unit(), owner.rotation().is_upright());
         let states = &mut states[..boxes.len()];
-        for (state, PartBox { around, .. }) in states.iter_mut().zip(boxes) {
-            let (centre, radius) = (owner.to_outer(around.centre), around.radius + slack);
-            (state.around, state.posed) = (Sphere { centre, radius }, None);
+        for (state, PartBox { rough, .. }) in states.iter_mut().zip(boxes) {
+            (state.rough, state.posed) =
+                (RoughBox { centre: owner.to_outer(rough.centre), ..*rough }, None);
+        }
+        if !(is_unit && is_upright) {
+            for PartState { rough, .. } in states.iter_mut() {
+                rough.radius = if is_unit { rough.radius } else { f32::INFINITY };
+                rough.level_radius = rough.radius;
+            }
         }
         Self { owner, boxes, states }
     }
@@ -86,8 +91,14 @@ impl<'a> Parts<'a> {
         portal: usize,
         shift: Vec3,
     ) -> impl Iterator<Item = (usize, Part<'_>)> {
-        let test = filter.map(|filter| filter.test_of(portal, shift));
-        let is_near = move |part: &Part| test.as_ref().is_none_or(|test| test(&part.state.around));
+        let plane = filter.map(|filter| filter.plane(portal));
+        let plane = plane.map(|plane| Plane { d: plane.distance(shift), ..plane });
+        let is_near = move |part: &Part| {
+            let RoughBox { centre, radius, level_radius } = part.state.rough;
+            !plane.is_some_and(|plane| {
+                plane.distance(centre) < -if plane.normal.z == 0.0 { level_radius } else { radius }
+            })
+        };
         self.each().enumerate().filter(move |(_, part)| is_near(part))
     }
 }
@@ -125,8 +136,8 @@ impl Part<'_> {
     /// Whether it plainly spans no other land cell than this one of the seed's landblock.
     #[inline]
     pub fn is_well_within(&self, cell: CellId) -> bool {
-        let Sphere { centre, radius } = self.state.around;
-        !self.faces_camera() && land::is_well_within(cell, centre, radius)
+        let RoughBox { centre, level_radius, .. } = self.state.rough;
+        !self.faces_camera() && land::is_well_within(cell, centre, level_radius)
     }
 
     #[inline(always)]

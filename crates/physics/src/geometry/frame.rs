@@ -67,6 +67,12 @@ impl Rotation {
         (self.dot(self) - 1.0).abs() < 0.0025
     }
 
+    /// Whether it turns about z alone.
+    #[inline]
+    pub fn is_upright(self) -> bool {
+        self.x == 0.0 && self.y == 0.0
+    }
+
     /// Whether no part is farther than `limit` from the other's, q and −q being the same.
     pub fn is_near(self, other: Self, limit: f32) -> bool {
         let pairs = std::iter::zip(self.to_array(), other.to_array());
@@ -149,8 +155,11 @@ impl Rotation {
 
 /// An origin and a rotation, with the rotation's matrix.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[repr(C)]
 pub struct Frame {
     pub origin: Vec3,
+    /// A fourth lane for `origin`, so that it is loaded at once.
+    zero: f32,
     rotation: Rotation,
     /// Where the local x, y and z axes point.
     axes: [f32x4; 3],
@@ -191,7 +200,7 @@ impl Frame {
             f32x4::from_array([0.0, 1.0, 0.0, 0.0]),
             f32x4::from_array([0.0, 0.0, 1.0, 0.0]),
         ];
-        Self { origin: Vec3::ZERO, rotation: Rotation::IDENTITY, axes, inverse: axes }
+        Self { origin: Vec3::ZERO, zero: 0.0, rotation: Rotation::IDENTITY, axes, inverse: axes }
     };
 
     /// The game's matrix, worked out by its diagonals. `scalar_tests::axes` has it in full.
@@ -210,12 +219,17 @@ impl Frame {
         let inverse =
             [[d[0], t[0], s[2], s[3]], [s[0], d[1], t[1], t[3]], [t[2], s[1], d[2], s[3]]];
         let [axes, inverse] = [axes, inverse].map(|matrix| matrix.map(f32x4::from_array));
-        Self { origin, rotation, axes, inverse }
+        Self { origin, zero: 0.0, rotation, axes, inverse }
     }
 
     #[inline]
     pub fn rotation(&self) -> Rotation {
         self.rotation
+    }
+
+    #[inline(always)]
+    fn wide_origin(&self) -> f32x4 {
+        f32x4::from_array(self.origin.extend(self.zero).to_array())
     }
 
     /// A local direction in the outer frame.
@@ -251,7 +265,7 @@ impl Frame {
     /// An outer point in the local frame.
     #[inline]
     pub fn to_local(&self, p: impl Into<Lanes>) -> Vec3 {
-        vector(apply(&self.inverse, p.into().0 - lanes(self.origin)))
+        vector(apply(&self.inverse, p.into().0 - self.wide_origin()))
     }
 
     /// The frame of a child that stands at `origin` and `rotation` in this one.
@@ -264,7 +278,14 @@ impl Frame {
     /// A local box, as it stands in the outer frame.
     #[inline]
     pub fn carry(&self, local: WideBox) -> OrientedBox {
-        OrientedBox { origin: lanes(self.origin), axes: self.axes, local }
+        OrientedBox { origin: self.wide_origin(), axes: self.axes, local }
+    }
+
+    /// The outer bounds of a local point.
+    #[inline]
+    pub fn carry_point(&self, p: Vec3) -> WideBox {
+        let Lanes(outer) = self.offset(p).from(Lanes(self.wide_origin()));
+        WideBox { min: outer, max: outer }
     }
 
     /// The outer bounds of a local box.
@@ -299,7 +320,7 @@ impl OrientedBox {
     pub fn seen_from(&self, other: &Frame, shift: Vec3) -> Self {
         let [x, y, z] = self.axes;
         Self {
-            origin: apply(&other.inverse, self.origin + lanes(shift) - lanes(other.origin)),
+            origin: apply(&other.inverse, self.origin + lanes(shift) - other.wide_origin()),
             axes: [apply(&other.inverse, x), apply(&other.inverse, y), apply(&other.inverse, z)],
             local: self.local,
         }

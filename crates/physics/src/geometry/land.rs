@@ -26,6 +26,7 @@ pub fn shift(of: LandblockId, into: LandblockId) -> Vec3 {
     if of == into {
         return Vec3::ZERO;
     }
+    std::hint::cold_path();
     vec3((of.x() - into.x()) as f32 * BLOCK_SIDE, (of.y() - into.y()) as f32 * BLOCK_SIDE, 0.0)
 }
 

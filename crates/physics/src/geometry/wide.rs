@@ -86,9 +86,11 @@ impl WideBox {
         Self { min: a.fast_min(b) - reach, max: a.fast_max(b) + reach }
     }
 
+    /// Its fourth lanes mean nothing.
     #[inline]
-    pub fn of_sphere(&Sphere { centre, radius }: &Sphere) -> Self {
-        let (centre, radius) = (lanes(centre), f32x4::splat(radius));
+    pub(super) fn of_sphere(&Sphere { centre, radius }: &Sphere) -> Self {
+        let centre = f32x4::from_array(centre.extend(radius).to_array());
+        let radius = f32x4::splat(centre.to_array()[3]);
         Self { min: centre - radius, max: centre + radius }
     }
 
@@ -115,7 +117,11 @@ impl WideBox {
     #[inline(always)]
     #[must_use]
     pub fn carried(&self, of: LandblockId, into: LandblockId) -> Self {
-        if of == into { *self } else { self.shifted(land::shift(of, into)) }
+        if of == into {
+            return *self;
+        }
+        std::hint::cold_path();
+        self.shifted(land::shift(of, into))
     }
 
     #[inline]

@@ -6,6 +6,7 @@ mod rough;
 use std::sync::Arc;
 
 use self::rough::RoughBounds;
+pub(crate) use self::rough::RoughBox;
 use crate::animation::AnimationFrame;
 use crate::event::RESTING;
 use crate::flood::WalkRules;
@@ -99,8 +100,7 @@ pub struct PartBox {
     pub gate: Option<Sphere>,
     /// Outdoors it spans a square as wide as its gate sphere, whichever way it is turned.
     pub faces_camera: bool,
-    /// Loosely holds `bounds`, in the owner's frame.
-    pub(crate) around: Sphere,
+    pub(crate) rough: RoughBox,
 }
 
 /// An effective part.
@@ -435,7 +435,7 @@ impl ShapeBuilder<'_> {
             PartBox {
                 part_frame,
                 bounds,
-                around: rough::in_owner(part_frame, bounds.enclosing_sphere()),
+                rough: RoughBox::new(part_frame, &bounds),
                 gate: gate.map(|gate| gate.scaled(scale)),
                 faces_camera: walk.squares_camera_facing_parts && part.faces_camera,
             }

@@ -148,7 +148,7 @@ impl<W: Watcher> Space<W> {
     fn await_unloaded(&mut self, slot: Slot, known: Unloaded) {
         let owner = &self.owners[slot];
         let home = owner.cell.unwrap_or_default().landblock();
-        if known == [None; 2]
+        if matches!(known, [None, None])
             && owner.awaits.is_empty()
             && self.walk.iter().all(|cell| cell.landblock() == home)
         {

@@ -12,7 +12,7 @@ use crate::behaviour::Behaviour::*;
 use crate::geometry::{EPSILON, Sphere, Vec3, WideSphere};
 use crate::rules::Footprint;
 use crate::watch::Watcher;
-use crate::world::{Face, Kind, Layout, NodeId};
+use crate::world::{Face, Layout, NO_NODE, NodeId, Split};
 
 /// The children that wait their turn. A deep tree would overflow the stack if they waited there.
 type Waiting<T = NodeId> = SmallVec<[T; 32]>;
@@ -51,29 +51,28 @@ fn descend_from<'t, B>(
     let (mut id, mut waiting) = (Layout::ROOT, Waiting::new());
     loop {
         let (wide, reach) = (WideSphere::from(*sphere), sphere.radius - EPSILON);
-        while let Some(node) = tree.node(id)
-            && let (true, height) = node.bounds_and_plane.measure(&wide)
+        while let Some(&Split { ref bounds_and_plane, positive, negative, middle }) = tree.split(id)
+            && let (true, height) = bounds_and_plane.measure(&wide)
         {
-            id = match node.kind {
-                Kind::Split { positive, .. } if height >= reach => positive,
-                Kind::Split { positive, negative, middle } if height > -reach && first < middle => {
-                    waiting.push((negative, middle));
-                    positive
-                }
-                Kind::Split { negative, .. } => negative,
-                Kind::Leaf { ref faces, .. } => {
-                    for face in tree.faces(faces.start.max(first)..faces.end) {
-                        if let Break(found) = visit(face, sphere) {
-                            return Some(found);
-                        }
-                    }
-                    break;
-                }
+            id = if height >= reach {
+                positive
+            } else if height > -reach && first < middle {
+                waiting.push((negative, middle));
+                positive
+            } else {
+                negative
             };
+        }
+        if let Some(leaf) = tree.leaf(id).filter(|leaf| leaf.bounds.overlaps(sphere)) {
+            for face in tree.faces(leaf.faces.start.max(first)..leaf.faces.end) {
+                if let Break(found) = visit(face, sphere) {
+                    return Some(found);
+                }
+            }
         }
         let from;
         (id, from) = waiting.pop()?;
-        if first < from && tree.node(id).is_some() {
+        if first < from && id != NO_NODE {
             first = next(from, sphere)?;
         }
     }
@@ -195,7 +194,7 @@ pub fn hits_walkable<W: Watcher>(
 }
 
 /// Whether the sphere touches a polygon or, where that counts, has its centre in a solid leaf.
-#[inline]
+#[inline(always)]
 pub fn sphere_intersects_solid<W: Watcher>(
     tree: &Layout,
     sphere: Sphere,
@@ -208,21 +207,19 @@ pub fn sphere_intersects_solid<W: Watcher>(
 
 /// Whether the descent reaches a solid leaf by the children that hold the centre. The leaf's own
 /// bounds are not consulted.
-#[inline]
+#[inline(always)]
 fn is_buried<W: Watcher>(tree: &Layout, sphere: &Sphere) -> bool {
     let sphere = WideSphere::from(*sphere);
     let solid_leaf = |culls: bool| {
         let mut id = Layout::ROOT;
-        while let Some(node) = tree.node(id) {
-            let (overlaps, height) = node.bounds_and_plane.measure(&sphere);
-            id = match node.kind {
-                Kind::Leaf { is_solid, .. } => return is_solid,
-                Kind::Split { .. } if culls && !overlaps => break,
-                Kind::Split { positive, .. } if height >= 0.0 => positive,
-                Kind::Split { negative, .. } => negative,
-            };
+        while let Some(split) = tree.split(id) {
+            let (overlaps, height) = split.bounds_and_plane.measure(&sphere);
+            if culls && !overlaps {
+                return false;
+            }
+            id = if height >= 0.0 { split.positive } else { split.negative };
         }
-        false
+        tree.leaf(id).is_some_and(|leaf| leaf.is_solid)
     };
     // Few paths end in a solid leaf, so only those have their bounds tested.
     (!W::SHORTCUTS || solid_leaf(false)) && solid_leaf(true)
@@ -261,28 +258,22 @@ impl<W: Watcher> Penetration<'_, W> {
         waiting: &mut Waiting,
     ) -> bool {
         let Self { tree, watcher, .. } = *self;
-        while let Some(node) = tree.node(id) {
-            let (overlaps, height) = node.bounds_and_plane.measure(&(*sphere).into());
-            match &node.kind {
-                Kind::Leaf { is_solid, faces } => {
-                    self.is_buried |= *is_solid && centre_counts;
-                    let faces = tree.faces(faces.clone());
-                    let mut near = faces.iter().filter(|_| overlaps);
-                    let touched = near.find(|&face| polygon::hits_sphere(face, sphere, watcher));
-                    self.found = touched.or(self.found);
-                    return touched.is_some() || self.is_buried;
-                }
-                Kind::Split { .. } if !overlaps => break,
-                &Kind::Split { positive, negative, .. } => {
-                    let (near, far) =
-                        if height >= 0.0 { (positive, negative) } else { (negative, positive) };
-                    if height.abs() < self.search_radius - EPSILON {
-                        waiting.push(far);
-                    }
-                    id = near;
-                }
+        while let Some(&Split { ref bounds_and_plane, positive, negative, .. }) = tree.split(id)
+            && let (true, height) = bounds_and_plane.measure(&(*sphere).into())
+        {
+            let (near, far) =
+                if height >= 0.0 { (positive, negative) } else { (negative, positive) };
+            if height.abs() < self.search_radius - EPSILON {
+                waiting.push(far);
             }
+            id = near;
         }
-        false
+        let Some(leaf) = tree.leaf(id) else { return false };
+        self.is_buried |= leaf.is_solid && centre_counts;
+        let mut near =
+            tree.faces(leaf.faces.clone()).iter().filter(|_| leaf.bounds.overlaps(sphere));
+        let touched = near.find(|&face| polygon::hits_sphere(face, sphere, watcher));
+        self.found = touched.or(self.found);
+        touched.is_some() || self.is_buried
     }
 }

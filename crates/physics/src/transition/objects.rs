@@ -30,13 +30,14 @@ impl<'a, W: Watcher> Transition<'a, W> {
             return TransitionState::Ok;
         }
         let (mut bounds, mut has_tested_one) = (self.bounds_in(cell), false);
-        for shadow in in_test_order(shadows, self.rules().object_order) {
+        let mut shadows = in_test_order(shadows, self.rules().object_order);
+        loop {
             let may_skip = W::SHORTCUTS && !self.lands_on_any_sphere();
-            if (may_skip && !W::ON && shadow.bounds.is_clear_of(&bounds))
-                || shadow.owner == self.object.mover.slot
-            {
-                continue;
-            }
+            let is_near = |shadow: &&Shadow| {
+                !(may_skip && !W::ON && shadow.bounds.is_clear_of(&bounds))
+                    && shadow.owner != self.object.mover.slot
+            };
+            let Some(shadow) = shadows.find(is_near) else { return TransitionState::Ok };
             let owner = &self.around.owners[shadow.owner];
             if may_skip && self.bounds_of(owner, cell).is_clear_of(&bounds) {
                 self.passed_over(cell, Obstacle::Owner(owner.key, None), PassedOver::OutOfTouch);
@@ -50,7 +51,6 @@ impl<'a, W: Watcher> Transition<'a, W> {
             // A step up answers `Ok`, and has moved `check_pos`.
             bounds = self.bounds_in(cell);
         }
-        TransitionState::Ok
     }
 
     /// Whether the mover, standing where it is, overlaps an owner that is about to turn solid.
@@ -72,11 +72,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
             self.path.centres[HEAD],
             self.object.reach + BOUNDS_PADDING,
         );
-        if cell.landblock() == self.path.check_pos.id.landblock() {
-            bounds
-        } else {
-            bounds.shifted(-self.path.shift_from(cell.landblock()))
-        }
+        bounds.carried(self.path.check_pos.id.landblock(), cell.landblock())
     }
 
     /// Holds all of an owner that could object, in the frame of a cell's landblock.

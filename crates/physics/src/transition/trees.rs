@@ -84,14 +84,11 @@ impl<'a, W: Watcher> Transition<'a, W> {
         let foot = self.foot_in(space);
         match pass {
             Pass::Placement => {
-                let overlaps = |sphere: Sphere| {
-                    descent::sphere_intersects_solid(tree, sphere, centre_counts, &*self.watcher)
-                };
+                let watcher = &*self.watcher;
                 blocked_if(
-                    self.watcher.when(TreeOverlap, overlaps(foot))
-                        || self
-                            .watcher
-                            .when(TreeHeadOverlap, self.head_in(space).is_some_and(overlaps)),
+                    watcher.when(TreeOverlap, descent::sphere_intersects_solid(tree, foot, centre_counts, watcher))
+                        || watcher.when(TreeHeadOverlap, matches!(self.head_in(space), Some(head)
+                                if descent::sphere_intersects_solid(tree, head, centre_counts, watcher))),
                 )
             }
             Pass::CheckWalkable => blocked_if(descent::hits_walkable(

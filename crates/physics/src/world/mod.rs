@@ -28,7 +28,7 @@ pub use self::motion::DefaultState;
 pub use self::portal_filter::{PortalFilter, PortalSet};
 pub use self::setup::{FirstLevel, GfxObj, PartFrame, Setup};
 pub use self::terrain::Terrain;
-pub use self::tree::{BspTree, Face, Kind, Layout, Node, NodeId};
+pub use self::tree::{BspTree, Face, Layout, NO_NODE, NodeId, Split};
 use crate::dat::{self, Archive, DataError, RecordId, Result, StoredFrame};
 use crate::event::Content;
 use crate::geometry::Frame;

@@ -6,7 +6,7 @@ use super::{Building, EnvCell, Landblock};
 use crate::geometry::{FourPlanes, Plane, Sphere, Vec3};
 
 /// Metres: more than a walk's paddings and its rounding together, even 100 km from a corner.
-const SLACK: f32 = 0.1;
+const SLACK: f32 = 0.06;
 const EVERYWHERE: Plane = Plane { normal: Vec3::ZERO, d: f32::INFINITY };
 
 /// For each portal a plane, in the landblock's frame, whose positive side a volume must reach.
@@ -76,16 +76,12 @@ impl PortalFilter {
         Self { first: four(&planes), rest: planes.chunks(4).skip(1).map(four).collect() }
     }
 
-    /// Whether a sphere, or a box within it, might pass one portal once `shift` is added to it.
+    /// A box cannot pass the portal if a sphere around it is wholly behind this plane. Where the
+    /// plane is upright, an upright cylinder will do.
     #[inline(always)]
-    pub fn test_of(&self, portal: usize, shift: Vec3) -> impl Fn(&Sphere) -> bool + use<> {
+    pub fn plane(&self, portal: usize) -> Plane {
         let four = if portal < 4 { Some(&self.first) } else { self.rest.get(portal / 4 - 1) };
-        let plane = four.map_or(EVERYWHERE, |four| four.plane(portal % 4));
-        let plane = Plane { d: plane.distance(shift), ..plane };
-        move |sphere| {
-            let is_behind = plane.distance(sphere.centre) + sphere.radius < 0.0;
-            !is_behind
-        }
+        four.map_or(EVERYWHERE, |four| four.plane(portal % 4))
     }
 
     /// The portals that a sphere might pass.
@@ -110,5 +106,7 @@ fn in_landblock(room: &EnvCell, plane: &Plane) -> Option<Plane> {
     let (origin, normal) = (room.frame.origin, room.frame.rotate(plane.normal / radii));
     let slack = SLACK + 1e-5 * origin.abs().element_sum();
     let d = plane.d / radii - normal.dot(origin) + slack;
-    (room.frame.rotation().is_unit() && d.is_finite()).then_some(Plane { normal, d })
+    let rotation = room.frame.rotation();
+    (rotation.is_unit() && (rotation.is_upright() || normal.z != 0.0) && d.is_finite())
+        .then_some(Plane { normal, d })
 }

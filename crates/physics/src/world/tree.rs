@@ -3,14 +3,14 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use crate::dat::{NodeKind, PhysicsTree, Polygons};
+use crate::dat::{NodeKind, PhysicsNode, PhysicsTree, Polygons};
 use crate::geometry::clipping::{Polygon, within};
 use crate::geometry::{Aabb, BoxIndex, EPSILON, Edges, Plane, Sphere, SphereAndPlane, Vec3};
 
-/// Indexes a tree's nodes. A child that can answer nothing is given one past the end.
+/// Indexes a tree's splits and then its leaves. A child that can answer nothing is past the end.
 pub type NodeId = u32;
 
-const NO_NODE: NodeId = NodeId::MAX;
+pub const NO_NODE: NodeId = NodeId::MAX;
 /// Metres: far more than rounding can add to a touch.
 const ROUNDING: f32 = 0.002;
 /// Twice a polygon's area, in square metres.
@@ -31,7 +31,8 @@ pub struct BspTree {
 
 #[derive(Debug)]
 pub struct Layout {
-    nodes: Vec<Node>,
+    splits: Vec<Split>,
+    leaves: Vec<Leaf>,
     /// The polygons of each leaf in turn, which is the order of a descent.
     faces: Vec<Face>,
     /// Around each of `faces`, unless there are too many to scan.
@@ -41,22 +42,20 @@ pub struct Layout {
 }
 
 #[derive(Debug)]
-pub struct Node {
-    /// A leaf's plane means nothing.
+pub struct Split {
     pub bounds_and_plane: SphereAndPlane,
-    pub kind: Kind,
+    pub positive: NodeId,
+    pub negative: NodeId,
+    /// The index of the first face that comes after those of the positive child.
+    pub middle: u32,
 }
 
+/// It has at least one polygon.
 #[derive(Debug)]
-pub enum Kind {
-    Split {
-        positive: NodeId,
-        negative: NodeId,
-        /// The index of the first face that comes after those of the positive child.
-        middle: u32,
-    },
-    /// It has at least one polygon.
-    Leaf { is_solid: bool, faces: Range<u32> },
+pub struct Leaf {
+    pub bounds: Sphere,
+    pub is_solid: bool,
+    pub faces: Range<u32>,
 }
 
 /// A polygon: one surface, which faces along its plane's normal.
@@ -158,32 +157,29 @@ impl BspTree {
         let extents = (faces.len() <= MOST_SCANNED).then(|| BoxIndex::new(&extents));
 
         let stored = &self.stored.nodes;
-        let is_empty = |id: u32| matches!(&stored[id as usize].kind, NodeKind::Leaf { polygons, .. } if polygons.is_empty());
-        let mut kept = 0;
-        let mut renumber = |id| if is_empty(id) { NO_NODE } else { (kept, kept += 1).0 };
-        let new_ids: Vec<NodeId> = (0..stored.len() as u32).map(&mut renumber).collect();
-        let child = |id: Option<u32>| id.map_or(NO_NODE, |id| new_ids[id as usize]);
-        let mut count = 0;
-        let faces_before = stored.iter().map(|node| match &node.kind {
-            NodeKind::Leaf { polygons, .. } => std::mem::replace(&mut count, polygons.end),
-            NodeKind::Split { .. } => count,
+        let is_split = |kind: &NodeKind| matches!(kind, NodeKind::Split { .. });
+        let split_count = stored.iter().filter(|node| is_split(&node.kind)).count();
+        let (mut splits_before, mut faces_before, mut leaves) = (0, 0, Vec::new());
+        let number = |node: &PhysicsNode| match node.kind.clone() {
+            NodeKind::Split { .. } => ((splits_before, splits_before += 1).0, faces_before),
+            NodeKind::Leaf { polygons, .. } if polygons.is_empty() => (NO_NODE, faces_before),
+            NodeKind::Leaf { solid, polygons } => {
+                let id = (split_count + leaves.len()) as NodeId;
+                faces_before = polygons.end;
+                leaves.push(Leaf { bounds: node.bounds, is_solid: solid, faces: polygons.clone() });
+                (id, polygons.start)
+            }
+        };
+        // Each stored node's id, and the index of its first face.
+        let numbered: Vec<(NodeId, u32)> = stored.iter().map(number).collect();
+        let child = |id: Option<u32>| id.map_or((NO_NODE, u32::MAX), |id| numbered[id as usize]);
+        let splits = stored.iter().filter_map(|node| {
+            let NodeKind::Split { plane, positive, negative } = node.kind else { return None };
+            let ((positive, _), (negative, middle)) = (child(positive), child(negative));
+            let bounds_and_plane = SphereAndPlane::new(node.bounds, plane);
+            Some(Split { bounds_and_plane, positive, negative, middle })
         });
-        let faces_before: Vec<u32> = faces_before.collect();
-        let nodes =
-            stored.iter().zip(&new_ids).filter(|(_, id)| **id != NO_NODE).map(|(node, _)| {
-                let (plane, kind) = match node.kind.clone() {
-                    NodeKind::Leaf { solid, polygons } => {
-                        (Plane::default(), Kind::Leaf { is_solid: solid, faces: polygons })
-                    }
-                    NodeKind::Split { plane, positive, negative } => {
-                        let middle = negative.map_or(u32::MAX, |id| faces_before[id as usize]);
-                        let (positive, negative) = (child(positive), child(negative));
-                        (plane, Kind::Split { positive, negative, middle })
-                    }
-                };
-                Node { bounds_and_plane: SphereAndPlane::new(node.bounds, plane), kind }
-            });
-        Layout { nodes: nodes.collect(), faces, extents, extent }
+        Layout { splits: splits.collect(), leaves, faces, extents, extent }
     }
 }
 
@@ -191,13 +187,18 @@ impl Layout {
     pub const ROOT: NodeId = 0;
 
     #[inline]
-    pub fn node(&self, id: NodeId) -> Option<&Node> {
-        self.nodes.get(id as usize)
+    pub fn split(&self, id: NodeId) -> Option<&Split> {
+        self.splits.get(id as usize)
+    }
+
+    #[inline]
+    pub fn leaf(&self, id: NodeId) -> Option<&Leaf> {
+        self.leaves.get((id as usize).wrapping_sub(self.splits.len()))
     }
 
     #[inline]
     pub fn is_one_leaf(&self) -> bool {
-        matches!(self.nodes[..], [Node { kind: Kind::Leaf { .. }, .. }])
+        self.splits.is_empty() && !self.leaves.is_empty()
     }
 
     /// No face from `from` up to the index given is near a sphere and passes a test. `None` if no
