@@ -120,7 +120,7 @@ impl Workload for Moves<'_> {
     fn pass(&mut self) {
         let Self(Simulation { space, .. }, steps) = self;
         for step in steps {
-            black_box(space.resolve(black_box(step)).unwrap());
+            black_box(space.resolve(black_box(step)).as_ref().unwrap());
         }
     }
 }
@@ -146,7 +146,7 @@ impl Workload for Session<'_> {
             space.position(black_box(position)).unwrap();
             black_box(space.changes());
             space.forget_changes();
-            black_box(space.resolve(black_box(step)).unwrap());
+            black_box(space.resolve(black_box(step)).as_ref().unwrap());
         }
     }
 }
@@ -222,7 +222,7 @@ impl Workload for Ticks<'_> {
 
     fn pass(&mut self) {
         for event in &self.1 {
-            black_box(self.0.perform(black_box(event)).unwrap());
+            black_box(self.0.perform(black_box(event)).as_ref().unwrap());
         }
     }
 }

@@ -2,8 +2,6 @@
 
 use std::sync::OnceLock;
 
-use smallvec::SmallVec;
-
 use crate::animation::Animator;
 use crate::dynamics::Dynamics;
 use crate::event::{Body, ContactState, Place, Traits};
@@ -60,7 +58,7 @@ pub struct Owner {
     /// Orders the lost owners by when they became so.
     pub(super) arrival: u64,
     /// The landblocks whose loading floods it again.
-    pub(super) awaits: SmallVec<[LandblockId; 4]>,
+    pub(super) awaits: Vec<LandblockId>,
     /// Posing waits until a mover comes within its rough bounds.
     pub(super) posed: OnceLock<Posed>,
 }
@@ -107,7 +105,7 @@ impl Owner {
             flooded_cells: Vec::new(),
             is_lost: false,
             arrival: 0,
-            awaits: SmallVec::new(),
+            awaits: Vec::new(),
             posed: OnceLock::new(),
         }
     }

@@ -51,13 +51,16 @@ fn add_shadow(
     bounds: WideBox,
 ) {
     let index = index(cell);
-    if index >= lists.len() {
-        lists.resize_with(index + 1, Vec::new);
-    }
-    let shadows = &mut lists[index];
+    let shadows = if index < lists.len() { &mut lists[index] } else { lengthen(lists, index) };
     let shadow = shadows.len() as u32;
     shadows.push(Shadow { owner, link: links.len() as u32, bounds });
     links.push(Link { cell, shadow });
+}
+
+#[cold]
+fn lengthen(lists: &mut Vec<Vec<Shadow>>, index: usize) -> &mut Vec<Shadow> {
+    lists.resize_with(index + 1, Vec::new);
+    &mut lists[index]
 }
 
 /// A cell's shadows, as a mover takes them.
@@ -160,14 +163,14 @@ impl ShadowRegistry {
 
     #[inline(always)]
     fn remove_shadow(&mut self, Link { cell, shadow }: Link) {
-        if self.removal == ObjectRemoval::OrderKept {
-            return self.remove_shadow_in_order(cell, shadow);
-        }
         let shadows = &mut self.shadows.get_mut(cell.landblock())[index(cell)];
-        if let Some(moved) = shadows.pop()
-            && let Some(gap) = shadows.get_mut(shadow as usize)
-        {
-            *gap = moved;
+        if shadow as usize + 1 == shadows.len() {
+            shadows.pop();
+        } else if self.removal == ObjectRemoval::OrderKept {
+            self.remove_shadow_in_order(cell, shadow);
+        } else {
+            shadows.swap_remove(shadow as usize);
+            let moved = &shadows[shadow as usize];
             self.links[moved.owner as usize][moved.link as usize].shadow = shadow;
         }
     }

@@ -197,7 +197,7 @@ impl<W: Watcher> Flood<'_, W> {
         parts: &mut Parts,
     ) -> bool {
         let shift = self.shift_into(env_cell.id);
-        let filter = W::UNWATCHED_SHORTCUTS.then(|| env_cell.portal_filter(&block.content));
+        let filter = self.may_filter(env_cell.id).then(|| env_cell.portal_filter(&block.content));
         let mut reached_outdoors = false;
         for (index, portal) in env_cell.portals.iter().enumerate() {
             let is_settled = match portal.leads_to {
@@ -213,7 +213,7 @@ impl<W: Watcher> Flood<'_, W> {
             let plane = &portal.outward;
             let crossing =
                 Crossing { edge, env_cell, plane, box_plane: plane, shift, rejects_tangent };
-            let passes = parts.near(filter, index, shift).any(|(volume, ref mut part)| {
+            let passes = parts.near(filter, index).any(|(volume, ref mut part)| {
                 self.box_crosses(crossing, volume, part)
                     && other.is_none_or(|other| {
                         self.box_reaches_env_cell(edge, volume, part, other, shift)
@@ -238,7 +238,7 @@ impl<W: Watcher> Flood<'_, W> {
     ) {
         let from = self.cells[visiting];
         let shift = self.shift_into(from);
-        let filter = W::UNWATCHED_SHORTCUTS.then(|| building.portal_filter(&block.content));
+        let filter = self.may_filter(from).then(|| building.portal_filter(&block.content));
         for (index, entrance) in building.entrances.iter().enumerate() {
             let Some(env_cell) = self.neighbour(block, entrance.cell) else { continue };
             let Some(portal) = env_cell.portals.get(entrance.portal) else { continue };
@@ -263,7 +263,7 @@ impl<W: Watcher> Flood<'_, W> {
                 shift,
                 rejects_tangent: false,
             };
-            let passes = parts.near(filter, index, shift).any(|(volume, ref mut part)| {
+            let passes = parts.near(filter, index).any(|(volume, ref mut part)| {
                 self.box_crosses(crossing, volume, part)
                     && self.box_reaches_env_cell(edge, volume, part, env_cell, shift)
             });

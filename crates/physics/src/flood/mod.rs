@@ -137,6 +137,12 @@ impl<'a, W: Watcher> Flood<'a, W> {
                 && portal.leads_to.is_some_and(is_unseen))
     }
 
+    /// Whether a cell's portal filter is to be used. It is in the frame of the cell's landblock.
+    #[inline(always)]
+    fn may_filter(&self, cell: CellId) -> bool {
+        W::UNWATCHED_SHORTCUTS && cell.landblock() == self.seed.landblock()
+    }
+
     /// What carries a point into the frame of `cell`'s landblock.
     #[inline]
     fn shift_into(&self, cell: CellId) -> Vec3 {

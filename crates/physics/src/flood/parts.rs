@@ -1,6 +1,6 @@
 //! An owner's parts during a box walk. Each is posed when a test first needs it.
 
-use crate::geometry::{Frame, OrientedBox, Plane, Sphere, Vec3, WideBox, land};
+use crate::geometry::{Frame, Lanes, OrientedBox, Sphere, Vec3, WideBox, land};
 use crate::id::CellId;
 use crate::rules::BoxRefit;
 use crate::shapes::{PartBox, RoughBox};
@@ -30,9 +30,8 @@ pub struct PartState {
 #[derive(Clone)]
 struct PosedBox {
     bounds: OrientedBox,
-    gate_centre: Vec3,
-    /// The gate's centre and the box in the space of the room that was asked about last.
-    local_gate: (CellId, Vec3),
+    gate_centre: Lanes,
+    /// The box in the space of the room that was asked about last.
     local_bounds: (CellId, WideBox),
 }
 
@@ -82,17 +81,14 @@ impl<'a> Parts<'a> {
         both.map(move |(own, state)| Part { owner, own, state })
     }
 
-    /// The parts that might pass a portal, each with its index. `shift` carries them into its
-    /// landblock.
+    /// The parts that might pass a portal, each with its index.
     #[inline(always)]
     pub fn near(
         &mut self,
         filter: Option<&PortalFilter>,
         portal: usize,
-        shift: Vec3,
     ) -> impl Iterator<Item = (usize, Part<'_>)> {
         let plane = filter.map(|filter| filter.plane(portal));
-        let plane = plane.map(|plane| Plane { d: plane.distance(shift), ..plane });
         let is_near = move |part: &Part| {
             let RoughBox { centre, radius, level_radius } = part.state.rough;
             !plane.is_some_and(|plane| {
@@ -111,8 +107,9 @@ impl Part<'_> {
             let frame = own.frame(owner);
             PosedBox {
                 bounds: frame.carry(own.bounds.into()),
-                gate_centre: frame.to_outer(own.gate.unwrap_or_default().centre),
-                local_gate: Default::default(),
+                gate_centre: frame
+                    .offset(own.gate.unwrap_or_default().centre)
+                    .from(frame.origin.into()),
                 local_bounds: Default::default(),
             }
         })
@@ -147,11 +144,9 @@ impl Part<'_> {
 
     #[inline(always)]
     pub fn gate_in(&mut self, env_cell: &EnvCell, shift: Vec3) -> Option<Sphere> {
-        let (radius, posed) = (self.own.gate?.radius, self.posed());
-        if posed.local_gate.0 != env_cell.id {
-            posed.local_gate = (env_cell.id, env_cell.frame.to_local(posed.gate_centre + shift));
-        }
-        Some(Sphere { centre: posed.local_gate.1, radius })
+        let (radius, mut centre) = (self.own.gate?.radius, self.posed().gate_centre);
+        centre += shift.into();
+        Some(Sphere { centre: env_cell.frame.to_local(centre), radius })
     }
 
     /// Always refitted from the part's own box, never from one that was refitted before.

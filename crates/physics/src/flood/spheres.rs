@@ -118,7 +118,8 @@ impl<W: Watcher> Flood<'_, W> {
     #[inline]
     fn sphere_shift(&self, cell: CellId) -> Vec3 {
         self.watcher.note(FloodSphereUnshifted, cell.landblock() != self.seed.landblock());
-        if self.details().shifts_spheres { self.shift_into(cell) } else { Vec3::ZERO }
+        // Adding −0.0 changes no number, so it compiles to nothing.
+        if self.details().shifts_spheres { self.shift_into(cell) } else { -Vec3::ZERO }
     }
 
     /// Each sphere adds at most 3 × 3 land cells, however large it is.
@@ -201,11 +202,12 @@ impl<W: Watcher> Flood<'_, W> {
     /// The portals that are worth testing.
     #[inline(always)]
     fn portals_near<'f>(
+        &self,
+        cell: CellId,
         filter: impl FnOnce() -> &'f PortalFilter,
         spheres: &[Sphere],
-        shift: Vec3,
     ) -> PortalSet {
-        if !W::UNWATCHED_SHORTCUTS || shift != Vec3::ZERO {
+        if !self.may_filter(cell) {
             return PortalSet::ALL;
         }
         let filter = filter();
@@ -215,7 +217,8 @@ impl<W: Watcher> Flood<'_, W> {
     #[inline(always)]
     fn spheres_leave_env_cell(&mut self, block: &Block, env_cell: &EnvCell, spheres: &[Sphere]) {
         let shift = self.sphere_shift(env_cell.id);
-        let near = Self::portals_near(|| env_cell.portal_filter(&block.content), spheres, shift);
+        let near =
+            self.portals_near(env_cell.id, || env_cell.portal_filter(&block.content), spheres);
         if !near.is_empty() {
             self.spheres_pass_portals(block, env_cell, near, spheres, shift);
         }
@@ -312,7 +315,7 @@ impl<W: Watcher> Flood<'_, W> {
     ) -> Buildings {
         let shift = self.sphere_shift(from);
         let mut entered = Buildings::Passed;
-        let near = Self::portals_near(|| building.portal_filter(&block.content), spheres, shift);
+        let near = self.portals_near(from, || building.portal_filter(&block.content), spheres);
         for (index, entrance) in building.entrances.iter().enumerate() {
             if !near.has(index) {
                 continue;

@@ -22,6 +22,8 @@ struct Group {
     /// Those that end in the slab or after it.
     unended: [[u64; SLABS]; 3],
     boxes: [WideBox; GROUP],
+    /// For each box, those that do not stand for the same thing.
+    others: [u64; GROUP],
 }
 
 #[derive(Debug)]
@@ -55,15 +57,18 @@ impl Slabs {
 }
 
 impl Group {
-    fn new(boxes: &[Aabb]) -> Self {
+    fn new((boxes, things): (&[Aabb], &[u16])) -> Self {
         let mut group = Self {
             slabs: Slabs::around(boxes),
             started: [[0; SLABS]; 3],
             unended: [[0; SLABS]; 3],
             boxes: [WideBox::default(); GROUP],
+            others: [0; GROUP],
         };
         for (bit, &one) in boxes.iter().enumerate() {
             group.boxes[bit] = one.into();
+            let is_other = |others, &thing| others << 1 | u64::from(thing != things[bit]);
+            group.others[bit] = things.iter().rfold(0, is_other);
             let [first, last] = group.slabs.of(&one.into());
             for axis in 0..3 {
                 group.started[axis][first[axis]] |= 1 << bit;
@@ -89,16 +94,21 @@ impl Group {
 }
 
 impl BoxIndex {
-    pub fn new(boxes: &[Aabb]) -> Self {
-        Self(boxes.chunks(GROUP).map(Group::new).collect())
+    /// `things` says what each box stands for.
+    pub fn new(boxes: &[Aabb], things: &[u16]) -> Self {
+        Self(boxes.chunks(GROUP).zip(things.chunks(GROUP)).map(Group::new).collect())
     }
 
-    /// The least index, from `from` on, of a box that overlaps a sphere's and passes `test`.
+    /// The least index, from `from` on, of a box that is near a sphere and passes `test`.
+    ///
+    /// If it `is_exact`, the boxes tested are all those that overlap the sphere's. Otherwise some
+    /// that are a little way off are tested too, and a thing that has failed is not tested again.
     #[inline(always)]
     pub fn first_near(
         &self,
         from: usize,
         sphere: &Sphere,
+        is_exact: bool,
         test: impl Fn(usize) -> bool,
     ) -> Option<usize> {
         let cube = WideBox::of_sphere(sphere);
@@ -108,10 +118,10 @@ impl BoxIndex {
             let mut near = wanted & group.near(&cube);
             while near != 0 {
                 let bit = near.trailing_zeros() as usize;
-                if group.boxes[bit].overlaps(&cube) && test(GROUP * number + bit) {
+                if (!is_exact || group.boxes[bit].overlaps(&cube)) && test(GROUP * number + bit) {
                     return Some(GROUP * number + bit);
                 }
-                near &= near - 1;
+                near &= if is_exact { near - 1 } else { group.others[bit] };
             }
             (number, wanted) = (number + 1, u64::MAX);
         }

@@ -147,11 +147,13 @@ proptest! {
     fn overlaps_of_boxes(boxes in vec(aabb(), 1..140), centre in point(6.0), radius in number(2.0)) {
         let sphere = Sphere { centre, radius: radius.abs() };
         let cube = Aabb::cube(centre, sphere.radius);
-        let (wide, around) = (BoxIndex::new(&boxes), WideBox::around(centre.into(), centre.into(), sphere.radius));
+        let things: Vec<u16> = (0..boxes.len() as u16).collect();
+        let (wide, around) = (BoxIndex::new(&boxes, &things), WideBox::around(centre.into(), centre.into(), sphere.radius));
         for (index, one) in boxes.iter().enumerate() {
             let overlaps = one.min.cmplt(cube.max).all() && cube.min.cmplt(one.max).all();
-            prop_assert_eq!(wide.first_near(0, &sphere, |near| near == index).is_some(), overlaps);
-            prop_assert_eq!(wide.first_near(index, &sphere, |_| true) == Some(index), overlaps);
+            prop_assert_eq!(wide.first_near(0, &sphere, true, |near| near == index).is_some(), overlaps);
+            prop_assert!(!overlaps || wide.first_near(0, &sphere, false, |near| near == index).is_some());
+            prop_assert_eq!(wide.first_near(index, &sphere, true, |_| true) == Some(index), overlaps);
             let is_clear = one.min.cmpgt(cube.max).any() || one.max.cmplt(cube.min).any();
             prop_assert_eq!(WideBox::from(*one).is_clear_of(&around), is_clear);
             prop_assert_eq!(Aabb::from(WideBox::from(*one).union(&around)), one.union(&cube));

@@ -16,7 +16,14 @@ use crate::watch::{NotListedReason, Retail, Watcher};
 use crate::{LimitError, Owner};
 
 type Landblocks = SmallVec<[LandblockId; 4]>;
-type Unloaded = [Option<LandblockId>; 2];
+
+/// What a walk needed and found unloaded.
+#[derive(Clone, Copy, Default)]
+struct Unloaded {
+    seed: bool,
+    /// The landblock under the first part.
+    anchor: Option<LandblockId>,
+}
 
 /// Why an owner is flooded.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -61,14 +68,14 @@ impl<W: Watcher> Space<W> {
             return self.update_bounds(slot);
         }
         self.counts.floods += 1;
-        self.await_unloaded(slot, [None; 2]);
         self.owners[slot].has_carried_cells = true;
+        self.await_unloaded(slot, Unloaded::default());
         self.list(slot, cause);
     }
 
     /// Walks from an owner's seed and lists it in the cells found, which stay in `self.walk`.
     pub(super) fn calc_cross_cells(&mut self, slot: Slot, cause: Cause) -> Result<(), LimitError> {
-        let mut unloaded = [None; 2];
+        let mut unloaded = Unloaded::default();
         let walked = self.walk_from(slot, &mut unloaded)?;
         if walked == Walked::Yes
             && self.walk.is_empty()
@@ -78,14 +85,13 @@ impl<W: Watcher> Space<W> {
             self.note_not_listed(slot, NotListedReason::EmptyFlood);
             return Ok(());
         }
-        self.await_unloaded(slot, unloaded);
         self.owners[slot].has_carried_cells = false;
+        self.await_unloaded(slot, unloaded);
         self.list(slot, cause);
         Ok(())
     }
 
-    /// Fills `self.walk`, and `unloaded` with the landblocks of its seed and of its anchor, if it
-    /// found those unloaded.
+    /// Fills `self.walk` and `unloaded`.
     #[inline(always)]
     fn walk_from(&mut self, slot: Slot, unloaded: &mut Unloaded) -> Result<Walked, LimitError> {
         self.walk.clear();
@@ -102,7 +108,7 @@ impl<W: Watcher> Space<W> {
         let seed = self.loaded.seed(seed);
         if owner.is_lost || seed.cell.is_none() {
             self.watcher.note(RegistrySeedUnloaded, !owner.is_lost);
-            unloaded[0] = Some(seed.id.landblock());
+            unloaded.seed = true;
             if owner.is_lost || self.walk_rules.needs_loaded_seed {
                 let is_loaded = seed.cell.is_some();
                 self.note_not_listed(
@@ -127,7 +133,7 @@ impl<W: Watcher> Space<W> {
             ref mut watcher,
             ..
         } = *self;
-        unloaded[1] = if is_plain_retail {
+        unloaded.anchor = if is_plain_retail {
             Flood::new(loaded, rules, walk_rules, seed, walk, &mut Retail).spread(owner, posed)?
         } else {
             walk.extend(&owner.flooded_cells);
@@ -148,17 +154,23 @@ impl<W: Watcher> Space<W> {
     fn await_unloaded(&mut self, slot: Slot, known: Unloaded) {
         let owner = &self.owners[slot];
         let home = owner.cell.unwrap_or_default().landblock();
-        if matches!(known, [None, None])
+        if !known.seed
+            && known.anchor.is_none()
             && owner.awaits.is_empty()
             && self.walk.iter().all(|cell| cell.landblock() == home)
         {
             return;
         }
-        self.await_unloaded_around(slot, home, known);
+        self.await_unloaded_around(slot, home, [known.seed.then_some(home), known.anchor]);
     }
 
     #[inline(never)]
-    fn await_unloaded_around(&mut self, slot: Slot, home: LandblockId, known: Unloaded) {
+    fn await_unloaded_around(
+        &mut self,
+        slot: Slot,
+        home: LandblockId,
+        known: [Option<LandblockId>; 2],
+    ) {
         let mut awaits: Landblocks = known.into_iter().flatten().collect();
         for block in self.walk.iter().map(|cell| cell.landblock()) {
             if block != home && self.loaded.block(block).is_none() && !awaits.contains(&block) {
@@ -206,11 +218,11 @@ impl<W: Watcher> Space<W> {
     #[inline(always)]
     pub(super) fn unlist(&mut self, slot: Slot, why: NotListedReason) {
         self.note_not_listed(slot, why);
+        self.await_only(slot, &[]);
         if self.registry.cells(slot).len() > 0 {
             self.changes.push(Change::Cells(self.owners[slot].key));
         }
         self.registry.unlist(slot);
-        self.await_only(slot, &[]);
     }
 
     /// Takes an owner out of a landblock that is going, until it comes back. In retail an owner

@@ -45,7 +45,9 @@ impl<'a, W: Watcher> Transition<'a, W> {
     /// The own cell, up to `tries` times, and then each neighbour once.
     #[inline(always)]
     pub(super) fn insert_into_cell(&mut self, tries: u32) -> TransitionState {
-        let Some(cell) = self.own_cell().filter(|_| self.path.check_pos.has_cell) else {
+        let Some(TestedCell { id, cell, shadows }) =
+            self.own_cell().filter(|_| self.path.check_pos.has_cell)
+        else {
             return TransitionState::Collided;
         };
         let mut outcome = TransitionState::Ok;
@@ -53,7 +55,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
             if attempt > 0 && attempt + 1 == tries && !self.watcher.when(CellLastTry, true) {
                 break;
             }
-            outcome = self.find_collisions(&cell);
+            outcome = self.find_collisions(id, cell, shadows);
             match outcome {
                 TransitionState::Ok => return self.check_other_cells(),
                 TransitionState::Collided => break,
@@ -73,8 +75,12 @@ impl<'a, W: Watcher> Transition<'a, W> {
     }
 
     #[inline(never)]
-    fn find_collisions(&mut self, tested: &TestedCell<'a>) -> TransitionState {
-        let TestedCell { id, cell, .. } = *tested;
+    fn find_collisions(
+        &mut self,
+        id: CellId,
+        cell: Cell<'a>,
+        shadows: &[Shadow],
+    ) -> TransitionState {
         let mut outcome = if self.object.mover.traits.contains(Traits::PLAYER) {
             self.check_entry_restrictions(id, cell)
         } else {
@@ -84,7 +90,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
             outcome = self.find_env_collisions(id, cell);
         }
         if outcome == TransitionState::Ok && self.path.insert_type != InsertType::InitialPlacement {
-            outcome = self.find_obj_collisions(id, tested.shadows);
+            outcome = self.find_obj_collisions(id, shadows);
         }
         if self.watcher.when(SlideDropsContact, outcome == TransitionState::Slid) {
             self.collisions.contact_plane = None;
@@ -107,10 +113,10 @@ impl<'a, W: Watcher> Transition<'a, W> {
             }
             Cell::Land(loaded) => {
                 let outcome = self.validate_walkable(id, &loaded.content.terrain);
-                let pass = self.path.pass();
-                self.met(id, Obstacle::Terrain, pass, outcome);
+                self.met(id, Obstacle::Terrain, self.path.pass(), outcome);
                 match loaded.building(id).and_then(|placed| placed.shell.as_ref()) {
                     Some(shell) if outcome == TransitionState::Ok => {
+                        let pass = self.path.pass();
                         // This is how a mover can be inside a building's solid shell.
                         let is_entering =
                             self.watcher.when(CellDoorway, self.path.hits_interior_cell);
@@ -192,9 +198,9 @@ impl<'a, W: Watcher> Transition<'a, W> {
         while let Some(&id) = self.cell_array.get(next) {
             next += 1;
             if Some(id) != tested
-                && let Some(cell) = self.around.cell(id)
+                && let Some(TestedCell { cell, shadows, .. }) = self.around.cell(id)
             {
-                let outcome = self.find_collisions(&cell);
+                let outcome = self.find_collisions(id, cell, shadows);
                 if self.watcher.when(CellNeighbour, outcome != TransitionState::Ok) {
                     return outcome;
                 }

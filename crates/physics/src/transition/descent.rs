@@ -28,8 +28,9 @@ fn descend<'t, W: Watcher, B>(
     may_matter: impl Fn(&Face, &Sphere) -> bool + Copy,
     visit: impl FnMut(&'t Face, &mut Sphere) -> ControlFlow<B>,
 ) -> Option<B> {
-    let next =
-        move |from, sphere: &Sphere| tree.first_near(from, sphere, |face| may_matter(face, sphere));
+    let next = move |from, sphere: &Sphere| {
+        tree.first_near(from, sphere, !W::UNWATCHED_SHORTCUTS, |face| may_matter(face, sphere))
+    };
     let first = if W::SHORTCUTS { next(0, sphere)? } else { 0 };
     if W::UNWATCHED_SHORTCUTS {
         descend_from(tree, sphere, first, next, visit)

@@ -278,8 +278,9 @@ impl<'a, W: Watcher> Transition<'a, W> {
     /// Passes on what terrain, a room, a shell or a static answered.
     #[inline]
     fn note_environment(&mut self, outcome: TransitionState) -> TransitionState {
-        self.collisions.collided_with_environment |=
-            outcome != TransitionState::Ok && !self.object.in_contact;
+        if outcome != TransitionState::Ok {
+            self.collisions.collided_with_environment |= !self.object.in_contact;
+        }
         outcome
     }
 

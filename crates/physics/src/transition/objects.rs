@@ -33,11 +33,12 @@ impl<'a, W: Watcher> Transition<'a, W> {
         let mut shadows = in_test_order(shadows, self.rules().object_order);
         loop {
             let may_skip = W::SHORTCUTS && !self.lands_on_any_sphere();
-            let is_near = |shadow: &&Shadow| {
-                !(may_skip && !W::ON && shadow.bounds.is_clear_of(&bounds))
-                    && shadow.owner != self.object.mover.slot
-            };
+            let is_near =
+                |shadow: &&Shadow| !may_skip || W::ON || !shadow.bounds.is_clear_of(&bounds);
             let Some(shadow) = shadows.find(is_near) else { return TransitionState::Ok };
+            if shadow.owner == self.object.mover.slot {
+                continue;
+            }
             let owner = &self.around.owners[shadow.owner];
             if may_skip && self.bounds_of(owner, cell).is_clear_of(&bounds) {
                 self.passed_over(cell, Obstacle::Owner(owner.key, None), PassedOver::OutOfTouch);
@@ -138,8 +139,9 @@ impl<'a, W: Watcher> Transition<'a, W> {
     fn exemption(&self, owner: &Owner, state: State, is_intangible: bool) -> Option<PassedOver> {
         let mover = &self.object.mover;
         let (both, either) = (mover.traits & owner.traits, mover.traits | owner.traits);
-        let players_collide =
-            either.contains(Traits::IMPENETRABLE) || both.intersects(Traits::PK | Traits::PK_LITE);
+        let players_collide = || {
+            either.contains(Traits::IMPENETRABLE) || both.intersects(Traits::PK | Traits::PK_LITE)
+        };
         let meets_missiles = self.rules().missile_obstacle == MissileObstacle::Players
             && mover.traits.contains(Traits::PLAYER);
         let missile_flies_through = || {
@@ -159,7 +161,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         } else if self.watcher.when(ObjectNoFloor, is_intangible && self.path.step_down) {
             Some(PassedOver::Intangible)
         } else if both.contains(Traits::PLAYER)
-            && self.watcher.either(!players_collide, ObjectFellowPlayer, ObjectPlayersCollide)
+            && self.watcher.either(!players_collide(), ObjectFellowPlayer, ObjectPlayersCollide)
         {
             Some(PassedOver::FellowPlayer)
         } else if self

@@ -154,7 +154,8 @@ impl BspTree {
             .map(|&number| polygons[usize::from(number)].clone())
             .unzip();
         let extent = extents.iter().fold(Aabb::NOTHING, |all, one| all.union(one));
-        let extents = (faces.len() <= MOST_SCANNED).then(|| BoxIndex::new(&extents));
+        let extents =
+            (faces.len() <= MOST_SCANNED).then(|| BoxIndex::new(&extents, &self.stored.polygons));
 
         let stored = &self.stored.nodes;
         let is_split = |kind: &NodeKind| matches!(kind, NodeKind::Split { .. });
@@ -202,16 +203,18 @@ impl Layout {
     }
 
     /// No face from `from` up to the index given is near a sphere and passes a test. `None` if no
-    /// later one does either.
+    /// later one does either. [`BoxIndex::first_near`] says what `is_exact` means.
     #[inline(always)]
     pub fn first_near(
         &self,
         from: u32,
         sphere: &Sphere,
+        is_exact: bool,
         test: impl Fn(&Face) -> bool,
     ) -> Option<u32> {
         let Some(extents) = &self.extents else { return Some(from) };
-        let index = extents.first_near(from as usize, sphere, |index| test(&self.faces[index]))?;
+        let index = extents
+            .first_near(from as usize, sphere, is_exact, |index| test(&self.faces[index]))?;
         Some(index as u32)
     }
 
