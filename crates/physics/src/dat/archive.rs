@@ -7,7 +7,7 @@ use std::ops::{Range, RangeInclusive};
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
-use super::container::{Container, Entry, Header, Writer};
+use super::container::{Container, Entry, Header, NodeCache, Writer};
 use super::reader::Reader;
 use super::{DataError, File, Iterations, Record, RecordId, Result, folder, pack};
 
@@ -31,6 +31,7 @@ pub(super) struct DataFile {
     store: Arc<dyn AsRef<[u8]> + Send + Sync>,
     range: Range<usize>,
     header: Header,
+    directory: Arc<NodeCache>,
 }
 
 impl DataFile {
@@ -58,7 +59,7 @@ impl DataFile {
                 "it has the content of {content}; give each file its own name"
             )));
         }
-        Ok(Self { name, store, range, header })
+        Ok(Self { name, store, range, header, directory: Arc::default() })
     }
 
     fn container(&self) -> Container<'_> {
@@ -187,7 +188,8 @@ impl Archive {
     }
 
     fn entry(&self, id: RecordId) -> Result<Option<Entry>> {
-        let entry = self.container(id.file).find(id.id).map_err(self.damaged(id))?;
+        let file = &self.files[id.file as usize];
+        let entry = file.container().find_with(&file.directory, id.id).map_err(self.damaged(id))?;
         match &self.absent {
             Some(absent) if entry.is_none() && !absent.contains(&id) => {
                 Err(DataError::NotPacked(id))

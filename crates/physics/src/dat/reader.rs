@@ -193,10 +193,16 @@ impl<'a> Reader<'a> {
     /// Refuses a count that the rest of the record could not hold, before anything is allocated.
     #[inline]
     pub fn fit(&self, count: u32, least_size: usize) -> Parsed<usize> {
-        match (count as usize).checked_mul(least_size) {
-            Some(size) if size <= self.rest.len() => Ok(count as usize),
-            _ => Err(self.fault(format!("it is too short for the {count} items that it counts"))),
+        if u64::from(count) * least_size as u64 <= self.rest.len() as u64 {
+            Ok(count as usize)
+        } else {
+            Err(self.too_short_for(count))
         }
+    }
+
+    #[cold]
+    fn too_short_for(&self, count: u32) -> Malformed {
+        self.fault(format!("it is too short for the {count} items that it counts"))
     }
 
     /// `count` items of `N` bytes each.

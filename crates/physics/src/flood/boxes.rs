@@ -40,6 +40,7 @@ pub struct TooWide;
 impl<W: Watcher> Flood<'_, W> {
     /// Lists the seed and the cells that the parts reach. Gives the landblock of the first part
     /// when the land cells were left out because that is not loaded.
+    #[inline(never)]
     pub fn find_bbox_cell_list(
         &mut self,
         parts: &mut Parts,
@@ -127,11 +128,16 @@ impl<W: Watcher> Flood<'_, W> {
                 part.bounds(rules.box_refit)
             }
         };
-        let may_skip = W::UNWATCHED_SHORTCUTS && anchor.landblock() == home;
-        let widening = parts.each().filter(|part| !(may_skip && part.is_well_within(anchor)));
-        let all = Aabb::from(
-            widening.fold(WideBox::from(Aabb::NOTHING), |all, part| all.union(&span(part))),
-        );
+        let mut all = WideBox::from(Aabb::NOTHING);
+        let mut covered =
+            land::well_within_cells(&WideBox::around(origin.into(), origin.into(), 0.0));
+        for part in parts.each() {
+            if !(W::UNWATCHED_SHORTCUTS && part.is_within(&covered)) {
+                all = all.union(&span(part));
+                covered = covered.union(&land::well_within_cells(&all));
+            }
+        }
+        let all = Aabb::from(all);
         let (column, row) = anchor.grid();
         let (low, high) = (land::grid_at(home, all.min), land::grid_at(home, all.max));
         *reaches = Reaches {

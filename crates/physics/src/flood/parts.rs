@@ -1,6 +1,6 @@
 //! An owner's parts during a box walk. Each is posed when a test first needs it.
 
-use crate::geometry::{Frame, Lanes, OrientedBox, Sphere, Vec3, WideBox, land};
+use crate::geometry::{Frame, Lanes, OrientedBox, Sphere, Vec3, WideBox};
 use crate::id::CellId;
 use crate::rules::BoxRefit;
 use crate::shapes::{PartBox, RoughBox};
@@ -130,11 +130,11 @@ impl Part<'_> {
         self.own.gate.map_or(0.0, |gate| gate.radius)
     }
 
-    /// Whether it plainly spans no other land cell than this one of the seed's landblock.
-    #[inline]
-    pub fn is_well_within(&self, cell: CellId) -> bool {
-        let RoughBox { centre, level_radius, .. } = self.state.rough;
-        !self.faces_camera() && land::is_well_within(cell, centre, level_radius)
+    /// Whether what it spans outdoors is plainly within a rectangle.
+    #[inline(always)]
+    pub fn is_within(&self, rectangle: &WideBox) -> bool {
+        let RoughBox { centre, level_radius: radius, .. } = self.state.rough;
+        !self.faces_camera() && rectangle.holds_circle(&Sphere { centre, radius })
     }
 
     #[inline(always)]

@@ -1,13 +1,15 @@
 //! The outdoor grid: 192 m landblocks of 8 × 8 land cells.
 
 use super::wide::{f32x4, lanes};
-use super::{EPSILON, Vec3, vec3};
+use super::{EPSILON, Vec3, WideBox, vec3};
 use crate::id::{CellId, LandblockId};
 
 /// The side of a land cell, in metres.
 pub const CELL_SIDE: f32 = 24.0;
 /// The side of a landblock, in metres.
 pub const BLOCK_SIDE: f32 = 192.0;
+/// Metres: more than rounding can move a point, even 100 km from a landblock's corner.
+const BORDER: f32 = 0.05;
 
 /// The middle of each land cell, in its landblock's frame.
 static MIDDLES: [f32x4; 64] = {
@@ -30,18 +32,36 @@ pub fn shift(of: LandblockId, into: LandblockId) -> Vec3 {
     vec3((of.x() - into.x()) as f32 * BLOCK_SIDE, (of.y() - into.y()) as f32 * BLOCK_SIDE, 0.0)
 }
 
-/// The map column and row that a point of a landblock's frame lies in. They may be off the map.
-#[inline]
-pub fn grid_at(block: LandblockId, point: Vec3) -> (i32, i32) {
-    let cells = lanes(point) / f32x4::splat(CELL_SIDE);
+/// How many whole cells a point is from its landblock's corner, rounded down.
+#[inline(always)]
+fn whole_cells(point: f32x4) -> f32x4 {
+    let cells = point / f32x4::splat(CELL_SIDE);
     // What is not a number counts as 0. The limit keeps sums of the result from overflowing.
     let limit = f32x4::splat(1e6);
     let cells = (cells & cells.simd_eq(cells)).fast_max(-limit).fast_min(limit);
     // Through integers, since portable Rust compiles `floor` to a call.
     let truncated = f32x4::from_i32x4(cells.fast_trunc_int());
-    let floors = truncated - (truncated.simd_gt(cells) & f32x4::ONE);
-    let [column, row, ..] = floors.fast_trunc_int().to_array();
+    truncated - (truncated.simd_gt(cells) & f32x4::ONE)
+}
+
+/// The map column and row that a point of a landblock's frame lies in. They may be off the map.
+#[inline]
+pub fn grid_at(block: LandblockId, point: Vec3) -> (i32, i32) {
+    let [column, row, ..] = whole_cells(lanes(point)).fast_trunc_int().to_array();
     (8 * block.x() + column, 8 * block.y() + row)
+}
+
+/// In x and y, the land cells under a box, less a border that is wider than rounding.
+#[inline(always)]
+pub fn well_within_cells(bounds: &WideBox) -> WideBox {
+    let ([west, south, ..], [east, north, ..]) = (bounds.min.to_array(), bounds.max.to_array());
+    let corners = whole_cells(f32x4::from_array([west, south, east, north])) * CELL_SIDE;
+    let inwards = f32x4::from_array([BORDER, BORDER, CELL_SIDE - BORDER, CELL_SIDE - BORDER]);
+    let [west, south, east, north] = (corners + inwards).to_array();
+    WideBox {
+        min: f32x4::from_array([west, south, east, north]),
+        max: f32x4::from_array([east, north, east, north]),
+    }
 }
 
 /// The game's outdoor lookup: the land cell under a point, at any distance from `block`, and the

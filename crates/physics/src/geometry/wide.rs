@@ -135,6 +135,13 @@ impl WideBox {
         (self.min.simd_lt(other.max) & other.min.simd_lt(self.max)).to_bitmask() & 0b111 == 0b111
     }
 
+    /// Whether it holds a sphere in x and y.
+    #[inline(always)]
+    pub fn holds_circle(&self, sphere: &Sphere) -> bool {
+        let square = Self::of_sphere(sphere);
+        (self.min.simd_lt(square.min) & square.max.simd_lt(self.max)).to_bitmask() & 0b11 == 0b11
+    }
+
     /// The greatest signed distance of any corner. Rounding is monotonic, so summing the larger
     /// of each term gives the same bits as trying all eight.
     #[inline]

@@ -170,7 +170,9 @@ impl PartArray {
                 },
             })
         };
-        self.model.parts_after(&self.swaps).filter_map(part).collect()
+        let mut parts = Vec::with_capacity(self.model.parts.len());
+        parts.extend(self.model.parts_after(&self.swaps).filter_map(part));
+        parts
     }
 
     /// The slot and GfxObj of each effective part, in the order of the box walk's volumes.
@@ -440,7 +442,12 @@ impl ShapeBuilder<'_> {
                 faces_camera: walk.squares_camera_facing_parts && part.faces_camera,
             }
         };
-        (Route::Box, Volumes::Boxes(self.parts.iter().map(part_box).collect()))
+        let mut boxes: Vec<_> = self.parts.iter().map(part_box).collect();
+        // A span that is not a number disturbs those that it is merged with, so none is skipped.
+        if let Some(unbounded) = boxes.iter().map(|part| part.rough).find(RoughBox::is_unbounded) {
+            boxes.iter_mut().for_each(|part| part.rough = unbounded);
+        }
+        (Route::Box, Volumes::Boxes(boxes))
     }
 }
 

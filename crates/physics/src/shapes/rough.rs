@@ -30,6 +30,10 @@ impl RoughBox {
         let level_radius = (max - min).truncate().length() * 0.5 + (radius - exact.radius);
         Self { centre, radius, level_radius: level_radius.min(radius) }
     }
+
+    pub(super) fn is_unbounded(&self) -> bool {
+        self.radius.is_infinite()
+    }
 }
 
 fn frame_of(part: PartFrame) -> Frame {

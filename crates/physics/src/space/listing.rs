@@ -41,16 +41,22 @@ enum Walked {
 }
 
 impl<W: Watcher> Space<W> {
+    /// The pose that an owner goes back to if its next flood is abandoned, where any can be.
+    #[inline(always)]
+    pub(super) fn fallback_pose(&self, slot: Slot) -> Option<OwnerPose> {
+        self.walk_rules.abandons_empty_floods.then(|| self.owners[slot].pose())
+    }
+
     /// Floods an owner that has just been given a pose.
     #[inline]
     pub(super) fn flood_at_new_pose(
         &mut self,
         slot: Slot,
-        before: OwnerPose,
+        fallback: &Option<OwnerPose>,
         cause: Cause,
     ) -> Result<(), LimitError> {
         self.calc_cross_cells(slot, cause)?;
-        if self.walk_rules.abandons_empty_floods
+        if let Some(before) = fallback
             && self.walk.is_empty()
             && self.registry.cells(slot).len() > 0
         {

@@ -55,7 +55,7 @@ pub struct Space<W = ()> {
 /// Every owner, by slot and by key.
 #[derive(Default)]
 pub(super) struct Owners {
-    slots: Vec<Option<Owner>>,
+    slots: Vec<Option<Box<Owner>>>,
     free: Vec<Slot>,
     live: FxHashMap<ObjectId, Slot>,
     statics: FxHashMap<OwnerKey, Slot>,
@@ -98,7 +98,7 @@ impl Owners {
     }
 
     fn iter(&self) -> impl Iterator<Item = (Slot, &Owner)> {
-        (0..).zip(&self.slots).filter_map(|(slot, owner)| Some((slot, owner.as_ref()?)))
+        (0..).zip(&self.slots).filter_map(|(slot, owner)| Some((slot, owner.as_deref()?)))
     }
 }
 
@@ -107,14 +107,14 @@ impl std::ops::Index<Slot> for Owners {
 
     #[inline]
     fn index(&self, slot: Slot) -> &Owner {
-        self.slots[slot as usize].as_ref().expect("nothing refers to a free slot")
+        self.slots[slot as usize].as_deref().expect("nothing refers to a free slot")
     }
 }
 
 impl std::ops::IndexMut<Slot> for Owners {
     #[inline]
     fn index_mut(&mut self, slot: Slot) -> &mut Owner {
-        self.slots[slot as usize].as_mut().expect("nothing refers to a free slot")
+        self.slots[slot as usize].as_deref_mut().expect("nothing refers to a free slot")
     }
 }
 
@@ -443,7 +443,7 @@ impl<W: Watcher> Space<W> {
         };
         owner.collision.note_behaviours(&owner.part_array, &self.rules, &self.watcher);
         self.changes.push(Change::Shapes(owner.key));
-        self.owners.slots[slot as usize] = Some(owner);
+        self.owners.slots[slot as usize] = Some(Box::new(owner));
         slot
     }
 

@@ -69,17 +69,17 @@ impl<W: Watcher> Space<W> {
         let Some(slot) = self.owners.slot(step.id.into()) else { return Ok(Moved::default()) };
         self.counts.moves += 1;
         let mut resolution = self.resolve_step(slot, step)?;
-        let before = self.owners[slot].pose();
+        let (before, fallback) = (self.owners[slot].pose(), &self.fallback_pose(slot));
         if let Some(from) = &step.from {
             self.start_from(slot, from);
         }
         match &resolution {
             Resolution::Ended(end) => {
                 self.owners[slot].dynamics.velocity = step.velocity;
-                self.set_position_internal(slot, end, before, Cause::Motion)?;
+                self.set_position_internal(slot, end, fallback, Cause::Motion)?;
             }
             Resolution::Failed(_) if self.owners[slot].pose() == before => {}
-            Resolution::Failed(_) => self.flood_at_new_pose(slot, before, Cause::Motion)?,
+            Resolution::Failed(_) => self.flood_at_new_pose(slot, fallback, Cause::Motion)?,
         }
         Ok(resolution.take_answer(step))
     }
@@ -145,8 +145,13 @@ impl<W: Watcher> Space<W> {
         rotation: Rotation,
         cause: Cause,
     ) -> Result<(), LimitError> {
+        let fallback = &self.fallback_pose(slot);
         let owner = &mut self.owners[slot];
-        let (before, is_as_sent) = (owner.pose(), owner.traits.contains(Traits::AS_SENT));
+        let is_as_sent = owner.traits.contains(Traits::AS_SENT);
+        let keeps_cells = is_as_sent
+            && self.rules.after_step == AfterStep::Carried
+            && owner.cell == Some(place.cell)
+            && !owner.is_lost;
         owner.set_pose(place, rotation);
         if self.watcher.when(RegistryPosition, !is_as_sent && cause != Cause::Birth) {
             owner.contact_state = ContactState::default();
@@ -159,16 +164,12 @@ impl<W: Watcher> Space<W> {
             &self.watcher,
         );
         self.update_parts(slot);
-        let keeps_cells = is_as_sent
-            && self.rules.after_step == AfterStep::Carried
-            && before.cell == Some(place.cell)
-            && !before.is_lost;
         if self.watcher.when(RegistryAsSent, keeps_cells) {
             self.note_not_listed(slot, NotListedReason::AsSent);
             self.update_bounds(slot);
             return Ok(());
         }
-        self.flood_at_new_pose(slot, before, cause)
+        self.flood_at_new_pose(slot, fallback, cause)
     }
 
     /// `SetPosition`: the placement search, written back. An owner that finds no room stays where
@@ -181,8 +182,8 @@ impl<W: Watcher> Space<W> {
         rotation: Rotation,
         cause: Cause,
     ) -> Result<Moved, LimitError> {
-        let owner = &self.owners[slot];
-        let (before, is_as_sent) = (owner.pose(), owner.traits.contains(Traits::AS_SENT));
+        let fallback = &self.fallback_pose(slot);
+        let is_as_sent = self.owners[slot].traits.contains(Traits::AS_SENT);
         let (outcome, end) = self.search(slot, place, rotation);
         if outcome == PlacementOutcome::NoRoom {
             let was_on_walkable = self.owners[slot].contact_state.on_walkable;
@@ -195,7 +196,7 @@ impl<W: Watcher> Space<W> {
         if is_as_sent && end.has_cell {
             self.put(slot, end.place, rotation, cause)?;
         } else {
-            self.set_position_internal(slot, &end, before, cause)?;
+            self.set_position_internal(slot, &end, fallback, cause)?;
         }
         let contact = self.owners[slot].contact_state.contact.filter(|_| end.has_cell);
         Ok(Moved { ok: true, place: end.place, contact, ..Moved::default() })

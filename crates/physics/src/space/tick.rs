@@ -116,7 +116,6 @@ impl<W: Watcher> Space<W> {
         let way = target - owner.frame.origin;
         if !is_tiny(way) && self.watcher.either(has_body, TickMoves, TickNoBody) {
             rotation = owner.steered(rotation, way, &self.rules, &self.watcher);
-            let before = owner.pose();
             let step = Move {
                 velocity: owner.dynamics.velocity,
                 rotation: Some(rotation),
@@ -127,7 +126,12 @@ impl<W: Watcher> Space<W> {
                 Ok(Resolution::Ended(end))
                     if end.has_cell || self.rules.lost_tick == LostTick::Leaves =>
                 {
-                    self.set_position_internal(slot, end, before, Cause::Motion)?;
+                    self.set_position_internal(
+                        slot,
+                        end,
+                        &self.fallback_pose(slot),
+                        Cause::Motion,
+                    )?;
                     return Ok(std::mem::take(&mut end.collisions.collide_objects));
                 }
                 Ok(_) => {}

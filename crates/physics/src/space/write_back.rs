@@ -25,7 +25,7 @@ impl<W: Watcher> Space<W> {
         &mut self,
         slot: Slot,
         end: &TransitionEnd,
-        before: OwnerPose,
+        fallback: &Option<OwnerPose>,
         cause: Cause,
     ) -> Result<(), LimitError> {
         let (owner, collisions) = (&mut self.owners[slot], &end.collisions);
@@ -34,7 +34,7 @@ impl<W: Watcher> Space<W> {
             self.arrivals += 1;
             (owner.is_lost, owner.arrival) = (true, self.arrivals);
             self.update_parts(slot);
-            return self.flood_at_new_pose(slot, before, cause);
+            return self.flood_at_new_pose(slot, fallback, cause);
         }
         let was_on_walkable = owner.contact_state.on_walkable;
         owner.contact_state = ContactState {
@@ -60,7 +60,7 @@ impl<W: Watcher> Space<W> {
             self.list_carried(slot, cause);
             Ok(())
         } else {
-            self.flood_at_new_pose(slot, before, cause)
+            self.flood_at_new_pose(slot, fallback, cause)
         }
     }
 

@@ -41,7 +41,7 @@ fn descend<'t, W: Watcher, B>(
 
 /// Leaves out the faces before `first`, and the nodes that hold no others. `next` gives the first
 /// face that matters from some index on.
-#[inline(never)]
+#[inline(always)]
 fn descend_from<'t, B>(
     tree: &'t Layout,
     sphere: &mut Sphere,

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use smallvec::SmallVec;
+
 use super::tree::corners;
 use super::{BspTree, Landblock, PortalFilter, World, checked_frame, ensure_finite};
 use crate::dat::{self, RecordId, Result};
@@ -18,7 +20,8 @@ pub(super) struct Structure {
     bounds: Vec<Plane>,
     wide_bounds: Planes,
     drawn: dat::Polygons,
-    portal_faces: Vec<u16>,
+    /// The index and the plane of each drawn polygon that is a portal.
+    portal_faces: Vec<(usize, Plane)>,
     vertices: Vec<Vec3>,
     tree: BspTree,
     box_around: OnceLock<Aabb>,
@@ -49,12 +52,17 @@ pub struct Portal {
     faces_inward: bool,
 }
 
+fn plane_of(face: usize, drawn: &dat::Polygons, vertices: &[Vec3]) -> Plane {
+    let corners: SmallVec<[Vec3; 8]> =
+        corners(drawn.get(face).unwrap_or_default(), vertices).collect();
+    Plane::of_polygon(&corners)
+}
+
 impl Structure {
-    /// The plane of a portal's polygon. `vertices` is only room to work in.
-    fn outward(&self, face: usize, faces_inward: bool, vertices: &mut Vec<Vec3>) -> Plane {
-        vertices.clear();
-        vertices.extend(corners(self.drawn.get(face).unwrap_or_default(), &self.vertices));
-        let plane = Plane::of_polygon(vertices);
+    /// The plane of a portal's polygon.
+    fn outward(&self, face: usize, faces_inward: bool) -> Plane {
+        let listed = self.portal_faces.iter().find(|listed| listed.0 == face);
+        let plane = listed.map_or_else(|| plane_of(face, &self.drawn, &self.vertices), |one| one.1);
         if faces_inward { plane.flipped() } else { plane }
     }
 }
@@ -110,11 +118,9 @@ impl EnvCell {
     /// A portal's plane, as if the room had its portals in its structure's order.
     pub(crate) fn outward_by_index(&self, index: usize) -> Plane {
         let portal = &self.portals[index];
-        match self.structure.portal_faces.get(index).map(|&face| usize::from(face)) {
-            Some(face) if face != portal.face => {
-                self.structure.outward(face, portal.faces_inward, &mut Vec::new())
-            }
-            _ => portal.outward,
+        match self.structure.portal_faces.get(index) {
+            Some(&(face, _)) => self.structure.outward(face, portal.faces_inward),
+            None => portal.outward,
         }
     }
 
@@ -157,12 +163,11 @@ impl World {
             ));
             return Ok(None);
         };
-        let mut vertices = Vec::new();
         let portal = |portal: &dat::CellPortal| {
             let face = usize::from(portal.polygon);
             let faces_inward = portal.flags & FACES_INWARD != 0;
             Portal {
-                outward: structure.outward(face, faces_inward, &mut vertices),
+                outward: structure.outward(face, faces_inward),
                 leads_to: (!portal.is_exit()).then(|| id.landblock().cell(portal.other_cell)),
                 face,
                 faces_inward,
@@ -197,11 +202,13 @@ impl World {
     fn structures(&self, environment: u32) -> Result<Option<Arc<[Arc<Structure>]>>> {
         let build = |stored: dat::CellStructure| {
             let vertices = stored.vertices.positions;
+            let faces = stored.portal_polygons.iter().map(|&face| usize::from(face));
+            let with_plane = |face| (face, plane_of(face, &stored.drawn_polygons, &vertices));
             Arc::new(Structure {
+                portal_faces: faces.map(with_plane).collect(),
                 wide_bounds: Planes::new(&stored.cell_tree.planes),
                 bounds: stored.cell_tree.planes,
                 drawn: stored.drawn_polygons,
-                portal_faces: stored.portal_polygons,
                 tree: BspTree::new(stored.physics_tree, stored.physics_polygons, vertices.clone()),
                 vertices,
                 box_around: OnceLock::new(),

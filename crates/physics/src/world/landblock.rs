@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::{
     EnvCell, PortalFilter, Setup, Terrain, World, checked_frame, ensure_finite, numbers_of,
 };
+use crate::dat::container::Entry;
 use crate::dat::{self, DataError, File, RecordId, Result};
 use crate::event::Place;
 use crate::geometry::{Aabb, Frame, Rotation, Vec3};
@@ -257,18 +258,19 @@ impl World {
         let listed = block.listed_rooms;
         let (first, last) =
             (block.id.cell(CellId::FIRST_INDOOR), block.id.cell(CellId::LAST_INDOOR));
-        let ids = self.archive.ids(File::Cell, first.0..=last.0)?;
-        let lacking = listed as usize - ids.partition_point(|id| id - first.0 < listed);
+        let entries = self.archive.entries(File::Cell, first.0..=last.0, 0)?;
+        let lacking = listed as usize - entries.partition_point(|one| one.id - first.0 < listed);
         if lacking > 0 {
             self.note_fault(format!(
                 "the world lacks {lacking} of the {listed} EnvCells of landblock {}",
                 block.id
             ));
         }
-        block.env_cells.reserve_exact(ids.len());
+        block.env_cells.reserve_exact(entries.len());
         let mut failures = Vec::new();
-        for id in ids.into_iter().map(CellId) {
-            match self.add_env_cell(block, id, !block.is_left_over(id)) {
+        for entry in &entries {
+            let id = CellId(entry.id);
+            match self.add_env_cell(block, entry, !block.is_left_over(id)) {
                 Err(error @ (DataError::Damaged { record, .. } | DataError::NotFinite(record)))
                     if record == RecordId::cell(id.0) =>
                 {
@@ -291,9 +293,9 @@ impl World {
     }
 
     /// Adds nothing unless the whole record is sound.
-    fn add_env_cell(&self, block: &mut Landblock, id: CellId, is_listed: bool) -> Result<()> {
-        let source = RecordId::cell(id.0);
-        let Some(mut record) = self.archive.get::<dat::EnvCell>(id.0)? else { return Ok(()) };
+    fn add_env_cell(&self, block: &mut Landblock, entry: &Entry, is_listed: bool) -> Result<()> {
+        let (id, source) = (CellId(entry.id), RecordId::cell(entry.id));
+        let mut record: dat::EnvCell = self.archive.get_at(entry)?;
         let mut objects = std::mem::take(&mut record.objects);
         objects.truncate(if is_listed { objects.len() } else { 0 });
         let placed = objects.iter().filter(|object| object.model.0 != 0);

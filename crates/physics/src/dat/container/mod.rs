@@ -7,6 +7,7 @@ mod write;
 use std::borrow::Cow;
 use std::io::Read;
 use std::ops::{Range, RangeInclusive};
+use std::sync::OnceLock;
 
 pub use self::directory::Entry;
 use self::directory::{NODE_SIZE, Node, id_of};
@@ -37,6 +38,16 @@ struct Subtree {
     level: usize,
     /// What its ancestors leave room for. Holding each node to this also refuses one met twice.
     ids: Range<u64>,
+}
+
+/// The directory nodes that searches have read and checked, from some node down.
+#[derive(Default)]
+pub(super) struct NodeCache(OnceLock<Box<CachedNode>>);
+
+struct CachedNode {
+    node: Node,
+    /// One for each child.
+    below: Box<[NodeCache]>,
 }
 
 impl Subtree {
@@ -71,16 +82,22 @@ impl<'a> Container<'a> {
 
     /// A record's entry. One of size 0 counts as none.
     pub fn find(&self, id: u32) -> Result<Option<Entry>> {
-        let (mut next, mut node) = (Some(self.root()), Node::EMPTY);
-        while let Some(subtree) = next {
-            self.load(&subtree, &mut node)?;
+        self.find_with(&NodeCache::default(), id)
+    }
+
+    /// [`Self::find`], with a cache that no other file shares.
+    pub(super) fn find_with(&self, mut cache: &NodeCache, id: u32) -> Result<Option<Entry>> {
+        let mut subtree = self.root();
+        loop {
+            let CachedNode { node, below } = self.cached(&subtree, cache)?;
             let slots = node.slots().unwrap_or_default();
-            match slots.binary_search_by_key(&id, id_of) {
+            let index = match slots.binary_search_by_key(&id, id_of) {
                 Ok(index) => return Ok(Some(Entry::parse(&slots[index])).filter(|e| e.size > 0)),
-                Err(index) => next = subtree.child(&node, slots, index),
-            }
+                Err(index) => index,
+            };
+            let Some(child) = subtree.child(node, slots, index) else { return Ok(None) };
+            (subtree, cache) = (child, &below[index]);
         }
-        Ok(None)
     }
 
     /// The entries with ids in a range, ascending, without those of size 0.
@@ -147,6 +164,19 @@ impl<'a> Container<'a> {
             }
         }
         Ok(())
+    }
+
+    #[inline]
+    fn cached<'c>(&self, subtree: &Subtree, cache: &'c NodeCache) -> Result<&'c CachedNode> {
+        if let Some(cached) = cache.0.get() {
+            return Ok(cached);
+        }
+        let mut cached = Box::new(CachedNode { node: Node::EMPTY, below: Box::default() });
+        self.load(subtree, &mut cached.node)?;
+        if let Some(slots) = cached.node.child(0).and(cached.node.slots()) {
+            cached.below = (0..=slots.len()).map(|_| NodeCache::default()).collect();
+        }
+        Ok(cache.0.get_or_init(|| cached))
     }
 
     fn load(&self, subtree: &Subtree, node: &mut Node) -> Result<()> {
