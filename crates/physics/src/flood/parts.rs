@@ -88,11 +88,12 @@ impl<'a> Parts<'a> {
         filter: Option<&PortalFilter>,
         portal: usize,
     ) -> impl Iterator<Item = (usize, Part<'_>)> {
-        let plane = filter.map(|filter| filter.plane(portal));
+        let beyond = filter.map(|filter| filter.beyond(portal));
         let is_near = move |part: &Part| {
             let RoughBox { centre, radius, level_radius } = part.state.rough;
-            !plane.is_some_and(|plane| {
-                plane.distance(centre) < -if plane.normal.z == 0.0 { level_radius } else { radius }
+            beyond.is_none_or(|beyond| {
+                let radius = if beyond.is_upright() { level_radius } else { radius };
+                beyond.might_reach(&Sphere { centre, radius })
             })
         };
         self.each().enumerate().filter(move |(_, part)| is_near(part))

@@ -6,7 +6,7 @@ use crate::geometry::{EPSILON, Sphere, Vec3, land};
 use crate::id::CellId;
 use crate::loaded::{Block, Cell, Seed};
 use crate::watch::{Test, Watcher};
-use crate::world::{Building, EnvCell, Portal, PortalFilter, PortalSet};
+use crate::world::{Building, EnvCell, Portal, PortalFilter};
 
 /// How far outside a cell's planes a sphere still counts as reaching it.
 const CELL_PADDING: f32 = 0.01;
@@ -23,8 +23,7 @@ pub enum Buildings {
 /// alone, and that the seed holds the first sphere's centre.
 #[inline(always)]
 pub fn stays_in(seed: Seed, spheres: [Sphere; 2]) -> Option<Buildings> {
-    let is_clear_of =
-        |filter: &PortalFilter| (filter.near(&spheres[0]) | filter.near(&spheres[1])).is_empty();
+    let is_clear_of = |filter: &PortalFilter| !filter.is_near(&spheres);
     match seed.cell? {
         Cell::EnvCell(block, room) => {
             let stays = is_clear_of(room.portal_filter(&block.content));
@@ -40,6 +39,12 @@ pub fn stays_in(seed: Seed, spheres: [Sphere; 2]) -> Option<Buildings> {
             is_clear_of(placed.building.portal_filter(&block.content)).then_some(Buildings::Passed)
         }
     }
+}
+
+#[inline(always)]
+fn is_ruled_out(filter: Option<&PortalFilter>, portal: usize, spheres: &[Sphere]) -> bool {
+    let beyond = filter.map(|filter| filter.beyond(portal));
+    beyond.is_some_and(|beyond| !spheres.iter().any(|sphere| beyond.might_reach(sphere)))
 }
 
 impl<W: Watcher> Flood<'_, W> {
@@ -199,51 +204,21 @@ impl<W: Watcher> Flood<'_, W> {
         }
     }
 
-    /// The portals that are worth testing.
-    #[inline(always)]
-    fn portals_near<'f>(
-        &self,
-        cell: CellId,
-        filter: impl FnOnce() -> &'f PortalFilter,
-        spheres: &[Sphere],
-    ) -> PortalSet {
-        if !self.may_filter(cell) {
-            return PortalSet::ALL;
-        }
-        let filter = filter();
-        spheres.iter().fold(PortalSet::default(), |near, sphere| near | filter.near(sphere))
-    }
-
     #[inline(always)]
     fn spheres_leave_env_cell(&mut self, block: &Block, env_cell: &EnvCell, spheres: &[Sphere]) {
         let shift = self.sphere_shift(env_cell.id);
-        let near =
-            self.portals_near(env_cell.id, || env_cell.portal_filter(&block.content), spheres);
-        if !near.is_empty() {
-            self.spheres_pass_portals(block, env_cell, near, spheres, shift);
-        }
-    }
-
-    #[inline]
-    fn spheres_pass_portals(
-        &mut self,
-        block: &Block,
-        env_cell: &EnvCell,
-        near: PortalSet,
-        spheres: &[Sphere],
-        shift: Vec3,
-    ) {
+        let filter = self.may_filter(env_cell.id).then(|| env_cell.portal_filter(&block.content));
         let mut reached_outdoors = false;
         for (index, portal) in env_cell.portals.iter().enumerate() {
             let edge = CellEdge { from: env_cell.id, to: portal.leads_to, portal: Some(index) };
             match portal.leads_to {
-                _ if !near.has(index) => {}
                 None if reached_outdoors || self.went_outdoors => {}
+                Some(other) if self.has(other) || self.skips(env_cell, portal) => {}
+                _ if is_ruled_out(filter, index, spheres) => {}
                 None => {
                     let reaches = self.spheres_at_portal(edge, env_cell, portal, spheres, shift);
                     reached_outdoors = self.watcher.when(FloodSphereExit, reaches);
                 }
-                Some(other) if self.has(other) || self.skips(env_cell, portal) => {}
                 Some(other) => {
                     let reaches = match self.neighbour(block, other) {
                         Some(other) => self.spheres_reach_env_cell(edge, other, spheres, shift),
@@ -315,9 +290,9 @@ impl<W: Watcher> Flood<'_, W> {
     ) -> Buildings {
         let shift = self.sphere_shift(from);
         let mut entered = Buildings::Passed;
-        let near = self.portals_near(from, || building.portal_filter(&block.content), spheres);
+        let filter = self.may_filter(from).then(|| building.portal_filter(&block.content));
         for (index, entrance) in building.entrances.iter().enumerate() {
-            if !near.has(index) {
+            if is_ruled_out(filter, index, spheres) {
                 continue;
             }
             let edge = CellEdge { from, to: Some(entrance.cell), portal: Some(index) };

@@ -227,7 +227,6 @@ impl FourPlanes {
         })))
     }
 
-    #[inline(always)]
     pub fn plane(&self, lane: usize) -> Plane {
         let [x, y, z, d] = self.0.each_ref().map(|four| four.as_array()[lane]);
         Plane { normal: vec3(x, y, z), d }
@@ -265,13 +264,12 @@ impl Planes {
 impl Margins {
     #[inline]
     pub fn any_below(self, limit: f32) -> bool {
-        self.below(limit) != 0
+        self.0.simd_lt(f32x4::splat(limit)).any()
     }
 
-    /// One bit for each plane.
     #[inline]
-    pub fn below(self, limit: f32) -> u32 {
-        self.0.simd_lt(f32x4::splat(limit)).to_bitmask()
+    pub fn all_below(self, limit: f32) -> bool {
+        self.0.simd_lt(f32x4::splat(limit)).all()
     }
 
     pub fn least(self) -> f32 {

@@ -25,7 +25,7 @@ use self::env_cell::Structure;
 pub use self::env_cell::{EnvCell, Portal};
 pub use self::landblock::{Building, Entrance, Landblock, Static};
 pub use self::motion::DefaultState;
-pub use self::portal_filter::{PortalFilter, PortalSet};
+pub use self::portal_filter::PortalFilter;
 pub use self::setup::{FirstLevel, GfxObj, PartFrame, Setup};
 pub use self::terrain::Terrain;
 pub use self::tree::{BspTree, Face, Layout, NO_NODE, NodeId, Split};

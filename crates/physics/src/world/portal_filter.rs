@@ -1,4 +1,4 @@
-//! Ruling out at one stroke the portals that a volume is too far from to pass.
+//! Ruling out quickly the portals that a volume is too far from to pass.
 
 use smallvec::SmallVec;
 
@@ -9,104 +9,108 @@ use crate::geometry::{FourPlanes, Plane, Sphere, Vec3};
 const SLACK: f32 = 0.06;
 const EVERYWHERE: Plane = Plane { normal: Vec3::ZERO, d: f32::INFINITY };
 
-/// For each portal a plane, in the landblock's frame, whose positive side a volume must reach.
+/// For a room's portals or a building's entrances, in the frame of their landblock.
 #[derive(Debug)]
 pub struct PortalFilter {
-    first: FourPlanes,
-    /// Few rooms have more.
-    rest: Box<[FourPlanes]>,
+    each: Box<[Beyond]>,
+    /// The first plane of each, if there are at most four. Most volumes are short of them all.
+    firsts: FourPlanes,
 }
 
-/// Some of a room's portals or of a building's entrances. Those past the 32nd are in every set
-/// that is not empty.
-#[derive(Clone, Copy, Default)]
-pub struct PortalSet(u32);
-
-impl PortalSet {
-    pub const ALL: Self = Self(u32::MAX);
-
-    #[inline(always)]
-    pub fn is_empty(self) -> bool {
-        self.0 == 0
-    }
-
-    #[inline(always)]
-    pub fn has(self, index: usize) -> bool {
-        index >= 32 || self.0 >> index & 1 != 0
-    }
+/// Planes that hold all that is beyond a portal. To pass, a volume must reach within each.
+#[derive(Debug)]
+pub struct Beyond {
+    planes: FourPlanes,
+    is_upright: bool,
 }
 
-impl std::ops::BitOr for PortalSet {
-    type Output = Self;
+impl Beyond {
+    /// With no planes it rules nothing out.
+    fn new(planes: &[Plane]) -> Self {
+        let is_upright = planes.iter().all(|plane| plane.normal.z == 0.0);
+        Self { planes: FourPlanes::new(planes, f32::INFINITY), is_upright }
+    }
 
+    /// The bounding plane of a room that most nearly faces `way`, in the room's space, and some
+    /// of the room's other walls.
+    fn room(room: &EnvCell, way: Vec3) -> Self {
+        let along = room.bounds().iter().map(|plane| (plane.normal.dot(way), plane));
+        let first = along.reduce(|best, next| if next.0 > best.0 { next } else { best });
+        let first = first.map(|(_, plane)| plane);
+        let walls = room.bounds().iter().filter(|&one| one.normal.z == 0.0 && Some(one) != first);
+        let planes = first.into_iter().chain(walls).filter_map(|plane| in_landblock(room, plane));
+        Self::new(&planes.take(4).collect::<SmallVec<[Plane; 4]>>())
+    }
+
+    /// Whether a sphere, or a box within it, might pass.
     #[inline(always)]
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
+    pub fn might_reach(&self, &Sphere { centre, radius }: &Sphere) -> bool {
+        !self.planes.margins_of_point(centre, radius.abs()).any_below(0.0)
+    }
+
+    /// Whether height plays no part, so that the radius of an upright cylinder will do.
+    #[inline(always)]
+    pub fn is_upright(&self) -> bool {
+        self.is_upright
     }
 }
 
 impl PortalFilter {
-    /// To pass, a volume must reach within all the planes of the room beyond, of which the one at
-    /// the portal says most. Where there is no such room it must reach the portal's own plane.
+    /// Where there is no room beyond a portal, a volume must reach the portal's own plane.
     pub(super) fn of_room(room: &EnvCell, block: &Landblock) -> Self {
         Self::new(room.portals.iter().map(|portal| {
             match portal.leads_to.and_then(|other| block.env_cell(other)) {
                 Some(other) => {
                     let way = other.frame.unrotate(room.frame.rotate(portal.outward.normal));
-                    bound_facing(other, way)
+                    Beyond::room(other, way)
                 }
-                None => in_landblock(room, &portal.outward),
+                None => Beyond::new(in_landblock(room, &portal.outward).as_slice()),
             }
         }))
     }
 
     pub(super) fn of_building(building: &Building, block: &Landblock) -> Self {
         Self::new(building.entrances.iter().map(|entrance| {
-            let room = block.env_cell(entrance.cell)?;
-            bound_facing(room, -room.portals.get(entrance.portal)?.outward.normal)
+            let Some(room) = block.env_cell(entrance.cell) else { return Beyond::new(&[]) };
+            let portal = room.portals.get(entrance.portal);
+            Beyond::room(room, portal.map_or(Vec3::X, |portal| -portal.outward.normal))
         }))
     }
 
-    /// A portal without a plane is never ruled out, and with too many portals none is.
-    fn new(planes: impl ExactSizeIterator<Item = Option<Plane>>) -> Self {
-        let has_too_many = planes.len() > 32;
-        let planes = planes.take(32).map(|one| one.filter(|_| !has_too_many).unwrap_or(EVERYWHERE));
-        let planes: SmallVec<[Plane; 8]> = planes.collect();
-        let four = |planes| FourPlanes::new(planes, f32::NEG_INFINITY);
-        Self { first: four(&planes), rest: planes.chunks(4).skip(1).map(four).collect() }
+    fn new(each: impl Iterator<Item = Beyond>) -> Self {
+        let each: Box<[Beyond]> = each.collect();
+        let firsts: SmallVec<[Plane; 4]> = match each.len() {
+            ..=4 => each.iter().map(|beyond| beyond.planes.plane(0)).collect(),
+            _ => SmallVec::from_slice(&[EVERYWHERE]),
+        };
+        Self { each, firsts: FourPlanes::new(&firsts, f32::NEG_INFINITY) }
     }
 
-    /// A box cannot pass the portal if a sphere around it is wholly behind this plane. Where the
-    /// plane is upright, an upright cylinder will do.
     #[inline(always)]
-    pub fn plane(&self, portal: usize) -> Plane {
-        let four = if portal < 4 { Some(&self.first) } else { self.rest.get(portal / 4 - 1) };
-        four.map_or(EVERYWHERE, |four| four.plane(portal % 4))
+    pub fn beyond(&self, portal: usize) -> &Beyond {
+        &self.each[portal]
     }
 
-    /// The portals that a sphere might pass.
+    /// Whether any of the spheres might pass any portal.
     #[inline(always)]
-    pub fn near(&self, &Sphere { centre, radius }: &Sphere) -> PortalSet {
-        let reached =
-            |four: &FourPlanes| four.margins_of_point(centre, radius.abs()).below(0.0) ^ 0b1111;
-        let later = self.rest.iter().rfold(0, |later, four| (later | reached(four)) << 4);
-        PortalSet(later | reached(&self.first))
+    pub fn is_near(&self, spheres: &[Sphere]) -> bool {
+        let is_short = |&Sphere { centre, radius }: &Sphere| {
+            self.firsts.margins_of_point(centre, radius.abs()).all_below(0.0)
+        };
+        !spheres.iter().all(is_short)
+            && self.each.iter().any(|beyond| spheres.iter().any(|one| beyond.might_reach(one)))
     }
 }
 
-/// The bounding plane of a room whose normal is nearest to a direction in the room's space.
-fn bound_facing(room: &EnvCell, way: Vec3) -> Option<Plane> {
-    let along = room.bounds().iter().map(|plane| (plane.normal.dot(way), plane));
-    in_landblock(room, along.reduce(|best, next| if next.0 > best.0 { next } else { best })?.1)
-}
-
+/// A plane of a room's space, moved out by the slack. `None` if it cannot be relied on.
 fn in_landblock(room: &EnvCell, plane: &Plane) -> Option<Plane> {
     // A box is refitted to the room's axes, and then reaches this many radii along the normal.
     let radii = plane.normal.abs().element_sum().max(1.0);
     let (origin, normal) = (room.frame.origin, room.frame.rotate(plane.normal / radii));
     let slack = SLACK + 1e-5 * origin.abs().element_sum();
     let d = plane.d / radii - normal.dot(origin) + slack;
+    // Refitted to tilted axes, a box's height can add to its reach along a level normal.
     let rotation = room.frame.rotation();
-    (rotation.is_unit() && (rotation.is_upright() || normal.z != 0.0) && d.is_finite())
-        .then_some(Plane { normal, d })
+    let is_sound = rotation.is_unit() && (rotation.is_upright() || normal.z != 0.0);
+    (is_sound && d.is_finite()).then_some(Plane { normal, d })
 }
