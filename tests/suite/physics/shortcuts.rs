@@ -1,11 +1,12 @@
-//! Neither the shortcuts nor a watcher change an answer, on walks that carry their state along.
+//! Neither the shortcuts nor a watcher change an answer, on floods and on walks that carry their
+//! state along.
 
 use std::cell::Cell;
 
 use floodmark_physics::geometry::Frame;
 use floodmark_physics::watch::Watcher;
 use floodmark_physics::{
-    CellId, ContactState, ModelId, Move, Moved, ObjectId, Place, Rotation, Rules, Simulation,
+    CellId, ContactState, Event, ModelId, Move, Moved, ObjectId, Place, Rotation, Rules, Simulation,
     Spawn, Tick, Traits, Vec3, Velocity,
 };
 use proptest::collection::vec;
@@ -107,6 +108,42 @@ fn agrees_with_the_plain_core<W: Watcher>(watcher: impl Fn() -> W) {
 #[test]
 fn the_shortcuts_change_no_answer() {
     agrees_with_the_plain_core(|| WithoutShortcuts);
+}
+
+/// Upright or tilted, and at times only nearly of unit length, or far from it as a static's can be.
+fn rough_rotation() -> impl Strategy<Value = Rotation> {
+    let length = prop_oneof![4 => Just(1.0), 2 => 0.999f32..1.001, 1 => 0.5f32..1.5];
+    (rotation(), length).prop_map(|(turn, length)| turn.to_array().map(|part| part * length).into())
+}
+
+#[test]
+fn the_shortcuts_change_no_flood() {
+    let offset = prop_oneof![6 => vector(3.0), 2 => vector(15.0), 1 => vector(300.0)];
+    let scale = prop_oneof![Just(1.0), 0.3f32..4.0];
+    let object =
+        (select(&SAMPLE.setups[..]), scale, select(&SAMPLE.places[..]), offset, rough_rotation());
+    let (in_rooms, on_land) = (Cell::new(0), Cell::new(0));
+    let rules = prop_oneof![Just(Rules::RETAIL), rules()];
+    check(40, (rules, vec(object, 400)), |(rules, objects)| {
+        let mut plain = SAMPLE.loaded(rules);
+        let mut other = Simulation::watched(&SAMPLE.world, rules, WithoutShortcuts);
+        for id in SAMPLE.world.landblock_ids().unwrap() {
+            other.perform(&Event::Load(id)).unwrap();
+        }
+        for (setup, scale, place, offset, rotation) in objects {
+            let place = Place::new(place.cell, place.origin + offset * Vec3::new(1.0, 1.0, 0.3));
+            let spawn = Spawn { scale, rotation, ..Spawn::new(MOVER, setup, Some(place)) }.into();
+            assert_eq!(plain.perform(&spawn).is_ok(), other.perform(&spawn).is_ok());
+            let cells: Vec<_> = other.space.cells(MOVER.into()).collect();
+            assert_eq!(plain.space.cells(MOVER.into()).collect::<Vec<_>>(), cells, "{spawn:?}");
+            let rooms = cells.iter().filter(|cell| cell.is_indoor()).count();
+            in_rooms.update(|count| count + u32::from(rooms > 1));
+            on_land.update(|count| count + u32::from(cells.len() - rooms > 1));
+        }
+        assert!(inventories(&other.space) == inventories(&plain.space));
+    });
+    let spread = [in_rooms, on_land].map(Cell::into_inner);
+    assert!(spread.iter().all(|&floods| floods > 1000), "the floods spread too little: {spread:?}");
 }
 
 #[test]
