@@ -4,7 +4,7 @@ use crate::behaviour::Behaviour::*;
 use crate::event::{ContactState, Spawn};
 use crate::geometry::{EPSILON, Vec3, vec3};
 use crate::id::State;
-use crate::rules::Sleds;
+use crate::rules::{Rules, Sleds};
 use crate::watch::Watcher;
 
 const GRAVITY: Vec3 = vec3(0.0, 0.0, -9.8);
@@ -106,11 +106,11 @@ impl Dynamics {
         &mut self,
         state: State,
         is_standing: bool,
-        sleds: Sleds,
+        rules: &Rules,
         watcher: &impl Watcher,
     ) {
-        let keeps_falling = state.has(State::SLEDDING) && sleds == Sleds::Downhill;
-        if is_standing && watcher.either(!keeps_falling, TickStanding, TickSledKeepsFalling) {
+        let keeps_falling = || state.has(State::SLEDDING) && rules.sleds == Sleds::Downhill;
+        if is_standing && watcher.either(!keeps_falling(), TickStanding, TickSledKeepsFalling) {
             (self.acceleration, self.omega) = (Vec3::ZERO, Vec3::ZERO);
         } else {
             self.acceleration = if state.has(State::GRAVITY) { GRAVITY } else { Vec3::ZERO };
@@ -125,7 +125,7 @@ impl Dynamics {
         dt: f32,
         state: State,
         footing: &ContactState,
-        sleds: Sleds,
+        rules: &Rules,
         watcher: &impl Watcher,
     ) -> Option<Vec3> {
         let square = self.limit_speed(watcher);
@@ -134,7 +134,7 @@ impl Dynamics {
         let travel = (square > 0.0).then(|| {
             if watcher.when(TickFriction, footing.on_walkable) {
                 let ground = footing.contact.map_or(Vec3::Z, |contact| contact.plane.normal);
-                self.calc_friction(dt, square, state, ground, sleds, watcher);
+                self.calc_friction(dt, square, state, ground, rules, watcher);
             }
             // Quirk: this is the speed from before friction, and it stops objects in the air too.
             if watcher.when(TickStops, square - LEAST_SPEED * LEAST_SPEED < EPSILON) {
@@ -152,7 +152,7 @@ impl Dynamics {
         speed_squared: f32,
         state: State,
         ground: Vec3,
-        sleds: Sleds,
+        rules: &Rules,
         watcher: &impl Watcher,
     ) {
         let rising = self.velocity.dot(ground);
@@ -160,13 +160,15 @@ impl Dynamics {
             return;
         }
         let is_below = |speed: f32| speed_squared < speed * speed;
-        let is_slippery = match sleds {
+        let is_slippery = || match rules.sleds {
             Sleds::Downhill => ground.z < SLED_SLOPE,
             Sleds::Level => ground.z > SLED_LEVEL,
         };
         let friction = match state.has(State::SLEDDING) {
             true if watcher.when(TickSledStops, is_below(SLED_STOPPING_SPEED)) => 1.0,
-            true if watcher.when(TickSledGlides, !is_below(SLED_GLIDING_SPEED) && is_slippery) => {
+            true if watcher
+                .when(TickSledGlides, !is_below(SLED_GLIDING_SPEED) && is_slippery()) =>
+            {
                 SLED_GLIDING_FRICTION
             }
             _ => self.friction,

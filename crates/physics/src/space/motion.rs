@@ -160,7 +160,7 @@ impl<W: Watcher> Space<W> {
         owner.dynamics.calc_acceleration(
             owner.part_array.state,
             is_standing,
-            self.rules.sleds,
+            &self.rules,
             &self.watcher,
         );
         self.update_parts(slot);

@@ -84,7 +84,7 @@ impl<W: Watcher> Space<W> {
                 tick.dt,
                 owner.part_array.state,
                 &owner.contact_state,
-                self.rules.sleds,
+                &self.rules,
                 &self.watcher,
             );
             is_still = travel.is_none();
@@ -92,7 +92,7 @@ impl<W: Watcher> Space<W> {
                 &advance,
                 travel.unwrap_or_default(),
                 tick.dt,
-                self.rules.spin,
+                &self.rules,
                 &self.watcher,
             );
             // Quirk: the parts are not yet posed, so the hook sees them as the last tick left them.
@@ -229,7 +229,7 @@ impl Owner {
         advance: &Advance,
         travel: Vec3,
         dt: f32,
-        spin: Spin,
+        rules: &Rules,
         watcher: &impl Watcher,
     ) -> Option<(Vec3, Rotation)> {
         let is_ignored = !self.contact_state.on_walkable && advance.offset != Vec3::ZERO;
@@ -238,7 +238,7 @@ impl Owner {
         watcher.note(TickSpin, self.dynamics.omega != Vec3::ZERO);
         let origin = self.frame.to_outer(advance.offset * scale) + travel;
         let (turned, turn) = (self.frame.rotation().after(advance.turn), self.dynamics.omega * dt);
-        let rotation = match spin {
+        let rotation = match rules.spin {
             Spin::Axis => turned.turned_by(turn),
             Spin::Euler => turned.turned_by_euler_angles(turn),
         };

@@ -50,7 +50,7 @@ impl<W: Watcher> Space<W> {
             owner.dynamics.calc_acceleration(
                 owner.part_array.state,
                 is_standing,
-                self.rules.sleds,
+                &self.rules,
                 &self.watcher,
             );
         }
