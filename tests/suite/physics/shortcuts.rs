@@ -6,8 +6,8 @@ use std::cell::Cell;
 use floodmark_physics::geometry::Frame;
 use floodmark_physics::watch::Watcher;
 use floodmark_physics::{
-    CellId, ContactState, Event, ModelId, Move, Moved, ObjectId, Place, Rotation, Rules, Simulation,
-    Spawn, Tick, Traits, Vec3, Velocity,
+    CellId, ContactState, Event, ModelId, Move, Moved, ObjectId, Place, Rotation, Rules,
+    Simulation, Spawn, Tick, Traits, Vec3, Velocity,
 };
 use proptest::collection::vec;
 use proptest::option;

@@ -56,6 +56,7 @@ impl<'a> Parts<'a> {
             (state.rough, state.posed) =
                 (RoughBox { centre: owner.to_outer(rough.centre), ..*rough }, None);
         }
+        // A tilted box has no level radius, and one that is stretched has no radius at all.
         if !(is_unit && is_upright) {
             for PartState { rough, .. } in states.iter_mut() {
                 rough.radius = if is_unit { rough.radius } else { f32::INFINITY };
@@ -105,12 +106,10 @@ impl Part<'_> {
     fn posed(&mut self) -> &mut PosedBox {
         let Self { owner, own, .. } = *self;
         self.state.posed.get_or_insert_with(|| {
-            let frame = own.frame(owner);
+            let (frame, gate) = (own.frame(owner), own.gate.unwrap_or_default());
             PosedBox {
                 bounds: frame.carry(own.bounds.into()),
-                gate_centre: frame
-                    .offset(own.gate.unwrap_or_default().centre)
-                    .from(frame.origin.into()),
+                gate_centre: frame.offset(gate.centre).from(frame.origin.into()),
                 local_bounds: Default::default(),
             }
         })

@@ -178,6 +178,7 @@ impl<W: Watcher> Flood<'_, W> {
         Some(())
     }
 
+    /// In the game's order: the column to the east, that to the west, and then north and south.
     fn land_around(&mut self, under: CellId, [west, east, south, north]: [f32; 4], volume: usize) {
         let (column, row) = under.grid();
         let mut reach = |dx: i32, over_x: f32, dy: i32, over_y: f32| {

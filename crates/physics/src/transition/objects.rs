@@ -33,6 +33,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
         let mut shadows = in_test_order(shadows, self.rules().object_order);
         loop {
             let may_skip = W::SHORTCUTS && !self.lands_on_any_sphere();
+            // The rough bounds only spare the posing. A watcher is told of every owner.
             let is_near =
                 |shadow: &&Shadow| !may_skip || W::ON || !shadow.bounds.is_clear_of(&bounds);
             let Some(shadow) = shadows.find(is_near) else { return TransitionState::Ok };

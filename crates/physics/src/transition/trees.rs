@@ -83,14 +83,7 @@ impl<'a, W: Watcher> Transition<'a, W> {
             |is_blocked| if is_blocked { TransitionState::Collided } else { TransitionState::Ok };
         let foot = self.foot_in(space);
         match pass {
-            Pass::Placement => {
-                let watcher = &*self.watcher;
-                blocked_if(
-                    watcher.when(TreeOverlap, descent::sphere_intersects_solid(tree, foot, centre_counts, watcher))
-                        || watcher.when(TreeHeadOverlap, matches!(self.head_in(space), Some(head)
-                                if descent::sphere_intersects_solid(tree, head, centre_counts, watcher))),
-                )
-            }
+            Pass::Placement => blocked_if(self.overlaps_tree(tree, space, foot, centre_counts)),
             Pass::CheckWalkable => blocked_if(descent::hits_walkable(
                 tree,
                 foot,
@@ -102,6 +95,26 @@ impl<'a, W: Watcher> Transition<'a, W> {
             Pass::Transition => self.collide_with_tree(tree, space, foot),
             Pass::InitialPlacement => self.placement_insert(tree, space, foot, centre_counts),
         }
+    }
+
+    #[inline(always)]
+    fn overlaps_tree(
+        &self,
+        tree: &Layout,
+        space: &TreeSpace,
+        foot: Sphere,
+        centre_counts: bool,
+    ) -> bool {
+        let watcher = &*self.watcher;
+        let by_foot = descent::sphere_intersects_solid(tree, foot, centre_counts, watcher);
+        if watcher.when(TreeOverlap, by_foot) {
+            return true;
+        }
+        let by_head = match self.head_in(space) {
+            Some(head) => descent::sphere_intersects_solid(tree, head, centre_counts, watcher),
+            None => false,
+        };
+        watcher.when(TreeHeadOverlap, by_head)
     }
 
     /// Backs the foot along its step down or its flight, until it rests on a floor.

@@ -162,7 +162,10 @@ impl BspTree {
         let split_count = stored.iter().filter(|node| is_split(&node.kind)).count();
         let (mut splits_before, mut faces_before, mut leaves) = (0, 0, Vec::new());
         let number = |node: &PhysicsNode| match node.kind.clone() {
-            NodeKind::Split { .. } => ((splits_before, splits_before += 1).0, faces_before),
+            NodeKind::Split { .. } => {
+                splits_before += 1;
+                (splits_before - 1, faces_before)
+            }
             NodeKind::Leaf { polygons, .. } if polygons.is_empty() => (NO_NODE, faces_before),
             NodeKind::Leaf { solid, polygons } => {
                 let id = (split_count + leaves.len()) as NodeId;
