@@ -16,6 +16,8 @@ use inputs::Cases;
 
 const FLOODMARK: &str = env!("CARGO_BIN_EXE_floodmark");
 const RUNS: usize = 3;
+/// A command that takes so many seconds is run once.
+const LONG: f64 = 3.0;
 const FIX: &str = "--before acdream-4abd1b5e --after acdream-b52967de";
 
 struct Bench {
@@ -40,7 +42,7 @@ impl Bench {
         let mut timed = Command::new("time");
         timed.args(["--quiet", "--format=%M", "--output"]).arg(self.path("peak")).args(words);
         timed.current_dir(folder).env("FLOODMARK_WORLD", &self.world).stdout(Stdio::null());
-        let run = |_| {
+        let mut run = |_| {
             let (start, output) = (Instant::now(), timed.output().expect("GNU time is installed"));
             assert!(
                 matches!(output.status.code(), Some(0 | 1)),
@@ -49,7 +51,8 @@ impl Bench {
             );
             start.elapsed().as_secs_f64()
         };
-        let seconds = (0..RUNS).map(run).fold(f64::INFINITY, f64::min);
+        let first = run(0);
+        let seconds = (1..if first < LONG { RUNS } else { 1 }).map(run).fold(first, f64::min);
         let kilobytes: f64 =
             std::fs::read_to_string(self.path("peak")).unwrap().trim().parse().unwrap();
         println!("| {label} | `{command}` | {seconds:.3} s | {:.0} MB |", kilobytes / 1000.0);
@@ -69,7 +72,6 @@ impl Bench {
         for command in [
             "replay million.jsonl --format jsonl",
             "replay million.jsonl --format snapshot",
-            "replay million.jsonl --build exec:floodmark_engine",
             "import million.jsonl -o million.zst",
             "replay million.zst",
             "diff million.jsonl --before retail --after retail+cap=all",
@@ -80,10 +82,26 @@ impl Bench {
         self.time("A million moves", "floodmark replay moves.jsonl");
         self.time("", "floodmark replay moves.jsonl --format snapshot");
         self.time("", &format!("floodmark diff moves.jsonl {FIX}"));
+        for trace in ["million", "moves"] {
+            self.time(
+                "Through an engine",
+                &format!("floodmark replay {trace}.jsonl --build exec:floodmark_engine"),
+            );
+            self.time("", &format!("floodmark replay {trace}.jsonl --save-input {trace}"));
+            self.time("The engine alone", &format!("sh -c floodmark_engine_<_{trace}/input.jsonl"));
+        }
         std::fs::create_dir(self.path("traces")).unwrap();
         std::fs::rename(self.path("moves.jsonl"), self.path("traces/moves.jsonl")).unwrap();
         self.time("", "floodmark accept");
-        self.time("", "floodmark check");
+        self.time("", "floodmark check moves");
+        std::fs::rename(self.path("million.jsonl"), self.path("traces/million.jsonl")).unwrap();
+        self.time("A million positions", "floodmark accept million");
+        self.time("", "floodmark check million");
+        self.time(
+            "",
+            "floodmark diff traces/million.jsonl --before acdream-4abd1b5e --after retail",
+        );
+        self.time("", "floodmark audit traces/million.jsonl");
     }
 
     /// Each command through each interface, on an hour and on ten.
@@ -102,6 +120,7 @@ impl Bench {
                 &format!("check --build {engine}"),
                 "diff traces --before acdream-4abd1b5e --after retail",
                 "diff traces --before retail --after ace",
+                "diff traces --before retail --after exec:floodmark_engine",
                 &format!("diff traces --before retail --after {engine}"),
                 "replay traces/s.jsonl",
                 "audit traces",

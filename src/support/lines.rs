@@ -1,6 +1,6 @@
 //! Numbered lines, read so that an endless one cannot fill the memory.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead};
 
 pub struct BoundedLines<R> {
     input: R,
@@ -20,8 +20,19 @@ impl<R: BufRead> BoundedLines<R> {
     pub fn advance(&mut self) -> io::Result<bool> {
         self.line.clear();
         self.number += 1;
-        let mut bounded = self.input.by_ref().take(self.longest as u64 + 1);
-        Ok(bounded.read_until(b'\n', &mut self.line)? > 0)
+        // `read_until` searches a word at a time, which is a sixth of the work of reading a trace.
+        while !self.line.ends_with(b"\n") && !self.is_too_long() {
+            let bytes = match self.input.fill_buf() {
+                Ok([]) => break,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                bytes => bytes?,
+            };
+            let end = memchr::memchr(b'\n', bytes).map_or(bytes.len(), |end| end + 1);
+            let length = end.min(self.longest + 1 - self.line.len());
+            self.line.extend_from_slice(&bytes[..length]);
+            self.input.consume(length);
+        }
+        Ok(!self.line.is_empty())
     }
 
     /// The present line, with its end.

@@ -128,13 +128,14 @@ pub fn judge_cells(
     }
     let owners = changed.iter().map(|changed| changed.owner).collect();
     let movers = movers(spool, &owners)?;
+    // An excerpt leaves a still owner's floods as they were. A mover may stray in it, which can only
+    // hide that a flood was narrow, so its lost cells are judged on the whole.
+    let excerpt = excerpt::of(spool, changed.iter().map(|one| &**one))?;
     let (mut moving, mut still): (Vec<_>, Vec<_>) =
         changed.into_iter().partition(|one| movers.contains(&one.owner));
     let (together, owners) = (Rerun::whole(world, spool), &owners - &movers);
-    let alone = Rerun { objects: Some(&owners), statics: Some(&owners), ..together };
-    // Watching the walks is slow, and an excerpt that strays can only miss that one was narrow.
-    let excerpt = excerpt::of(spool, moving.iter().map(|one| &**one))?;
     let nearby = Rerun::whole(world, excerpt.as_ref().unwrap_or(spool));
+    let alone = Rerun { objects: Some(&owners), statics: Some(&owners), ..nearby };
     let judge = |watched, exact, changed: &mut Vec<_>| {
         rounding::mark(watched, sides, changed)?;
         judge_lost_cells(exact, sides[1], changed)
