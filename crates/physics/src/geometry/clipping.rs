@@ -31,7 +31,7 @@ pub fn within(polygon: &[Vec3], planes: &[Plane], depth: f32) -> Option<Polygon>
     })
 }
 
-/// The corners of the space in front of all the planes, as far as [`FAR`] from the origin.
+/// The corners of the space in front of all the planes, as far as `FAR` from the origin.
 pub fn corners_within(planes: &[Plane]) -> impl Iterator<Item = Vec3> {
     let face = |(index, plane): (usize, &Plane)| {
         let (middle, (across, along)) =
