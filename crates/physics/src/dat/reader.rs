@@ -193,7 +193,7 @@ impl<'a> Reader<'a> {
     /// Refuses a count that the rest of the record could not hold, before anything is allocated.
     #[inline]
     pub fn fit(&self, count: u32, least_size: usize) -> Parsed<usize> {
-        if u64::from(count) * least_size as u64 <= self.rest.len() as u64 {
+        if (count as usize).saturating_mul(least_size) <= self.rest.len() {
             Ok(count as usize)
         } else {
             Err(self.too_short_for(count))
