@@ -65,7 +65,7 @@ impl<R: BufRead> Reader<R> {
                     Phase::BeforeStart => bail!("it holds no observations: there is no \"start\""),
                     Phase::At(at) => bail!(
                         "line {}: the observations stop at event {at} with no \"end\"; the run \
-                         failed or its output was cut off, so run it again",
+                         failed, or its output was cut off",
                         self.lines.number() - 1
                     ),
                 };
