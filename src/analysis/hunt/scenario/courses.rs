@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use floodmark_physics::event::{
-    Body, Event, Motion, Move, Place, Position, Spawn, Start, Tick, Traits, Velocity,
+    Body, Event, Motion, Move, Place, Position, Spawn, Start, Tick, Velocity,
 };
 use floodmark_physics::geometry::{Vec3, unit};
 use floodmark_physics::id::{Command, LandblockId, ObjectId, State};
@@ -265,7 +265,7 @@ impl<'a, 'w> Scene<'a, 'w> {
         self.stand_obstacles()?;
         let Mover { mut spawn, radius, height } = self.mover(6)?;
         self.does = "is placed at";
-        spawn.traits.set(Traits::AS_SENT, self.dice.percent(7));
+        self.sometimes_as_sent(&mut spawn, 7);
         let names_another_room = self.dice.percent(12);
         let (id, arrives_later) = (spawn.id, self.dice.percent(25));
         let spot = |scene: &mut Self| {

@@ -89,6 +89,13 @@ impl Scene<'_, '_> {
         more.into_iter().filter(|one| self.dice.percent(one.0)).fold(PLAYER, |all, one| all | one.1)
     }
 
+    /// A corpse or a chest is no creature, and a server could not make one that is both.
+    pub(super) fn sometimes_as_sent(&mut self, spawn: &mut Spawn, percent: u32) {
+        if self.dice.percent(percent) {
+            spawn.traits = Traits::AS_SENT;
+        }
+    }
+
     pub(super) fn mover(&mut self, missile_percent: u32) -> Option<Mover> {
         let role = self.dice.weighted(&[(85, Role::Walker), (10, Role::Spheres), (5, Role::Any)]);
         let setup =
@@ -158,7 +165,7 @@ impl Scene<'_, '_> {
             _ => self.player(),
         };
         if role == Role::Any {
-            spawn.traits.set(Traits::AS_SENT, self.dice.percent(6));
+            self.sometimes_as_sent(&mut spawn, 6);
             spawn.parts = if self.dice.percent(12) { self.swaps(setup.id) } else { Vec::new() };
             spawn.placement = self.placement(setup.id).unwrap_or(spawn.placement);
             // Which level gives a bare part its sorting sphere is not known.
