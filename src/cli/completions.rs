@@ -1,10 +1,9 @@
 //! `floodmark completions`
 
 use anyhow::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, output};
+use super::{command, output};
 use crate::diff::verdict::Verdict;
 
 const EXAMPLES: &str = "\
@@ -21,7 +20,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> Result<Verdict> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "floodmark", &mut script);
+    clap_complete::generate(args.shell, &mut command(), "floodmark", &mut script);
     output::stream(|out| Ok(out.write_all(&script)?))?;
     Ok(Verdict::Clean)
 }

@@ -83,10 +83,15 @@ commands! {
         Completions completions;
 }
 
+/// The command line, which reads each argument's value and runs nothing.
+pub fn command() -> clap::Command {
+    Cli::command()
+}
+
 /// The command line, with a help that lists the commands under [`HEADINGS`]. clap has only one
 /// heading for them, so the others are put into the list that it lays out.
 fn with_headings() -> clap::Command {
-    let command = Cli::command();
+    let command = command();
     let style = *command.get_styles().get_header();
     let heading = |text: &str| format!("\n{style}{text}:{style:#}\n");
     let list = command.clone().help_template("{subcommands}").render_help();

@@ -5,10 +5,12 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use anyhow::{Result, anyhow};
+use floodmark::diff::contract::Contract;
 use floodmark::observation::{Observation, Reader};
+use floodmark::project::{CONFIG, Project};
 use floodmark::replay::{self, Listener};
 use floodmark::snapshot::{self, Recorder, Snapshot};
-use floodmark::{capture, diff};
+use floodmark::{capture, cli, diff};
 use floodmark_physics::dat::container::{Container, Writer};
 use floodmark_physics::dat::{self, Archive, File};
 use floodmark_physics::event::{Content, Prepared};
@@ -99,6 +101,25 @@ pub fn observations(bytes: &[u8]) -> Result<()> {
     }
     let record = recorder.finish();
     diff::compare(&record, &record, &diff::Options::default()).map(drop)
+}
+
+/// The arguments of a command, one on each line: builds, filters, ids, places and numbers.
+pub fn arguments(bytes: &[u8]) -> Result<()> {
+    let words = ["floodmark"].into_iter().chain(str::from_utf8(bytes)?.lines());
+    Ok(cli::command().try_get_matches_from(words).map(drop)?)
+}
+
+/// A contract, or a project's `floodmark.toml`.
+pub fn settings(bytes: &[u8]) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join(CONFIG);
+    std::fs::write(&path, bytes)?;
+    let readings = [
+        Contract::read(&path, Some(&"retail".parse()?)).map(drop),
+        Contract::read_for_sweep(&path, true).map(drop),
+        Project::open(folder.path().into()).map(drop),
+    ];
+    readings.into_iter().fold(Err(anyhow!("it is neither")), Result::or)
 }
 
 fn visit(archive: Archive) -> Result<()> {

@@ -34,6 +34,30 @@ appearance: guid=0x80000001 animParts=1
 [cell-transit] 0xA9B40001 -> 0xABB40001
 ";
 
+/// A missile, a sled and a door, which between them use every field of the events for ticks.
+const TICKS: &str = r#"{"ev":"mark","name":"ticks"}
+{"ev":"spawn","id":1,"setup":"0x02000001","cell":"0x1010011E","origin":[84.23,83.534,0.1],"state":"0x00C00C08","place":true,"friction":0.46,"traits":["creature","player"]}
+{"ev":"velocity","id":1,"velocity":[9.24,-0.87,0.0],"omega":[0.0,0.0,1.5]}
+{"ev":"tick","id":1,"dt":0.094}
+{"ev":"spawn","id":2,"setup":"0x0200019E","cell":"0x1010011E","origin":[86,83.5,1],"state":"0x00020748","velocity":[-8,0,-0.4],"omega":[1.2,3.7,-2.9],"elasticity":0.1}
+{"ev":"tick","id":2,"dt":0.1,"derived":true}
+{"ev":"move","id":2,"rotation":[0.6,0,0,0.8],"target":[84,83.5,1],"aim":1}
+{"ev":"spawn","id":3,"setup":"0x02001401","cell":"0x1010011E","origin":[83,83,0.1],"motion":"0x40000013","traits":["as-sent"]}
+{"ev":"motion","id":3,"command":"0x40000012","style":"0x8000003D","speed":3.43}
+{"ev":"tick","id":3,"dt":0.1}
+{"ev":"position","id":1,"cell":"0x1010011E","origin":[84,84,0.1],"place":true}
+"#;
+
+const COMMANDS: [&str; 5] = [
+    "diff a --before retail+cap=all+flag=derived --after git:main --tolerance 0.001 --ignore moves",
+    "check --build exec:run --shard 1/3 --only live,setup:0x020000BA,owner:0xA9B4FFFF#extra.0",
+    "explain a 0xA9B4FFFE#3 --at 7 --cell 0xA9B40118",
+    "owners a --near 0xA9B40118",
+    "show 0xA9B4",
+];
+
+const PROJECT: &str = "world = \"sample\"\nreference = \"retail\"\ntolerance = 0.001\n";
+
 pub fn targets() -> Vec<Target> {
     let world = cottage();
     let marked = world.records().into_iter().map(|(id, r)| bytes![*RECORD_MARK, id.file as u8, r]);
@@ -41,12 +65,17 @@ pub fn targets() -> Vec<Target> {
     let walk = own_file("traces/walk-into-closed-door.jsonl");
     let own = ["part-swap", "landblock-reload", "walk-up-cellar-stairs"];
     let own = own.map(|name| own_file(&format!("traces/{name}.jsonl")));
-    let replay = |format: &str| {
-        let project = Project::with(&[]);
-        project.write("walk.jsonl", &walk);
-        let text = project.run(&format!("replay walk.jsonl --format {format}"), 0).stdout;
-        abridged(&text, format == "snapshot")
+    let replays = |format: &str| {
+        [&walk[..], TICKS.as_bytes()].map(|trace| {
+            let project = Project::with(&[]);
+            project.write("trace.jsonl", trace);
+            let text = project.run(&format!("replay trace.jsonl --format {format}"), 0).stdout;
+            abridged(&text, format == "snapshot")
+        })
     };
+    let contracts = ["exclusivity", "one-sided-door"];
+    let contracts = contracts.map(|name| own_file(&format!("contracts/{name}.toml")));
+    let commands = COMMANDS.map(|command| command.replace(' ', "\n").into());
     let format_1 = own_file("tests/data/27ea648/snapshots/walk-into-closed-door.snap");
     let format_1 = abridged(str::from_utf8(&format_1).unwrap(), true);
     let gzipped = gzip(&session().file());
@@ -57,11 +86,17 @@ pub fn targets() -> Vec<Target> {
         target("pack", parsers::pack, vec![zstd::decode_all(&packed[..]).unwrap()]),
         target("pcap", parsers::capture, vec![session().file(), files::pcapng(), gzipped.clone()]),
         target("zip", parsers::zip, vec![zip(&[("a.pcap.gz", &gzipped), ("b/walk.jsonl", &walk)])]),
-        target("snapshot", parsers::snapshot, vec![replay("snapshot"), format_1]),
-        target("observations", parsers::observations, vec![replay("jsonl")]),
-        target("trace", parsers::capture, [&[walk, traces::EVERY_FIELD.into()], &own[..]].concat()),
+        target("snapshot", parsers::snapshot, [&replays("snapshot")[..], &[format_1]].concat()),
+        target("observations", parsers::observations, replays("jsonl").into()),
+        target(
+            "trace",
+            parsers::capture,
+            [&[walk, traces::EVERY_FIELD.into(), TICKS.into()], &own[..]].concat(),
+        ),
         target("log", parsers::capture, vec![PROBES.into(), recorder::two_sessions().into()]),
         target("resolves", parsers::capture, vec![resolves::two_sessions().into()]),
+        target("arguments", parsers::arguments, commands.into()),
+        target("settings", parsers::settings, [&contracts[..], &[PROJECT.into()]].concat()),
     ]
 }
 
