@@ -68,9 +68,11 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let flags = args.corpus.flags() + &args.tolerating.flags();
     let build = printable(&done.judge(build).to_string());
     let (kept, unchanged, failed) = (done.kept(), done.unchanged(), done.failed());
-    text.extend(done.score.iter().map(|score| format!("{score}\n")));
+    // A kept baseline still has its old score.
+    text.extend(done.score.iter().filter(|_| kept == 0).map(|score| format!("{score}\n")));
+    let also_kept = if kept > 0 { format!(", {kept} kept") } else { String::new() };
     text += &format!(
-        "{build}: {} written, {unchanged} unchanged, {failed} failed\n",
+        "{build}: {} written, {unchanged} unchanged{also_kept}, {failed} failed\n",
         done.written().count() - kept
     );
     if kept > 0 {

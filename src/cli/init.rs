@@ -43,7 +43,8 @@ pub struct Args {
 
 const FIRST_STEPS: &str = "\
 Name your data files in floodmark.toml. Then `import` each capture as traces/NAME.jsonl.zst, which
-leaves out passwords, chat and players' names, and `accept` to write the baselines.
+leaves out passwords, chat and players' names, and `accept` to write the baselines. With no data
+files, `init --sample` or `init --engine` in a new folder starts from the corpus.
 ";
 
 pub fn run(args: &Args) -> Result<Verdict> {

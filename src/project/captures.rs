@@ -90,7 +90,12 @@ fn in_folder(folder: &Path) -> Result<Vec<Capture>> {
             bail!("{} is a link to a folder; link to the files instead", entry.path().display());
         }
     }
-    ensure!(!captures.is_empty(), "{} holds no captures; put some there", folder.display());
+    ensure!(
+        !captures.is_empty(),
+        "{} holds no captures; put some there, or start from the corpus, which `init` writes with \
+         --sample or --engine",
+        folder.display()
+    );
     Ok(captures)
 }
 

@@ -401,7 +401,7 @@ impl Text<'_> {
             capture.verdict() == Verdict::Drift
                 && capture.finding().is_none_or(|found| !found.diff.is_clean())
         };
-        let drifted = report.captures.iter().filter(has_news);
+        let mut drifted = report.captures.iter().filter(has_news);
         // A name that starts with a dash would be taken for an option.
         let name = |capture: &'_ CaptureResult| {
             format!(
@@ -409,7 +409,7 @@ impl Text<'_> {
                 argument(if capture.name.starts_with('-') { &capture.path } else { &capture.name })
             )
         };
-        let names: Vec<_> = drifted.map(name).collect();
+        let names: Vec<_> = drifted.clone().map(name).collect();
         let what = match names.len() {
             _ if !report.orphans.is_empty() && report.demands_traces => " --prune".to_owned(),
             0 => return None,
@@ -417,7 +417,10 @@ impl Text<'_> {
             _ => String::new(),
         };
         let worse = if report.has_broken() { " --worse" } else { "" };
-        Some(format!("If this is intended: floodmark accept{what}{worse}{flags}"))
+        let are_all_new = report.orphans.is_empty()
+            && drifted.all(|one| matches!(one.judgement, Judgement::NoBaseline));
+        let lead = if are_all_new { "To write what is missing" } else { "If this is intended" };
+        Some(format!("{lead}: floodmark accept{what}{worse}{flags}"))
     }
 }
 

@@ -102,9 +102,14 @@ impl<'a> Text<'a> {
                 write!(f, ", and in {}", counted(sightings.len() as u64 - 1, "more capture"))?;
             }
             writeln!(f, "\n  {}", words::sentence(finding))?;
-            let other = |one: &&Entry| match finding.kind() {
-                Kind::WalkBlocked => format!("event {}", one.finding.at),
-                _ => one.finding.owner.key.to_string(),
+            let other = |one: &&Entry| {
+                let (own, at) = self.sighting(one);
+                let name = printable(&self.audit.captures[own].name);
+                let elsewhere = if own == capture { String::new() } else { format!(" in {name}") };
+                match finding.kind() {
+                    Kind::WalkBlocked => format!("event {at}{elsewhere}"),
+                    _ => format!("{}{elsewhere}", one.finding.owner.key),
+                }
             };
             let others: Vec<_> = group[1..].iter().map(other).collect();
             if !others.is_empty() {

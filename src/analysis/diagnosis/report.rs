@@ -52,11 +52,13 @@ impl Text<'_> {
         let (shown, rest) = fit.causes.split_at(fit.causes.len().min(MOST_CAUSES));
         let names = aligned(shown.iter().map(|cause| cause.switch.name));
         let counts = aligned(shown.iter().map(|cause| counted(cause.count, self.noun())));
-        let reference = if fit.builds[0] == "retail" { "Retail" } else { "Before" };
+        let [reference, other] =
+            if fit.builds[0] == "retail" { ["Retail", "Here"] } else { ["Before", "After"] };
         for ((cause, name), count) in shown.iter().zip(names).zip(counts) {
             let [old, new] =
                 cause.values.map(|value| value.meaning.split(". ").next().unwrap_or_default());
-            write!(f, "  {name}  {count}  {}: {new}. {reference}: {old}.", cause.switch.meaning)?;
+            let subject = cause.switch.meaning;
+            write!(f, "  {name}  {count}  {subject}. {reference}: {old}. {other}: {new}.")?;
             let Example { trace, owner, at, .. } = &cause.shortest;
             let at = at.map(|at| format!(" at {at}")).unwrap_or_default();
             match self.flags {

@@ -118,7 +118,7 @@ impl Display for Reported {
         let [own, engine] = self.builds.each_ref().map(|build| printable(build));
         writeln!(
             f,
-            "\n{BOLD}What the engine reports{BOLD:#}   {RED}− {own}{RED:#}   {GREEN}+ {engine}{GREEN:#}"
+            "{BOLD}What the engine reports{BOLD:#}   {RED}− {own}{RED:#}   {GREEN}+ {engine}{GREEN:#}"
         )?;
         let rows = self.rows();
         if rows.is_empty() {

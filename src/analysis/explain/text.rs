@@ -48,12 +48,13 @@ impl Display for Text<'_> {
         let capture = printable(self.capture);
         writeln!(f, "{BOLD}{} {model}{BOLD:#}   {capture}   event {at}{chosen}\n", question.owner)?;
 
+        // The engine comes first, or the rule set's verdict would pass for its own.
+        self.explanation.reported.iter().try_for_each(|reported| writeln!(f, "{reported}"))?;
         self.states().try_for_each(|(explained, state)| uncovered(f, explained, state))?;
         self.history(f)?;
         if let [before, after] = &by_build[..] {
             self.divergences(f, [before, after])?;
         }
-        self.explanation.reported.iter().try_for_each(|reported| reported.fmt(f))?;
         by_build.iter().try_for_each(|explained| self.of_build(f, explained))?;
         self.next_command().iter().try_for_each(|command| writeln!(f, "\n{command}"))
     }

@@ -225,6 +225,7 @@ impl Sections<'_> {
             0 => ". No mover is known to feel any.".to_owned(),
             felt => format!(". A mover can feel {}.", grouped(felt)),
         };
+        sentence += " Each counts under its worst effect only.";
         (!items.is_empty()).then_some(Section { filter: Filter::Effect, sentence, items })
     }
 }

@@ -242,7 +242,7 @@ fn a_full_page_keeps_what_matters_most_and_counts_the_rest() {
     assert!(left_out.contains("the 5,000 owners that matter most, of 5,101"), "{left_out}");
     assert_eq!(
         page.section("effect")["sentence"],
-        "5,101 distinct changes (5,201 with their repeats in other captures). A mover can feel 1."
+        "5,101 distinct changes (5,201 with their repeats in other captures). A mover can feel 1. Each counts under its worst effect only."
     );
 }
 
