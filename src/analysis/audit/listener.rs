@@ -73,7 +73,10 @@ impl<'a> Auditing<'a> {
     }
 
     fn play_before(&mut self, at: u64) -> Result<()> {
-        while let Some((events, facts)) = self.queue.take_before(at) {
+        // How far an engine lags behind its events must not decide what a glance sees.
+        while !self.has_seen_enough()
+            && let Some((events, facts)) = self.queue.take_before(at)
+        {
             self.auditor.play(&events, &facts)?;
         }
         Ok(())
@@ -123,7 +126,7 @@ impl Listener for Auditing<'_> {
 
     fn wants(&self, _: usize) -> bool {
         let is_over = self.is_a_glance && self.at > 0 && self.queue.events.is_empty();
-        self.build.is_outside() && !is_over
+        self.build.is_outside() && !is_over && !self.has_seen_enough()
     }
 
     fn observation(&mut self, side: usize, observation: Observation) -> Result<()> {

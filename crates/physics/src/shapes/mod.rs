@@ -5,6 +5,8 @@ mod rough;
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use self::rough::RoughBounds;
 pub(crate) use self::rough::RoughBox;
 use crate::animation::AnimationFrame;
@@ -114,6 +116,8 @@ pub struct Part<'a> {
     pub default_scale: f32,
 }
 
+pub type Parts<'a> = SmallVec<[Part<'a>; 4]>;
+
 /// How much of an object's scale applies to what.
 #[derive(Clone, Copy)]
 struct Scaling {
@@ -151,7 +155,7 @@ impl PartArray {
     }
 
     /// The parts after swaps, detail levels and dropped markers, posed.
-    pub fn parts(&self, rules: &Rules) -> Vec<Part<'_>> {
+    pub fn parts(&self, rules: &Rules) -> Parts<'_> {
         let poses = self.poses(rules);
         let part = |(slot, named)| {
             let default_scale = self.model.default_scales.get(slot).unwrap_or(&Vec3::ONE);
@@ -170,7 +174,7 @@ impl PartArray {
                 },
             })
         };
-        let mut parts = Vec::with_capacity(self.model.parts.len());
+        let mut parts = Parts::with_capacity(self.model.parts.len());
         parts.extend(self.model.parts_after(&self.swaps).filter_map(part));
         parts
     }
@@ -309,7 +313,7 @@ struct Classes {
 struct ShapeBuilder<'a> {
     part_array: &'a PartArray,
     rules: &'a Rules,
-    parts: Vec<Part<'a>>,
+    parts: Parts<'a>,
 }
 
 impl ShapeBuilder<'_> {

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::{BspTree, DefaultState, World, ensure_finite, numbers_of};
 use crate::dat::{self, RecordId, Result};
 use crate::event::{PartSwap, RESTING};
@@ -30,7 +32,7 @@ pub struct GfxObj {
     pub faces_camera: bool,
     /// Only an editor draws it.
     pub is_marker: bool,
-    pub(super) sources: Vec<RecordId>,
+    pub(super) sources: SmallVec<[RecordId; 3]>,
 }
 
 /// What the nearest level of a mesh's degrade table names.
@@ -169,7 +171,7 @@ impl World {
                 first_level: FirstLevel::Same,
                 faces_camera: false,
                 is_marker: false,
-                sources: vec![source],
+                sources: smallvec![source],
             };
             let gate = gfx_obj.tree.as_ref().map(|tree| tree.bounds()).or(gfx_obj.drawing_bounds);
             ensure_finite(source, gate.iter().flat_map(sphere_numbers))?;
