@@ -61,6 +61,13 @@ pub struct FaultGroup {
     pub shortest: Example,
 }
 
+impl FaultGroup {
+    pub fn title(&self) -> &'static str {
+        let otherwise = if self.is_tie { "ties" } else { self.aspect.name() };
+        self.suspects.first().map_or(otherwise, |chief| chief.name())
+    }
+}
+
 #[derive(Debug, Clone)]
 pub struct Example {
     pub trace: String,

@@ -142,13 +142,8 @@ fn faults(report: &Report) -> String {
             format!("{}: {}", cause.switch.meaning, cause.values[1].meaning),
         )
     });
-    let groups = diagnosis.groups.iter().map(|group| {
-        let name = group
-            .suspects
-            .first()
-            .map_or(if group.is_tie { "ties" } else { group.aspect.name() }, |one| one.name());
-        (name, group.count, group.symptom.clone())
-    });
+    let groups =
+        diagnosis.groups.iter().map(|group| (group.title(), group.count, group.symptom.clone()));
     let rows = causes
         .chain(groups.take(MOST_ROWS))
         .map(|(name, count, what)| format!("| `{name}` | {} | {what} |\n", grouped(count)));

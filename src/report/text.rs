@@ -98,7 +98,13 @@ impl Text<'_> {
         match (&report.sides, &report.captures[..]) {
             (Sides::Files { .. }, _) => {}
             (_, [capture]) => write!(f, "{}   ", printable(&capture.path))?,
-            (_, captures) => write!(f, "{}   ", counted(captures.len() as u64, "capture"))?,
+            (_, captures) => {
+                write!(f, "{}", counted(captures.len() as u64, "capture"))?;
+                if let unjudged @ 1.. = report.count(Verdict::Unjudged) {
+                    write!(f, ", {RED}{unjudged} unjudged{RED:#}")?;
+                }
+                write!(f, "   ")?;
+            }
         }
         writeln!(f, "{}", self.headline())
     }

@@ -105,7 +105,7 @@ impl<'a> Text<'a> {
             let other = |one: &&Entry| {
                 let (own, at) = self.sighting(one);
                 let name = printable(&self.audit.captures[own].name);
-                let elsewhere = if own == capture { String::new() } else { format!(" in {name}") };
+                let elsewhere = if own == capture { String::new() } else { format!(" ({name})") };
                 match finding.kind() {
                     Kind::WalkBlocked => format!("event {at}{elsewhere}"),
                     _ => format!("{}{elsewhere}", one.finding.owner.key),

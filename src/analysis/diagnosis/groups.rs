@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use floodmark_physics::Rules;
 use floodmark_physics::behaviour::Behaviour;
-use floodmark_physics::id::OwnerKey;
+use floodmark_physics::id::{CellId, OwnerKey};
 use floodmark_physics::results::StepKind;
 use floodmark_physics::world::World;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::survey::{Survey, Surveyed, survey};
 use super::{Capture, Difference, count, rules_of, symptom};
@@ -30,6 +31,8 @@ enum Basis {
     /// They follow a step that a side does not report, and so may not have taken.
     Unreported(StepKind),
     Blame(Vec<Behaviour>),
+    /// They meet a static that one side does not have there, so the resolver is not at fault.
+    Obstacle,
     Tie,
 }
 
@@ -76,7 +79,13 @@ pub(super) fn of(
     let mut agreeing = Uses::default();
     surveys.iter().for_each(|survey| agreeing += &survey.agreeing);
 
+    let changed_of = |one: &Difference| &captures[one.capture].changed[one.index];
+    let statics = differences.iter().map(|one| (one.capture, changed_of(one)));
+    let statics: FxHashMap<_, _> = (statics.filter(|one| !one.1.owner.is_live()))
+        .map(|(capture, changed)| ((capture, changed.owner), changed))
+        .collect();
     let (mut ties, mut faults, mut seen) = (Vec::new(), Vec::new(), Vec::new());
+    let mut at_obstacles = Vec::new();
     let mut after_unreported = StepKind::ALL.map(|kind| (kind, Vec::new()));
     for incident in &incidents {
         let Difference { capture, index, onset, .. } = *incident.first;
@@ -85,8 +94,13 @@ pub(super) fn of(
             .at
             .and_then(|at| surveys[capture].differing.get(&at))
             .filter(|_| changed.owner.is_live());
-        let Surveyed { used, is_tie: is_step_a_tie, unreported } =
-            surveyed.copied().unwrap_or_default();
+        let Surveyed { used, is_tie: is_step_a_tie, obstacles, unreported } =
+            surveyed.cloned().unwrap_or_default();
+        let is_one_sided = |(key, cell): (OwnerKey, CellId)| {
+            statics.get(&(capture, key)).is_some_and(|it| {
+                it.presence.is_some() || it.lost.contains(&cell) || it.gained.contains(&cell)
+            })
+        };
         let cells = changed
             .cells
             .as_ref()
@@ -96,6 +110,8 @@ pub(super) fn of(
         });
         if let Some(kind) = unreported {
             after_unreported[kind as usize].1.push(incident);
+        } else if obstacles.into_iter().any(is_one_sided) {
+            at_obstacles.push(incident);
         } else if are_cells_a_tie
             || (is_step_a_tie && !matches!(onset.aspect, Aspect::Presence | Aspect::Shapes))
         {
@@ -110,7 +126,8 @@ pub(super) fn of(
         (Basis::Blame(group.suspects), group.members.iter().map(|&index| faults[index]).collect())
     });
     let unreported = after_unreported.map(|(kind, members)| (Basis::Unreported(kind), members));
-    let all = unreported.into_iter().chain(blamed).chain([(Basis::Tie, ties)]);
+    let last = [(Basis::Obstacle, at_obstacles), (Basis::Tie, ties)];
+    let all = unreported.into_iter().chain(blamed).chain(last);
 
     let mut groups = Vec::new();
     for (basis, members) in all {
@@ -121,12 +138,14 @@ pub(super) fn of(
             continue;
         };
         let is_of_statics = !shortest.owner.is_live();
-        let (aspect, field, symptom) =
-            symptom::describe(&firsts().map(|one| one.onset).collect::<Vec<_>>(), is_of_statics);
+        let onsets: Vec<_> = firsts().map(|one| one.onset).collect();
+        let owners = firsts().map(|one| &captures[one.capture].changed[one.index]);
+        let (aspect, field, symptom) = symptom::describe(&onsets, &owners.collect::<Vec<_>>());
         let is_tie = matches!(basis, Basis::Tie);
         let (aspect, field, symptom, suspects) = match basis {
             Basis::Unreported(kind) => (kind.into(), None, symptom::unreported(kind), Vec::new()),
             Basis::Blame(suspects) => (aspect, field, symptom, suspects),
+            Basis::Obstacle => (aspect, None, symptom::AT_OBSTACLE.to_owned(), Vec::new()),
             Basis::Tie => (aspect, field, symptom, Vec::new()),
         };
         for difference in members.iter().flat_map(|member| &member.all) {

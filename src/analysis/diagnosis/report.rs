@@ -7,10 +7,13 @@ use serde_json::{Value, json};
 
 use crate::diff::describe;
 use crate::diff::diagnosis::{Diagnosis, Example, FaultGroup, Fit};
-use crate::support::text::{BOLD, DIM, aligned, argument, counted, file, grouped, printable};
+use crate::support::text::{
+    BOLD, DIM, aligned, argument, counted, file, grouped, listed, printable,
+};
 
 const MOST_CAUSES: usize = 24;
 const MOST_GROUPS: usize = 6;
+const MOST_GROUP_NAMES: usize = 24;
 
 pub struct Text<'a> {
     pub diagnosis: &'a Diagnosis,
@@ -76,29 +79,23 @@ impl Text<'_> {
 
     fn group(&self, f: &mut Formatter, group: &FaultGroup) -> fmt::Result {
         let count = counted(group.count, self.noun());
+        write!(f, "{BOLD}{}{BOLD:#}   {count}", group.title())?;
         match group.suspects.split_first() {
             Some((chief, others)) => {
                 let (account, agreeing) = (chief.account(), group.agreeing);
                 let agreeing =
                     if agreeing == 0 { "no event".to_owned() } else { counted(agreeing, "event") };
-                write!(
-                    f,
-                    "{BOLD}{}{BOLD:#}   {count}; {agreeing} used it and agreed. {}",
-                    account.name, group.symptom
-                )?;
+                write!(f, "; {agreeing} used it and agreed. {}", group.symptom)?;
                 if !others.is_empty() {
                     let others: Vec<_> = others.iter().map(|one| one.name()).collect();
                     write!(f, " {DIM}(or: {}){DIM:#}", others.join(", "))?;
                 }
                 writeln!(f, "\n     Retail [{}]: {}", account.symbol, account.says)?;
             }
-            None if group.is_tie => writeln!(
-                f,
-                "{BOLD}ties{BOLD:#}   {count}. A nudge of 0.1 mm changes each, so rounding may decide it."
-            )?,
-            None => {
-                writeln!(f, "{BOLD}{}{BOLD:#}   {count}. {}", group.aspect.name(), group.symptom)?
+            None if group.is_tie => {
+                writeln!(f, ". A nudge of 0.1 mm changes each, so rounding may decide it.")?
             }
+            None => writeln!(f, ". {}", group.symptom)?,
         }
         let Example { trace, path, case, owner, at } = &group.shortest;
         let case = case
@@ -140,15 +137,9 @@ impl Display for Text<'_> {
             self.group(f, group)?;
         }
         if let Some(rest) = groups.get(MOST_GROUPS..).filter(|rest| !rest.is_empty()) {
-            let (groups, count) = (
-                counted(rest.len() as u64, "more group"),
-                rest.iter().map(|group| group.count).sum(),
-            );
-            writeln!(
-                f,
-                "     … and {groups} of {}: see --format json",
-                counted(count, self.noun())
-            )?;
+            let name = |group: &FaultGroup| format!("{} {}", group.title(), grouped(group.count));
+            let names = listed(&rest.iter().map(name).collect::<Vec<_>>(), MOST_GROUP_NAMES);
+            writeln!(f, "     Also, as --format json describes them: {names}.")?;
         }
         Ok(())
     }

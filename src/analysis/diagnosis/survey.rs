@@ -1,5 +1,5 @@
 //! One watched replay of a capture: what its differing events use, what its agreeing ones do, and
-//! which of the differing steps are ties.
+//! what the differing steps meet and which of them are ties.
 
 use std::collections::BTreeMap;
 
@@ -7,12 +7,13 @@ use anyhow::Result;
 use floodmark_physics::behaviour::{Behaviours, Usage};
 use floodmark_physics::event::{Event, Move, Place, Start};
 use floodmark_physics::geometry::Vec3;
-use floodmark_physics::id::OwnerKey;
+use floodmark_physics::id::{CellId, OwnerKey};
 use floodmark_physics::results::StepKind;
 use floodmark_physics::{Rules, Space};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::blame::Uses;
+use crate::analysis::explain::step::Encounters;
 use crate::diff::Tolerance;
 use crate::observation::Reports;
 use crate::replay::Cursor;
@@ -27,10 +28,12 @@ pub struct Survey {
     pub agreeing: Uses,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Surveyed {
     pub used: Behaviours,
     pub is_tie: bool,
+    /// The owners that hindered or carried a move or a tick, each with the cell that it was met in.
+    pub obstacles: Vec<(OwnerKey, CellId)>,
     /// A step that led up to it, of a kind that a side does not report.
     pub unreported: Option<StepKind>,
 }
@@ -51,7 +54,9 @@ pub fn survey(
     let (mut doubtful, mut unreported) = (FxHashSet::default(), FxHashMap::default());
     while let Some(next) = cursor.peek()?.cloned() {
         let (begun, space) = (starts.get(&next.at), &mut cursor.runs[0].core.space);
-        let is_tie = begun.is_some() && is_step_a_tie(space, &next.event);
+        let step = begun.and_then(|_| as_move(space, &next.event));
+        let is_tie = step.as_ref().is_some_and(|step| is_step_a_tie(space, step));
+        let obstacles = step.map(|step| obstacles(space, &step)).unwrap_or_default();
         space.watcher.take();
         cursor.step()?;
         let space = &mut cursor.runs[0].core.space;
@@ -71,7 +76,7 @@ pub fn survey(
                     || (step_kind(event) == Some(StepKind::Placement)
                         && is_placement_a_tie(space, event));
                 let unreported = owners.iter().find_map(|owner| unreported.get(owner).copied());
-                survey.differing.insert(next.at, Surveyed { used, is_tie, unreported });
+                survey.differing.insert(next.at, Surveyed { used, is_tie, obstacles, unreported });
             }
             _ if object.is_none() || doubtful.contains(&None) || doubtful.contains(&object) => {}
             _ => survey.agreeing.extend([used]),
@@ -93,24 +98,30 @@ fn nudged(place: Place) -> impl Iterator<Item = Place> {
     nudges.map(move |nudge| Place { origin: place.origin + nudge, ..place })
 }
 
-/// Before the event. A tick is taken for the move that its velocity would make.
-fn is_step_a_tie(space: &mut Space<Usage>, event: &Event) -> bool {
-    let Some(owner) = event.object().and_then(|id| space.owner(id.into())) else { return false };
+/// Before the event, and with its start. A tick is taken for the move that its velocity would make.
+fn as_move(space: &Space<Usage>, event: &Event) -> Option<Move> {
+    let owner = space.owner(event.object()?.into())?;
     let own =
         owner.place().map(|place| Start { place, rotation: None, footing: owner.contact_state });
-    let step = match (event, own) {
-        (Event::Move(step), _) => Move { from: step.from.or(own), ..(**step).clone() },
-        (Event::Tick(tick), Some(own)) if owner.dynamics.velocity != Vec3::ZERO => {
+    match event {
+        Event::Move(step) => Some(Move { from: step.from.or(own), ..(**step).clone() }),
+        Event::Tick(tick) if owner.dynamics.velocity != Vec3::ZERO => {
             let velocity = owner.dynamics.velocity;
-            Move {
-                from: Some(own),
-                velocity,
-                ..Move::new(tick.id, own.place.origin + velocity * tick.dt)
-            }
+            let target = own?.place.origin + velocity * tick.dt;
+            Some(Move { from: own, velocity, ..Move::new(tick.id, target) })
         }
-        _ => return false,
-    };
-    let (Some(from), Ok(plain)) = (step.from, space.resolve(&step)) else { return false };
+        _ => None,
+    }
+}
+
+fn obstacles(space: &mut Space<Usage>, step: &Move) -> Vec<(OwnerKey, CellId)> {
+    let mut met = Encounters::of(step.id);
+    space.resolve_watched(step, &mut met);
+    met.touched().filter_map(|tested| Some((tested.owner()?, tested.cell))).collect()
+}
+
+fn is_step_a_tie(space: &mut Space<Usage>, step: &Move) -> bool {
+    let (Some(from), Ok(plain)) = (step.from, space.resolve(step)) else { return false };
     nudged(from.place).any(|place| {
         let other = space.resolve(&Move { from: Some(Start { place, ..from }), ..step.clone() });
         other.is_ok_and(|other| Tolerance::MILLIMETRE.step_difference(&plain, &other).is_some())

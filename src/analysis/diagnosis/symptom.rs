@@ -3,25 +3,31 @@
 use std::collections::BTreeMap;
 
 use floodmark_physics::geometry::Vec3;
+use floodmark_physics::id::{OwnerKey, StaticKey};
 use floodmark_physics::results::StepKind;
 
-use crate::diff::{Aspect, Onset};
+use crate::diff::{Aspect, ChangedOwner, Onset, PresenceChange};
+
+pub const AT_OBSTACLE: &str = "Each meets a static that one side lacks, or does not list in that cell. Fix the statics first.";
 
 /// The commonest aspect and field, and the sentence.
-pub fn describe(onsets: &[Onset], is_of_statics: bool) -> (Aspect, Option<&'static str>, String) {
+pub fn describe(
+    onsets: &[Onset],
+    owners: &[&ChangedOwner],
+) -> (Aspect, Option<&'static str>, String) {
     let mut counts = BTreeMap::<_, usize>::new();
     onsets.iter().for_each(|onset| *counts.entry((onset.aspect, onset.field)).or_default() += 1);
     let (aspect, field) =
         counts.into_iter().max_by_key(|one| one.1).map_or((Aspect::Cells, None), |one| one.0);
     let alike: Vec<_> = onsets.iter().filter(|onset| onset.field == field).collect();
-    let owner = if is_of_statics { "static" } else { "object" };
+    let owner = noun(owners);
     let step = if alike.iter().all(|onset| onset.aspect == aspect) {
         aspect.name().trim_end_matches('s')
     } else {
         "step"
     };
     let said = match (aspect, field) {
-        (Aspect::Presence, _) => format!("the {owner} is absent on one side, or elsewhere"),
+        (Aspect::Presence, _) => format!("the {owner} is {}", whereabouts(owners)),
         (Aspect::Shapes, Some(field)) => format!("a shape of the {owner} has another {field}"),
         (Aspect::Shapes, None) => format!("the {owner} has other shapes"),
         (Aspect::Cells, class) => {
@@ -54,6 +60,29 @@ pub fn describe(onsets: &[Onset], is_of_statics: bool) -> (Aspect, Option<&'stat
 pub fn unreported(kind: StepKind) -> String {
     let noun = kind.noun();
     format!("Each follows a {noun}, which one side does not report. Have it report {noun}s first.")
+}
+
+fn noun(owners: &[&ChangedOwner]) -> &'static str {
+    let is_scenery =
+        |one: &&ChangedOwner| matches!(one.owner, OwnerKey::Static(_, StaticKey::Scenery { .. }));
+    if owners.iter().all(is_scenery) {
+        "scenery"
+    } else if owners.iter().any(|one| one.owner.is_live()) {
+        "object"
+    } else {
+        "static"
+    }
+}
+
+fn whereabouts(owners: &[&ChangedOwner]) -> &'static str {
+    let all = |is: fn(PresenceChange) -> bool| owners.iter().filter_map(|one| one.presence).all(is);
+    if all(|change| !change.after.present) {
+        "missing from the second side"
+    } else if all(|change| !change.before.present) {
+        "missing from the first side"
+    } else {
+        "absent on one side, or elsewhere"
+    }
 }
 
 /// `0.31 to 0.60 m lower`

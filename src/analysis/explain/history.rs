@@ -133,7 +133,9 @@ impl History {
             }
             _ => None,
         };
-        if is_changed || detail.is_some() {
+        // A run of ticks stays one entry.
+        let is_asked = is_own && question.at == Some(at) && !matches!(event, Event::Tick(_));
+        if is_changed || detail.is_some() || (is_asked && is_there) {
             // Only the coming or going of a landblock changes an owner that an event does not name.
             let event = if is_own || event.object().is_none() { event.kind() } else { "load" };
             self.add(HistoryEntry { at, time, event, detail, sides: now });

@@ -91,6 +91,11 @@ impl Encounters {
         self.obstacles.iter().filter_map(ObstacleTests::owner)
     }
 
+    /// What hindered or carried the mover.
+    pub fn touched(&self) -> impl Iterator<Item = &ObstacleTests> {
+        self.obstacles.iter().filter(|tested| tested.effect() < Effect::Clear)
+    }
+
     /// What hindered the mover, in the order in which it was first met.
     pub fn hits(&self) -> impl DoubleEndedIterator<Item = &ObstacleTests> {
         self.obstacles.iter().filter(|tested| tested.effect() == Effect::Hit)

@@ -240,7 +240,7 @@ fn account(group: &FaultGroup) -> (&'static str, Vec<(String, String)>) {
     let Some((chief, others)) = group.suspects.split_first() else {
         let tie = "A nudge of 0.1 mm changes each, so rounding may decide it.";
         sentences.extend(group.is_tie.then(|| sentence("", tie)));
-        return (if group.is_tie { "ties" } else { group.aspect.name() }, sentences);
+        return (group.title(), sentences);
     };
     let account = chief.account();
     sentences.push(sentence("Retail", format!("{} [{}]", account.says, account.symbol)));

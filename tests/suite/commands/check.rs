@@ -14,7 +14,7 @@ fn accepted() -> Project {
 #[test]
 fn drift_fails_until_it_is_accepted() {
     let project = Project::with(&[("traces/door.jsonl", DOOR)]);
-    project.run("check", 1).says("door: no baseline");
+    project.run("check", 1).says("door: no baseline").says("To write what is missing: floodmark");
     assert!(!project.path("snapshots").exists());
     project.run("accept", 0);
     project.run("check", 0).says("1 clean, 0 drifted, 0 unjudged");
@@ -86,6 +86,7 @@ fn a_bad_trace_outranks_drift_and_stops_no_other() {
     project.run("check", 2).says("door: no baseline");
     project.run("accept", 2).complains("bad.jsonl: line 1");
     assert_eq!(project.run("check", 2).last_line(), "1 clean, 0 drifted, 1 unjudged");
+    project.run("check", 2).says("2 captures, 1 unjudged   ");
     project.run("check door", 0);
     project.run("check traces/door.jsonl", 0);
     project.run("check dor", 2).complains("no trace is named dor");

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::explain::{Scene, assert_margin, cell, data, follow};
 use super::ticks::{DOOR, project};
+use crate::support::project::{Project, own_file};
 
 /// The land cells on either side of x = 48, for y from 72 to 96.
 const FIELD: &str = "0xA9B4000C";
@@ -176,4 +177,11 @@ fn two_ticks_part_at_the_obstacle() {
     follow(&project, &run)
         .says("First at the shapes   flag: wire → derived")
         .says("Tick of 0x80000002");
+}
+
+#[test]
+fn the_history_has_the_event_that_was_asked_for_though_it_changed_nothing() {
+    let trace = own_file("traces/walk-along-wall.jsonl");
+    let project = Project::with(&[("walk.jsonl", str::from_utf8(&trace).unwrap())]);
+    project.run("explain walk.jsonl 0x50000001 --at 5", 0).says("\n> event 5      move");
 }

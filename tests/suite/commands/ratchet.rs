@@ -47,7 +47,7 @@ fn the_score_rises_freely_and_falls_only_when_told() {
     );
 
     let baseline = project.read("snapshots/t.snap");
-    project.run(&format!("accept {POST}"), 1).says("Kept 1 baseline").says("--worse");
+    project.run(&format!("accept {POST}"), 1).says("0 unchanged, 1 kept, 0 failed").says("--worse");
     assert_eq!(project.read("snapshots/t.snap"), baseline);
     project
         .run(&format!("check {POST}"), 1)

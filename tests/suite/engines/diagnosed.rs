@@ -128,7 +128,8 @@ fn the_text_leads_with_faults_and_its_command_shows_the_engines_result() {
     assert!(text.contains("Retail [CPhysicsObj::calc_friction]"), "{text}");
     let command = text.lines().find_map(|line| line.split_once("   floodmark explain")).unwrap().1;
     let asked = project.run(&format!("explain {command}"), 0);
-    asked.says("What the engine reports").says("Not the same: the tick");
+    assert!(asked.stdout.lines().nth(2).unwrap().starts_with("What the engine reports"));
+    asked.says("Not the same: the tick");
 
     // With no event and no build named, it is the project's engine, at its first difference.
     let words: Vec<_> = command.split_whitespace().collect();
@@ -202,4 +203,24 @@ fn what_follows_a_step_that_the_engine_does_not_take_is_one_group() {
         (&group["behaviours"], &group["cases"]),
         (&json!([]), &report["fit"]["unexplained"])
     );
+}
+
+#[test]
+fn steps_into_missing_scenery_are_not_blamed_on_the_resolver() {
+    let groups_of = |filter: &str| {
+        let never_slides = r#"s/"sliding":\[[^]]*\]/"sliding":null/"#;
+        let script = format!("core | sed -E '{never_slides}; {filter}'");
+        with_corpus(&script, &["among-statics"]).run(DIFF, 1).json()["groups"].clone()
+    };
+    let with_text = |groups: &Value, text: &str| {
+        let says = |group: &&Value| group["symptom"]["text"].as_str().unwrap().contains(text);
+        all(groups).iter().find(says).cloned()
+    };
+    assert_eq!(with_text(&groups_of(""), "meets a static"), None);
+
+    let groups = groups_of("/FFFF#/d");
+    assert!(with_text(&groups, "The scenery is missing from the second side.").is_some());
+    assert_eq!(with_text(&groups, "meets a static").unwrap()["behaviours"], json!([]));
+    // The slides along other things are still the resolver's.
+    assert!(all(&groups).iter().any(|group| group["behaviours"] != json!([])), "{groups}");
 }

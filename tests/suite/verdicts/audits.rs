@@ -345,3 +345,13 @@ fn sweep_audits_every_static_and_keeps_its_exit_code() {
         (&json!(3), &json!(["0xA9B40009"]))
     );
 }
+
+#[test]
+fn a_like_finding_of_another_capture_names_it() {
+    let project = Project::with(&[]);
+    for name in ["tall-off-centre-prop", "four-landblock-corner", "landblock-reload"] {
+        let path = format!("traces/{name}.jsonl");
+        project.write(&path, own_file(&path));
+    }
+    project.run("audit traces --build ace --only live", 1).says(" 0x80000001 (landblock-reload)");
+}
