@@ -145,7 +145,7 @@ struct Moved {
     Rotation rotation{1, 0, 0, 0};
     std::optional<Contact> contact{};
     std::optional<Vec3> sliding{}, collision_normal{};
-    std::vector<Id> hit{}; // The live objects that it touched.
+    std::vector<Id> hit{}; // The live objects that it touched, in the order of meeting.
 };
 
 struct Placed {
@@ -163,7 +163,7 @@ struct Ticked {
     Id state = 0;
     std::optional<Contact> contact{};
     std::optional<Vec3> sliding{};
-    std::vector<Id> hit{}; // The live objects that this tick touched.
+    std::vector<Id> hit{}; // The live objects that this tick touched, in the order of meeting.
 };
 
 // An object's methods are called only between its `spawn` and its `despawn`.

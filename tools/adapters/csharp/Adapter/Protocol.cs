@@ -105,7 +105,7 @@ record Static(uint Model, Vector3 Origin, IEnumerable<Shape> Shapes, IEnumerable
 
 /// <summary>
 /// A blocked mover is still Ok. A move that failed needs only the Cell and Origin that it started from. Hit has the live
-/// objects that it touched.
+/// objects that it touched, in the order of meeting.
 /// </summary>
 record Moved(
     bool Ok, uint Cell, Vector3 Origin, Quaternion Rotation,

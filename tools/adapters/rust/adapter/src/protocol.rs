@@ -297,7 +297,7 @@ pub struct Moved {
     pub contact: Option<Contact>,
     pub sliding: Option<Vec3>,
     pub collision_normal: Option<Vec3>,
-    /// The live objects that it touched.
+    /// The live objects that it touched, in the order of meeting.
     pub hit: Vec<Id>,
 }
 
@@ -318,7 +318,7 @@ pub struct Ticked {
     pub state: Id,
     pub contact: Option<Contact>,
     pub sliding: Option<Vec3>,
-    /// The live objects that this tick touched.
+    /// The live objects that this tick touched, in the order of meeting.
     pub hit: Vec<Id>,
 }
 
