@@ -63,12 +63,8 @@ impl<W: Watcher> Engine for Simulation<'_, W> {
         &Prepared { at, ref event, .. }: &Prepared,
         out: &mut Observer,
     ) -> Result<()> {
-        match self.perform(event) {
-            // Moving the empty answer as a whole would take a tenth of a position's time.
-            Ok(None) => observe(self, at, None, out),
-            Ok(answer) => observe(self, at, answer, out),
-            Err(error) => Err(error.into()),
-        }
+        let answer = self.perform(event)?;
+        observe(self, at, answer, out)
     }
 
     fn finish(&mut self, at: u64, out: &mut Observer) -> Result<Counts> {
