@@ -271,6 +271,10 @@ switches! {
         Empty "empty" "It holds none",
         Occupied "occupied" "It holds them",
     }
+    long_moves: LongMoves "long-moves" "What becomes of a move of over 1,000 strides" {
+        Taken "taken" "It is taken",
+        Failed "failed" "It fails, so a small mover cannot go far in one step",
+    }
     turn_blend: TurnBlend "turn-blend" "How a mover's rotation goes from start to end" {
         Spherical "spherical" "At an even rate",
         Linear "linear" "By a linear blend, and a turn alone does not count as progress",
@@ -365,6 +369,7 @@ impl Rules {
         object_removal: ObjectRemoval::OrderKept,
         shell_frame: ShellFrame::Building,
         sealed_rooms: SealedRooms::Occupied,
+        long_moves: LongMoves::Failed,
         turn_blend: TurnBlend::Linear,
         overhang: Overhang::Passes,
         cylinder_head: CylinderHead::Foot,
@@ -479,6 +484,7 @@ impl Rules {
         object_removal: ObjectRemoval::LastFillsGap,
         shell_frame: ShellFrame::Part,
         sealed_rooms: SealedRooms::Empty,
+        long_moves: LongMoves::Taken,
         turn_blend: TurnBlend::Spherical,
         overhang: Overhang::Blocks,
         cylinder_head: CylinderHead::Head,

@@ -75,6 +75,7 @@ pub(super) fn hint(switch: SwitchId, value: &str) -> &'static str {
         }
         (ShellFrame, _) => "a walk into a building whose first part is off its origin",
         (SealedRooms, _) => "a placement in a room that has no portal",
+        (LongMoves, _) => "a move of over a thousand times the radius of the mover's foot",
         (TurnBlend, _) => {
             "a move of several strides with a wide turn, which is blocked part of the way"
         }

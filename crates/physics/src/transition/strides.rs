@@ -7,7 +7,7 @@ use crate::event::{Body, Contact, ContactState, Move, Place};
 use crate::geometry::{EPSILON, Plane, Rotation, Vec3, unit, vec3};
 use crate::id::State;
 use crate::limits::MAX_STRIDES;
-use crate::rules::Normals;
+use crate::rules::{LongMoves, Normals};
 use crate::watch::Watcher;
 
 /// Whether a move has an answer.
@@ -33,6 +33,9 @@ impl<W: Watcher> Transition<'_, W> {
         self.seed(footing, step.velocity);
         let whole = step.target - self.path.curr_pos.origin.xyz();
         let radii = whole.length() / self.object.radius;
+        if self.rules().long_moves == LongMoves::Failed && radii > 1000.0 {
+            return Ok(MoveOutcome::Failed);
+        }
         if radii > MAX_STRIDES {
             return Err(LimitError::MoveTooLong {
                 length: whole.length(),
