@@ -18,7 +18,7 @@ use crate::engine::Build;
 use crate::observation::digest::CaptureDigest;
 use crate::observation::{Observation, wire};
 use crate::replay;
-use crate::snapshot::{Recorder, Snapshot};
+use crate::snapshot::{Facings, Recorder, Snapshot};
 
 /// How captures are read and replayed. Each error of its methods names the capture.
 pub struct Runner<'a> {
@@ -61,11 +61,9 @@ impl Runner<'_> {
 
     /// Writes the observations as JSON Lines.
     pub fn write(&self, path: &Path, build: &Build, out: &mut dyn Write) -> Result<Outcome> {
-        self.run(
-            path,
-            std::slice::from_ref(build),
-            &mut Writing { out, digest: CaptureDigest::default() },
-        )
+        let facings = build.is_outside().then(Facings::default);
+        let mut writing = Writing { out, digest: CaptureDigest::default(), facings };
+        self.run(path, std::slice::from_ref(build), &mut writing)
     }
 
     /// The snapshot, with its content hashes.
@@ -145,15 +143,19 @@ pub fn ensure_no_shrinking(builds: &[Build; 2], diff: &Diff) -> Result<()> {
 struct Writing<'a> {
     out: &'a mut dyn Write,
     digest: CaptureDigest,
+    /// Only an outside engine gives rotations that did not change.
+    facings: Option<Facings>,
 }
 
 impl Listener for Writing<'_> {
     fn event(&mut self, prepared: &Prepared) -> Result<()> {
         self.digest.add(prepared);
+        self.facings.iter_mut().for_each(|facings| facings.event(prepared));
         Ok(())
     }
 
-    fn observation(&mut self, _: usize, observation: Observation) -> Result<()> {
+    fn observation(&mut self, _: usize, mut observation: Observation) -> Result<()> {
+        self.facings.iter_mut().for_each(|facings| facings.normalise(&mut observation));
         match observation {
             Observation::End { at } => {
                 wire::Line::End { at, capture: Some(self.digest.finish()) }.write(&mut *self.out)

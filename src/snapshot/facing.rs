@@ -1,9 +1,15 @@
 //! A build may give a mover's rotation after every move, or only when it has changed. This makes
 //! both the same: a move has one if it was to turn the mover, or if it did so unasked.
 
-use floodmark_physics::event::Event;
+use std::collections::VecDeque;
+
+use floodmark_physics::event::{Event, Prepared};
 use floodmark_physics::geometry::Rotation;
+use floodmark_physics::id::OwnerKey;
 use floodmark_physics::results::Moved;
+use rustc_hash::FxHashMap;
+
+use crate::observation::{Fact, Observation, Reports};
 
 /// How far the parts of a rotation may stray in a move that is not taken for a turn.
 const STILL: f32 = 0.001;
@@ -76,6 +82,43 @@ impl Facing {
         };
         if let Some(end) = moved.rotation {
             (self.now, self.otherwise) = (end, end);
+        }
+    }
+}
+
+/// Every object's [`Facing`], for observations that are saved and later compared with no events.
+#[derive(Default)]
+pub struct Facings {
+    of: FxHashMap<OwnerKey, Facing>,
+    /// The events that the observations have not reached.
+    ahead: VecDeque<(u64, OwnerKey, Turn)>,
+    reports_turns: bool,
+}
+
+impl Facings {
+    pub fn event(&mut self, Prepared { at, event, .. }: &Prepared) {
+        self.ahead.extend(event.object().map(|id| (*at, id.into(), Turn::of(event))));
+    }
+
+    pub fn normalise(&mut self, observation: &mut Observation) {
+        match observation {
+            Observation::Start { reports, .. } => {
+                self.reports_turns = reports.contains(Reports::ROTATIONS);
+            }
+            Observation::Fact { at, owner, fact } => {
+                while let Some((at, owner, turn)) = self.ahead.pop_front_if(|next| next.0 <= *at) {
+                    self.of.entry(owner).or_default().begin(at, turn);
+                }
+                match (self.of.get_mut(owner), fact) {
+                    (Some(facing), Fact::Placed(placed)) => facing.placed(placed.ok),
+                    (Some(facing), Fact::Ticked(ticked)) => facing.ticked(ticked),
+                    (Some(facing), Fact::Moved(moved)) => {
+                        facing.moved(*at, moved, self.reports_turns);
+                    }
+                    _ => {}
+                }
+            }
+            Observation::End { .. } => {}
         }
     }
 }

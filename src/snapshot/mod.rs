@@ -24,6 +24,7 @@ use std::sync::Arc;
 use floodmark_physics::event::{Content, Missing, PartSwap};
 use floodmark_physics::id::{LandblockId, ModelId, OwnerKey};
 
+pub use self::facing::Facings;
 pub use self::parse::{LARGEST, parse, read};
 pub use self::print::{ContactText, ShapeText};
 pub use self::recorder::Recorder;

@@ -95,6 +95,28 @@ fn a_move_that_turns_reports_its_rotation() {
 }
 
 #[test]
+fn saved_observations_agree_whether_or_not_an_engine_repeats_a_rotation() {
+    let events = r#"{"ev":"spawn","id":1,"setup":"0x02000001","cell":"0x40400001","origin":[12,12,25],"rotation":[0.6,0,0,0.8]}
+{"ev":"move","id":1,"target":[13,12,25]}
+{"ev":"move","id":1,"target":[14,12,25],"rotation":[0,0,0,1]}
+{"ev":"move","id":1,"target":[15,12,25]}"#;
+    let project = Project::with(&[("traces/turn.jsonl", events)]);
+    let save = |name: &str, build: &str| {
+        let command = format!("replay traces/turn.jsonl --format jsonl --build {build}");
+        project.write(name, run(&project, &command, 0).stdout);
+    };
+    save("retail.jsonl", "retail");
+    let mut lines = observations(&project, "traces/turn.jsonl");
+    line_at(&mut lines, "moved", 3)["rotation"] = json!([0.6, 0, 0, 0.8]);
+    for (last, code) in [([0.0, 0.0, 0.0, 1.0], 0), ([0.6, 0.0, 0.0, 0.8], 1)] {
+        line_at(&mut lines, "moved", 5)["rotation"] = json!(last);
+        canned(&project, "repeating", &lines);
+        save("engine.jsonl", "@repeating");
+        project.run("diff retail.jsonl engine.jsonl", code);
+    }
+}
+
+#[test]
 fn a_static_that_stands_elsewhere_or_is_not_in_the_data_is_drift() {
     const KEY: &str = "0xAAB5FFFF#8.3.1";
     let load = r#"{"ev":"load","landblock":"0xAAB5FFFF"}"#;
