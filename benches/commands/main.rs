@@ -3,6 +3,7 @@
 //! It reads `../shared/worlds/full`, or the world in `BENCH_WORLD`, and needs GNU time and jq.
 //! Arguments that are not options pick the groups to run. The group `show` leaves its world of the
 //! game's size in the folder `BENCH_TILED`, if that is set, and `sessions` its traces in `BENCH_SESSIONS`.
+//! The group `engine` runs the command in `BENCH_ENGINE`, or else `floodmark engine`.
 
 mod inputs;
 mod session;
@@ -82,14 +83,6 @@ impl Bench {
         self.time("A million moves", "floodmark replay moves.jsonl");
         self.time("", "floodmark replay moves.jsonl --format snapshot");
         self.time("", &format!("floodmark diff moves.jsonl {FIX}"));
-        for trace in ["million", "moves"] {
-            self.time(
-                "Through an engine",
-                &format!("floodmark replay {trace}.jsonl --build exec:floodmark_engine"),
-            );
-            self.time("", &format!("floodmark replay {trace}.jsonl --save-input {trace}"));
-            self.time("The engine alone", &format!("sh -c floodmark_engine_<_{trace}/input.jsonl"));
-        }
         std::fs::create_dir(self.path("traces")).unwrap();
         std::fs::rename(self.path("moves.jsonl"), self.path("traces/moves.jsonl")).unwrap();
         self.time("", "floodmark accept");
@@ -102,6 +95,22 @@ impl Bench {
             "floodmark diff traces/million.jsonl --before acdream-4abd1b5e --after retail",
         );
         self.time("", "floodmark audit traces/million.jsonl");
+    }
+
+    /// What floodmark adds to an outside engine's own time.
+    fn engine(&self) {
+        let engine = std::env::var("BENCH_ENGINE").unwrap_or("floodmark engine".into());
+        let engine = engine.replace(' ', "_");
+        self.write("positions.jsonl", self.cases.positions(1000, 1_000_000, false));
+        self.write("moves.jsonl", self.cases.moves(1_000_000));
+        inputs::write(&self.path("session.jsonl"), session::lines(&self.cases, 1));
+        for trace in ["session", "moves", "positions"] {
+            self.time(trace, &format!("floodmark replay {trace}.jsonl --save-input {trace}"));
+            let alone = self.time("", &format!("sh -c {engine}_<_{trace}/input.jsonl"));
+            let whole =
+                self.time("", &format!("floodmark replay {trace}.jsonl --build exec:{engine}"));
+            println!("| | {:.0}% more than the engine alone | | |", 100.0 * (whole / alone - 1.0));
+        }
     }
 
     /// Each command through each interface, on an hour and on ten.
@@ -219,9 +228,10 @@ fn main() {
     let world = std::fs::canonicalize(world).expect("the world exists");
     let folder = tempfile::tempdir().unwrap();
     let bench = Bench { cases: Cases::read(&world), folder, world };
-    let groups: [_; 7] = [
+    let groups: [_; 8] = [
         ("small", Bench::small as fn(&Bench)),
         ("formats", Bench::formats),
+        ("engine", Bench::engine),
         ("sessions", Bench::sessions),
         ("growth", Bench::growth),
         ("corpus", Bench::corpus),
