@@ -107,9 +107,9 @@ fn saved_observations_agree_whether_or_not_an_engine_repeats_a_rotation() {
     };
     save("retail.jsonl", "retail");
     let mut lines = observations(&project, "traces/turn.jsonl");
-    line_at(&mut lines, "moved", 3)["rotation"] = json!([0.6, 0, 0, 0.8]);
+    line_at(&mut lines, "moved", 2)["rotation"] = json!([0.6, 0, 0, 0.8]);
     for (last, code) in [([0.0, 0.0, 0.0, 1.0], 0), ([0.6, 0.0, 0.0, 0.8], 1)] {
-        line_at(&mut lines, "moved", 5)["rotation"] = json!(last);
+        line_at(&mut lines, "moved", 4)["rotation"] = json!(last);
         canned(&project, "repeating", &lines);
         save("engine.jsonl", "@repeating");
         project.run("diff retail.jsonl engine.jsonl", code);
