@@ -166,6 +166,10 @@ switches! {
         Reflood "reflood" "It is flooded afresh, like any other",
         Carried "carried" "In the last cell list of the step, which comes from its first two spheres",
     }
+    scenery: Scenery "scenery" "Whether a landblock has its trees, rocks and other scenery" {
+        Made "made" "It does",
+        None "none" "It has none, so a mover passes through them",
+    }
     scenery_tilt: SceneryTilt "scenery-tilt" "How scenery with a tilted base leans once it is given a heading" {
         Pitch "pitch" "It pitches about its own x axis",
         WorldY "world-y" "It tilts about the world's y axis, so it blocks where it is not drawn",
@@ -461,6 +465,7 @@ impl Rules {
         after_step: AfterStep::Reflood,
         query_dispatch: QueryDispatch::Flag,
         reach: Reach::PartOrigin,
+        scenery: Scenery::Made,
         scenery_tilt: SceneryTilt::Pitch,
         outdoor_anchor: OutdoorAnchor::FirstPart,
         outdoor_extent: OutdoorExtent::Crossing,

@@ -155,7 +155,10 @@ fn judge_lost_cells(rerun: Rerun, after: Rules, owners: &mut [&mut ChangedOwner]
     let mut cursor = Cursor::new(rerun, &[after]);
     for (at, losses) in losses {
         cursor.advance_to(at.unwrap_or(0))?;
-        for (owner, change) in losses {
+        // Of an owner that is not there, "reaches no lost cell" would sound harmless.
+        for (owner, change) in
+            losses.into_iter().filter(|one| cursor.space().owner(one.0).is_some())
+        {
             let lost = change.removed().into_iter();
             change.still_reached =
                 Some(lost.filter(|&cell| cursor.space().geometry_reaches(owner, cell)).collect());

@@ -74,6 +74,13 @@ impl Text<'_> {
                 rest.iter().map(|cause| format!("{} {}", cause.switch.name, cause.count)).collect();
             writeln!(f, "  Also, as `floodmark rules` describes them: {}.", rest.join(", "))?;
         }
+        if fit.causes.iter().map(|cause| cause.count).sum::<u64>() > fit.explained {
+            let noun = self.noun();
+            writeln!(
+                f,
+                "  {DIM}A switch counts every {noun} that it alters, even one with other faults.{DIM:#}"
+            )?;
+        }
         Ok(())
     }
 

@@ -44,6 +44,7 @@ pub(super) fn hint(switch: SwitchId, value: &str) -> &'static str {
         (Markers, _) => "a room that holds editor markers, with and without a physics BSP",
         (OutdoorSeed, _) => "a static or building whose origin is outside its own landblock",
         (Hidden, _) => "a live object whose state gets the Hidden bit, 0x4000",
+        (Scenery, _) => "a load of a landblock that has scenery",
         (SceneryTilt, _) => "a walk into scenery that has a tilted base and a heading",
         (OutdoorAnchor, _) => "a BSP object whose parts have their origins in different land cells",
         (OutdoorExtent, _) => "a BSP object that overhangs its landblock's border",

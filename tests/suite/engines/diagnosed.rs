@@ -206,6 +206,17 @@ fn what_follows_a_step_that_the_engine_does_not_take_is_one_group() {
 }
 
 #[test]
+fn an_engine_with_no_scenery_is_told_so() {
+    let project = project("core | sed '/FFFF#/d'");
+    project.write("traces/door.jsonl", r#"{"ev":"load","landblock":"0xA9B3FFFF"}"#);
+    let report = project.run(DIFF, 1).json();
+    assert_eq!(report["fit"]["build"], "retail+scenery=none");
+    assert_eq!(report["groups"], json!([]));
+    let text = project.run("diff traces --before retail", 1).stdout;
+    assert!(text.contains("emptied") && !text.contains("no lost cell"), "{text}");
+}
+
+#[test]
 fn steps_into_missing_scenery_are_not_blamed_on_the_resolver() {
     let groups_of = |filter: &str| {
         let never_slides = r#"s/"sliding":\[[^]]*\]/"sliding":null/"#;
@@ -218,7 +229,8 @@ fn steps_into_missing_scenery_are_not_blamed_on_the_resolver() {
     };
     assert_eq!(with_text(&groups_of(""), "meets a static"), None);
 
-    let groups = groups_of("/FFFF#/d");
+    // Only some, since a switch would explain the lack of all.
+    let groups = groups_of("/FFFF#[267]/d");
     assert!(with_text(&groups, "The scenery is missing from the second side.").is_some());
     assert_eq!(with_text(&groups, "meets a static").unwrap()["behaviours"], json!([]));
     // The slides along other things are still the resolver's.

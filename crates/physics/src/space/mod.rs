@@ -24,7 +24,7 @@ use crate::owner::{Object, Owner};
 use crate::posed_shape::PosedShape;
 use crate::registry::{ShadowRegistry, Slot, in_test_order};
 use crate::results::{Cells, Moved};
-use crate::rules::{Flag, Hidden, HiddenBits, Rules};
+use crate::rules::{Flag, Hidden, HiddenBits, Rules, Scenery};
 use crate::shapes::{CollisionShapes, PartArray};
 use crate::watch::{NotListedReason, Watcher};
 use crate::world::{Building, GfxObj, Landblock, Setup, World};
@@ -252,6 +252,7 @@ impl<W: Watcher> Space<W> {
         {
             let seed = match object.key {
                 StaticKey::CellObject { cell, .. } => Some(id.cell(cell)),
+                StaticKey::Scenery { .. } if self.rules.scenery == Scenery::None => continue,
                 _ => outdoor_seed(id, object.frame.origin, &self.rules),
             };
             self.watcher.note(ShapesStaticOutside, seed.is_none());
