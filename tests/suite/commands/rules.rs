@@ -16,8 +16,7 @@ fn the_table_has_each_set_and_marks_the_values_that_none_has() {
 
     let faults = run.stdout.lines().filter(|line| line.ends_with("(fault)"));
     let faults: Vec<_> = faults.filter_map(|line| line.split_whitespace().next()).collect();
-    let expected =
-        "base-parts primitives-first derived unscaled unrotated live-only none none none bounds-centre";
+    let expected = "base-parts primitives-first derived unscaled unrotated live-only none none none bounds-centre";
     assert_eq!(faults.join(" "), expected);
 }
 
