@@ -86,7 +86,7 @@ impl Facing {
     }
 }
 
-/// Every object's [`Facing`], for observations that are saved and later compared with no events.
+/// Every object's facing, for observations that are saved and later compared with no events.
 #[derive(Default)]
 pub struct Facings {
     of: FxHashMap<OwnerKey, Facing>,
