@@ -14,7 +14,7 @@ use super::groups::groups;
 use super::text::Text;
 use super::{basis, contract};
 use crate::diff::diagnosis::Direction;
-use crate::diff::verdict::{CaptureResult, Judgement, Report, Verdict};
+use crate::diff::verdict::{CaptureResult, Judgement, Report, Sides, Verdict};
 use crate::diff::{ChangedOwner, describe};
 use crate::support::text::{counted, grouped, listed, printable};
 
@@ -147,7 +147,14 @@ fn faults(report: &Report) -> String {
     let rows = causes
         .chain(groups.take(MOST_ROWS))
         .map(|(name, count, what)| format!("| `{name}` | {} | {what} |\n", grouped(count)));
-    let lead = fit.map(|fit| format!("Behaves like `{}`.\n\n", fit.build())).unwrap_or_default();
+    let lead = fit.map_or(String::new(), |fit| {
+        let subject = match report.sides {
+            _ if fit.is_fitted[1] => "Behaves",
+            Sides::Baselines { .. } => "The baseline behaves",
+            _ => "The side before behaves",
+        };
+        format!("{subject} like `{}`.\n\n", fit.build())
+    });
     let counts = if diagnosis.counts_cases { "Cases" } else { "Owners" };
     format!(
         "{lead}| Fault | {counts} | What happens |\n|---|--:|---|\n{}\n",

@@ -62,6 +62,14 @@ fn annotations_are_one_line_each_and_the_summary_is_added_to() {
 }
 
 #[test]
+fn markdown_says_when_it_is_the_baseline_that_behaves_like_a_rule_set() {
+    let project = project();
+    project.run("accept", 0);
+    let run = project.run("check --build retail+emission=additive --format markdown", 1);
+    run.says("The baseline behaves like `retail`.");
+}
+
+#[test]
 fn in_markdown_a_name_cannot_leave_its_code_block() {
     let run = project().run(&format!("diff traces {EXCLUSIVITY_FIX} --format markdown"), 1);
     let [outside, inside, after] = run.stdout.split("```````").collect::<Vec<_>>()[..] else {
