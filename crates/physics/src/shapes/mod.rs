@@ -256,21 +256,22 @@ impl PartArray {
         own.filter_map(|named| self.detailed(named, rules)).any(|gfx_obj| gfx_obj.tree.is_some())
     }
 
-    fn primitives(&self, scale: f32, rules: &Rules) -> Vec<Shape> {
+    /// Its cylinders, or its spheres if it has no cylinder.
+    #[inline]
+    fn primitives(&self, scale: f32, rules: &Rules) -> impl Iterator<Item = Shape> + use<'_> {
         let repairs = rules.degenerate == Degenerate::Repaired;
-        let is_kept = |radius: f32| !repairs || radius > 0.0;
-        if !self.model.cylinders.is_empty() {
-            let kept = self.model.cylinders.iter().filter(|cylinder| is_kept(cylinder.radius));
-            let emit = |&Cylinder { base, radius, height }| {
-                let height = if repairs && height <= 0.0 { 4.0 * radius } else { height };
-                let (base, radius, height) = (base * scale, radius * scale, height * scale);
-                Shape::Cylinder(Cylinder { base, radius, height })
-            };
-            return kept.map(emit).collect();
-        }
+        let is_kept = move |radius: f32| !repairs || radius > 0.0;
+        let Setup { cylinders, spheres, .. } = &*self.model;
+        let spheres = if cylinders.is_empty() { &spheres[..] } else { &[] };
+        let cylinders = cylinders.iter().filter(move |cylinder| is_kept(cylinder.radius));
+        let cylinders = cylinders.map(move |&Cylinder { base, radius, height }| {
+            let height = if repairs && height <= 0.0 { 4.0 * radius } else { height };
+            let (base, radius, height) = (base * scale, radius * scale, height * scale);
+            Shape::Cylinder(Cylinder { base, radius, height })
+        });
         let as_cylinders = !self.is_live() && rules.static_spheres == StaticSpheres::Cylinders;
-        let kept = self.model.spheres.iter().filter(|sphere| is_kept(sphere.radius));
-        let emit = |sphere @ Sphere { centre, radius }| {
+        let spheres = spheres.iter().filter(move |sphere| is_kept(sphere.radius));
+        let emit = move |sphere @ Sphere { centre, radius }| {
             if as_cylinders {
                 let base = centre - vec3(0.0, 0.0, radius);
                 Shape::Cylinder(Cylinder { base, radius, height: 2.0 * radius })
@@ -278,7 +279,7 @@ impl PartArray {
                 Shape::Sphere(sphere)
             }
         };
-        kept.map(|sphere| emit(sphere.scaled(scale))).collect()
+        cylinders.chain(spheres.map(move |sphere| emit(sphere.scaled(scale))))
     }
 
     fn bsp_shape(&self, part: &Part, scaling: Scaling, rules: &Rules) -> Option<Shape> {
@@ -341,21 +342,27 @@ impl ShapeBuilder<'_> {
                 Classes { primitives: !self.part_array.own_parts_have_bsp(self.rules), bsp: true }
             }
             Emission::PrimitivesFirst => {
-                exclusive(self.part_array.primitives(1.0, self.rules).is_empty())
+                exclusive(self.part_array.primitives(1.0, self.rules).next().is_none())
             }
         }
     }
 
-    fn shapes(&self, classes: Classes, scaling: Scaling) -> Vec<Shape> {
-        let mut shapes = Vec::new();
-        if classes.primitives {
-            shapes = self.part_array.primitives(scaling.volumes.unwrap_or(1.0), self.rules);
-        }
-        if classes.bsp {
-            let emit = |part| self.part_array.bsp_shape(part, scaling, self.rules);
-            shapes.extend(self.parts.iter().filter_map(emit));
-        }
-        shapes
+    /// What `convert` makes of each shape. There are many owners, so the list has no spare room.
+    fn shapes<T>(
+        &self,
+        classes: Classes,
+        scaling: Scaling,
+        convert: impl Fn(Shape) -> T,
+    ) -> Vec<T> {
+        let primitives = || {
+            let scale = scaling.volumes.unwrap_or(1.0);
+            classes.primitives.then(|| self.part_array.primitives(scale, self.rules))
+        };
+        let solid = || self.parts.iter().filter(|part| classes.bsp && part.gfx_obj.tree.is_some());
+        let mut all = Vec::with_capacity(primitives().map_or(0, Iterator::count) + solid().count());
+        let parts = solid().filter_map(|part| self.part_array.bsp_shape(part, scaling, self.rules));
+        primitives().into_iter().flatten().chain(parts).for_each(|one| all.push(convert(one)));
+        all
     }
 
     fn flood_scaling(&self) -> Scaling {
@@ -415,14 +422,17 @@ impl ShapeBuilder<'_> {
     }
 
     fn spheres(&self, classes: Classes) -> Volumes {
-        let shapes = self.shapes(classes, self.flood_scaling());
+        let mut spheres = self.shapes(classes, self.flood_scaling(), |shape| flood_sphere(&shape));
+        let first = || self.part_array.primitives(1.0, self.rules).next();
         let is_capped = match self.rules.cap {
             Cap::All => true,
-            Cap::Cylinders => matches!(shapes.first(), Some(Shape::Cylinder(_))),
+            Cap::Cylinders => classes.primitives && matches!(first(), Some(Shape::Cylinder(_))),
             Cap::None => false,
         };
-        let count = if is_capped { CAP } else { shapes.len() };
-        Volumes::Spheres(shapes.iter().take(count).map(flood_sphere).collect())
+        if is_capped {
+            spheres.truncate(CAP);
+        }
+        Volumes::Spheres(spheres)
     }
 
     fn boxes(&self) -> (Route, Volumes) {
@@ -499,6 +509,7 @@ impl CollisionShapes {
         let shapes = builder.shapes(
             classes,
             Scaling { part_origins: part_array.scale, volumes: Some(part_array.scale) },
+            |shape| shape,
         );
         let emitted = builder.parts.iter().filter(|_| classes.bsp);
         let trees = emitted.filter_map(|part| part.gfx_obj.tree.clone()).collect();

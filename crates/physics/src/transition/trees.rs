@@ -62,8 +62,9 @@ impl<'a, W: Watcher> Transition<'a, W> {
     ) -> TransitionState {
         let (tree, space) =
             (part.tree.layout(), TreeSpace { frame: &part.frame, block, scale: part.scale });
-        // A descent starts with the same test, except into a solid leaf.
-        if !W::SHORTCUTS || tree.is_one_leaf() {
+        // A descent starts with the same test, except into a solid leaf. But a placement's shortcuts
+        // cost more than the test, and a search asks hundreds of times.
+        if !W::SHORTCUTS || pass == Pass::Placement || tree.is_one_leaf() {
             let reaches = |sphere: Sphere| part.tree.bounds().overlaps(&sphere);
             if !reaches(self.foot_in(&space)) && !self.head_in(&space).is_some_and(reaches) {
                 return TransitionState::Ok;
