@@ -29,9 +29,9 @@ pub(super) struct CaseSets {
 }
 
 impl CaseSets {
-    pub fn add(&mut self, other: Self) {
-        self.run.extend(other.run);
-        self.differing.extend(other.differing);
+    pub fn add_differing(&mut self, case: usize) {
+        self.run.insert(case);
+        self.differing.insert(case);
     }
 
     /// What comes before a first mark sets the cases up, and is none itself.

@@ -152,15 +152,18 @@ impl ChangedOwner {
     }
 
     pub fn aspects(&self) -> Vec<Aspect> {
-        let differs = |aspect: &Aspect| match aspect {
+        Aspect::ALL.into_iter().filter(|&aspect| self.differs_in(aspect)).collect()
+    }
+
+    pub(super) fn differs_in(&self, aspect: Aspect) -> bool {
+        match aspect {
             Aspect::Presence => self.presence.is_some(),
             Aspect::Shapes => !self.shapes.is_empty(),
             Aspect::Cells => self.cells.is_some(),
             Aspect::Moves => self.moves.is_some(),
             Aspect::Placements => self.placements.is_some(),
             Aspect::Ticks => self.ticks.is_some(),
-        };
-        Aspect::ALL.into_iter().filter(differs).collect()
+        }
     }
 }
 
@@ -236,19 +239,19 @@ impl CellsClass {
 
 impl CellsChange {
     pub fn removed(&self) -> Vec<CellId> {
-        without(&self.before, &self.after)
+        without(&self.before, &self.after).collect()
     }
 
     pub fn added(&self) -> Vec<CellId> {
-        without(&self.after, &self.before)
+        without(&self.after, &self.before).collect()
     }
 
     pub fn class(&self) -> CellsClass {
         if self.after.is_empty() {
             CellsClass::Emptied
-        } else if self.added().is_empty() {
+        } else if without(&self.after, &self.before).next().is_none() {
             CellsClass::Subset
-        } else if self.removed().is_empty() {
+        } else if without(&self.before, &self.after).next().is_none() {
             CellsClass::Superset
         } else {
             CellsClass::Shifted
@@ -256,17 +259,17 @@ impl CellsChange {
     }
 }
 
-fn without(cells: &[CellId], others: &[CellId]) -> Vec<CellId> {
-    cells.iter().copied().filter(|cell| others.binary_search(cell).is_err()).collect()
+fn without(cells: &[CellId], others: &[CellId]) -> impl Iterator<Item = CellId> {
+    cells.iter().copied().filter(|cell| others.binary_search(cell).is_err())
 }
 
 #[derive(Debug, Clone, PartialEq)]
 pub enum MovesChange {
-    Steps(StepChanges),
+    Steps(Box<StepChanges>),
     /// One side is a snapshot of format 1: the first of its lines that differs.
     Lines {
-        before: Option<MoveLine>,
-        after: Option<MoveLine>,
+        before: Option<Box<MoveLine>>,
+        after: Option<Box<MoveLine>>,
     },
 }
 

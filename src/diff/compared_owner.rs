@@ -1,7 +1,5 @@
 //! Every owner that a diff compared, changed or not, with what it was made of.
 
-use std::collections::BTreeSet;
-
 use floodmark_physics::id::{CellId, OwnerKey};
 
 use super::Walk;
@@ -33,7 +31,7 @@ pub enum Coverage {
 
 impl ComparedOwner {
     pub(super) fn new(owner: OwnerKey, sides: [&History; 2], walks: Vec<Walk>) -> Self {
-        let mut setups: BTreeSet<_> = sides.iter().flat_map(|side| &side.setups).cloned().collect();
+        let mut setups: Vec<_> = sides.iter().flat_map(|side| &side.setups).cloned().collect();
         let changes = sides.iter().flat_map(|side| &side.changes);
         let observed = changes.filter_map(|change| match change.kind {
             ChangeKind::Shapes(Inventory { model, .. }) => Some(model),
@@ -41,9 +39,12 @@ impl ComparedOwner {
         });
         for model in observed.chain(sides.iter().filter_map(|side| side.model)) {
             if !setups.iter().any(|setup| setup.model == model) {
-                setups.insert(SetupWithSwaps { model, parts: Vec::new() });
+                setups.push(SetupWithSwaps { model, parts: Vec::new() });
             }
         }
-        Self { owner, setups: setups.into_iter().collect(), walks, coverage: None }
+        setups.sort_unstable();
+        setups.dedup();
+        setups.shrink_to_fit();
+        Self { owner, setups, walks, coverage: None }
     }
 }

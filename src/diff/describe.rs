@@ -172,7 +172,7 @@ pub fn moves(change: &MovesChange) -> [String; 3] {
             [format!("{}{all}", step(&steps.first)), before, after]
         }
         MovesChange::Lines { before, after } => {
-            let line = |line: &Option<MoveLine>| match line {
+            let line = |line: &Option<Box<MoveLine>>| match line {
                 Some(line) => format!("{}  {line}", line.when.count.unwrap_or_default()),
                 None => "no more steps".to_owned(),
             };

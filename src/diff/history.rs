@@ -1,5 +1,7 @@
 //! One owner's two histories, walked side by side.
 
+use std::collections::BTreeSet;
+use std::iter::Peekable;
 use std::ops::Range;
 
 use anyhow::Result;
@@ -43,15 +45,14 @@ pub(super) struct Comparison<'a> {
 struct Findings {
     changed: ChangedOwner,
     compared: Compared,
-    cases: CaseSets,
 }
 
 /// Orders one owner's changes: the time, then which of the events that share that time.
 type Key = (Time, u64);
 
 /// One side's state as its changes are applied.
+#[derive(Default)]
 struct SideState<'a> {
-    changes: std::iter::Peekable<std::vec::IntoIter<(Key, &'a HistoryChange)>>,
     shapes: Option<(ModelId, &'a [Shape])>,
     cells: Option<(Option<Route>, &'a [CellId])>,
     misplaced: Option<Misplacement>,
@@ -98,8 +99,7 @@ impl<'a> Comparison<'a> {
         histories @ [before, after]: [&History; 2],
     ) -> (Option<ChangedOwner>, Compared, Vec<Walk>) {
         let changed = ChangedOwner::unchanged(owner, after.model.or(before.model));
-        let mut found =
-            Findings { changed, compared: Compared::default(), cases: CaseSets::default() };
+        let mut found = Findings { changed, compared: Compared::default() };
         let clocks = Clocks::new(owner, histories, self.matching, self.timeline);
 
         let mut tally = self.tally(owner, histories, &clocks);
@@ -112,7 +112,7 @@ impl<'a> Comparison<'a> {
                 let events = timeline.events_of(*case);
                 span_of(&left_out, events.start).is_some_and(|span| span.end >= events.end)
             };
-            found.cases.run.extend(timeline.cases_of(owner).filter(|case| !is_left_out(case)));
+            self.cases.run.extend(timeline.cases_of(owner).filter(|case| !is_left_out(case)));
         }
         if self.matching == Matching::Format1Counts {
             self.digests(histories, &clocks, &mut found);
@@ -120,13 +120,14 @@ impl<'a> Comparison<'a> {
             self.steps(tally, &mut found);
         }
 
-        let Findings { mut changed, mut compared, mut cases } = found;
-        let is_changed = !changed.aspects().is_empty();
+        let Findings { mut changed, mut compared } = found;
+        let is_changed = Aspect::ALL.into_iter().any(|aspect| changed.differs_in(aspect));
         compared.owners = u64::from(is_changed || compared.is_evidence());
         if is_changed {
             changed.onsets.sort_by_key(Onset::order);
-            cases.differing.extend(changed.onsets.iter().filter_map(|onset| onset.case));
-            cases.run.extend(&cases.differing);
+            // A report holds the changes of every capture.
+            changed.onsets.shrink_to_fit();
+            changed.shapes.shrink_to_fit();
             changed.name = after.name.clone().or_else(|| before.name.clone());
             changed.is_harmless = changed.steps().next().is_none() && self.is_shapeless(histories);
             changed.is_renumbered = self.matching == Matching::OwnCounts
@@ -135,12 +136,14 @@ impl<'a> Comparison<'a> {
             let marks = self.timeline.map_or(&[][..], Timeline::marks);
             if marks.is_empty() {
                 // The one case also has what a baseline holds past the capture's end.
-                cases = CaseSets { run: [0].into(), differing: [0].into() };
+                self.cases.add_differing(0);
+            } else {
+                for case in BTreeSet::from_iter(changed.onsets.iter().filter_map(|one| one.case)) {
+                    self.cases.add_differing(case);
+                    changed.cases.extend(case.checked_sub(1).map(|mark| marks[mark].clone()));
+                }
             }
-            changed.cases =
-                cases.differing.range(1..).map(|case| marks[case - 1].clone()).collect();
         }
-        self.cases.add(cases);
         (is_changed.then_some(changed), compared, walks)
     }
 
@@ -152,13 +155,13 @@ impl<'a> Comparison<'a> {
         left_out: &[Range<u64>],
         found: &mut Findings,
     ) {
-        let mut sides = [0, 1].map(|side| self.side(histories[side], side, clocks));
+        let mut changes = [0, 1].map(|side| self.keyed(histories[side], side, clocks).peekable());
+        let mut sides: [SideState; 2] = Default::default();
         // Where the span ends that the latest moment fell in. What differs then must not pass.
         let mut resumes_at = None;
         loop {
-            let next = next_stamp(&mut sides);
-            let at =
-                next.filter(|_| !left_out.is_empty()).and_then(|when| clocks.complete(when).at);
+            let next = if left_out.is_empty() { None } else { next_stamp(&mut changes) };
+            let at = next.and_then(|when| clocks.complete(when).at);
             if let Some(end) = resumes_at.take_if(|end| at.is_none_or(|at| at >= *end))
                 && at != Some(end)
                 && self.timeline.is_some()
@@ -171,7 +174,7 @@ impl<'a> Comparison<'a> {
                     found,
                 );
             }
-            let Some(mut moment) = next_moment(&mut sides) else { return };
+            let Some(mut moment) = next_moment(&mut changes, &mut sides) else { return };
             if covers(left_out, at) {
                 resumes_at = at
                     .and_then(|at| span_of(left_out, at))
@@ -195,12 +198,17 @@ impl<'a> Comparison<'a> {
         self.common.contains(Reports::SHAPES) && sizes.max() == Some(0)
     }
 
-    fn side<'h>(&self, history: &'h History, side: usize, clocks: &Clocks) -> SideState<'h> {
-        let mut keyed = Vec::with_capacity(history.changes.len());
+    /// One side's changes of what both report.
+    fn keyed<'h>(
+        &self,
+        history: &'h History,
+        side: usize,
+        clocks: &Clocks,
+    ) -> impl Iterator<Item = (Key, &'h HistoryChange)> {
         let mut last = (None, 0, 0);
-        for change in
-            history.changes.iter().filter(|one| self.common.intersects(one.kind.reports()))
-        {
+        let common =
+            history.changes.iter().filter(|one| self.common.intersects(one.kind.reports()));
+        common.map(move |change| {
             let rank = match change.kind {
                 ChangeKind::Missing(_) => 0,
                 ChangeKind::Gone => 1,
@@ -213,10 +221,8 @@ impl<'a> Comparison<'a> {
             let turn =
                 if last_time == Some(time) { last_turn + u64::from(rank <= last_rank) } else { 0 };
             last = (Some(time), turn, rank);
-            keyed.push(((time, turn), change));
-        }
-        let (shapes, cells, misplaced, missing) = Default::default();
-        SideState { changes: keyed.into_iter().peekable(), shapes, cells, misplaced, missing }
+            ((time, turn), change)
+        })
     }
 
     fn moment(
@@ -329,10 +335,10 @@ impl<'a> Comparison<'a> {
             }
             found.compared.add_steps(kind, tally.succeeded, tally.failed);
             found.compared.unticked_steps += tally.unticked;
-            found.cases.run.extend(tally.cases_run);
+            self.cases.run.extend(tally.cases_run);
             found.changed.onsets.extend(tally.onsets);
             self.lone_rotation = [0, 1].map(|n| self.lone_rotation[n] || tally.lone_rotation[n]);
-            *found.changed.steps_mut(kind) = tally.changes.map(MovesChange::Steps);
+            *found.changed.steps_mut(kind) = tally.changes.map(Box::new).map(MovesChange::Steps);
         }
     }
 
@@ -363,7 +369,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// Moves as format 1 holds them.
-    fn digests(&self, histories: [&History; 2], clocks: &Clocks, found: &mut Findings) {
+    fn digests(&mut self, histories: [&History; 2], clocks: &Clocks, found: &mut Findings) {
         if !self.compares(Aspect::Moves) {
             return;
         }
@@ -373,12 +379,13 @@ impl<'a> Comparison<'a> {
         let failed = moves().filter(|step| !step.result.ok).count() as u64;
         found.compared.add_steps(StepKind::Move, all - failed, failed);
         let events = moves().filter(|step| step.result.ok).filter_map(|step| step.when.at);
-        found.cases.run.extend(events.filter_map(|at| Some(self.timeline?.case(at))));
+        self.cases.run.extend(events.filter_map(|at| Some(self.timeline?.case(at))));
 
         let text = |line: &MoveLine| (line.when.count, line.kind, line.place, line.derived);
         let differs = |&n: &usize| before.get(n).map(text) != after.get(n).map(text);
         if let Some(n) = (0..before.len().max(after.len())).find(differs) {
-            let [before, after] = [&before, &after].map(|lines| lines.get(n).cloned());
+            let [before, after] =
+                [&before, &after].map(|lines| lines.get(n).cloned().map(Box::new));
             let change = MovesChange::Lines { before, after };
             self.note_difference(
                 Onset::new(Aspect::Moves, clocks.complete(change.when()).at, None),
@@ -397,19 +404,23 @@ impl SideState<'_> {
 }
 
 /// When [`next_moment`] will be, by the clocks of a side that changes then.
-fn next_stamp(sides: &mut [SideState; 2]) -> Option<EventStamp> {
-    let next =
-        sides.iter_mut().filter_map(|side| side.changes.peek().map(|next| (next.0, next.1.when)));
+fn next_stamp<'h>(
+    changes: &mut [Peekable<impl Iterator<Item = (Key, &'h HistoryChange)>>; 2],
+) -> Option<EventStamp> {
+    let next = changes.iter_mut().filter_map(|own| own.peek().map(|next| (next.0, next.1.when)));
     next.min_by_key(|(key, when)| (*key, when.at.is_none())).map(|(_, when)| when)
 }
 
 /// Applies both sides' changes at the earliest key that either has left.
-fn next_moment(sides: &mut [SideState; 2]) -> Option<ChangedAspects> {
-    let key = sides.iter_mut().filter_map(|side| side.changes.peek().map(|next| next.0)).min()?;
+fn next_moment<'h>(
+    changes: &mut [Peekable<impl Iterator<Item = (Key, &'h HistoryChange)>>; 2],
+    sides: &mut [SideState<'h>; 2],
+) -> Option<ChangedAspects> {
+    let key = changes.iter_mut().filter_map(|own| own.peek().map(|next| next.0)).min()?;
     let mut moment = ChangedAspects::default();
-    for side in sides {
+    for (changes, side) in changes.iter_mut().zip(sides) {
         side.missing = None;
-        while let Some((_, change)) = side.changes.next_if(|next| next.0 == key) {
+        while let Some((_, change)) = changes.next_if(|next| next.0 == key) {
             if moment.when.at.is_none() {
                 moment.when = change.when;
             }

@@ -290,7 +290,8 @@ fn compare_with_steps(
 
     let compared = Aspect::ALL.into_iter().filter(|&aspect| diff.compared.of(aspect) > 0);
     diff.matched.extend(compared.map(Selector::Aspect));
-    diff.changed.sort_by_key(|changed| (changed.is_harmless, changed.emptied.is_none()));
+    diff.changed.shrink_to_fit();
+    diff.changed.sort_by_cached_key(|changed| (changed.is_harmless, changed.emptied.is_none()));
     diff.cases = after.timeline.as_ref().map(|all| comparison.cases.count(all)).unwrap_or_default();
     diff.left_out.set(Reports::ROTATIONS, comparison.lone_rotation.contains(&true));
     diff.lost.set(Reports::ROTATIONS, comparison.lone_rotation[0]);

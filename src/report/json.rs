@@ -404,7 +404,7 @@ enum Moves<'a> {
 
 impl<'a> Moves<'a> {
     fn new(changed: &'a ChangedOwner, change: &diff::MovesChange) -> Self {
-        let text = |line: &Option<MoveLine>| line.as_ref().map(ToString::to_string);
+        let text = |line: &Option<Box<MoveLine>>| line.as_ref().map(ToString::to_string);
         match change {
             diff::MovesChange::Steps(steps) => Self::Steps {
                 first: Box::new(JsonStep::new(changed, &steps.first)),

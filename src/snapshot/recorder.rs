@@ -344,6 +344,10 @@ impl Slot {
     /// Adds what differs from the state in force.
     fn change(&mut self, when: EventStamp, gone: bool, state: [Option<ChangeKind>; 3]) {
         let changes = &mut self.history.changes;
+        // Most owners are statics, whose first shapes and cells are all that they ever have.
+        if changes.is_empty() {
+            changes.reserve_exact(state.iter().flatten().count());
+        }
         // An owner that is removed and made again within one event was never seen to be gone.
         let lacks =
             |(held, new): (&Option<usize>, &Option<ChangeKind>)| held.is_some() && new.is_none();
