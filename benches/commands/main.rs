@@ -183,6 +183,21 @@ impl Bench {
         }
     }
 
+    /// Memory, as more captures drift.
+    fn drift(&self) {
+        for captures in [3, 30] {
+            let folder = self.path(&format!("drift{captures}"));
+            for n in 0..captures {
+                let lines = session::lines(&self.cases, 1).take(10_000 + 100 * n);
+                inputs::write(&folder.join(format!("traces/{n}.jsonl")), lines);
+            }
+            self.time_in(&folder, &format!("{captures} captures"), "floodmark accept");
+            let check = "floodmark check --build exec:floodmark_engine_--build_openac";
+            self.time_in(&folder, "", check);
+            self.time_in(&folder, "", &format!("{check} --html page.html"));
+        }
+    }
+
     fn world(&self) {
         self.time("The synthetic world", "floodmark sweep");
         self.time("", &format!("floodmark sweep {FIX}"));
@@ -228,13 +243,14 @@ fn main() {
     let world = std::fs::canonicalize(world).expect("the world exists");
     let folder = tempfile::tempdir().unwrap();
     let bench = Bench { cases: Cases::read(&world), folder, world };
-    let groups: [_; 8] = [
+    let groups: [_; 9] = [
         ("small", Bench::small as fn(&Bench)),
         ("formats", Bench::formats),
         ("engine", Bench::engine),
         ("sessions", Bench::sessions),
         ("growth", Bench::growth),
         ("corpus", Bench::corpus),
+        ("drift", Bench::drift),
         ("world", Bench::world),
         ("show", Bench::show),
     ];

@@ -6,10 +6,11 @@ use super::args::{Comparing, Corpus};
 use super::plan::CorpusPlan;
 use super::progress::Progress;
 use crate::analysis::contract::Measurer;
-use crate::analysis::diagnosis;
+use crate::analysis::diagnosis::{self, Side};
 use crate::diff::contract::ContractCheck;
 use crate::diff::verdict::{Report, Verdict};
 use crate::project::shard::Shard;
+use crate::support::spill::Spill;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -47,6 +48,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let html = &args.comparing.html;
     html.ensure_free(traces.iter().map(|trace| &trace.path))?;
     let measurer = Measurer::of(contract.as_ref(), &plan.world, options.tolerance);
+    let store = &Spill::default();
     let results = plan.each(&traces, |runner, trace| {
         let (mut result, run) = project.judge(runner, trace, &build, &options);
         if let Some(measurer) = measurer {
@@ -55,16 +57,17 @@ pub fn run(args: &Args) -> Result<Verdict> {
         }
         let has_changed = result.finding().is_some_and(|found| !found.diff.changed.is_empty());
         let run = run.filter(|_| has_changed && result.judge(&build).rules().is_none());
-        (result, run)
+        (result, run.map(|run| Side::Snapshot(Box::new(run)).stored(store)).transpose())
     })?;
     let (results, runs): (_, Vec<_>) = results.into_iter().unzip();
+    let runs = runs.into_iter().collect::<Result<_>>()?;
     let mut report =
         Report::of_baselines(&build, results).with_orphans(orphans, args.corpus.names.is_empty());
     if report.changed().next().is_some() {
         plan.threads.install(|| {
             let runner = plan.runner(&Progress::NONE, traces.len());
             let evidence =
-                diagnosis::of_baselines(&project, &runner, &traces, &build, &report, runs);
+                diagnosis::of_baselines(&project, &runner, &traces, &build, &report, runs, store)?;
             diagnosis::add(&mut report, Some(&plan.world), &evidence, &options)
         })??;
     }

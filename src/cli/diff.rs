@@ -14,6 +14,7 @@ use crate::diff::verdict::{Judgement, Report, Sides, Verdict};
 use crate::diff::{Options, files};
 use crate::project::Project;
 use crate::project::captures::{self, Capture};
+use crate::support::spill::Spill;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -64,6 +65,7 @@ fn of_builds(args: &Args, project: &Project, options: &Options) -> Result<Verdic
     let html = &args.comparing.html;
     html.ensure_free(captures.iter().map(|capture| &capture.path))?;
     let measurer = Measurer::of(contract.as_ref(), &plan.world, options.tolerance);
+    let store = &Spill::default();
     let results = plan.each(&captures, |runner, capture| {
         let (judgement, evidence) =
             match comparison::compare(runner, &capture.path, &builds, options) {
@@ -77,9 +79,10 @@ fn of_builds(args: &Args, project: &Project, options: &Options) -> Result<Verdic
         }
         let is_diagnosed = builds.iter().any(|build| build.rules().is_none());
         let evidence = evidence.filter(|_| is_diagnosed || html.needs_events_kept(&capture.path));
-        (result, evidence)
+        (result, evidence.map(|evidence| evidence.stored(store)).transpose())
     })?;
     let (results, evidence): (_, Vec<_>) = results.into_iter().unzip();
+    let evidence: Vec<_> = evidence.into_iter().collect::<Result<_>>()?;
     let mut report = Report::new(Sides::of_builds(&builds), results);
     plan.threads
         .install(|| diagnosis::add(&mut report, Some(&plan.world), &evidence, options))??;

@@ -12,6 +12,7 @@ mod recorder;
 #[cfg(test)]
 pub(crate) mod script;
 mod steps;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod ticking;
@@ -29,6 +30,7 @@ pub use self::parse::{LARGEST, parse, read};
 pub use self::print::{ContactText, ShapeText};
 pub use self::recorder::Recorder;
 pub use self::steps::{Step, Steps};
+pub use self::stored::Stored;
 pub use self::ticking::Ticking;
 pub use self::timeline::{Mark, Timeline};
 use crate::observation::{FloodSet, Inventory, Misplacement, Reports};

@@ -7,6 +7,7 @@ use floodmark_physics::id::State;
 use floodmark_physics::results::{Moved, StepKind};
 
 use super::EventStamp;
+use crate::support::codec::structs;
 
 /// The answer to one move, tick or placement.
 #[derive(Debug, Clone, PartialEq)]
@@ -48,6 +49,11 @@ struct StoredStep {
     events: u32,
     origin: Vec3,
     shared: u32,
+}
+
+structs! {
+    Steps { entries, shared }
+    StoredStep { at, events, origin, shared }
 }
 
 impl Steps {

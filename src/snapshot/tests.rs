@@ -8,6 +8,7 @@ use super::format1::{MoveLine, MoveSummary};
 use super::script::{record, record_of};
 use super::*;
 use crate::observation::Inventory;
+use crate::support::spill::Spill;
 
 /// The owners' lines, without blank ones.
 fn body(snapshot: &Snapshot) -> String {
@@ -183,6 +184,16 @@ fn every_kind_of_line_reads_back_as_written() {
     let Step { derived: true, ref result, .. } = steps[2] else { panic!() };
     assert_eq!((result.place.cell.0, result.place.origin), (0xA9B4_0029, vec3(1.0, 2.5, 3.0)));
     assert!(result.contact.is_some_and(|contact| contact.water && contact.plane.d == -3.0));
+}
+
+#[test]
+fn stored_snapshots_share_a_file_and_come_back_with_what_their_text_lacks() {
+    let script = "1 load 0xA9B3; 2 mark cellar; 3 spawn 1 Door; 3 cells 1 1 2; 4 move 1
+        4 moved 1 2.5 7; 5 mark stairs; 6 turn 1; 6 turned 1 3 90";
+    let snapshots = [parse(EVERY_LINE).unwrap(), parse(FORMAT_1).unwrap(), record(script)];
+    let store = Spill::default();
+    let stored = snapshots.each_ref().map(|snapshot| Stored::new(snapshot, &store).unwrap());
+    assert_eq!(stored.map(|stored| stored.read().unwrap()), snapshots);
 }
 
 #[test]

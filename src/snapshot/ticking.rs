@@ -6,6 +6,8 @@ use floodmark_physics::event::Event;
 use floodmark_physics::id::OwnerKey;
 use rustc_hash::FxHashMap;
 
+use crate::support::codec::structs;
+
 /// Numbers of events are ascending in each list.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Ticking {
@@ -14,6 +16,8 @@ pub struct Ticking {
     /// The events that put an object somewhere, wherever it was. Kept from the first tick on.
     fresh_starts: FxHashMap<OwnerKey, Vec<u64>>,
 }
+
+structs!(Ticking { spans, fresh_starts });
 
 /// What an event means to [`Ticking`].
 #[derive(Clone, Copy)]

@@ -8,6 +8,7 @@ use floodmark_physics::id::{LandblockId, ObjectId, OwnerKey};
 use rustc_hash::FxHashMap;
 
 use super::{CaseStart, OwnCount};
+use crate::support::codec::structs;
 
 /// Numbers of events are ascending in each list.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -43,6 +44,12 @@ struct Loads {
     own: OwnEvents,
     /// Those that share a number count once.
     of_neighbours: Vec<u64>,
+}
+
+structs! {
+    Timeline { is_whole, marks, objects, landblocks, loads }
+    OwnEvents { count, kept, cases }
+    Loads { own, of_neighbours }
 }
 
 impl Timeline {

@@ -1,5 +1,6 @@
 //! What any stage may need, and which knows of none.
 
+pub mod codec;
 pub mod files;
 pub mod lines;
 pub mod progress;

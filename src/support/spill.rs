@@ -8,6 +8,8 @@ use std::sync::{Arc, Mutex};
 const CHUNK_BYTES: usize = 1 << 18;
 /// The same where there may be a thousand queues.
 const SHARED_CHUNK_BYTES: usize = 1 << 15;
+pub const UNWRITABLE: &str = "cannot write a temporary file; make room in the temporary folder";
+pub const UNREADABLE: &str = "cannot read a temporary file back";
 const POISONED: &str = "no thread panics while it uses the file";
 
 /// An item: a fixed count of numbers, and any bytes.
@@ -50,6 +52,25 @@ impl<const N: usize> Spill<N> {
         let length = u32::try_from(self.tail.len() - start).map_err(io::Error::other)?;
         self.tail[start - 4..start].copy_from_slice(&length.to_le_bytes());
         if self.tail.len() >= self.chunk_bytes { self.store_tail() } else { Ok(()) }
+    }
+
+    /// Puts all that it holds in the file, and frees its memory.
+    pub fn flush(&mut self) -> io::Result<()> {
+        if !self.tail.is_empty() {
+            self.store_tail()?;
+        }
+        self.tail = Vec::new();
+        Ok(())
+    }
+
+    /// A copy that lies wholly in the file of `store`.
+    pub fn copied_to(&self, store: &Self) -> io::Result<Self> {
+        let mut copy = store.sharing_file();
+        for index in 0..=self.chunks.len() {
+            self.read_chunk(index, &mut copy.tail)?;
+            copy.flush()?;
+        }
+        Ok(copy)
     }
 
     /// From the first item on.

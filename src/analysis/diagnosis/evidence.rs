@@ -2,7 +2,6 @@
 //! never run again for it.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -13,10 +12,11 @@ use floodmark_physics::world::World;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use super::fit::Differing;
 use crate::analysis::flips::changes;
 use crate::capture::Header;
 use crate::diff::verdict::{CaptureResult, Report};
-use crate::diff::{self, ChangedOwner, Options, client_log};
+use crate::diff::{self, Options, client_log};
 use crate::engine::Build;
 use crate::engine::builtin::is_past_limit;
 use crate::observation::registrations::LoggedRegistrations;
@@ -26,13 +26,11 @@ use crate::project::captures::Capture;
 use crate::replay::rerun::Rerun;
 use crate::replay::spool::Spool;
 use crate::replay::{Cursor, Listener, Runner};
-use crate::snapshot::{self, Recorder, Snapshot};
-use crate::support::files;
+use crate::snapshot::{Recorder, Snapshot, Stored};
+use crate::support::spill::Spill;
 
 /// A capture that shows no difference only confirms a fit, so a longer one is not kept.
 const MOST_EVENTS_IF_CLEAN: u64 = 50_000;
-/// A snapshot takes over ten times its file in memory, so a larger baseline is not held.
-const MOST_BYTES_HELD: u64 = 1 << 18;
 
 pub struct Evidence {
     pub spool: Spool,
@@ -44,8 +42,8 @@ pub struct Evidence {
 pub enum Side {
     Rules(Rules),
     Snapshot(Box<Snapshot>),
-    /// A large one, which is read whenever it is needed, and what it reports.
-    Baseline(PathBuf, Reports),
+    /// A snapshot that is read whenever it is needed, and what its build ran.
+    Stored(Arc<Stored>, Reports),
     /// What a client's probes printed.
     Log(Arc<LoggedRegistrations>),
 }
@@ -54,20 +52,44 @@ impl Side {
     pub fn snapshot(&self) -> Result<Option<Cow<'_, Snapshot>>> {
         Ok(match self {
             Self::Snapshot(said) => Some(Cow::Borrowed(said)),
-            Self::Baseline(path, _) => Some(Cow::Owned(snapshot::read(files::open_text(path)?)?)),
+            Self::Stored(said, _) => Some(Cow::Owned(said.read()?)),
             Self::Rules(_) | Self::Log(_) => None,
         })
+    }
+
+    /// Moves a snapshot into the file of `store`.
+    ///
+    /// # Errors
+    /// If that cannot be written.
+    pub fn stored(self, store: &Spill<0>) -> Result<Self> {
+        let Self::Snapshot(said) = &self else { return Ok(self) };
+        Ok(Self::Stored(Arc::new(Stored::new(said, store)?), self.reports()))
+    }
+
+    /// A baseline of format 1 ran the steps that it does not hold.
+    fn reports(&self) -> Reports {
+        match self {
+            Self::Snapshot(said) if !said.is_format_1 => said.reports,
+            Self::Stored(_, reports) => *reports,
+            _ => Reports::all(),
+        }
     }
 }
 
 impl Evidence {
-    /// What both sides report. A baseline of format 1 ran the steps that it does not hold.
+    /// What both sides report.
     pub fn reports(&self) -> Reports {
-        self.sides.iter().fold(Reports::all(), |common, side| match side {
-            Side::Snapshot(said) if !said.is_format_1 => common & said.reports,
-            Side::Baseline(_, reports) => common & *reports,
-            _ => common,
-        })
+        self.sides[0].reports() & self.sides[1].reports()
+    }
+
+    /// Moves it into the file of `store`. A diagnosis needs that of every capture at once, and a
+    /// snapshot takes over ten times its text in memory.
+    ///
+    /// # Errors
+    /// If the file cannot be written.
+    pub fn stored(self, store: &Spill<0>) -> Result<Self> {
+        let [before, after] = self.sides.map(|side| side.stored(store));
+        Ok(Self { spool: self.spool.stored(store)?, sides: [before?, after?] })
     }
 }
 
@@ -159,7 +181,7 @@ impl Exhibit<'_> {
         world: &World,
         rules: Rules,
         options: &Options,
-    ) -> Result<Option<Vec<ChangedOwner>>> {
+    ) -> Result<Option<Vec<Differing>>> {
         let rerun = Rerun { statics: self.statics, ..Rerun::whole(world, self.spool) };
         let Some(run) = record(rerun, rules, self.owners)? else {
             return Ok(None);
@@ -181,33 +203,36 @@ impl Exhibit<'_> {
             _ => return Ok(Some(Vec::new())),
         })?;
         changed.retain(|changed| self.owners.is_none_or(|owners| owners.contains(&changed.owner)));
-        Ok(Some(changed))
+        Ok(Some(Differing::all(&changed)))
     }
 }
 
-/// The evidence of a `check`, for each trace. `runs` has the snapshots of those that drifted under
-/// a build that is no rule set; any other said what its baseline does.
+/// The evidence of a `check`, for each trace, in the file of `store`. `runs` has the results of those
+/// that drifted under a build that is no rule set; any other said what its baseline does.
+///
+/// # Errors
+/// If the file cannot be written.
 pub fn of_baselines(
     project: &Project,
     runner: &Runner,
     traces: &[Capture],
     build: &Build,
     report: &Report,
-    runs: Vec<Option<Snapshot>>,
-) -> Vec<Option<Evidence>> {
-    let evidence = |((trace, result), run): ((&Capture, &CaptureResult), Option<Snapshot>)| {
+    runs: Vec<Option<Side>>,
+    store: &Spill<0>,
+) -> Result<Vec<Option<Evidence>>> {
+    let read = |trace: &Capture, result: &CaptureResult| {
         let is_clean = result.finding()?.diff.changed.is_empty();
-        let ((spool, outcome), baseline) =
-            (runner.spool(&trace.path).ok()?, project.baseline(trace).ok()??);
+        let (spool, outcome) = runner.spool(&trace.path).ok()?;
         is_worth_keeping(is_clean, outcome.events).then_some(())?;
-        let path = project.baseline_path(trace);
-        let before = match path.metadata().ok()?.len() > MOST_BYTES_HELD && !baseline.is_format_1 {
-            true => Side::Baseline(path, baseline.reports),
-            false => Side::Snapshot(Box::new(baseline)),
-        };
-        let said = || run.map_or_else(|| before.clone(), |run| Side::Snapshot(Box::new(run)));
-        let after = result.judge(build).rules().map_or_else(said, Side::Rules);
-        Some(Evidence { spool, sides: [before, after] })
+        Some((spool, project.baseline(trace).ok()??))
+    };
+    let evidence = |((trace, result), run): ((&Capture, &CaptureResult), Option<Side>)| {
+        let Some((spool, baseline)) = read(trace, result) else { return Ok(None) };
+        let before = Side::Snapshot(Box::new(baseline)).stored(store)?;
+        let after = result.judge(build).rules().map(Side::Rules).or(run);
+        let sides = [before.clone(), after.unwrap_or(before)];
+        Evidence { spool, sides }.stored(store).map(Some)
     };
     traces.par_iter().zip(&report.captures).zip(runs).map(evidence).collect()
 }

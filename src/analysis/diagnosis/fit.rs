@@ -8,14 +8,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use floodmark_physics::Rules;
-use floodmark_physics::id::OwnerKey;
+use floodmark_physics::id::{ObjectId, OwnerKey};
 use floodmark_physics::rules::{SWITCHES, Switch};
 use floodmark_physics::world::World;
 use rayon::prelude::*;
 
 use super::evidence::Exhibit;
 use super::sample::{Pick, Sample};
-use crate::diff::{ChangedOwner, Options};
+use crate::diff::{ChangedOwner, Onset, Options};
 use crate::support::progress::Task;
 
 const MOST_ROUNDS: usize = 6;
@@ -38,7 +38,27 @@ pub type Unit = (usize, OwnerKey, Option<usize>);
 /// The event at which each first differs.
 type Units = BTreeMap<Unit, u64>;
 /// For each exhibit, where it differs from a rule set.
-pub type Residue = Vec<Vec<ChangedOwner>>;
+pub type Residue = Vec<Vec<Differing>>;
+
+/// The little of a changed owner that a search needs. It holds those of every capture, twice over.
+#[derive(Clone)]
+pub struct Differing {
+    pub owner: OwnerKey,
+    /// The first of each case.
+    pub onsets: Box<[Onset]>,
+    hit: Vec<ObjectId>,
+}
+
+impl Differing {
+    pub fn all(changed: &[ChangedOwner]) -> Vec<Self> {
+        let one = |changed: &ChangedOwner| Self {
+            owner: changed.owner,
+            onsets: changed.first_onsets().copied().collect(),
+            hit: changed.first_hits(),
+        };
+        changed.iter().map(one).collect()
+    }
+}
 
 pub struct Search<'a> {
     pub world: &'a World,
@@ -52,9 +72,10 @@ fn units(residue: &Residue) -> Units {
         .iter()
         .enumerate()
         .flat_map(|(capture, all)| all.iter().map(move |one| (capture, one)));
-    let of_owner = |(capture, changed): (usize, &ChangedOwner)| {
+    let of_owner = |(capture, changed): (usize, &Differing)| {
         let firsts = changed
-            .first_onsets()
+            .onsets
+            .iter()
             .map(|onset| ((capture, changed.owner, onset.case), onset.at.unwrap_or(u64::MAX)));
         firsts.collect::<Vec<_>>()
     };
@@ -154,7 +175,7 @@ fn pick(
         .enumerate()
         .flat_map(|(capture, all)| all.iter().map(move |one| (capture, one)))
     {
-        for onset in changed.first_onsets() {
+        for onset in &changed.onsets {
             let unit = (capture, changed.owner, onset.case);
             // A static differs alike in every capture that loads it.
             let is_repeat =
@@ -172,7 +193,8 @@ fn pick(
     ranked.sort_by_key(|&(rank, at, unit, _)| (rank, at, unit));
     ranked.truncate(PICKS);
     tried.extend(ranked.iter().map(|one| one.2));
-    ranked.into_iter().map(|(_, at, unit, changed)| (unit.0, Pick::new(changed, at))).collect()
+    let pick = |at, one: &Differing| Pick { owner: one.owner, at, hit: one.hit.clone() };
+    ranked.into_iter().map(|(_, at, unit, changed)| (unit.0, pick(at, changed))).collect()
 }
 
 /// Rule sets tried on a sample.

@@ -21,7 +21,7 @@ use rayon::prelude::*;
 use self::evidence::Exhibit;
 pub use self::evidence::{Evidence, Gatherer, Side, is_worth_keeping, of_baselines};
 pub use self::fit::name;
-use self::fit::{Residue, Search};
+use self::fit::{Differing, Residue, Search};
 pub use self::report::{Json, Text};
 use super::{causes, excerpt, flips};
 use crate::diff::diagnosis::{Cause, Diagnosis, Example, Fit};
@@ -213,8 +213,9 @@ impl Fits {
             // Against the rule set that it starts from, the residue is the diff itself.
             let is_the_diff =
                 options.tolerance == asked.tolerance && known[1 - side] == Some(fits[0]);
-            let known = is_the_diff
-                .then(|| indices.iter().map(|&index| captures[index].changed.to_vec()).collect());
+            let known = is_the_diff.then(|| {
+                indices.iter().map(|&index| Differing::all(captures[index].changed)).collect()
+            });
             let hopeless = indices.iter().map(|&index| residues[1 - side][index].clone()).collect();
             let (rules, residue) =
                 Search { world, options, exhibits, task: Task::open_ended("trying rule sets") }
@@ -229,14 +230,9 @@ impl Fits {
     }
 }
 
-fn first_onsets(changed: &[ChangedOwner]) -> BTreeMap<Key, Onset> {
-    let of_owner = |changed: &ChangedOwner| {
-        changed
-            .first_onsets()
-            .map(|onset| ((changed.owner, onset.case), *onset))
-            .collect::<Vec<_>>()
-    };
-    changed.iter().flat_map(of_owner).collect()
+fn first_onsets(differing: &[Differing]) -> BTreeMap<Key, Onset> {
+    let each = differing.iter().flat_map(|one| one.onsets.iter().map(|onset| (one.owner, onset)));
+    each.map(|(owner, onset)| ((owner, onset.case), *onset)).collect()
 }
 
 /// Gives each difference its causes. One is explained if it has any, and both fits reproduce it.
@@ -278,7 +274,7 @@ fn explain(
             let owners = open.iter().map(|one| key(one).0).collect();
             let altered =
                 flips::alterations(rerun, [sides[own], sides[other]], &owners, options, |found| {
-                    first_onsets(&found)
+                    first_onsets(&Differing::all(&found))
                 })?;
             for difference in open {
                 let alters = altered.iter().filter(|one| one.1.contains_key(&key(difference)));

@@ -8,7 +8,6 @@ use floodmark_physics::id::{LandblockId, ObjectId, OwnerKey};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::evidence::{Exhibit, Side};
-use crate::diff::ChangedOwner;
 use crate::replay::spool::Spool;
 use crate::snapshot::{EventStamp, History, Snapshot};
 
@@ -33,12 +32,6 @@ pub struct Sample {
     has_steps: bool,
     /// The number of its last event.
     pub until: u64,
-}
-
-impl Pick {
-    pub fn new(changed: &ChangedOwner, at: u64) -> Self {
-        Self { owner: changed.owner, at, hit: changed.first_hits() }
-    }
 }
 
 /// The objects that are there during the case of each of these events, unless they are too many.

@@ -3,19 +3,15 @@
 mod codec;
 
 use anyhow::{Context, Result};
-use floodmark_physics::dat::reader::Reader;
 use floodmark_physics::event::Prepared;
 use floodmark_physics::id::{ObjectId, OwnerKey};
 use rustc_hash::FxHashSet;
 
-use self::codec::Codec;
 use super::Listener;
 use crate::capture::Header;
+use crate::support::codec::{Codec, Reader};
 use crate::support::progress::Task;
-use crate::support::spill::{Spill, SpillReader};
-
-const UNWRITABLE: &str = "cannot write a temporary file; make room in the temporary folder";
-const UNREADABLE: &str = "cannot read a temporary file back";
+use crate::support::spill::{Spill, SpillReader, UNREADABLE, UNWRITABLE};
 
 /// Any number of threads may read it at once.
 #[derive(Default)]
@@ -53,6 +49,14 @@ impl Spool {
             }
         }
         Ok(copy)
+    }
+
+    /// Moves it into the file of `store`, so that it takes no memory and no open file of its own.
+    ///
+    /// # Errors
+    /// If a temporary file cannot be read or written.
+    pub fn stored(self, store: &Spill<0>) -> Result<Self> {
+        Ok(Self { events: self.events.copied_to(store).context(UNWRITABLE)?, ..self })
     }
 
     /// How many events it holds.
@@ -156,6 +160,8 @@ mod tests {
         events.iter().for_each(|event| spool.push(event).unwrap());
         assert!(spool.events.spans_chunks());
 
+        assert!(spool.events().map(Result::unwrap).eq(events.iter().cloned()));
+        let spool = spool.stored(&Spill::default()).unwrap();
         assert!(spool.events().map(Result::unwrap).eq(events.iter().cloned()));
         let of_second = events.into_iter().filter(|one| one.event.object() != Some(ObjectId(1)));
         let second = FxHashSet::from_iter([ObjectId(2).into()]);
