@@ -2,10 +2,11 @@
 //! to the cases.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use floodmark_physics::id::{LandblockId, ObjectId, OwnerKey};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{CaseStart, OwnCount};
 use crate::support::codec::structs;
@@ -30,13 +31,14 @@ pub struct Mark {
     pub name: Arc<str>,
 }
 
+/// Every event reads both lists, and most hold one item, so that is kept in place.
 #[derive(Debug, Clone, Default, PartialEq)]
 struct OwnEvents {
     count: u32,
     /// The last of them, or all.
-    kept: Vec<u64>,
+    kept: SmallVec<[u64; 1]>,
     /// Each case that has some, and how many came before.
-    cases: Vec<(usize, u32)>,
+    cases: SmallVec<[(usize, u32); 1]>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -133,9 +135,9 @@ impl Timeline {
     /// An owner's own events, and the loads that it counts.
     #[inline]
     fn clock(&self, owner: OwnerKey) -> (&OwnEvents, &[u64]) {
-        static NONE: OwnEvents = OwnEvents { count: 0, kept: Vec::new(), cases: Vec::new() };
+        static NONE: LazyLock<OwnEvents> = LazyLock::new(OwnEvents::default);
         match owner {
-            OwnerKey::Live(id) => (self.objects.get(&id).unwrap_or(&NONE), &self.loads),
+            OwnerKey::Live(id) => (self.objects.get(&id).unwrap_or_else(|| &NONE), &self.loads),
             OwnerKey::Static(id, _) => {
                 self.landblocks.get(&id).map_or((&NONE, &[]), |all| (&all.own, &all.of_neighbours))
             }

@@ -10,8 +10,8 @@ pub use floodmark_physics::dat::reader::{Parsed, Reader};
 use floodmark_physics::event::{Contact, Missing, PartSwap, Place};
 use floodmark_physics::geometry::{Cylinder, Plane, Rotation, Sphere, Vec3};
 use floodmark_physics::id::*;
-use floodmark_physics::results::{Cells, Hits};
 use rustc_hash::FxHashMap;
+use smallvec::{Array, SmallVec};
 
 pub trait Codec: Sized {
     fn put(&self, out: &mut Vec<u8>);
@@ -154,8 +154,7 @@ enums! {
 
 collections! {
     [T: Codec] Vec<T>: item => item;
-    [] Cells: cell => cell;
-    [] Hits: id => id;
+    [A: Array<Item: Codec>] SmallVec<A>: item => item;
     [T: Codec + Ord] BTreeSet<T>: item => item;
     [K: Codec + Ord, V: Codec] BTreeMap<K, V>: (key, value) => key, value;
     [K: Codec + Eq + Hash, V: Codec] FxHashMap<K, V>: (key, value) => key, value;
