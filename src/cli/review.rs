@@ -11,6 +11,7 @@ use crate::diff::verdict::{Judgement, Report, Verdict};
 use crate::engine::Build;
 use crate::project::review::{Candidate, Choice, Outcome, Question, Review};
 use crate::report::review::{change, held_back};
+use crate::support::spill::Spill;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,9 +49,11 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Verdict> {
     let CorpusPlan { project, build, traces, plan, orphans } = CorpusPlan::new(&args.corpus)?;
     let tolerance = args.tolerating.of(&project);
+    let store = &Spill::default();
     let judged = plan.each(&traces, |runner, trace| {
-        Candidate::new(&project, runner, trace, &build, tolerance)
+        Candidate::new(&project, runner, trace, &build, tolerance, store)
     })?;
+    let judged: Vec<_> = judged.into_iter().collect::<Result<_>>()?;
     let whole = Report::of_baselines(&build, judged.iter().map(|one| one.result.clone()).collect())
         .with_orphans(orphans, args.corpus.names.is_empty());
     let flags = args.corpus.flags() + &args.tolerating.flags();

@@ -14,7 +14,8 @@ use crate::diff::verdict::{CaptureResult, Verdict};
 use crate::diff::{ChangedOwner, Diff, MovesChange, Options, Tolerance};
 use crate::engine::Build;
 use crate::replay::Runner;
-use crate::snapshot::Snapshot;
+use crate::snapshot::Stored;
+use crate::support::spill::Spill;
 
 /// Each landblock is loaded by other traces. Past this many questions, shared statics make one.
 const MOST_QUESTIONS_OF_STATICS: usize = 3;
@@ -35,21 +36,27 @@ pub struct Candidate {
     trace: Capture,
     pub result: CaptureResult,
     /// If it drifted. What is accepted is the very run that was shown.
-    snapshot: Option<Snapshot>,
+    snapshot: Option<Stored>,
 }
 
 impl Candidate {
+    /// A run that drifted waits in the file of `store`.
+    ///
+    /// # Errors
+    /// If that cannot be written.
     pub fn new(
         project: &Project,
         runner: &Runner,
         trace: &Capture,
         build: &Build,
         tolerance: Tolerance,
-    ) -> Self {
+        store: &Spill<0>,
+    ) -> Result<Self> {
         let options = Options { tolerance, ..Options::default() };
         let (result, snapshot) = project.judge(runner, trace, build, &options);
         let snapshot = snapshot.filter(|_| result.verdict() == Verdict::Drift);
-        Self { trace: trace.clone(), result, snapshot }
+        let snapshot = snapshot.map(|run| Stored::new(&run, store)).transpose()?;
+        Ok(Self { trace: trace.clone(), result, snapshot })
     }
 
     fn changed(&self) -> &[ChangedOwner] {
@@ -201,7 +208,7 @@ impl<'a> Review<'a> {
             (Choice::Skip, Outcome::Unanswered { .. }) => Outcome::Skipped { change },
             (_, Outcome::Unanswered { changes: 1 }) => {
                 let snapshot = snapshot.take().expect("only one change is a trace's last");
-                self.project.accept(trace, snapshot, self.tolerance)?;
+                self.project.accept(trace, snapshot.read()?, self.tolerance)?;
                 Outcome::Accepted
             }
             (_, Outcome::Unanswered { changes }) => Outcome::Unanswered { changes: changes - 1 },
