@@ -48,7 +48,7 @@ pub fn run(args: &Args) -> Result<Verdict> {
     let html = &args.comparing.html;
     html.ensure_free(traces.iter().map(|trace| &trace.path))?;
     let measurer = Measurer::of(contract.as_ref(), &plan.world, options.tolerance);
-    let store = &Spill::default();
+    let store = &Spill::store();
     let results = plan.each(&traces, |runner, trace| {
         let (mut result, run) = project.judge(runner, trace, &build, &options);
         if let Some(measurer) = measurer {

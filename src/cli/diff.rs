@@ -65,7 +65,7 @@ fn of_builds(args: &Args, project: &Project, options: &Options) -> Result<Verdic
     let html = &args.comparing.html;
     html.ensure_free(captures.iter().map(|capture| &capture.path))?;
     let measurer = Measurer::of(contract.as_ref(), &plan.world, options.tolerance);
-    let store = &Spill::default();
+    let store = &Spill::store();
     let results = plan.each(&captures, |runner, capture| {
         let (judgement, evidence) =
             match comparison::compare(runner, &capture.path, &builds, options) {

@@ -49,7 +49,7 @@ pub struct Args {
 pub fn run(args: &Args) -> Result<Verdict> {
     let CorpusPlan { project, build, traces, plan, orphans } = CorpusPlan::new(&args.corpus)?;
     let tolerance = args.tolerating.of(&project);
-    let store = &Spill::default();
+    let store = &Spill::store();
     let judged = plan.each(&traces, |runner, trace| {
         Candidate::new(&project, runner, trace, &build, tolerance, store)
     })?;

@@ -1,13 +1,16 @@
 //! A queue that outgrows memory into a temporary file.
 
-use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::{Arc, Mutex};
+
+use tempfile::SpooledTempFile;
 
 /// How much is held in memory by a queue, and by each reader of it.
 const CHUNK_BYTES: usize = 1 << 18;
 /// The same where there may be a thousand queues.
 const SHARED_CHUNK_BYTES: usize = 1 << 15;
+/// How much a store holds in memory, so that a small project needs no temporary folder.
+const STORE_BYTES: usize = 1 << 23;
 pub const UNWRITABLE: &str = "cannot write a temporary file; make room in the temporary folder";
 pub const UNREADABLE: &str = "cannot read a temporary file back";
 const POISONED: &str = "no thread panics while it uses the file";
@@ -18,7 +21,7 @@ pub type Spilled<'a, const N: usize> = ([u64; N], &'a [u8]);
 /// Chunks in a temporary file, then a last one in memory, so a short queue makes no file. Any
 /// number of threads may read it at once.
 pub struct Spill<const N: usize> {
-    file: Arc<Mutex<Option<File>>>,
+    file: Arc<Mutex<SpooledTempFile>>,
     chunk_bytes: usize,
     /// Offsets and lengths.
     chunks: Vec<(u64, usize)>,
@@ -27,16 +30,21 @@ pub struct Spill<const N: usize> {
 
 impl<const N: usize> Default for Spill<N> {
     fn default() -> Self {
-        Self {
-            file: Arc::default(),
-            chunk_bytes: CHUNK_BYTES,
-            chunks: Vec::new(),
-            tail: Vec::new(),
-        }
+        Self::with_file_past(0)
     }
 }
 
 impl<const N: usize> Spill<N> {
+    /// A queue that is there for others to share its file.
+    pub fn store() -> Self {
+        Self::with_file_past(STORE_BYTES)
+    }
+
+    fn with_file_past(bytes: usize) -> Self {
+        let file = Arc::new(Mutex::new(SpooledTempFile::new(bytes)));
+        Self { file, chunk_bytes: CHUNK_BYTES, chunks: Vec::new(), tail: Vec::new() }
+    }
+
     /// An empty queue in the same file, since a process may open only so many.
     pub fn sharing_file(&self) -> Self {
         Self { file: self.file.clone(), chunk_bytes: SHARED_CHUNK_BYTES, ..Self::default() }
@@ -85,10 +93,6 @@ impl<const N: usize> Spill<N> {
 
     fn store_tail(&mut self) -> io::Result<()> {
         let mut file = self.file.lock().expect(POISONED);
-        let file = match &mut *file {
-            Some(file) => file,
-            none => none.insert(tempfile::tempfile()?),
-        };
         let start = file.seek(SeekFrom::End(0))?;
         file.write_all(&self.tail)?;
         self.chunks.push((start, self.tail.len()));
@@ -103,7 +107,6 @@ impl<const N: usize> Spill<N> {
         };
         chunk.resize(length, 0);
         let mut file = self.file.lock().expect(POISONED);
-        let file = file.as_mut().expect("a stored chunk has a file");
         file.seek(SeekFrom::Start(start))?;
         file.read_exact(chunk)
     }

@@ -62,6 +62,14 @@ fn annotations_are_one_line_each_and_the_summary_is_added_to() {
 }
 
 #[test]
+fn a_small_drift_is_diagnosed_with_no_temporary_folder() {
+    let project = project();
+    project.run("accept", 0);
+    let mut command = project.command("check --build retail+emission=additive");
+    Run::of(command.env("TMPDIR", "nowhere"), 1).says("behaves like retail");
+}
+
+#[test]
 fn markdown_says_when_it_is_the_baseline_that_behaves_like_a_rule_set() {
     let project = project();
     project.run("accept", 0);
